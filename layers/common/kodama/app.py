@@ -1,0 +1,48 @@
+"""What every use case is given: the stack's resources, the clock, and the container's caches."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ParamSpec, TypeVar
+
+from kodama.aws.bucket import Bucket
+from kodama.aws.queue import Queue
+from kodama.aws.secrets import Secrets
+from kodama.aws.table import Table
+from kodama.channels.channel import Channel
+from kodama.channels.incoming import Place
+from kodama.host import Host
+from kodama.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class App:
+    host: Host
+    table: Table
+    bucket: Bucket
+    queue: Queue
+    secrets: Secrets
+    open_channel: Callable[["App", str], Channel]
+
+    @property
+    def settings(self) -> Settings:
+        variables = {name: value for name, value in self.host.environ.items() if value}
+        return Settings({**self.secrets.values(), **variables})
+
+    def now(self) -> datetime:
+        return self.host.clock.now()
+
+    def channel(self, place: Place) -> Channel:
+        return self.host.keep(("channel", place.channel), lambda: self.open_channel(self, place.channel))
+
+    def shared(self, make: Callable[["App"], T]) -> T:
+        """The container's one instance of something that caches: `app.shared(PersonaLibrary)`."""
+        return self.host.keep(make, lambda: make(self))
+
+    def start(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """Begin a round trip beside others. Wait for it before returning: Lambda freezes idle containers."""
+        return self.host.executor.submit(work, *args, **kwargs)

@@ -1,0 +1,1 @@
+"""The AWS edge: thin wrappers that speak the product's types and errors."""

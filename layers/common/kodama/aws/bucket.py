@@ -1,0 +1,99 @@
+"""The S3 bucket. It keeps old versions, so `purge` is the way to make text go."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from kodama.aws.errors import BucketDown, Conflict, error_code, outages_as
+from kodama.records import FORMAT, check_format
+
+
+@dataclass(frozen=True)
+class Stored:
+    body: bytes
+    etag: str
+    modified: datetime
+
+
+@dataclass(frozen=True)
+class Listed:
+    path: str
+    etag: str
+    modified: datetime
+    size: int
+    version: str = ""
+
+
+class Bucket:
+    def __init__(self, client: Any, name: str) -> None:
+        self._client = client
+        self._name = name
+
+    def get(self, path: str, *, version: str = "") -> Stored | None:
+        try:
+            with outages_as(BucketDown):
+                answer = self._call("get_object", Key=path, **({"VersionId": version} if version else {}))
+                body = answer["Body"].read()
+        except ClientError as error:
+            if error_code(error) in ("NoSuchKey", "NoSuchVersion"):
+                return None
+            raise
+        check_format(int(answer["Metadata"].get("format", FORMAT)))
+        return Stored(body, answer["ETag"], answer["LastModified"])
+
+    def put(self, path: str, body: bytes, *, content_type: str = "application/octet-stream") -> str:
+        return self._put(path, body, ContentType=content_type)
+
+    def swap(self, path: str, body: bytes, *, etag: str | None) -> str:
+        """Write only over the version with this ETag, or with None only where nothing is. Raises Conflict."""
+        try:
+            return self._put(path, body, **({"IfMatch": etag} if etag else {"IfNoneMatch": "*"}))
+        except ClientError as error:
+            if error_code(error) in ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey"):
+                raise Conflict(path) from None
+            raise
+
+    def listing(self, prefix: str) -> list[Listed]:
+        return [_listed(entry) for entry in self._entries("list_objects_v2", prefix, "Contents")]
+
+    def versions(self, prefix: str) -> list[Listed]:
+        """Every version that still has a body, each object's newest first."""
+        return [_listed(entry) for entry in self._entries("list_object_versions", prefix, "Versions")]
+
+    def delete(self, path: str) -> None:
+        """Hide an object. Its versions stay."""
+        self._call("delete_object", Key=path)
+
+    def purge(self, path: str, *, keep_current: bool = False) -> None:
+        """Remove every version of an object, or of all objects in a folder if the path ends with a slash."""
+        doomed = [
+            {"Key": entry["Key"], "VersionId": entry["VersionId"]}
+            for entry in self._entries("list_object_versions", path, "Versions", "DeleteMarkers")
+            if (path.endswith("/") or entry["Key"] == path) and not (keep_current and entry["IsLatest"])
+        ]
+        for start in range(0, len(doomed), 1000):
+            answer = self._call("delete_objects", Delete={"Objects": doomed[start : start + 1000], "Quiet": True})
+            if answer.get("Errors"):
+                raise BucketDown(answer["Errors"][0]["Code"])
+
+    def link(self, path: str, *, seconds: int) -> str:
+        where = {"Bucket": self._name, "Key": path}
+        return str(self._client.generate_presigned_url("get_object", Params=where, ExpiresIn=seconds))
+
+    def _put(self, path: str, body: bytes, **options: str) -> str:
+        return str(self._call("put_object", Key=path, Body=body, Metadata={"format": str(FORMAT)}, **options)["ETag"])
+
+    def _entries(self, operation: str, prefix: str, *fields: str) -> list[dict[str, Any]]:
+        with outages_as(BucketDown):
+            pages = self._client.get_paginator(operation).paginate(Bucket=self._name, Prefix=prefix)
+            return [entry for page in pages for name in fields for entry in page.get(name, ())]
+
+    def _call(self, operation: str, **request: Any) -> Any:
+        with outages_as(BucketDown):
+            return getattr(self._client, operation)(Bucket=self._name, **request)
+
+
+def _listed(entry: dict[str, Any]) -> Listed:
+    return Listed(entry["Key"], entry["ETag"], entry["LastModified"], entry["Size"], entry.get("VersionId", ""))

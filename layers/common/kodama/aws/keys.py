@@ -1,0 +1,90 @@
+"""Where everything is kept: the table's keys and the bucket's folders.
+
+Every item and object belongs to one owner (a person, a room, a server or the stack) and is found by listing
+that owner's shelves and folders. Export and erasure walk these tables, so they miss nothing that is added here.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+STACK = "stack"
+
+
+class Key(NamedTuple):
+    partition: str
+    name: str
+
+
+class Shelf(StrEnum):
+    """One kind of item. The partition key is `shelf#owner`; each comment gives the sort key."""
+
+    PERSON = "person"  # one
+    ROOM = "room"  # one
+    TALK = "talk"  # conversation
+    TURN = "turn"  # conversation#stamp
+    RECEIPT = "receipt"  # event id
+    SENT = "sent"  # the platform's id of a message that we sent in a room
+    MEMORY = "memory"  # memory id
+    LOG = "log"  # position
+    FORGETTINGS = "forgettings"  # one
+    FORGOTTEN = "forgotten"  # memory id
+    IMPORT = "import"  # import id
+    SUMMARY = "summary"  # conversation#character
+    FACT = "fact"  # fact id
+    PAGE = "page"  # the id of the person or character that the page is about
+    REVIEW = "review"  # time#kind
+    REMINDER = "reminder"  # reminder id
+    RITUAL = "ritual"  # kind
+    MANNERS = "manners"  # one
+    LIFE = "life"  # character
+    THOUGHT = "thought"  # character#time
+    WISH = "wish"  # wish id
+    LISTENING = "listening"  # conversation
+    USAGE = "usage"  # day
+    OUTBOX = "outbox"  # conversation#stamp
+    CODE = "code"  # the hash of a one-time code
+    LIMIT = "limit"  # what is counted#period
+    HEALTH = "health"  # problem
+
+    def of(self, owner: str) -> str:
+        return f"{self}#{owner}"
+
+    def key(self, owner: str, *name: str) -> Key:
+        return Key(self.of(owner), "#".join(name) or "-")
+
+
+class Roster(StrEnum):
+    """A stack-wide list of owners, so that no job scans the table. The sort key is `owner#name`."""
+
+    PEOPLE = "people"
+    ROOMS = "rooms"
+    SUMMARIES_DUE = "summaries-due"
+    INDEXES_DUE = "indexes-due"
+    REMINDERS = "reminders"
+    RITUALS = "rituals"
+    RESEARCH = "research"
+    LISTENING = "listening"
+
+    @property
+    def partition(self) -> str:
+        return f"roster#{self}"
+
+    def key(self, owner: str, *name: str) -> Key:
+        return Key(self.partition, "#".join((owner, "#".join(name))))
+
+
+class Folder(StrEnum):
+    """One kind of object. Its key is `folder/owner/name`; a persona's owner is the character."""
+
+    PERSONAS = "personas"
+    PROMPTS = "prompts"
+    MISSIONS = "missions"
+    VAULTS = "vaults"
+    INDEXES = "indexes"
+    EXPORTS = "exports"
+    ACCESS = "access"
+    WAITING = "waiting"
+
+    def path(self, owner: str, *name: str) -> str:
+        """With no name, the prefix of everything that the owner has here."""
+        return f"{self}/{owner}/{'/'.join(name)}"

@@ -1,0 +1,31 @@
+"""The FIFO queue that everything to be said goes through. The webhook uses this, so it imports no SDK."""
+
+from typing import Any
+
+from kodama.channels.incoming import Incoming
+from kodama.ids import digest
+
+
+class Queue:
+    def __init__(self, client: Any, url: str) -> None:
+        self._client = client
+        self._url = url
+
+    def send(self, incoming: Incoming) -> None:
+        self._client.send_message(
+            QueueUrl=self._url,
+            MessageBody=incoming.to_json(),
+            MessageGroupId=group_of(incoming),
+            MessageDeduplicationId=digest(incoming.place.conversation, incoming.id, length=32),
+        )
+
+    def retry_in(self, receipt_handle: str, seconds: int) -> None:
+        """Bring a failed message back soon; otherwise its conversation is frozen for the visibility timeout."""
+        self._client.change_message_visibility(
+            QueueUrl=self._url, ReceiptHandle=receipt_handle, VisibilityTimeout=seconds
+        )
+
+
+def group_of(incoming: Incoming) -> str:
+    """One group a conversation, and one more for each lane. Hashed, since SQS takes only short ASCII ids."""
+    return f"{incoming.place.channel}:{digest(incoming.place.conversation, incoming.lane)}"

@@ -1,0 +1,263 @@
+"""The DynamoDB table. Every read is consistent.
+
+An item is `{pk, sk, v, rev, data, expires?}`: its format version, a token that changes at each write, and a
+record as JSON. A counter item has number attributes instead of `data`, so that it can be added to atomically.
+"""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import Any, TypeVar
+
+from botocore.exceptions import ClientError
+
+from kodama.aws.errors import Conflict, TableDown, error_code, outages_as
+from kodama.aws.keys import Key
+from kodama.clock import Clock
+from kodama.records import FORMAT, Record, check_format
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+Item = dict[str, Any]
+
+_ATTEMPTS = 8
+_IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
+_IS_UNCHANGED = "rev = :rev"
+_IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
+
+
+class Table:
+    def __init__(self, client: Any, name: str, clock: Clock) -> None:
+        self._client = client
+        self._name = name
+        self._clock = clock
+
+    def get(self, key: Key, kind: type[R]) -> R | None:
+        item = self._item(key)
+        return _record(item, kind) if item else None
+
+    def get_many(self, keys: Iterable[Key], kind: type[R]) -> dict[Key, R]:
+        found: dict[Key, R] = {}
+        for batch in _batches(dict.fromkeys(keys), 100):
+            request = {self._name: {"Keys": [_address(key) for key in batch], "ConsistentRead": True}}
+            for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
+                items = filter(self._is_live, answer["Responses"].get(self._name, ()))
+                found.update({key_of(item): _record(item, kind) for item in items})
+        return found
+
+    def query(
+        self,
+        partition: str,
+        kind: type[R],
+        *,
+        prefix: str = "",
+        after: str = "",
+        newest_first: bool = False,
+        limit: int | None = None,
+    ) -> list[R]:
+        """The records whose sort key starts with `prefix` and sorts later than `after`."""
+        items = self.items(partition, prefix=prefix, after=after, newest_first=newest_first, limit=limit)
+        return [_record(item, kind) for item in items]
+
+    def entries(self, partition: str, kind: type[R], *, prefix: str = "", after: str = "") -> Iterator[tuple[Key, R]]:
+        for item in self.items(partition, prefix=prefix, after=after):
+            yield key_of(item), _record(item, kind)
+
+    def put(self, key: Key, record: Record, *, expires: datetime | None = None) -> None:
+        if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}):
+            self._item(key)  # Raises, naming the newer format.
+
+    def create(self, key: Key, record: Record, *, expires: datetime | None = None) -> bool:
+        """Write only if nothing is there, and say whether it was written."""
+        return self._put_if(_to_item(key, record, expires), _IS_FREE, self._now())
+
+    def update(
+        self,
+        key: Key,
+        kind: type[R],
+        change: Callable[[R | None], R | None],
+        *,
+        expires: datetime | None = None,
+        guard: tuple[Key, str, int] | None = None,
+    ) -> R | None:
+        """Read, change and write back, again if another writer came between. Returns what is then stored.
+
+        `change` returns None to leave the item alone. With a `guard` (counter key, counter name, value), the
+        write happens only while that counter has that value, and Conflict is raised otherwise.
+        """
+        for _ in range(_ATTEMPTS):
+            item = self._item(key)
+            before = _record(item, kind) if item else None
+            after = change(before)
+            if after is None or (after == before and expires is None):
+                return before
+            condition, values = (_IS_UNCHANGED, {":rev": item["rev"]}) if item else (_IS_FREE, self._now())
+            written = _to_item(key, after, expires)
+            if item and "expires" in item:
+                written.setdefault("expires", item["expires"])
+            if self._put_if(written, condition, values, guard):
+                return after
+        raise TableDown("too much contention")
+
+    def put_many(self, records: Iterable[tuple[Key, Record]]) -> None:
+        self.put_items(_to_item(key, record, None) for key, record in records)
+
+    def delete(self, key: Key) -> None:
+        self._call("delete_item", TableName=self._name, Key=_address(key))
+
+    def delete_many(self, keys: Iterable[Key]) -> None:
+        self._write({"DeleteRequest": {"Key": _address(key)}} for key in dict.fromkeys(keys))
+
+    def add(self, key: Key, amounts: Mapping[str, int], *, expires: datetime | None = None) -> dict[str, int]:
+        """Add to a counter item, and return all its counts."""
+        names = {f"#n{i}": name for i, name in enumerate(amounts)}
+        values = {f":n{i}": _number(amount) for i, amount in enumerate(amounts.values())}
+        values |= {":v": _number(FORMAT)} | ({":expires": _number(expires.timestamp())} if expires else {})
+        additions = ", ".join(f"#n{i} :n{i}" for i in range(len(amounts)))
+        answer = self._call(
+            "update_item",
+            TableName=self._name,
+            Key=_address(key),
+            UpdateExpression=f"SET v = if_not_exists(v, :v){', expires = :expires' * bool(expires)} ADD {additions}",
+            ExpressionAttributeNames=names,
+            ExpressionAttributeValues=values,
+            ReturnValues="ALL_NEW",
+        )
+        return counts_of(answer["Attributes"])
+
+    def counts(self, key: Key) -> dict[str, int]:
+        return counts_of(self._item(key) or {})
+
+    def items(
+        self, partition: str, *, prefix: str = "", after: str = "", newest_first: bool = False, limit: int | None = None
+    ) -> Iterator[Item]:
+        """Items as DynamoDB holds them, whatever their kind."""
+        condition, values = "pk = :pk", {":pk": {"S": partition}}
+        if prefix and after:
+            condition += " AND sk BETWEEN :low AND :high"
+            values |= {":low": {"S": max(prefix, after)}, ":high": {"S": prefix + "\U0010ffff"}}
+        elif prefix or after:
+            condition += " AND begins_with(sk, :sk)" if prefix else " AND sk > :sk"
+            values |= {":sk": {"S": prefix or after}}
+        request: Item = {
+            "TableName": self._name,
+            "KeyConditionExpression": condition,
+            "ExpressionAttributeValues": values,
+            "ScanIndexForward": not newest_first,
+            "ConsistentRead": True,
+            **({"Limit": limit} if limit else {}),
+        }
+        live = (item for item in self._pages(request) if self._is_live(item) and item["sk"]["S"] != after)
+        return islice(live, limit)
+
+    def put_items(self, items: Iterable[Item]) -> None:
+        self._write({"PutRequest": {"Item": item}} for item in items)
+
+    def _pages(self, request: Item) -> Iterator[Item]:
+        while True:
+            page = self._call("query", **request)
+            yield from page["Items"]
+            if "LastEvaluatedKey" not in page:
+                return
+            request = {**request, "ExclusiveStartKey": page["LastEvaluatedKey"]}
+
+    def _item(self, key: Key) -> Item | None:
+        item = self._call("get_item", TableName=self._name, Key=_address(key), ConsistentRead=True).get("Item")
+        return item if item and self._is_live(item) else None
+
+    def _is_live(self, item: Item) -> bool:
+        check_format(int(item["v"]["N"]))
+        # DynamoDB returns expired items until it gets round to deleting them, which can take days.
+        return "expires" not in item or int(item["expires"]["N"]) > self._clock.now().timestamp()
+
+    def _now(self) -> Item:
+        return {":now": _number(self._clock.now().timestamp())}
+
+    def _put_if(self, item: Item, condition: str, values: Item, guard: tuple[Key, str, int] | None = None) -> bool:
+        # The last clause lets a write that botocore repeats after a timeout see that it was the one that won.
+        put = {
+            "TableName": self._name,
+            "Item": item,
+            "ConditionExpression": f"{condition} OR rev = :own",
+            "ExpressionAttributeValues": {**values, ":own": item["rev"]},
+        }
+        try:
+            if guard:
+                self._call("transact_write_items", TransactItems=[self._check(*guard), {"Put": put}])
+            else:
+                self._call("put_item", **put)
+        except ClientError as error:
+            if error_code(error) == "TransactionCanceledException":
+                if error.response["CancellationReasons"][0].get("Code") == "ConditionalCheckFailed":
+                    raise Conflict from None
+            elif error_code(error) not in ("ConditionalCheckFailedException", "TransactionConflictException"):
+                raise
+            return False
+        return True
+
+    def _check(self, key: Key, name: str, value: int) -> Item:
+        return {
+            "ConditionCheck": {
+                "TableName": self._name,
+                "Key": _address(key),
+                "ConditionExpression": "#count = :count" + " OR attribute_not_exists(#count)" * (value == 0),
+                "ExpressionAttributeNames": {"#count": name},
+                "ExpressionAttributeValues": {":count": _number(value)},
+            }
+        }
+
+    def _write(self, requests: Iterable[Item]) -> None:
+        for batch in _batches(requests, 25):
+            self._until_done("batch_write_item", {self._name: batch}, "UnprocessedItems")
+
+    def _until_done(self, operation: str, request: Item, rest: str) -> list[Item]:
+        answers = []
+        for attempt in range(_ATTEMPTS):
+            answers.append(self._call(operation, RequestItems=request))
+            request = answers[-1].get(rest) or {}
+            if not request:
+                return answers
+            self._clock.sleep(0.05 * 2**attempt)
+        raise TableDown("throttled")
+
+    def _call(self, operation: str, **request: Any) -> Item:
+        with outages_as(TableDown):
+            answer: Item = getattr(self._client, operation)(**request)
+            return answer
+
+
+def key_of(item: Item) -> Key:
+    return Key(item["pk"]["S"], item["sk"]["S"])
+
+
+def counts_of(item: Item) -> dict[str, int]:
+    return {name: int(value["N"]) for name, value in item.items() if "N" in value and name not in ("v", "expires")}
+
+
+def _record(item: Item, kind: type[R]) -> R:
+    return kind.model_validate_json(item["data"]["S"])
+
+
+def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:
+    return {
+        **_address(key),
+        "v": _number(FORMAT),
+        "rev": {"S": secrets.token_hex(6)},
+        "data": {"S": record.model_dump_json()},
+        **({"expires": _number(expires.timestamp())} if expires else {}),
+    }
+
+
+def _address(key: Key) -> Item:
+    return {"pk": {"S": key.partition}, "sk": {"S": key.name}}
+
+
+def _number(value: float) -> Item:
+    return {"N": str(int(value))}
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

@@ -1,0 +1,1 @@
+"""The platforms that people talk on. Past this package nothing asks which one it is."""

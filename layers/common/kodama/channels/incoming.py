@@ -1,0 +1,110 @@
+"""What arrives, in the one shape that the queue carries. Standard library only: the webhook builds these."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+
+from kodama.ids import person_id, room_id
+
+
+@dataclass(frozen=True)
+class Place:
+    """One conversation."""
+
+    channel: str
+    id: str
+    """The person's user id in a private chat (on the terminal, their account), or else the room's id."""
+    private: bool
+    server: str = ""
+
+    @property
+    def conversation(self) -> str:
+        return f"{self.channel}:{self.id}"
+
+    @property
+    def scope(self) -> str:
+        """Where what is said here is kept."""
+        if not self.private:
+            return room_id(self.conversation)
+        return person_id(self.id if self.channel == "terminal" else self.conversation)
+
+
+class Kind(StrEnum):
+    MESSAGE = "message"
+    EDIT = "edit"
+    UNSEND = "unsend"
+    ARRIVE = "arrive"
+    """We were followed, or invited to a room."""
+    DEPART = "depart"
+    """We were blocked, or removed from a room."""
+    TASK = "task"
+    """Work of our own, such as a due reminder. No webhook makes one."""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    kind: str
+    """image, audio, video, file, sticker or location."""
+    ref: str = ""
+    """What the channel needs to download it."""
+    label: str = ""
+    """What the platform says about it: a file name, a sticker's keywords, an address."""
+    media_type: str = ""
+    size: int = 0
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """The platform's one-off right to answer: LINE's reply token, or Discord's interaction token."""
+
+    token: str = field(repr=False)
+    expires: datetime
+    ephemeral: bool = False
+    """Only the asker will see the answer."""
+    detail: Mapping[str, str] = field(default_factory=dict)
+    """Whatever else the channel that issued it needs."""
+
+
+@dataclass(frozen=True)
+class Incoming:
+    id: str
+    """The same on every delivery of this event."""
+    kind: Kind
+    place: Place
+    time: datetime
+    account: str = ""
+    """`line:USERID`, `discord:USERID` or `local:NAME`; empty where the platform doesn't say who."""
+    text: str = field(default="", repr=False)
+    """A command is text that starts with `/`, whether it was typed, picked from a menu or pressed as a button."""
+    name: str = field(default="", repr=False)
+    locale: str = ""
+    message_id: str = ""
+    quoted_id: str = ""
+    addressed: bool = False
+    """In a room: the platform says that it is meant for us (a mention, a slash command, a button)."""
+    attachments: tuple[Attachment, ...] = ()
+    ticket: Ticket | None = None
+    task: str = ""
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    lane: str = ""
+    """Slow tasks wait in a lane of their own, so they don't hold up the conversation."""
+
+    def to_json(self) -> str:
+        # ASCII only, because SQS refuses control characters and lone surrogates.
+        return json.dumps(asdict(self), default=datetime.isoformat, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, body: str) -> Self:
+        fields = json.loads(body)
+        ticket = fields.get("ticket")
+        parts = {
+            "kind": Kind(fields["kind"]),
+            "place": Place(**fields["place"]),
+            "time": datetime.fromisoformat(fields["time"]),
+            "attachments": tuple(Attachment(**attachment) for attachment in fields.get("attachments", ())),
+            "ticket": ticket and Ticket(**{**ticket, "expires": datetime.fromisoformat(ticket["expires"])}),
+        }
+        return cls(**{**fields, **parts})

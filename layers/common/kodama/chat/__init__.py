@@ -1,0 +1,1 @@
+"""One conversation: who speaks, what they see, and how the answer goes out."""

@@ -1,0 +1,77 @@
+"""What a function runs on. Lambda is the default; the local stack supplies its own around each invocation."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache
+from random import Random
+from typing import Any, TypeVar
+
+from kodama.clock import Clock, SystemClock
+
+T = TypeVar("T")
+_CREATING_A_CLIENT = threading.Lock()
+
+
+@dataclass(eq=False)
+class Host:
+    """One warm container: its variables, its AWS clients and whatever it has cached."""
+
+    environ: Mapping[str, str]
+    client: Callable[[str], Any]
+    clock: Clock = field(default_factory=SystemClock)
+    random: Random = field(default_factory=Random)
+    executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(max_workers=64))
+    _kept: dict[object, Any] = field(default_factory=dict, init=False)
+    _keeping: threading.RLock = field(default_factory=threading.RLock, init=False)
+
+    def keep(self, name: object, make: Callable[[], T]) -> T:
+        """Make something once and keep it for as long as this container is warm."""
+        with self._keeping:
+            if name not in self._kept:
+                self._kept[name] = make()
+            kept: T = self._kept[name]
+            return kept
+
+
+_current: ContextVar[Host | None] = ContextVar("host", default=None)
+
+
+def current_host() -> Host:
+    return _current.get() or _lambda_host()
+
+
+@contextmanager
+def running_on(host: Host) -> Iterator[None]:
+    token = _current.set(host)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+@cache
+def _lambda_host() -> Host:
+    return Host(os.environ, _lambda_client)
+
+
+@cache
+def _lambda_client(service: str) -> Any:
+    # Imported late: the webhook must acknowledge within two seconds of a cold start.
+    import boto3
+    from botocore.config import Config
+
+    # botocore's defaults would spend a LINE reply token's whole minute on one unreachable service.
+    config = Config(
+        connect_timeout=2,
+        read_timeout=8,
+        retries={"mode": "standard", "total_max_attempts": 3},
+        max_pool_connections=32,
+        signature_version="s3v4" if service == "s3" else None,
+    )
+    with _CREATING_A_CLIENT:
+        return boto3.client(service, config=config)

@@ -1,0 +1,26 @@
+"""Ids derived from what they name, so that doing a thing again gives the same id."""
+
+import hashlib
+import json
+from base64 import b32encode
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    """Lower-case letters and digits only: legal in a key, a schedule's name, a file name and a button."""
+    hashed = hashlib.sha256(json.dumps(parts, default=str).encode()).digest()
+    return b32encode(hashed).decode().lower()[:length]
+
+
+def person_id(account: str) -> str:
+    """A person's id, which is also the id of their private scope."""
+    return "p" + digest(account)
+
+
+def room_id(conversation: str) -> str:
+    """A room's id, which is also the id of its scope."""
+    return "r" + digest(conversation)
+
+
+def server_id(channel: str, server: str) -> str:
+    """The owner of the impressions that a server's open channels share."""
+    return "s" + digest(channel, server)

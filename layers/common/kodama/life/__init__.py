@@ -1,0 +1,1 @@
+"""A companion's inner life: actions, research and its vault."""

@@ -1,0 +1,1 @@
+"""What people said: storing, recalling and forgetting it."""

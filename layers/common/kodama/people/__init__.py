@@ -1,0 +1,1 @@
+"""Who is served: people, rooms and pairing."""

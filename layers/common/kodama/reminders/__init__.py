@@ -1,0 +1,1 @@
+"""Messages at a time: reminders, and what the past self writes first."""

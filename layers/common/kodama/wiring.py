@@ -1,0 +1,43 @@
+"""The one place where the product is put together."""
+
+from importlib import import_module
+
+from kodama.app import App
+from kodama.aws.bucket import Bucket
+from kodama.aws.queue import Queue
+from kodama.aws.secrets import Secrets
+from kodama.aws.table import Table
+from kodama.channels.channel import Channel
+from kodama.host import Host, current_host
+
+# Imported on first use, so that a reply on one platform never loads another's SDK.
+CHANNELS = {
+    "line": ("kodama.channels.line.channel", "LineChannel"),
+    "discord": ("kodama.channels.discord.channel", "DiscordChannel"),
+    "terminal": ("kodama.channels.terminal", "TerminalChannel"),
+}
+
+
+def app_on(host: Host) -> App:
+    return host.keep(App, lambda: _build(host))
+
+
+def current_app() -> App:
+    return app_on(current_host())
+
+
+def _build(host: Host) -> App:
+    return App(
+        host=host,
+        table=Table(host.client("dynamodb"), host.environ["KODAMA_TABLE"], host.clock),
+        bucket=Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]),
+        queue=Queue(host.client("sqs"), host.environ["KODAMA_QUEUE_URL"]),
+        secrets=Secrets(host.client("ssm"), host.environ["KODAMA_SECRETS"], host.clock),
+        open_channel=_open_channel,
+    )
+
+
+def _open_channel(app: App, name: str) -> Channel:
+    module, adapter = CHANNELS[name]
+    channel: Channel = getattr(import_module(module), adapter)(app)
+    return channel
