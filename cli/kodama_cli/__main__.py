@@ -1,0 +1,3 @@
+from kodama_cli.main import main
+
+main()

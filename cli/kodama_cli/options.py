@@ -1,0 +1,87 @@
+"""What every subcommand shares: the stack that it works on, `--as` and `--json`."""
+
+import json
+import os
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from kodama.texts import LANGUAGES, Language
+
+if TYPE_CHECKING:
+    from kodama.app import App
+    from kodama_cli.target import Target
+
+
+class Invocation:
+    def __init__(self, data: Path | None, stack: str | None) -> None:
+        self.data = data
+        self.stack = stack
+
+    @cached_property
+    def environ(self) -> dict[str, str]:
+        """The environment, laid over the `.env` file in the current folder."""
+        from dotenv import dotenv_values
+
+        written = dotenv_values(".env", encoding="utf-8-sig", interpolate=False)
+        return {**{name: value for name, value in written.items() if value}, **os.environ}
+
+    @cached_property
+    def language(self) -> Language:
+        chosen = self.environ.get("KODAMA_LANGUAGE", "").lower()
+        locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+        return next((known for code in (chosen, locale[:2]) for known in LANGUAGES if code == known), "en")
+
+    @cached_property
+    def target(self) -> "Target":
+        from kodama_cli.target import open_target
+
+        return open_target(self.data, self.stack, self.environ)
+
+    @property
+    def app(self) -> "App":
+        return self.target.app
+
+    def close(self) -> None:
+        if "target" in self.__dict__:
+            self.target.close()
+
+
+def account_of(who: str) -> str:
+    """`line:USERID`, `discord:USERID`, or a local name."""
+    who = unicodedata.normalize("NFC", who.strip())
+    if re.fullmatch(r"(line|discord):[\w-]{1,64}", who, re.ASCII):
+        return who
+    name = who.removeprefix("local:")
+    if not re.fullmatch(r"[^:#]{1,64}", name) or not name.isprintable():
+        raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
+    return f"local:{name}"
+
+
+def emit(row: Mapping[str, object]) -> None:
+    line = json.dumps(row, ensure_ascii=False, default=str)
+    # JSON allows these three raw, but many readers of JSON Lines break lines at them.
+    click.echo(re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line))
+
+
+def plain(text: str) -> str:
+    """Text that is safe to print: no escape sequence in it can act on the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+pass_invocation = click.make_pass_decorator(Invocation)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+as_option = click.option(
+    "--as",
+    "account",
+    default="me",
+    show_default=True,
+    metavar="WHO",
+    callback=lambda _context, _parameter, who: account_of(who),
+    help="A local name, line:USERID or discord:USERID.",
+)
