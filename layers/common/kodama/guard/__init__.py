@@ -1,0 +1,1 @@
+"""What characters will not talk about, and what outranks every character."""

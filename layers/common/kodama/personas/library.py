@@ -1,0 +1,164 @@
+"""The characters and prompt templates in force: what ships with the code, under the owner's edits in S3."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cache
+from os.path import commonprefix
+
+from botocore.exceptions import ClientError
+
+from kodama.app import App
+from kodama.aws.errors import BucketDown
+from kodama.aws.keys import Folder
+from kodama.log import log_failure, logger
+from kodama.personas import layout, templates
+from kodama.personas.front_matter import FILE_BYTES
+from kodama.personas.model import Facet, Persona
+from kodama.personas.parsing import parse_core, parse_facet
+from kodama.texts import LANGUAGES, Language, Problem
+
+FRESH_FOR = timedelta(seconds=45)
+# One listing covers both folders; no other folder starts this way.
+EDITS_PREFIX = commonprefix([Folder.PERSONAS, Folder.PROMPTS])
+_VERSIONS_TRIED = 20
+
+Part = Persona | Facet | str | None
+
+
+class PersonaLibrary:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._lock = threading.RLock()
+        self._listed_at: datetime | None = None
+        self._etags: dict[str, str] = {}
+        self._oversized: set[str] = set()
+        self._parts: dict[str, tuple[str, Part]] = {}  # path: (the ETag that was read, what came of it)
+        self._personas: dict[tuple[str, Language], Persona | None] = {}
+        self._down = False
+
+    def get(self, persona_id: str, language: Language) -> Persona | None:
+        """The character in this language, or in the other if it is written only in that."""
+        with self._lock:
+            self._refresh()
+            if not (names := self._names(persona_id)):
+                return None
+            if (persona_id, language) not in self._personas:
+                versions = (self._assemble(persona_id, each, names) for each in dict.fromkeys((language, *LANGUAGES)))
+                self._personas[persona_id, language] = next(filter(None, versions), None)
+            return self._personas[persona_id, language]
+
+    def all(self, language: Language) -> list[Persona]:
+        """The past self first, then the companions by id."""
+        with self._lock:
+            self._refresh()
+            edited = {path.split("/")[1] for path in self._etags if path.startswith(f"{Folder.PERSONAS}/")}
+            ids = sorted(edited | layout.starters().keys(), key=lambda each: (each != layout.ECHO, each))
+            return [persona for each in ids if (persona := self.get(each, language))]
+
+    def avatar_url(self, persona_id: str) -> str:
+        """Empty where the platforms could not fetch it: they take only https."""
+        base = self._app.settings.get("KODAMA_PUBLIC_URL").rstrip("/")
+        if not base.startswith("https://"):
+            return ""
+        with self._lock:
+            self._refresh()
+            return f"{base}/avatars/{persona_id}.png" if layout.AVATAR in self._names(persona_id) else ""
+
+    def template(self, name: str, language: Language) -> str:
+        original = templates.shipped(name, language)
+        path = Folder.PROMPTS.path(language, f"{name}.md")
+        with self._lock:
+            self._refresh()
+            self._load([path], lambda data, file: templates.parse_template(data, file, original), history=False)
+            edited = self._parts.get(path, ("", None))[1]
+            return edited if isinstance(edited, str) else original
+
+    def expire(self) -> None:
+        """Look at S3 again on the next call, so that whoever saved an edit sees it at once."""
+        with self._lock:
+            self._listed_at = None
+
+    def _refresh(self) -> None:
+        now = self._app.now()
+        if self._listed_at is not None and timedelta(0) <= now - self._listed_at < FRESH_FOR:
+            return
+        self._listed_at, self._down = now, False
+        try:
+            listing = self._app.bucket.listing(EDITS_PREFIX)
+        except (BucketDown, ClientError) as error:
+            self._give_up(error)
+            return
+        self._etags = {entry.path: entry.etag for entry in listing}
+        self._oversized = {entry.path for entry in listing if entry.size > FILE_BYTES}
+        self._parts = {path: part for path, part in self._parts.items() if path in self._etags}
+        self._personas.clear()
+
+    def _give_up(self, error: Exception) -> None:
+        """Speak from what is here until the next refresh, so an outage costs one timeout and not one a file."""
+        self._down = True
+        log_failure("personas unreachable", error)
+
+    def _names(self, persona_id: str) -> list[str]:
+        if not layout.is_id(persona_id):
+            return []
+        folder = Folder.PERSONAS.path(persona_id)
+        edited = {path.removeprefix(folder) for path in self._etags if path.startswith(folder)}
+        return sorted(filter(layout.belongs, edited | layout.starters().get(persona_id, {}).keys()))
+
+    def _assemble(self, persona_id: str, language: Language, names: list[str]) -> Persona | None:
+        folder = Folder.PERSONAS.path(persona_id)
+        own = [name for name in names if name.startswith(f"{language}/")]
+        self._load([folder + name for name in own], _parse_markdown, history=True)
+        parts = [
+            self._parts[folder + name][1] if folder + name in self._parts else _starter_part(folder + name)
+            for name in own
+        ]
+        core = next((part for part in parts if isinstance(part, Persona)), None)
+        facets = tuple(part for part in parts if isinstance(part, Facet))
+        return replace(core, facets=facets, has_avatar=layout.AVATAR in names) if core else None
+
+    def _load(self, paths: list[str], parse: Callable[[bytes, str], Part], *, history: bool) -> None:
+        changed = [path for path in paths if path in self._etags and self._etags[path] != self._parts.get(path, " ")[0]]
+        reads = {path: self._app.start(self._last_good, path, parse, history) for path in changed if not self._down}
+        for path, read in reads.items():
+            try:
+                self._parts[path] = (self._etags[path], read.result())
+            except (BucketDown, ClientError) as error:
+                self._give_up(error)
+
+    def _last_good(self, path: str, parse: Callable[[bytes, str], Part], history: bool) -> Part:
+        for version in self._versions(path, history):
+            with suppress(Problem):
+                if stored := self._app.bucket.get(path, version=version):
+                    return parse(stored.body, path)
+        if not history:
+            return None
+        return self._parts[path][1] if path in self._parts else _starter_part(path)
+
+    def _versions(self, path: str, history: bool) -> Iterator[str]:
+        if path not in self._oversized:
+            yield ""
+        logger.warning("broken edit", extra={"path": "/".join(path.split("/")[:2])})
+        if history:
+            older = [
+                entry.version
+                for entry in self._app.bucket.versions(path)
+                if entry.path == path and entry.etag != self._etags[path] and entry.size <= FILE_BYTES
+            ]
+            yield from older[:_VERSIONS_TRIED]
+
+
+def _parse_markdown(data: bytes, path: str) -> Persona | Facet | None:
+    _, persona_id, name = path.split("/", 2)
+    if layout.is_facet(name):
+        return parse_facet(data, path)
+    return parse_core(data, path, persona_id, "ja" if name.startswith("ja/") else "en")
+
+
+@cache
+def _starter_part(path: str) -> Persona | Facet | None:
+    data = layout.starter_file(*path.split("/", 2)[1:])
+    return None if data is None else _parse_markdown(data, path)

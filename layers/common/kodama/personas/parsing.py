@@ -1,0 +1,82 @@
+"""A persona's Markdown files, read into its parts. Each file stands or falls alone."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from kodama.personas import front_matter
+from kodama.personas.model import CORE_LIMIT, DEFAULT_MAX_CHARS, FACET_LIMIT, Facet, Persona
+from kodama.texts import Language, Problem, say
+
+# LINE shows at most 20 characters of a sender's name.
+NAME_LIMIT = 20
+LINE_LIMIT = 120
+KEY_LIMIT = 500
+GREETING_LIMIT = 2_000
+RANK_LIMIT = 1_000_000
+
+_CORE_SETTINGS = (
+    *("name", "aliases", "tagline", "interests", "greeting", "model", "max_chars"),
+    *("scan_depth", "facet_budget", "recursive_facets"),
+)
+_FACET_SETTINGS = (
+    *("title", "keys", "secondary_keys", "constant", "case_sensitive"),
+    *("enabled", "first", "order", "priority"),
+)
+_EXAMPLES_HEADING = re.compile(r"^#+ *(example.*|会話例.*|会話の例.*|セリフ例.*)$", re.IGNORECASE | re.MULTILINE)
+
+
+def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> Persona:
+    document = front_matter.read(data, file, _CORE_SETTINGS)
+    name = document.text("name", limit=NAME_LIMIT)
+    if not name:
+        raise document.mistake("name", "personas.no_name")
+    return Persona(
+        id=persona_id,
+        name=name,
+        language=language,
+        core=_EXAMPLES_HEADING.sub(
+            lambda heading: f"{heading[0]}\n{say(language, 'personas.examples_note')}", _body(document, CORE_LIMIT), 1
+        ),
+        model=document.text("model", limit=200),
+        max_chars=document.number("max_chars", low=20, high=4_000) or DEFAULT_MAX_CHARS,
+        aliases=document.texts("aliases", limit=LINE_LIMIT),
+        tagline=document.text("tagline", limit=LINE_LIMIT),
+        interests=document.texts("interests", limit=LINE_LIMIT),
+        greeting=document.text("greeting", limit=GREETING_LIMIT, lines=True),
+        scan_depth=document.number("scan_depth", low=0, high=RANK_LIMIT),
+        facet_budget=document.number("facet_budget", low=0, high=RANK_LIMIT),
+        recursive_facets=document.flag("recursive_facets"),
+    )
+
+
+def parse_facet(data: bytes, file: str) -> Facet | None:
+    """None for an empty file, which is how a starter's facet is removed."""
+    if not front_matter.decode(data, file).strip():
+        return None
+    document = front_matter.read(data, file, _FACET_SETTINGS)
+    facet = Facet(
+        title=document.text("title", limit=LINE_LIMIT) or PurePosixPath(file).stem,
+        text=_body(document, FACET_LIMIT),
+        keys=document.texts("keys", limit=KEY_LIMIT),
+        secondary_keys=document.texts("secondary_keys", limit=KEY_LIMIT),
+        constant=document.flag("constant"),
+        case_sensitive=document.flag("case_sensitive"),
+        enabled=document.flag("enabled", default=True),
+        first=document.flag("first"),
+    )
+    if facet.enabled and not facet.keys and not facet.constant:
+        raise document.mistake("keys", "personas.no_keys")
+    order, priority = (document.number(name, low=-RANK_LIMIT, high=RANK_LIMIT) for name in ("order", "priority"))
+    return replace(
+        facet, order=facet.order if order is None else order, priority=facet.priority if priority is None else priority
+    )
+
+
+def _body(document: front_matter.Document, limit: int) -> str:
+    if not document.body:
+        raise Problem("personas.no_body", file=document.file, line=document.body_line)
+    if len(document.body) > limit:
+        line = document.body_line + document.body.count("\n", 0, limit)
+        raise Problem("personas.too_long", file=document.file, line=line, size=len(document.body), limit=limit)
+    return document.body
