@@ -1,0 +1,133 @@
+"""One chat request, in the words that a provider understands."""
+
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from kodama.ids import digest
+from kodama.llm.prompt import Message, well_formed
+from kodama.llm.schema import strict_schema
+
+Body = dict[str, Any]
+Quirks = frozenset[str]
+"""What a model has shown that it needs: the names of fields to leave out, and the three below."""
+OTHER_CAP, PLAIN_ROLES, THINKS = "other cap", "plain roles", "thinks"
+
+_OPTIONAL = (
+    "response_format",
+    "reasoning_effort",
+    "safety_identifier",
+    "prompt_cache_key",
+    "prompt_cache_options",
+    "store",
+)
+_REASONS = re.compile(r"gpt-[5-9]|o\d")
+_CAN_SKIP_REASONING = re.compile(r"gpt-(5\.\d(?!.*-pro)|[\d.]+-(luna|terra)|6-sol)")
+_ALWAYS_THINKS = re.compile(r"gemini|gpt-oss|[./]gpt-[5-9]")
+_HAS_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_MAX_BREAKPOINTS = 4
+# The cap counts hidden reasoning, which can use it up before any text is written.
+_ROOM_TO_THINK = 2000
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    model: str
+    messages: Sequence[Message]
+    result: type[BaseModel]
+    max_tokens: int
+    payer: str
+    to_openai: bool
+
+    def cap(self, quirks: Quirks) -> int:
+        if self.to_openai:
+            thinks = bool(self._effort) and (self._effort != "none" or "reasoning_effort" in quirks)
+        else:
+            thinks = bool(_ALWAYS_THINKS.search(self.model))
+        return self.max_tokens + _ROOM_TO_THINK * (thinks or THINKS in quirks)
+
+    def body(self, quirks: Quirks) -> Body:
+        name = re.sub(r"\W", "_", self.result.__name__, flags=re.ASCII)[:64]
+        schema = {"name": name, "strict": True, "schema": strict_schema(self.result)}
+        optional: Body = {"response_format": {"type": "json_schema", "json_schema": schema}}
+        optional |= self._openai_fields() if self.to_openai else {}
+        optional = {field: value for field, value in optional.items() if field not in quirks}
+        messages = _alternating(self.messages) if PLAIN_ROLES in quirks else self.messages
+        marked = [n for n, message in enumerate(messages) if message.cache_to_here]
+        marked = marked[-_MAX_BREAKPOINTS:] if "prompt_cache_options" in optional else []
+        cap = "max_completion_tokens" if self.to_openai != (OTHER_CAP in quirks) else "max_tokens"
+        return {
+            "model": self.model,
+            "messages": [_on_the_wire(message, n in marked) for n, message in enumerate(messages)],
+            cap: self.cap(quirks),
+            **optional,
+        }
+
+    @property
+    def _effort(self) -> str:
+        if _CAN_SKIP_REASONING.match(self.model):
+            return "none"
+        return "low" if _REASONS.match(self.model) else ""
+
+    def _openai_fields(self) -> Body:
+        fields: Body = {
+            "store": False,
+            "safety_identifier": digest("safety", self.payer, length=32),
+            "prompt_cache_key": digest("cache", self.payer, self.result.__name__),
+        }
+        if self._effort:
+            fields["reasoning_effort"] = self._effort
+        if _HAS_BREAKPOINTS.match(self.model):
+            # The automatic breakpoint falls after the part that changes, so every call would pay for a write.
+            fields["prompt_cache_options"] = {"mode": "explicit"}
+        return fields
+
+
+def quirks_shown(complaint: str, body: Body) -> Quirks:
+    """What to do differently, given a provider's complaint in lower case. Empty if it names nothing of ours."""
+    if re.search(r"context.(length|size|window)|too (long|large)|image", complaint):
+        return frozenset()
+    complaint = complaint.replace("prompt_cache_breakpoint", "prompt_cache_options")
+    complaint = re.sub("json.schema|schema|grammar", "response_format", complaint)
+    if named := frozenset(name for name in _OPTIONAL if name in body and re.search(rf"\b{name}\b", complaint)):
+        return named
+    if re.search("max_(completion_)?tokens", complaint):
+        return frozenset({OTHER_CAP})
+    # A retry must never let the provider store what was said.
+    return frozenset(name for name in _OPTIONAL if name in body and name != "store")
+
+
+def objects_to_roles(complaint: str) -> bool:
+    """Some local models' chat templates allow one system message and strict turns, and fail with 400 or 500."""
+    return bool(re.search("must alternate|system message must|system role", complaint))
+
+
+def _alternating(messages: Sequence[Message]) -> list[Message]:
+    turns = [Message("system", "\n\n".join(message.text for message in messages if message.role == "system"))]
+    for message in messages:
+        if message.role == "system":
+            continue
+        if message.role == turns[-1].role:
+            last = turns.pop()
+            message = replace(message, text=f"{last.text}\n\n{message.text}", images=last.images + message.images)
+        elif message.role == "assistant" and len(turns) == 1:
+            turns.append(Message("user", "…"))
+        turns.append(message)
+    return turns
+
+
+def _on_the_wire(message: Message, ends_prefix: bool) -> Body:
+    text = well_formed(message.text)
+    if not message.images and not ends_prefix:
+        return {"role": message.role, "content": text}
+    parts: list[Body] = [{"type": "text", "text": text}] if text or not message.images else []
+    for image in message.images:
+        url = f"data:{image.media_type};base64,{b64encode(image.data).decode()}"
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    if ends_prefix:
+        parts[-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    return {"role": message.role, "content": parts}

@@ -1,0 +1,43 @@
+"""Rejections that only the owner can put right, kept for the daily check."""
+
+from datetime import datetime, timedelta
+
+from kodama.app import App
+from kodama.aws.keys import STACK, Shelf
+from kodama.llm.errors import Reason
+from kodama.records import Record
+from kodama.texts import Language, say
+
+_KEPT_FOR = timedelta(days=3)
+# Another container may have noted a trouble that this one never saw.
+_CLEAR_EVERY = timedelta(hours=1)
+
+
+class Trouble(Record):
+    model: str
+    reason: Reason
+    time: datetime
+
+    def say(self, language: Language) -> str:
+        return say(language, f"llm.rejected_{self.reason}", model=self.model)
+
+
+def note_trouble(app: App, model: str, reason: Reason) -> None:
+    _cleared(app).pop(model, None)
+    trouble = Trouble(model=model, reason=reason, time=app.now())
+    app.table.put(Shelf.HEALTH.key(STACK, "model", model), trouble, expires=app.now() + _KEPT_FOR)
+
+
+def note_success(app: App, model: str) -> None:
+    last = _cleared(app).get(model)
+    if last is None or app.now() - last >= _CLEAR_EVERY:
+        app.table.delete(Shelf.HEALTH.key(STACK, "model", model))
+        _cleared(app)[model] = app.now()
+
+
+def troubles(app: App) -> list[Trouble]:
+    return app.table.query(Shelf.HEALTH.of(STACK), Trouble, prefix="model#")
+
+
+def _cleared(app: App) -> dict[str, datetime]:
+    return app.host.keep("troubles cleared", dict)
