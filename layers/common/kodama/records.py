@@ -23,6 +23,8 @@ class Derived(Record):
     """Something written from memories. It goes when one of them is forgotten."""
 
     sources: tuple[str, ...] = ()
+    journal: bool = False
+    """The journal went into it, so a companion sees it only while the person allows that."""
 
 
 def check_format(found: int) -> None:

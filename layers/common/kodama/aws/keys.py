@@ -28,9 +28,10 @@ class Shelf(StrEnum):
     LOG = "log"  # position
     FORGETTINGS = "forgettings"  # one
     FORGOTTEN = "forgotten"  # memory id
+    UNDO = "undo"  # the hash of its key
     IMPORT = "import"  # import id
     SUMMARY = "summary"  # conversation#character
-    FACT = "fact"  # fact id
+    FACTS = "facts"  # the person that they are about
     PAGE = "page"  # the id of the person or character that the page is about
     REVIEW = "review"  # time#kind
     REMINDER = "reminder"  # reminder id
@@ -59,6 +60,7 @@ class Roster(StrEnum):
     PEOPLE = "people"
     ROOMS = "rooms"
     SUMMARIES_DUE = "summaries-due"
+    EXPIRING = "expiring"
     INDEXES_DUE = "indexes-due"
     REMINDERS = "reminders"
     RITUALS = "rituals"

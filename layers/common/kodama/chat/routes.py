@@ -1,0 +1,128 @@
+"""Which code answers an event."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
+
+from kodama.aws.keys import Shelf
+from kodama.channels.incoming import Kind
+from kodama.channels.outgoing import Bubble, Button, Outgoing, notice
+from kodama.chat import presence
+from kodama.chat.conversing import converse, is_for_us, overhear
+from kodama.chat.visit import NotForMe, Visit
+from kodama.commands import COMMANDS, Audience, Command, find_command, split_command
+from kodama.guard.care import care_message
+from kodama.guard.screen import Verdict, screen
+from kodama.records import Record
+from kodama.texts import Problem
+
+# A task is a function from a Visit to what to say, or None. Its arguments are in `incoming.arguments`.
+TASKS = {
+    "reminder": "reminders.firing:fire",
+    "ritual": "rituals.firing:fire",
+    "finding": "life.speaking:fire",
+    "listen": "listening.polling:fire",
+    "banter": "listening.banter:fire",
+    "health": "health.telling:fire",
+}
+REPLAY = "replay"
+"""A task with nothing to do but make the pipeline look for what is waiting in S3."""
+
+_FOR_STRANGERS = {"pair", "link", "admit"}
+# Someone whom we know only from a room still has a say over what is kept about them.
+_FOR_ACQUAINTANCES = _FOR_STRANGERS | {"export", "erase", "timezone", "usage"}
+
+
+def answer(visit: Visit) -> Outgoing | None:
+    incoming = visit.incoming
+    if incoming.kind is Kind.TASK:
+        return _task(visit)
+    if incoming.kind is not Kind.MESSAGE:
+        return presence.EVENTS[incoming.kind](visit)
+    command = find_command(incoming.text)
+    open_to_them = _FOR_ACQUAINTANCES if visit.known and visit.place.private else _FOR_STRANGERS
+    if not visit.served and (visit.person.blocked or not command or command.name not in open_to_them):
+        return _turn_away(visit) if command or incoming.addressed or visit.place.private else None
+    try:
+        return _message(visit, command)
+    except Problem as problem:
+        return notice(problem.say(visit.language))
+
+
+def works_offline(visit: Visit) -> bool:
+    return visit.incoming.kind is Kind.MESSAGE and split_command(visit.incoming.text) is None
+
+
+def load(function: str) -> Callable[..., Any]:
+    """Imported on first use, so that a cold reply loads only what it needs."""
+    module, name = function.removeprefix("kodama.").split(":")
+    found: Callable[..., Any] = getattr(import_module(f"kodama.{module}"), name)
+    return found
+
+
+def _task(visit: Visit) -> Outgoing | None:
+    if visit.incoming.task == REPLAY:
+        return None
+    outgoing: Outgoing | None = load(TASKS[visit.incoming.task])(visit)
+    # The task still runs, so that a repeating one is there when the person comes back.
+    if not visit.served or visit.talk.away:
+        visit.receipt = visit.receipt.but(turn=None)
+        return None
+    return outgoing
+
+
+def _message(visit: Visit, command: Command | None) -> Outgoing | None:
+    text = visit.incoming.text
+    if parts := split_command(text):
+        return _run(visit, command, parts[1]) if command else _unknown(visit, parts[0])
+    asked = visit.talk.expecting.get(visit.person.id)
+    if asked and text and asked.until > visit.app.now() and (command := find_command(asked.command)):
+        try:
+            visit.answering = True
+            return _run(visit, command, f"{asked.command.partition(' ')[2]} {text}".strip())
+        except NotForMe:
+            visit.answering = False
+    return converse(visit) if is_for_us(visit) else overhear(visit)
+
+
+def _run(visit: Visit, command: Command, text: str) -> Outgoing | None:
+    if command.audience is Audience.PRIVATE and not visit.place.private:
+        return visit.tell("chat.private_only", command=command.name)
+    if not visit.person.id:
+        return visit.tell("chat.unidentified")
+    outgoing: Outgoing
+    try:
+        outgoing = load(command.function)(visit, text)
+    except Problem as problem:
+        outgoing = notice(problem.say(visit.language))
+    if screen(text) is Verdict.CRISIS:
+        care = Bubble(text=care_message(visit.language, visit.person.timezone))
+        if outgoing is None or care not in outgoing.bubbles:
+            outgoing = outgoing.but(bubbles=(*outgoing.bubbles, care)) if outgoing else notice(care.text)
+    return outgoing
+
+
+def _unknown(visit: Visit, name: str) -> Outgoing | None:
+    if not (visit.place.private or visit.incoming.addressed):
+        return None  # In a group it may be another bot's.
+    names = [known for command in COMMANDS for known in (command.name, command.alias)]
+    guesses = [Button(label=f"/{guess}", command=f"/{guess}") for guess in get_close_matches(name, names, n=2)]
+    return visit.tell("chat.unknown_command", *guesses, visit.button("help.button", "/help"), name=name[:40])
+
+
+class _Noticed(Record):
+    event: str
+
+
+def _turn_away(visit: Visit) -> Outgoing | None:
+    if visit.member:
+        return visit.tell("pairing.room_not_admitted", visit.button("pairing.admit_button", "/admit"))
+    key, notice_now = Shelf.LIMIT.key(visit.payer, "notice"), _Noticed(event=visit.incoming.id)
+    table = visit.app.table
+    first = table.create(key, notice_now, expires=visit.app.now() + timedelta(days=1))
+    if visit.person.blocked or not (first or table.get(key, _Noticed) == notice_now):
+        return None
+    visit.hold_back()
+    return visit.tell("pairing.stranger")

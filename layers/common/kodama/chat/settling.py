@@ -1,0 +1,101 @@
+"""Recording what a receipt holds, after the send. Every step is safe to repeat."""
+
+from datetime import timedelta
+
+from kodama.aws.events import request_job
+from kodama.aws.keys import Roster, Shelf
+from kodama.channels.incoming import Kind
+from kodama.chat import friend_book
+from kodama.chat.expiry import expire_later
+from kodama.chat.receipts import Receipt
+from kodama.chat.routes import load
+from kodama.chat.summaries import SummaryDue
+from kodama.chat.talk import Held, Talk, change_talk
+from kodama.chat.turns import PROGRESS_A_SUMMARY, progress_of, turn_key
+from kodama.chat.visit import Visit
+from kodama.llm.config import ModelConfig
+from kodama.memory import store, weights
+from kodama.memory.forgetting import sweep_again
+from kodama.people.directory import change_room, get_person
+from kodama.people.model import Person
+from kodama.records import Record
+
+_MOST_HELD = 20
+_QUOTABLE_FOR = timedelta(days=90)
+
+
+def settle(visit: Visit, receipt: Receipt) -> None:
+    for deed in receipt.deeds:
+        load(deed.function)(visit, **deed.arguments)
+    if receipt.traceless or not visit.served:
+        return
+    _introduce(visit)
+    _record(visit, receipt)
+    talk = change_talk(visit.app, visit.place, lambda talk: _after(talk, visit, receipt))
+    # Another conversation may have forgotten one of its sources while this answer was being written.
+    sweep_again(visit.app, visit.scopes, (*receipt.sources, *(memory.id for memory in receipt.memories)))
+    turn = receipt.turn
+    due = turn and turn.conversation == visit.place.conversation and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
+    if due and turn and ModelConfig.of(visit.app.settings).has_chat:
+        entry = SummaryDue(place=visit.place, person=visit.person.id, stamp=turn.stamp)
+        visit.app.table.put(Roster.SUMMARIES_DUE.key(visit.scope, turn.conversation), entry)
+        request_job(visit.app, "summaries")
+
+
+def _introduce(visit: Visit) -> None:
+    """Store who this is, and that this room holds something of theirs."""
+    if visit.incoming.kind is Kind.TASK:
+        return
+    if visit.room is None and not visit.place.private:
+        visit.room = change_room(visit.app, visit.place, lambda room: room)
+    heard = visit.person
+    if not heard.id:
+        return
+    name = heard.name or visit.channel.name_of(visit.incoming)
+    here = () if visit.place.private else (visit.scope,)
+
+    def met(person: Person) -> Person:
+        language = person.language if person.language_chosen else heard.language
+        return person.but(name=name, language=language, rooms=tuple(dict.fromkeys((*person.rooms, *here))))
+
+    stored = get_person(visit.app, heard.id)
+    if stored is None or met(stored) != stored:
+        visit.change_person(met)
+
+
+def _record(visit: Visit, receipt: Receipt) -> None:
+    app, name = visit.app, visit.person.name
+    memories = [memory.but(speaker=memory.speaker or name) for memory in receipt.memories]
+    turn = receipt.turn and receipt.turn.but(name=receipt.turn.name or name)
+    expire_later(app, visit.place, visit.person.id, turn, memories)
+    if memories:
+        store.add(app, memories)
+    if turn:
+        app.table.put(turn_key(visit.scope, turn.conversation, turn.stamp), turn, expires=turn.expires)
+    for repeated in receipt.repeated:
+        weights.note_repeat(app, visit.scopes, repeated, visit.incoming.id)
+    friend_book.record(app, receipt.meetings)
+    if not visit.place.private:
+        for sent in receipt.sent_ids:
+            app.table.put(Shelf.SENT.key(visit.scope, sent), Record(), expires=app.now() + _QUOTABLE_FOR)
+
+
+def _after(talk: Talk, visit: Visit, receipt: Receipt) -> Talk:
+    incoming, turn = visit.incoming, receipt.turn
+    held = [text for text in talk.held if text.event not in (*receipt.carried, incoming.id)]
+    # What only the asker was to see must not ride on a reply to the whole room.
+    for_everyone = visit.place.private or not (incoming.ticket and incoming.ticket.ephemeral)
+    if receipt.undelivered and for_everyone:
+        held.append(Held(event=incoming.id, bubbles=receipt.undelivered, sources=receipt.sources))
+    talk = talk.but(held=tuple(held[-_MOST_HELD:]))
+    if turn and turn.stamp > talk.last_stamp:
+        talk = talk.but(last_stamp=turn.stamp, progress=talk.progress + progress_of(turn))
+    if incoming.kind is not Kind.MESSAGE or (turn and turn.overheard):
+        return talk
+    expecting = {
+        person: asked
+        for person, asked in talk.expecting.items()
+        if asked.until > visit.app.now() and (person != visit.person.id or asked.event == incoming.id)
+    }
+    away = talk.away and visit.place != incoming.place
+    return talk.but(heard_at=visit.app.now(), away=away, expecting=expecting)

@@ -1,0 +1,71 @@
+"""The standing state of one conversation."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+from kodama.app import App
+from kodama.aws.keys import Key, Shelf
+from kodama.channels.incoming import Place
+from kodama.channels.outgoing import Bubble
+from kodama.ids import digest
+from kodama.people.directory import keep_copy, read_copy
+from kodama.records import Derived, Record
+
+PAST_SELF = "echo"
+
+
+class Held(Derived):
+    """Text that couldn't be delivered. It goes out with the next reply."""
+
+    event: str
+    bubbles: tuple[Bubble, ...]
+
+
+class Expectation(Record):
+    """A question of ours that is waiting for this person's answer."""
+
+    command: str
+    until: datetime
+    event: str
+
+
+class Talk(Record):
+    cast: tuple[str, ...] = (PAST_SELF,)
+    mode: Literal["reply", "journal"] = "reply"
+    away: bool = False
+    """We were blocked or removed, so nothing is sent."""
+    heard_at: datetime | None = None
+    """When a person last said anything to us here."""
+    held: tuple[Held, ...] = ()
+    expecting: dict[str, Expectation] = {}  # noqa: RUF012 (pydantic copies defaults)
+    last_stamp: int = 0
+    progress: int = 0
+    """Counts towards the next summary; see `turns.progress_of`."""
+
+
+def talk_key(place: Place) -> Key:
+    return Shelf.TALK.key(place.scope, place.conversation)
+
+
+def get_talk(app: App, place: Place) -> Talk:
+    return app.table.get(talk_key(place), Talk) or Talk()
+
+
+def change_talk(app: App, place: Place, change: Callable[[Talk], Talk]) -> Talk:
+    return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk())) or Talk()
+
+
+def choose(app: App, place: Place, **choices: object) -> Talk:
+    """Set the cast or the mode, which must also hold while the table is down."""
+    talk = change_talk(app, place, lambda talk: talk.but(**choices))
+    keep_copy(app, place.scope, _copy_name(place), Talk(cast=talk.cast, mode=talk.mode))
+    return talk
+
+
+def copied_talk(app: App, place: Place) -> Talk:
+    return read_copy(app, place.scope, _copy_name(place), Talk) or Talk()
+
+
+def _copy_name(place: Place) -> str:
+    return f"talk-{digest(place.conversation)}"

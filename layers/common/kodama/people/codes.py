@@ -1,0 +1,48 @@
+"""One-time codes, for pairing and for linking accounts. Only their hashes are stored."""
+
+import re
+import secrets
+import unicodedata
+from datetime import timedelta
+from typing import Literal
+
+from kodama.app import App
+from kodama.aws.keys import STACK, Key, Shelf
+from kodama.ids import digest
+from kodama.records import Record
+from kodama.texts import Problem
+
+Purpose = Literal["pair", "link"]
+TRIES_AN_HOUR = 5
+# No 0, O, 1, I or L, which people mistake for each other. Ten of these are about 49 bits.
+_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
+
+class Code(Record):
+    issuer: str = ""
+    owner: bool = False
+    used_in: str = ""
+    """The event that redeemed it, so that handling that event again still succeeds."""
+
+
+def issue(app: App, purpose: Purpose, *, lifetime: timedelta, issuer: str = "", owner: bool = False) -> str:
+    code = "".join(secrets.choice(_ALPHABET) for _ in range(10))
+    app.table.put(_key(purpose, code), Code(issuer=issuer, owner=owner), expires=app.now() + lifetime)
+    return f"{code[:5]}-{code[5:]}"
+
+
+def redeem(app: App, purpose: Purpose, code: str, *, person: str, event: str) -> Code:
+    now = app.now()
+    tries = Shelf.LIMIT.key(person, "codes", f"{now:%Y-%m-%dT%H}")
+    if app.table.counts(tries).get("wrong", 0) >= TRIES_AN_HOUR:
+        raise Problem("pairing.too_many_tries")
+    found = app.table.update(_key(purpose, code), Code, lambda c: c.but(used_in=event) if c and not c.used_in else None)
+    if found is None or found.used_in != event:
+        app.table.add(tries, {"wrong": 1}, expires=now + timedelta(hours=1))
+        raise Problem("pairing.bad_code")
+    return found
+
+
+def _key(purpose: Purpose, code: str) -> Key:
+    typed = re.sub(r"[^0-9A-Z]", "", unicodedata.normalize("NFKC", code).upper())
+    return Shelf.CODE.key(STACK, digest(purpose, typed, length=32))

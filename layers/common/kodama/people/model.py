@@ -1,0 +1,65 @@
+"""People and rooms, and what they have chosen."""
+
+from datetime import datetime
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from kodama.channels.incoming import Place
+from kodama.records import Record
+from kodama.texts import Language
+
+
+class Privacy(StrEnum):
+    FULL = "full"
+    LIGHT = "light"
+    OFF = "off"
+
+
+class Person(Record):
+    id: str
+    account: str
+    since: datetime
+    timezone: str
+    language: Language
+    language_chosen: bool = False
+    """Until it is, the language follows what they write in."""
+    name: str = ""
+    """As the platform shows it. What they like to be called is in the friend book."""
+    paired: bool = False
+    """False for someone whom we know only from a room, or who is served through KODAMA_ALLOW."""
+    owner: bool = False
+    """Hears about the stack's own problems."""
+    blocked: bool = False
+    linked: tuple[str, ...] = ()
+    privacy: Privacy = Privacy.FULL
+    journal_shared: bool = False
+    """Companions may see the journal."""
+    categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
+    strengths: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
+    guests: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """Who may talk to their past self, and about which categories."""
+    hosts: tuple[str, ...] = ()
+    rooms: tuple[str, ...] = ()
+    """Every room that may hold something of theirs."""
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return (self.id, *self.linked)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def home(self) -> Place:
+        """Their private chat, on their own platform."""
+        channel, user = self.account.split(":", 1)
+        return Place("terminal", self.account, private=True) if channel == "local" else Place(channel, user, True)
+
+
+class Room(Record):
+    id: str
+    place: Place
+    admitted_by: str = ""
+    privacy: Privacy = Privacy.LIGHT
+    opted_out: tuple[str, ...] = ()
