@@ -73,10 +73,16 @@ def test_rules_agree_with_dateutil_wherever_it_can_express_them():
                 ({"every": "day"}, {"freq": rrule.DAILY}),
                 ({"every": "week", "weekdays": weekdays}, {"freq": rrule.WEEKLY, "byweekday": weekdays}),
                 ({"every": "month", "days": days}, {"freq": rrule.MONTHLY, "bymonthday": days}),
-                ({"every": "month", "weekdays": weekdays, "nths": nths}, {"freq": rrule.MONTHLY, "byweekday": numbered}),
-                ({"every": "year", "months": (2,), "days": days}, {"freq": rrule.YEARLY, "bymonth": 2, "bymonthday": days}),
+                (
+                    {"every": "month", "weekdays": weekdays, "nths": nths},
+                    {"freq": rrule.MONTHLY, "byweekday": numbered},
+                ),
+                (
+                    {"every": "year", "months": (2,), "days": days},
+                    {"freq": rrule.YEARLY, "bymonth": 2, "bymonthday": days},
+                ),
             ]
-        )  # fmt: skip
+        )
         first = datetime(start.year, start.month, start.day, 9, tzinfo=NEW_YORK)
         after = first + timedelta(hours=random.randrange(-48, 5000))
         rule = Rule(start=start, minutes=(540,), interval=interval, **ours)

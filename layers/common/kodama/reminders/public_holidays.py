@@ -1,6 +1,5 @@
 """National holidays, for the country that a time zone lies in."""
 
-from collections.abc import Container
 from datetime import date
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -9,19 +8,16 @@ from kodama.reminders.zones import country_of
 
 
 def is_holiday(day: date, zone: ZoneInfo) -> bool:
-    return day in (_calendar(zone.key) or ())
-
-
-def knows_holidays(zone: ZoneInfo) -> bool:
-    return _calendar(zone.key) is not None
+    return day in holidays_in(day.year, zone)
 
 
 @cache
-def _calendar(zone: str) -> Container[date] | None:
+def holidays_in(year: int, zone: ZoneInfo) -> frozenset[date]:
+    """Empty where the country or its holidays are unknown."""
     # Imported late: it is slow to load, and few reminders need it.
     import holidays
 
     try:
-        return holidays.country_holidays(country) if (country := country_of(zone)) else None
+        return frozenset(holidays.country_holidays(country, years=year) if (country := country_of(zone.key)) else ())
     except NotImplementedError:
-        return None
+        return frozenset()
