@@ -42,7 +42,12 @@ _current: ContextVar[Host | None] = ContextVar("host", default=None)
 
 
 def current_host() -> Host:
-    return _current.get() or _lambda_host()
+    return supplied_host() or _lambda_host()
+
+
+def supplied_host() -> Host | None:
+    """The local stack's host, or None on Lambda."""
+    return _current.get()
 
 
 @contextmanager

@@ -1,0 +1,9 @@
+"""Verify, enqueue, acknowledge."""
+
+from typing import Any
+
+from kodama.webhook.routes import serve
+
+
+def handler(event: dict[str, Any], context: object) -> dict[str, Any]:
+    return serve(event)

@@ -1,0 +1,1 @@
+"""Discord, over its REST API."""

@@ -1,0 +1,85 @@
+"""Discord as a `Channel`."""
+
+from datetime import timedelta
+
+from kodama.app import App
+from kodama.channels.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
+from kodama.channels.discord import permissions
+from kodama.channels.discord.api import DiscordApi, DiscordRefusal
+from kodama.channels.discord.history import read_history
+from kodama.channels.discord.interaction import Interaction
+from kodama.channels.discord.layout import lay_out, message_body
+from kodama.channels.discord.places import Places
+from kodama.channels.discord.sending import Sending
+from kodama.channels.incoming import Attachment, Incoming, Place
+from kodama.channels.outgoing import Outgoing
+from kodama.channels.quietly import quietly
+from kodama.channels.recent import Recent
+
+
+class DiscordChannel:
+    abilities = Abilities(markdown=True, has_history=True)
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._clock = app.host.clock
+        self._places = Places(self._api, self._clock)
+        self._sent: Recent[str] = Recent(self._clock, timedelta(hours=1))
+
+    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+        sending = Sending(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
+        return sending.deliver(lay_out(incoming, outgoing))
+
+    @quietly(None)
+    def dismiss(self, incoming: Incoming) -> None:
+        if incoming.ticket and self._clock.now() < incoming.ticket.expires:
+            Interaction(self._api(), self._clock, incoming.ticket).delete()
+
+    @quietly(None)
+    def show_typing(self, incoming: Incoming) -> None:
+        # A deferral already shows that we are thinking.
+        if not incoming.ticket:
+            self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
+
+    def name_of(self, incoming: Incoming) -> str:
+        return incoming.name
+
+    def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
+        if attachment.size > max_bytes:
+            raise Blocked(Obstacle.TOO_LARGE)
+        return self._api().download(attachment.ref, max_bytes=max_bytes)
+
+    def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
+        return read_history(self._api(), self._places, place, limit=limit, after=after)
+
+    def quota(self, place: Place) -> Quota | None:
+        return None
+
+    @quietly(None)
+    def obstacle(self, place: Place) -> Obstacle | None:
+        try:
+            if place.private:
+                return self._probe_dm(place)
+            cannot_speak = self._places.lacks(place, permissions.VIEW_CHANNEL | permissions.SEND_MESSAGES)
+        except Blocked as blocked:
+            return blocked.obstacle
+        return Obstacle.NO_PERMISSION if cannot_speak else None
+
+    @quietly(False)
+    def is_open(self, place: Place) -> bool:
+        if place.private or not place.server:
+            return False
+        return permissions.is_open(self._places.channel(place.id), self._places.roles(place.server))
+
+    def _api(self) -> DiscordApi:
+        return DiscordApi.of(self._app.settings, self._clock)
+
+    def _probe_dm(self, place: Place) -> Obstacle | None:
+        """A closed DM shows only on sending. An empty message is never posted, but its refusal may say why."""
+        channel_id = self._places.channel_id(place)
+        try:
+            self._api().call("POST", "channels", channel_id, "messages", body=message_body(""))
+        except DiscordRefusal as refusal:
+            if refusal.is_closed_dm:
+                return Obstacle.UNREACHABLE
+        return None

@@ -1,0 +1,159 @@
+"""One answer on its way to Discord. Each part takes the best way that is still open to it:
+
+1. the channel's webhook, for a part with a name, since nothing else can show a name and an avatar;
+2. the interaction: its deferral first, then follow-ups;
+3. a message from the bot.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from kodama.channels.channel import Blocked, Delivery, Obstacle
+from kodama.channels.discord import payloads
+from kodama.channels.discord.api import DiscordApi, DiscordRefusal, Unanswered
+from kodama.channels.discord.interaction import Interaction
+from kodama.channels.discord.layout import MAX_NAME, Part, message_body, quote_of, under_quote
+from kodama.channels.discord.places import Places, Webhook
+from kodama.channels.fields import Fields, objects
+from kodama.channels.incoming import Incoming, Place
+from kodama.channels.recent import Recent
+from kodama.channels.splitting import clip
+from kodama.clock import Clock
+from kodama.ids import digest
+
+_LOOK_BACK = 20
+_CLOCK_SKEW = timedelta(seconds=1)
+_MAX_AVATAR_URL = 2048
+
+
+class Sending:
+    def __init__(
+        self, api: DiscordApi, clock: Clock, places: Places, sent: Recent[str], incoming: Incoming, *, may_push: bool
+    ) -> None:
+        self._api = api
+        self._places = places
+        self._sent = sent
+        self._incoming = incoming
+        self._may_push = may_push
+        ticket = incoming.ticket
+        self._hidden = bool(ticket and ticket.ephemeral)
+        self._user_install = bool(ticket and payloads.USER_INSTALL in ticket.detail)
+        self._interaction = Interaction(api, clock, ticket) if ticket and clock.now() < ticket.expires else None
+        self._quote = quote_of(incoming)
+        self._original_id: str | None = None
+        self._follow_ups = 0
+        self._may_be_a_repeat = True
+
+    def deliver(self, parts: list[Part]) -> Delivery:
+        webhook = self._webhook() if any(part.bubble.name for part in parts) else None
+        if self._interaction and (webhook or len(parts) > 1):
+            self._may_be_a_repeat = not self._interaction.is_untouched()
+        sent_ids: list[str] = []
+        obstacle = None
+        try:
+            for number, part in enumerate(parts):
+                key = digest(self._incoming.place.conversation, self._incoming.id, number, part.body(labelled=True))
+                sent_ids.append(self._post(part, key, webhook))
+        except Blocked as blocked:
+            obstacle = blocked.obstacle
+        if self._interaction and self._original_id is None:
+            with suppress(Blocked):
+                self._interaction.delete()
+        # Held text goes out with the next reply, which the whole room may see.
+        undelivered = () if self._hidden else tuple(part.bubble for part in parts[len(sent_ids) :])
+        return Delivery(tuple(filter(None, sent_ids)), undelivered, obstacle)
+
+    def _webhook(self) -> Webhook | None:
+        if self._hidden or self._user_install or not (self._interaction or self._may_push):
+            return None
+        return self._places.webhook(self._incoming.place)
+
+    def _post(self, part: Part, key: str, webhook: Webhook | None) -> str:
+        if webhook and part.bubble.name:
+            with suppress(Blocked):
+                return self._through_webhook(part, key, webhook)
+        body, obstacle = part.body(labelled=True), Obstacle.UNREACHABLE
+        if self._interaction:
+            try:
+                return self._through_interaction(body, key, self._interaction)
+            except Blocked as blocked:
+                obstacle = blocked.obstacle
+        # A message that was refused for what it says would be refused from the bot too.
+        if not self._may_push or obstacle is Obstacle.REJECTED:
+            raise Blocked(obstacle)
+        return self._from_the_bot(body, key)
+
+    def _through_webhook(self, part: Part, key: str, webhook: Webhook) -> str:
+        if self._interaction and self._quote and self._original_id is None:
+            try:
+                self._original_id = self._interaction.edit(message_body(self._quote))
+            except Blocked:
+                self._interaction = None
+        body = part.body(labelled=False) | {"username": clip(part.bubble.name, MAX_NAME)}
+        if 0 < len(part.bubble.avatar_url) <= _MAX_AVATAR_URL:
+            body["avatar_url"] = part.bubble.avatar_url
+        # Without `wait`, a message that is lost gives no error.
+        query = {"wait": "true", **({"thread_id": webhook.thread_id} if webhook.thread_id else {})}
+        post = partial(self._api.call, "POST", "webhooks", webhook.id, webhook.token, body=body, query=query)
+        try:
+            return self._once(key, body, lambda: Fields(post(repeatable=False)).text("id"))
+        except DiscordRefusal as refusal:
+            if refusal.status in (401, 404):
+                self._places.forget_webhook(self._incoming.place)
+            raise
+
+    def _through_interaction(self, body: dict[str, Any], key: str, interaction: Interaction) -> str:
+        if self._original_id is not None:
+            self._follow_ups += 1
+            return self._once(key, body, partial(interaction.follow_up, body, number=self._follow_ups))
+        try:
+            self._original_id = interaction.edit(body | {"content": under_quote(self._quote, body["content"])})
+        except Blocked as blocked:
+            if blocked.obstacle is Obstacle.UNREACHABLE:
+                self._interaction = None
+            raise
+        return self._original_id
+
+    def _from_the_bot(self, body: dict[str, Any], key: str) -> str:
+        place = self._incoming.place
+        if self._hidden:
+            place = Place("discord", self._incoming.account.removeprefix("discord:"), private=True)
+        elif self._user_install and not place.private:
+            raise Blocked(Obstacle.TOO_LARGE if self._interaction else Obstacle.UNREACHABLE)
+        path = ("channels", self._places.channel_id(place), "messages")
+        body = body | {"nonce": key, "enforce_nonce": True}
+        return self._sent.get(key, lambda: Fields(self._api.call("POST", *path, body=body)).text("id"))
+
+    def _once(self, key: str, body: dict[str, Any], post: Callable[[], str]) -> str:
+        """Webhooks and follow-ups take no nonce, so when in doubt we look whether the message is there already."""
+
+        def post_unless_there() -> str:
+            try:
+                return (self._may_be_a_repeat and self._find(body)) or post()
+            except Unanswered:
+                return self._find(body) or post()
+
+        return self._sent.get(key, post_unless_there)
+
+    def _find(self, body: dict[str, Any]) -> str:
+        if self._hidden or self._user_install:
+            return ""
+        try:
+            path = ("channels", self._places.channel_id(self._incoming.place), "messages")
+            latest = objects(self._api.call("GET", *path, query={"limit": _LOOK_BACK}))
+        except Blocked:
+            return ""
+        accounted_for = {self._original_id, *self._sent.values()}
+        for message in reversed(latest):
+            if (
+                message.text("content") == body["content"]
+                and body.get("username") in (None, message["author"].text("username"))
+                and message.text("application_id") == self._places.own_id()
+                and payloads.time_of(message.text("id")) > self._incoming.time - _CLOCK_SKEW
+                and message.text("id") not in accounted_for
+            ):
+                return message.text("id")
+        return ""

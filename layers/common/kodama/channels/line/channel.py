@@ -1,0 +1,132 @@
+"""LINE as a `Channel`: the free reply token first, and a push only when that is no good."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from uuid import NAMESPACE_OID, uuid5
+
+from kodama.app import App
+from kodama.channels.channel import Abilities, Blocked, ChannelDown, Delivery, Obstacle, Posted, Quota
+from kodama.channels.incoming import Attachment, Incoming, Place
+from kodama.channels.line.api import LineApi, LineRefusal, Message
+from kodama.channels.line.layout import Layout, lay_out
+from kodama.channels.outgoing import Outgoing
+from kodama.channels.quietly import quietly
+from kodama.channels.recent import Recent
+from kodama.ids import digest
+
+# The longest that LINE allows. It ends by itself at our next message.
+_LOADING_SECONDS = 60
+
+
+class LineChannel:
+    abilities = Abilities(markdown=False, has_history=False)
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._sent: Recent[tuple[str, ...]] = Recent(app.host.clock, timedelta(hours=1))
+        self._names: Recent[str] = Recent(app.host.clock, timedelta(hours=1))
+
+    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+        layouts = [lay_out(outgoing, incoming.place, plain=plain) for plain in (False, True)]
+        if not layouts[0].messages:
+            return Delivery()
+        try:
+            if delivery := self._reply(incoming, layouts):
+                return delivery
+            if not may_push:
+                return Delivery(undelivered=outgoing.bubbles)
+            return self._deliver(incoming, layouts, partial(self._push, incoming))
+        except Blocked as blocked:
+            return Delivery(undelivered=outgoing.bubbles, obstacle=blocked.obstacle)
+
+    def dismiss(self, incoming: Incoming) -> None:
+        """LINE has no way to stop the loading animation, which runs out by itself."""
+
+    @quietly(None)
+    def show_typing(self, incoming: Incoming) -> None:
+        # Groups have no animation, but the SDK is still loaded here, while the model works.
+        api = self._api()
+        if incoming.place.private:
+            api.show_loading(incoming.place.id, _LOADING_SECONDS)
+
+    @quietly("")
+    def name_of(self, incoming: Incoming) -> str:
+        if not incoming.account.startswith("line:"):
+            return ""
+        who = incoming.account.removeprefix("line:"), "" if incoming.place.private else incoming.place.id
+        return self._names.get(who, lambda: self._api().profile(*who).text("displayName"))
+
+    def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
+        if not attachment.ref:
+            raise Blocked(Obstacle.UNSUPPORTED)
+        if attachment.size > max_bytes:
+            raise Blocked(Obstacle.TOO_LARGE)
+        return self._api().content(attachment.ref, max_bytes=max_bytes)
+
+    def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
+        raise Blocked(Obstacle.UNSUPPORTED)
+
+    def quota(self, place: Place) -> Quota | None:
+        try:
+            return self._quota(place)
+        except Blocked:
+            # Whatever hides the quota stops a push too, and `obstacle` or `send` will name it.
+            return None
+
+    @quietly(None)
+    def obstacle(self, place: Place) -> Obstacle | None:
+        try:
+            quota = self._quota(place)
+        except Blocked as blocked:
+            return blocked.obstacle
+        except ChannelDown:
+            return None
+        return Obstacle.QUOTA_SPENT if quota and quota.used + quota.cost > quota.limit else None
+
+    def is_open(self, place: Place) -> bool:
+        return False
+
+    def _api(self) -> LineApi:
+        return LineApi.of(self._app.settings, self._app.host.clock)
+
+    def _quota(self, place: Place) -> Quota | None:
+        api = self._api()
+        if (limit := api.monthly_limit()) is None:
+            return None
+        return Quota(limit, api.monthly_usage(), cost=1 if place.private else api.member_count(place.id))
+
+    def _reply(self, incoming: Incoming, layouts: list[Layout]) -> Delivery | None:
+        if not (ticket := incoming.ticket):
+            return None
+        # Tried even when it should have expired: LINE says that the limit may change, and trying is free.
+        reply = partial(self._api().reply, ticket.token, surely_fresh=self._app.now() < ticket.expires)
+        try:
+            return self._deliver(incoming, layouts, reply)
+        except LineRefusal as refusal:
+            if refusal.status == 400:
+                return None
+            raise
+
+    def _push(self, incoming: Incoming, messages: list[Message]) -> tuple[str, ...]:
+        return self._api().push(incoming.place.id, messages, retry_key=_retry_key(incoming, messages))
+
+    def _deliver(
+        self, incoming: Incoming, layouts: list[Layout], send: Callable[[list[Message]], tuple[str, ...]]
+    ) -> Delivery:
+        def attempt(layout: Layout) -> Delivery:
+            sent_ids = self._sent.get(_retry_key(incoming, layout.messages), lambda: send(layout.messages))
+            return Delivery(sent_ids, layout.left_over, Obstacle.TOO_LARGE if layout.left_over else None)
+
+        full, plain = layouts
+        try:
+            return attempt(full)
+        except LineRefusal as refusal:
+            if refusal.status != 400 or refusal.is_about_the_reply_token or plain == full:
+                raise
+        return attempt(plain)
+
+
+def _retry_key(incoming: Incoming, messages: list[Message]) -> str:
+    # With the event alone as the key, a different message about the same event would be taken for a repeat and lost.
+    return str(uuid5(NAMESPACE_OID, digest(incoming.place.conversation, incoming.id, messages)))

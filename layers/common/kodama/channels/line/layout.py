@@ -1,0 +1,98 @@
+"""An `Outgoing` as the messages of one LINE request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from kodama.channels.incoming import Place
+from kodama.channels.outgoing import Bubble, Button, Outgoing
+from kodama.channels.splitting import clip, graphemes, split, utf16_length
+
+MAX_MESSAGES = 5
+MAX_TEXT = 5000
+_MAX_BUTTONS = 13
+_MAX_LABEL = 20
+_MAX_NAME = 20
+_MAX_URL = 2000
+# Room for the name that a mention turns into.
+_MENTION = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    messages: list[dict[str, Any]]
+    left_over: tuple[Bubble, ...]
+    """What one request has no room for. It waits for the next free reply, since a push would spend quota."""
+
+
+def lay_out(outgoing: Outgoing, place: Place, *, plain: bool = False) -> Layout:
+    """`plain` does without what LINE may refuse: senders, whose names go into the text instead, and the mention."""
+    platform, _, pinged = outgoing.ping.partition(":")
+    mention = pinged if platform == "line" and not place.private and not plain else ""
+    measure, limit = (_escaped_length, MAX_TEXT - _MENTION) if mention else (utf16_length, MAX_TEXT)
+    bubbles = [_labelled(bubble) if plain else bubble for bubble in outgoing.bubbles if bubble.text.strip()]
+    pieces = [bubble.but(text=text) for bubble in bubbles for text in split(bubble.text, limit, measure)]
+    pieces = _fewer(pieces, lambda text: measure(text) <= limit)
+    messages = [_message(piece) for piece in pieces[:MAX_MESSAGES]]
+    if messages and mention:
+        messages[0] |= _mentioning(mention, messages[0]["text"])
+    if messages and outgoing.buttons:
+        items = [{"type": "action", "action": _action(button, place)} for button in outgoing.buttons[:_MAX_BUTTONS]]
+        messages[-1]["quickReply"] = {"items": items}
+    return Layout(messages, tuple(pieces[MAX_MESSAGES:]))
+
+
+def _fewer(pieces: list[Bubble], fits: Callable[[str], bool]) -> list[Bubble]:
+    """Join one speaker's neighbouring bubbles; then different speakers', but only if that makes everything fit."""
+    pieces = _joined(pieces, fits, across_speakers=False)
+    mixed = _joined(pieces, fits, across_speakers=True)
+    return mixed if len(mixed) <= MAX_MESSAGES else pieces
+
+
+def _joined(pieces: list[Bubble], fits: Callable[[str], bool], *, across_speakers: bool) -> list[Bubble]:
+    pieces, at = list(pieces), 0
+    while len(pieces) > MAX_MESSAGES and at + 1 < len(pieces):
+        first, second = pieces[at : at + 2]
+        if across_speakers and first.name != second.name:
+            first, second = _labelled(first), _labelled(second)
+        text = f"{first.text}\n\n{second.text}"
+        if (across_speakers or (first.speaker, first.name) == (second.speaker, second.name)) and fits(text):
+            pieces[at : at + 2] = [first.but(text=text)]
+        else:
+            at += 1
+    return pieces
+
+
+def _labelled(bubble: Bubble) -> Bubble:
+    return bubble.but(text=f"{bubble.name}: {bubble.text}" if bubble.name else bubble.text, name="", avatar_url="")
+
+
+def _message(bubble: Bubble) -> dict[str, Any]:
+    sender = {}
+    if bubble.name:
+        sender["name"] = clip(bubble.name, _MAX_NAME, utf16_length)
+    if bubble.avatar_url.startswith("https://") and len(bubble.avatar_url) <= _MAX_URL:
+        sender["iconUrl"] = bubble.avatar_url
+    return {"type": "text", "text": bubble.text, **({"sender": sender} if sender else {})}
+
+
+def _mentioning(user_id: str, text: str) -> dict[str, Any]:
+    mention = {"type": "mention", "mentionee": {"type": "user", "userId": user_id}}
+    return {"type": "textV2", "text": "{who} " + _escaped(text), "substitution": {"who": mention}}
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _escaped_length(text: str) -> int:
+    return utf16_length(_escaped(text))
+
+
+def _action(button: Button, place: Place) -> dict[str, str]:
+    shown = graphemes(button.label)
+    label = button.label if len(shown) <= _MAX_LABEL else "".join(shown[: _MAX_LABEL - 1]) + "…"
+    if place.private and button.command.startswith("/"):
+        return {"type": "postback", "label": label, "data": button.command, "displayText": label}
+    # In a group, LINE promises to say who sent a message, but not who sent a postback.
+    return {"type": "message", "label": label, "text": button.command}
