@@ -1,0 +1,114 @@
+"""Lambda: warm containers that each run one invocation of a real handler at a time."""
+
+import importlib.util
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cache
+from pathlib import Path
+from random import Random
+from typing import Any
+from uuid import uuid4
+
+from kodama.clock import Clock
+from kodama.host import Host, running_on
+from kodama_cli.local.clients import Answer, AwsCall, LocalClient
+from kodama_cli.local.cloud import Cloud
+from kodama_cli.local.template import ACCOUNT, REGION, Function, Template
+
+Handler = Callable[[Any, Any], Any]
+
+# The most model calls that one piece of work waits for in a row.
+_MODEL_CALLS = 4
+
+
+class Killed(BaseException):
+    """Raise this from a watcher or a stand-in to end an invocation as a timeout or a lack of memory would."""
+
+
+@dataclass(frozen=True)
+class Context:
+    function_name: str
+    memory_limit_in_mb: int
+    deadline: datetime
+    clock: Clock
+    function_version: str = "$LATEST"
+    aws_request_id: str = field(default_factory=lambda: str(uuid4()))
+
+    @property
+    def invoked_function_arn(self) -> str:
+        return f"arn:aws:lambda:{REGION}:{ACCOUNT}:function:{self.function_name}"
+
+    def get_remaining_time_in_millis(self) -> int:
+        return max(0, (self.deadline - self.clock.now()) // timedelta(milliseconds=1))
+
+
+class Lambdas:
+    def __init__(self, template: Template, cloud: Cloud, clock: Clock, random: Random, executor: Executor) -> None:
+        self.handlers: dict[str, Handler] = {}
+        self._functions = template.functions
+        self._cloud = cloud
+        self._clock = clock
+        self._random = random
+        self._executor = executor
+        self._idle: dict[str, list[Host]] = {}
+
+    def invoke(self, name: str, event: Any) -> Any:
+        function = self._functions[name]
+        handler = self.handlers.get(name) or _load(function.source, function.entry)
+        idle = self._idle.setdefault(name, [])
+        try:
+            host = idle.pop()
+        except IndexError:
+            host = self.new_host(name, function.variables)
+        try:
+            with running_on(host):
+                answer = handler(event, self.context(function))
+        except Exception:
+            idle.append(host)
+            raise
+        idle.append(host)
+        return answer
+
+    def context(self, function: Function) -> Context:
+        return Context(function.name, function.memory, self._clock.now() + self._time_limit(function), self._clock)
+
+    def cool(self) -> None:
+        self._idle = {}
+
+    def new_host(self, function: str, variables: Mapping[str, str]) -> Host:
+        killed = False
+
+        def send(call: AwsCall) -> Answer:
+            # A dead container runs no `finally` block, and its other threads die with it.
+            nonlocal killed
+            if killed:
+                raise Killed
+            try:
+                return self._cloud.send(call)
+            except Killed:
+                killed = bool(function)
+                raise
+
+        random = Random(self._random.getrandbits(64))
+        return Host(
+            variables, lambda service: LocalClient(function, service, send), self._clock, random, self._executor
+        )
+
+    def _time_limit(self, function: Function) -> timedelta:
+        """A model on this computer can be far slower than Lambda's timeout allows for."""
+        patience = self._cloud.ssm.values(function.variables["KODAMA_SECRETS"]).get("KODAMA_MODEL_TIMEOUT", "").strip()
+        extra = min(int(patience), 86400) * _MODEL_CALLS if patience.isdecimal() else 0
+        return timedelta(seconds=function.timeout + extra)
+
+
+@cache
+def _load(source: Path, entry: str) -> Handler:
+    spec = importlib.util.spec_from_file_location(source.stem, source)
+    assert spec
+    assert spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    handler: Handler = getattr(module, entry)
+    return handler

@@ -1,0 +1,77 @@
+"""What IAM would ask of a call, and whether a role has it."""
+
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+_TRANSACTION_ACTIONS = {
+    "ConditionCheck": "ConditionCheckItem",
+    "Put": "PutItem",
+    "Update": "UpdateItem",
+    "Delete": "DeleteItem",
+}
+_BUCKET_ACTIONS = {"ListObjectsV2": "ListBucket", "ListObjectVersions": "ListBucketVersions"}
+
+
+class Need(NamedTuple):
+    action: str
+    resource: str
+
+
+class Role:
+    def __init__(self, statements: Iterable[Mapping[str, Any]]) -> None:
+        self.grants: dict[str, list[str]] = {}
+        for statement in statements:
+            if statement["Effect"] != "Allow":
+                raise NotImplementedError("the local stack reads only Allow statements")
+            for action in _listed(statement["Action"]):
+                self.grants.setdefault(action, []).extend(_listed(statement["Resource"]))
+
+    def allows(self, need: Need) -> bool:
+        """Actions match only when written out, so a wildcard in the template grants nothing here."""
+        return any(fnmatchcase(need.resource, pattern) for pattern in self.grants.get(need.action, ()))
+
+
+def needs(service: str, operation: str, request: Mapping[str, Any], where: str) -> list[Need]:
+    """`where` is an ARN's `region:account`."""
+    action, arn = f"{service}:{operation}", f"arn:aws:{service}:{where}:"
+    match service:
+        case "dynamodb":
+            return [Need(f"dynamodb:{name}", f"{arn}table/{table}") for name, table in _on_tables(operation, request)]
+        case "s3":
+            return _on_bucket(operation, request)
+        case "sqs":
+            return [Need(action, arn + request.get("QueueUrl", "").rpartition("/")[2])]
+        case "ssm":
+            return [Need(action, f"{arn}parameter{name}") for name in request.get("Names") or [request.get("Name")]]
+        case "events":
+            return [Need(action, f"{arn}event-bus/{one.get('EventBusName', 'default')}") for one in request["Entries"]]
+        case "scheduler" if "Name" in request:
+            schedule = Need(action, f"{arn}schedule/{request.get('GroupName', 'default')}/{request['Name']}")
+            return [schedule, Need("iam:PassRole", request["Target"]["RoleArn"])] if "Target" in request else [schedule]
+    return [Need(action, "*")]
+
+
+def _on_tables(operation: str, request: Mapping[str, Any]) -> list[tuple[str, str]]:
+    if operation == "TransactWriteItems":
+        steps = [step for item in request["TransactItems"] for step in item.items()]
+        return [(_TRANSACTION_ACTIONS[kind], step["TableName"]) for kind, step in steps]
+    return [(operation, table) for table in request.get("RequestItems") or [request.get("TableName", "")]]
+
+
+def _on_bucket(operation: str, request: Mapping[str, Any]) -> list[Need]:
+    bucket = f"arn:aws:s3:::{request.get('Bucket')}"
+    if operation == "DeleteObjects":
+        return [_on_object("DeleteObject", bucket, doomed) for doomed in request["Delete"]["Objects"]]
+    if "Key" not in request:
+        return [Need(f"s3:{_BUCKET_ACTIONS.get(operation, operation)}", bucket)]
+    compared = [_on_object("GetObject", bucket, request)] if "IfMatch" in request else []
+    return [_on_object(operation, bucket, request), *compared]
+
+
+def _on_object(operation: str, bucket: str, request: Mapping[str, Any]) -> Need:
+    return Need(f"s3:{operation}{'Version' * ('VersionId' in request)}", f"{bucket}/{request['Key']}")
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value

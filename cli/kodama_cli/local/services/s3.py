@@ -1,0 +1,150 @@
+"""One versioned bucket. A version with no ETag is a delete marker."""
+
+import hashlib
+import io
+import json
+import sqlite3
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any
+from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+from kodama.clock import Clock
+from kodama_cli.local.clients import Answer, Refusal, Request, only
+from kodama_cli.local.database import Database
+
+_DAY = 86400
+_LINK_HOST = "bucket.local.invalid"
+
+
+class S3:
+    def __init__(self, database: Database, clock: Clock, properties: Mapping[str, Any]) -> None:
+        self._database = database
+        self._clock = clock
+        self._rules = properties["LifecycleConfiguration"]["Rules"]
+
+    def get_object(self, request: Request) -> Answer:
+        only(request, "Bucket", "Key", "VersionId")
+        with self._database.transaction(write=False) as sql:
+            row = sql.execute(
+                "SELECT * FROM objects WHERE key = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1",
+                [request["Key"], request.get("VersionId")],
+            ).fetchone()
+        if not row or not row["etag"]:
+            raise Refusal("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
+        return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(row["body"])}
+
+    def put_object(self, request: Request) -> Answer:
+        only(request, "Bucket", "Key", "Body", "ContentType", "Metadata", "IfMatch", "IfNoneMatch")
+        if len(request["Key"].encode()) > 1024:
+            raise Refusal("KeyTooLongError")
+        body = request["Body"].encode() if isinstance(request["Body"], str) else bytes(request["Body"])
+        etag = f'"{hashlib.md5(body, usedforsecurity=False).hexdigest()}"'
+        headers = {"ContentType": request.get("ContentType", "binary/octet-stream")}
+        headers["Metadata"] = request.get("Metadata", {})
+        with self._database.transaction() as sql:
+            latest = "SELECT etag FROM objects WHERE key = ? ORDER BY version DESC LIMIT 1"
+            (current,) = sql.execute(latest, [request["Key"]]).fetchone() or [None]
+            if "IfMatch" in request and not current:
+                raise Refusal("NoSuchKey", status=404)
+            if request.get("IfMatch", current) != current or ("IfNoneMatch" in request and current):
+                raise Refusal("PreconditionFailed", status=412)
+            added = sql.execute(
+                "INSERT INTO objects (key, modified, etag, size, headers, body) VALUES (?, ?, ?, ?, ?, ?)",
+                [request["Key"], self._now(), etag, len(body), json.dumps(headers), body],
+            )
+        return {"ETag": etag, "VersionId": str(added.lastrowid)}
+
+    def delete_object(self, request: Request) -> Answer:
+        only(request, "Bucket", "Key", "VersionId")
+        with self._database.transaction() as sql:
+            if "VersionId" in request:
+                sql.execute("DELETE FROM objects WHERE key = ? AND version = ?", [request["Key"], request["VersionId"]])
+            else:
+                sql.execute("INSERT INTO objects (key, modified) VALUES (?, ?)", [request["Key"], self._now()])
+        return {}
+
+    def delete_objects(self, request: Request) -> Answer:
+        if not 0 < len(request["Delete"]["Objects"]) <= 1000:
+            raise Refusal("MalformedXML")
+        with self._database.transaction():
+            for doomed in request["Delete"]["Objects"]:
+                self.delete_object(doomed)
+        return {}
+
+    def list_objects_v2(self, request: Request) -> Answer:
+        only(request, "Bucket", "Prefix")
+        latest = (versions[0] for versions in self._histories(request.get("Prefix", "")))
+        return _listing(Contents=[_entry(row, with_version=False) for row in latest if row["etag"]])
+
+    def list_object_versions(self, request: Request) -> Answer:
+        only(request, "Bucket", "Prefix")
+        histories = self._histories(request.get("Prefix", ""))
+        entries = [{**_entry(row), "IsLatest": row is versions[0]} for versions in histories for row in versions]
+        return _listing(
+            Versions=[entry for entry in entries if "ETag" in entry],
+            DeleteMarkers=[entry for entry in entries if "ETag" not in entry],
+        )
+
+    def generate_presigned_url(self, request: Request) -> Answer:
+        expires = int(self._now()) + request["ExpiresIn"]
+        return {"Url": f"https://{_LINK_HOST}/{quote(request['Key'])}?Expires={expires}"}
+
+    def follow(self, link: str) -> bytes | None:
+        """What a presigned link leads to, while it lasts."""
+        address = urlsplit(link)
+        expires = parse_qs(address.query).get("Expires", [""])[0]
+        if address.netloc != _LINK_HOST or not expires.isdecimal() or int(expires) < self._now():
+            return None
+        try:
+            return bytes(self.get_object({"Key": unquote(address.path[1:])})["Body"].read())
+        except Refusal:
+            return None
+
+    def expire(self) -> None:
+        """Apply the template's lifecycle rules."""
+        with self._database.transaction():
+            for rule in self._rules:
+                if "Prefix" in rule:
+                    for versions in self._histories(rule["Prefix"]):
+                        self._expire(versions, rule)
+
+    def _expire(self, versions: list[sqlite3.Row], rule: Mapping[str, Any]) -> None:
+        def is_older(row: sqlite3.Row, days: float | None) -> bool:
+            return days is not None and bool(row["modified"] + days * _DAY <= self._now())
+
+        for successor, row in zip(versions, versions[1:], strict=False):  # noqa: RUF007
+            if is_older(successor, rule.get("NoncurrentVersionExpiration", {}).get("NoncurrentDays")):
+                self.delete_object({"Key": row["key"], "VersionId": row["version"]})
+        latest = versions[0]
+        if latest["etag"] and is_older(latest, rule.get("ExpirationInDays")):
+            self.delete_object({"Key": latest["key"]})
+        elif not latest["etag"] and len(versions) == 1:
+            self.delete_object({"Key": latest["key"], "VersionId": latest["version"]})
+
+    def _histories(self, prefix: str) -> list[list[sqlite3.Row]]:
+        with self._database.transaction(write=False) as sql:
+            rows = sql.execute(
+                "SELECT key, version, modified, etag, size FROM objects WHERE key >= ? AND key < ? "
+                "ORDER BY key, version DESC",
+                [prefix, prefix + "\U0010ffff" * 2],
+            )
+            return [list(versions) for _, versions in groupby(rows, lambda row: row["key"])]
+
+    def _now(self) -> float:
+        return self._clock.now().timestamp()
+
+
+def _entry(row: sqlite3.Row, *, with_version: bool = True) -> Answer:
+    return {
+        "Key": row["key"],
+        "LastModified": datetime.fromtimestamp(int(row["modified"]), UTC),
+        **({"VersionId": str(row["version"])} if with_version else {}),
+        **({"ETag": row["etag"], "Size": row["size"]} if row["etag"] else {}),
+    }
+
+
+def _listing(**lists: list[Answer]) -> Answer:
+    # S3 leaves an empty list out.
+    return {"IsTruncated": False, **{name: entries for name, entries in lists.items() if entries}}

@@ -1,0 +1,203 @@
+"""The local stack, as commands and tests see it."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, Self
+
+from kodama.app import App
+from kodama.aws.secrets import Secrets
+from kodama.channels.incoming import Incoming
+from kodama.clock import Clock, SystemClock
+from kodama.log import log_failure
+from kodama.wiring import app_on
+from kodama_cli.local import gateway
+from kodama_cli.local.clients import AwsCall
+from kodama_cli.local.clock import FakeClock
+from kodama_cli.local.cloud import Cloud
+from kodama_cli.local.database import Closed, Database
+from kodama_cli.local.deliveries import Deliveries, sources_of
+from kodama_cli.local.gateway import Response
+from kodama_cli.local.lambdas import Killed, Lambdas
+from kodama_cli.local.logs import Logs
+from kodama_cli.local.presence import Presence
+from kodama_cli.local.services.sqs import name_in
+from kodama_cli.local.template import Template, parameters_from
+
+__all__ = ["AwsCall", "Killed", "LocalStack", "Response"]
+
+_POLL_SECONDS = 0.03
+_GRACE_SECONDS = 5
+
+
+class LocalStack:
+    def __init__(
+        self,
+        folder: Path | None,
+        environ: Mapping[str, str],
+        *,
+        clock: Clock | None = None,
+        executor: Executor | None = None,
+        seed: int | None = None,
+    ) -> None:
+        """With no folder, everything is kept in memory."""
+        self.folder = folder
+        self.clock = clock or SystemClock()
+        self.template = Template(parameters_from(environ))
+        self.crashes: deque[BaseException] = deque(maxlen=100)
+        with ExitStack() as opened:
+            database = Database(folder)
+            presence = Presence(folder)
+            logs = Logs(folder)
+            opened.callback(logs.detach)
+            opened.callback(presence.close)
+            opened.callback(database.close)
+            if executor is None:
+                executor = ThreadPoolExecutor(max_workers=64)
+                opened.callback(executor.shutdown, wait=False, cancel_futures=True)
+            self._cloud = Cloud(self.template, database, self.clock, environ, presence.id)
+            self._opened = opened.pop_all()
+        self._lambdas = Lambdas(self.template, self._cloud, self.clock, Random(seed), executor)
+        self._sources = sources_of(self.template)
+        self._deliveries = Deliveries(
+            database, self._cloud.sqs, self._lambdas, presence, self.clock, self._serves, self.crashes
+        )
+        self.watchers = self._cloud.watchers
+        self.denials = self._cloud.denials
+        self.handlers = self._lambdas.handlers
+        self.log = logs.lines
+        self.app = app_on(self._lambdas.new_host("", self.template.functions["reply"].variables))
+        webhook_parameter = self.template.functions["webhook"].variables["KODAMA_SECRETS"]
+        self.webhook_secrets = Secrets(self.app.host.client("ssm"), webhook_parameter, self.clock)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def restart(self) -> None:
+        """Cold containers, same data."""
+        self._lambdas.cool()
+
+    def app_of(self, function: str) -> App:
+        """A cold container's view, with only that function's variables and permissions."""
+        return app_on(self._lambdas.new_host(function, self.template.functions[function].variables))
+
+    def invoke(self, function: str, event: Any) -> Any:
+        """Run a handler now. What it raises is raised here."""
+        return self._lambdas.invoke(function, event)
+
+    def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
+        route = gateway.find_route(self.template, method, path)
+        if not route:
+            return gateway.refusal(404, "Not Found")
+        if len(body) > gateway.MAX_BODY_BYTES:
+            return gateway.refusal(413, "Request Entity Too Large")
+        try:
+            event = gateway.to_event(route, path, headers, body, self.clock.now())
+            return gateway.to_response(self.invoke(route.function, event))
+        except (Exception, Killed) as error:
+            self.crashes.append(error)
+            log_failure("invocation failed", error, function=route.function)
+            return gateway.refusal(500, "Internal Server Error")
+
+    def follow(self, link: str) -> bytes | None:
+        """What a presigned link of the local bucket leads to, or None once it has expired."""
+        return self._cloud.s3.follow(link)
+
+    def pending(self) -> int:
+        """Messages and events, waiting or being handled, of the kinds that this process can handle."""
+        return len(self._deliveries.pending(self._sources))
+
+    def dead_letters(self) -> list[Incoming]:
+        queue = name_in(self.app.host.environ["KODAMA_DEAD_LETTER_URL"])
+        return [Incoming.from_json(body) for body in self._cloud.sqs.bodies(queue)]
+
+    def step(self) -> bool:
+        """Run one batch or event that is ready, without moving the clock, and say whether there was one."""
+        return any(self._deliveries.deliver(source) for source in self._sources)
+
+    def drain(self, *, jobs: bool = True) -> None:
+        """Work until nothing is left, retries included. Without `jobs`, only the reply queue counts."""
+        sources = [source for source in self._sources if jobs or source.arn]
+        while True:
+            if any(self._deliveries.deliver(source) for source in sources):
+                continue
+            if not self._deliveries.awaited(sources):
+                return
+            if isinstance(self.clock, FakeClock) and (retry := self._deliveries.next_retry(sources)):
+                self._move_to(retry)
+            else:
+                time.sleep(_POLL_SECONDS)
+
+    def fire_due(self) -> None:
+        now = self.clock.now().timestamp()
+        if (self._cloud.scheduler.next_due() or now + 1) <= now:
+            self._cloud.scheduler.fire_due()
+        if (self._cloud.events.next_due() or now + 1) <= now:
+            self._cloud.events.fire_due()
+            self._cloud.dynamodb.expire()
+            self._cloud.s3.expire()
+
+    def advance(self, by: timedelta) -> None:
+        """Let time pass on a FakeClock, stopping at each moment when something is due."""
+        end = (self.clock.now() + by).timestamp()
+        while True:
+            self.fire_due()
+            while self.step():
+                pass
+            moments = self._cloud.scheduler.next_due(), self._cloud.events.next_due()
+            due = min(filter(None, (*moments, self._deliveries.next_retry(self._sources))))
+            self._move_to(min(due, end))
+            if due > end:
+                return
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Deliver and fire in the background. Work still running a few seconds after the end is left for next time."""
+        stop = threading.Event()
+        chores: list[Callable[[], bool | None]] = [self.fire_due]
+        chores += [partial(self._deliveries.deliver, one) for one in self._sources for _ in range(one.concurrency)]
+        threads = [threading.Thread(target=_repeat, args=(chore, stop), daemon=True) for chore in chores]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            deadline = time.monotonic() + _GRACE_SECONDS
+            for thread in threads:
+                thread.join(max(0, deadline - time.monotonic()))
+
+    def _move_to(self, moment: float) -> None:
+        if not isinstance(self.clock, FakeClock):
+            raise TypeError("only a FakeClock can be advanced")
+        self.clock.set(max(self.clock.now(), datetime.fromtimestamp(moment, UTC)))
+
+    def _serves(self, channel: str) -> bool:
+        """A message for a channel that has no keys here is left for a process that has them."""
+        if self.folder is None or channel not in ("line", "discord"):
+            return True
+        return any(name.startswith(f"{channel.upper()}_") for name in self._cloud.key_names())
+
+
+def _repeat(chore: Callable[[], bool | None], stop: threading.Event) -> None:
+    with suppress(Closed):
+        while not stop.is_set():
+            try:
+                if not chore():
+                    stop.wait(_POLL_SECONDS)
+            except Exception as error:
+                log_failure("the local stack failed", error)
+                stop.wait(1)

@@ -1,0 +1,84 @@
+"""The stack that a command works on: the local one, or one that is deployed."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from kodama.app import App
+from kodama.aws.secrets import Secrets
+
+if TYPE_CHECKING:
+    from kodama_cli.local.stack import LocalStack
+
+
+class Target(Protocol):
+    app: App
+    outputs: Mapping[str, str]
+    webhook_secrets: Secrets
+
+    @property
+    def local(self) -> "LocalStack | None": ...
+
+    def drain(self, *, jobs: bool = True) -> None:
+        """Return once the queue is empty. A deployed stack drains itself, so there it returns at once."""
+
+    def working(self) -> AbstractContextManager[None]:
+        """Keep the stack answering and its schedules firing meanwhile."""
+
+    def invoke(self, function: str, event: Any) -> Any: ...
+
+    def download(self, link: str) -> bytes | None:
+        """What a link from `Bucket.link` leads to, where only this process can open it. Otherwise None."""
+
+    def close(self) -> None: ...
+
+
+class LocalTarget:
+    def __init__(self, stack: "LocalStack") -> None:
+        self.local = stack
+        self.app = stack.app
+        self.outputs: Mapping[str, str] = stack.template.outputs
+        self.webhook_secrets = stack.webhook_secrets
+
+    def drain(self, *, jobs: bool = True) -> None:
+        self.local.drain(jobs=jobs)
+
+    def working(self) -> AbstractContextManager[None]:
+        return self.local.working()
+
+    def invoke(self, function: str, event: Any) -> Any:
+        return self.local.invoke(function, event)
+
+    def download(self, link: str) -> bytes | None:
+        return self.local.follow(link)
+
+    def close(self) -> None:
+        self.local.close()
+
+
+def open_target(data: Path | None, stack: str | None, environ: Mapping[str, str]) -> Target:
+    if stack:
+        from kodama_cli.deployed import DeployedTarget
+
+        return DeployedTarget(stack, environ)
+    return LocalTarget(open_local(data, environ))
+
+
+def open_local(data: Path | None, environ: Mapping[str, str], **options: Any) -> "LocalStack":
+    from platformdirs import user_data_path
+
+    from kodama_cli.local.stack import LocalStack
+
+    zone = environ.get("KODAMA_TIMEZONE") or _computer_zone()
+    folder = data.expanduser() if data else user_data_path("kodama", appauthor=False)
+    return LocalStack(folder, {**environ, "KODAMA_TIMEZONE": zone}, **options)
+
+
+def _computer_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        return get_localzone_name() or "UTC"
+    except (LookupError, ValueError, OSError):
+        return "UTC"

@@ -1,0 +1,10 @@
+"""From the queue: the next piece of work in each conversation."""
+
+from typing import Any
+
+from kodama.chat.batch import handle_batch
+from kodama.wiring import current_app
+
+
+def handler(event: dict[str, Any], context: Any) -> Any:
+    return handle_batch(current_app(), event, context)

@@ -1,0 +1,10 @@
+"""From a timer: one tick of the characters' inner lives."""
+
+from typing import Any
+
+from kodama.life.job import run_research
+from kodama.wiring import current_app
+
+
+def handler(event: dict[str, Any], context: Any) -> Any:
+    return run_research(current_app(), event, context)

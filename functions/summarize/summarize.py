@@ -1,0 +1,10 @@
+"""From timers and events: summaries, indexes, digests and reviews."""
+
+from typing import Any
+
+from kodama.jobs import run_summarize
+from kodama.wiring import current_app
+
+
+def handler(event: dict[str, Any], context: Any) -> Any:
+    return run_summarize(current_app(), event, context)

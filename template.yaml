@@ -1,0 +1,522 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Kodama, characters that remember you, on LINE and Discord
+
+# The local stack is built from this file too: its variables, routes, triggers and permissions.
+# Keys are not parameters. `kodama setup` stores them in SSM, under /kodama/<stack name>/.
+
+Parameters:
+  TimeZone:
+    Description: New people's time zone, such as Asia/Tokyo or Europe/London
+    Type: String
+    Default: Asia/Tokyo
+    AllowedPattern: "[A-Za-z][A-Za-z0-9_+/-]*"
+  Language:
+    Description: New people's language. With auto, it is the one that each writes in
+    Type: String
+    Default: auto
+    AllowedValues: [auto, ja, en]
+  PersonDailyTokens:
+    Description: Model tokens that one person may use in a day
+    Type: Number
+    Default: 300000
+    MinValue: 0
+  StackDailyTokens:
+    Description: Model tokens that everyone together may use in a day
+    Type: Number
+    Default: 2000000
+    MinValue: 0
+  AlarmEmail:
+    Description: Optional. Where to write when a message could not be answered
+    Type: String
+    Default: ""
+    AllowedPattern: "([^@ ]+@[^@ ]+)?"
+  Allow:
+    Description: Optional. People and rooms served without pairing, as line:ID,discord:ID
+    Type: String
+    Default: ""
+    MaxLength: 1000
+  BlockedWords:
+    Description: Optional. More words for the guard to refuse, comma-separated
+    Type: String
+    Default: ""
+    MaxLength: 300
+  Feeds:
+    Description: Optional. RSS or Atom addresses that companions may read, comma-separated
+    Type: String
+    Default: ""
+    MaxLength: 1000
+  ReplyConcurrency:
+    Description: Replies written at once. A new account runs only 10 functions at once, and the webhook needs some
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+  Architecture:
+    Description: Keep arm64, which is cheaper. To change it, give the same value to `sam build`
+    Type: String
+    Default: arm64
+    AllowedValues: [arm64, x86_64]
+
+Conditions:
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+
+Globals:
+  Function:
+    Runtime: python3.13
+    Architectures: [!Ref Architecture]
+    # Lambda gives CPU in proportion to memory, and a cold start is all CPU.
+    MemorySize: 1024
+    Layers: [!Ref Common]
+    LoggingConfig:
+      LogGroup: !Ref Logs
+    Environment:
+      Variables:
+        KODAMA_STACK: !Ref AWS::StackName
+        KODAMA_TABLE: !Ref Table
+        KODAMA_BUCKET: !Ref Bucket
+        KODAMA_QUEUE_URL: !Ref Queue
+        KODAMA_QUEUE_ARN: !GetAtt Queue.Arn
+        KODAMA_DEAD_LETTER_URL: !Ref DeadLetters
+        KODAMA_MAX_RECEIVES: "4"
+        KODAMA_SECRETS: !Sub /kodama/${AWS::StackName}/services
+        KODAMA_SCHEDULE_GROUP: !Ref Schedules
+        KODAMA_SCHEDULER_ROLE: !GetAtt SchedulerRole.Arn
+        KODAMA_ALLOW: !Ref Allow
+        KODAMA_TIMEZONE: !Ref TimeZone
+        KODAMA_LANGUAGE: !Ref Language
+        KODAMA_PERSON_DAILY_TOKENS: !Ref PersonDailyTokens
+        KODAMA_STACK_DAILY_TOKENS: !Ref StackDailyTokens
+        KODAMA_BLOCKED_WORDS: !Ref BlockedWords
+        KODAMA_FEEDS: !Ref Feeds
+
+Resources:
+  # Functions
+
+  Common:
+    Type: AWS::Serverless::LayerVersion
+    Metadata:
+      BuildMethod: makefile
+      BuildArchitecture: !Ref Architecture
+      # The build also needs personas/, and SAM would otherwise run it in a copy of the layer's folder.
+      ProjectRootDirectory: layers/common
+    Properties:
+      ContentUri: layers/common
+      CompatibleRuntimes: [python3.13]
+      CompatibleArchitectures: [!Ref Architecture]
+      RetentionPolicy: Delete
+
+  Api:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      DefaultRouteSettings:
+        ThrottlingRateLimit: 20
+        ThrottlingBurstLimit: 50
+
+  Webhook:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Verifies, enqueues and acknowledges
+      CodeUri: functions/webhook
+      Handler: webhook.handler
+      Role: !GetAtt WebhookRole.Arn
+      Timeout: 10
+      Environment:
+        Variables:
+          KODAMA_SECRETS: !Sub /kodama/${AWS::StackName}/webhook
+      Events:
+        Line:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /line}
+        Discord:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: POST, Path: /discord}
+        Avatar:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/avatars/{name}"}
+
+  Reply:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Does the next piece of work in a conversation
+      CodeUri: functions/reply
+      Handler: reply.handler
+      Role: !GetAtt ReplyRole.Arn
+      Timeout: 90
+      Environment:
+        Variables:
+          # Not a global: the API refers to the webhook, so the webhook can't refer to the API.
+          KODAMA_PUBLIC_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Queue.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig:
+              MaximumConcurrency: !Ref ReplyConcurrency
+
+  Summarize:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: Summaries, indexes, digests and reviews
+      CodeUri: functions/summarize
+      Handler: summarize.handler
+      Role: !GetAtt SummarizeRole.Arn
+      Timeout: 600
+      # Lambda would otherwise retry for six hours, and pile late runs on top of the next ones.
+      EventInvokeConfig: {MaximumRetryAttempts: 1, MaximumEventAgeInSeconds: 1800}
+      Environment:
+        Variables:
+          KODAMA_PUBLIC_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+      Events:
+        Hourly:
+          Type: Schedule
+          Properties: {Schedule: "cron(0 * * * ? *)", Input: '{"job": "hourly"}'}
+        Daily:
+          Type: Schedule
+          Properties: {Schedule: "cron(15 18 * * ? *)", Input: '{"job": "daily"}'}
+        Requested:
+          Type: EventBridgeRule
+          Properties:
+            Pattern:
+              source: [kodama]
+              detail-type: [summarize]
+              # Every stack in the account shares the default bus.
+              resources: [!GetAtt Queue.Arn]
+
+  Research:
+    Type: AWS::Serverless::Function
+    Properties:
+      Description: One tick of the characters' inner lives
+      CodeUri: functions/research
+      Handler: research.handler
+      Role: !GetAtt ResearchRole.Arn
+      Timeout: 600
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 900}
+      Environment:
+        Variables:
+          KODAMA_PUBLIC_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+      Events:
+        Hourly:
+          Type: Schedule
+          Properties: {Schedule: "cron(30 * * * ? *)", Input: '{"job": "hourly"}'}
+
+  # Queue and schedules
+
+  Queue:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      FifoQueue: true
+      # Scheduler can't give a deduplication id.
+      ContentBasedDeduplication: true
+      SqsManagedSseEnabled: true
+      # Six times the reply function's timeout, as AWS advises.
+      VisibilityTimeout: 540
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetters.Arn
+        maxReceiveCount: 4
+
+  DeadLetters:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      FifoQueue: true
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  Schedules:
+    Type: AWS::Scheduler::ScheduleGroup
+
+  # Data. Both outlive a deleted stack.
+
+  Table:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      TimeToLiveSpecification: {AttributeName: expires, Enabled: true}
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+
+  Bucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
+      PublicAccessBlockConfiguration:
+        BlockPublicAcls: true
+        BlockPublicPolicy: true
+        IgnorePublicAcls: true
+        RestrictPublicBuckets: true
+      VersioningConfiguration: {Status: Enabled}
+      LifecycleConfiguration:
+        Rules:
+          - Id: old-indexes
+            Status: Enabled
+            Prefix: indexes/
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: old-access-copies
+            Status: Enabled
+            Prefix: access/
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: exports
+            Status: Enabled
+            Prefix: exports/
+            ExpirationInDays: 1
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          # Only what has been replayed: a turn that is still waiting is the only copy.
+          - Id: replayed-turns
+            Status: Enabled
+            Prefix: waiting/
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: leftovers
+            Status: Enabled
+            ExpiredObjectDeleteMarker: true
+            AbortIncompleteMultipartUpload: {DaysAfterInitiation: 1}
+
+  BucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref Bucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: OnlyOverTls
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt Bucket.Arn, !Sub "${Bucket.Arn}/*"]
+            Condition:
+              Bool: {aws:SecureTransport: "false"}
+
+  # Logs and the alarm
+
+  Logs:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      RetentionInDays: 30
+
+  AlarmTopic:
+    Type: AWS::SNS::Topic
+    Condition: HasAlarmEmail
+    Properties:
+      Subscription:
+        - {Protocol: email, Endpoint: !Ref AlarmEmail}
+
+  DeadLetterAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub A message could not be answered. Run `kodama --stack ${AWS::StackName} dlq list`.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions:
+        - {Name: QueueName, Value: !GetAtt DeadLetters.QueueName}
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmEmail, [!Ref AlarmTopic], []]
+
+  # Permissions. The roles are written out because SAM's own would allow every queue and log group.
+
+  EveryFunctionPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [logs:CreateLogStream, logs:PutLogEvents]
+            Resource: !GetAtt Logs.Arn
+          - Effect: Allow
+            Action: sqs:SendMessage
+            Resource: !GetAtt Queue.Arn
+
+  DataPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ssm:GetParameters
+            Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/kodama/${AWS::StackName}/services
+          - Effect: Allow
+            Action:
+              - dynamodb:GetItem
+              - dynamodb:BatchGetItem
+              - dynamodb:Query
+              - dynamodb:PutItem
+              - dynamodb:UpdateItem
+              - dynamodb:DeleteItem
+              - dynamodb:BatchWriteItem
+              - dynamodb:ConditionCheckItem
+            Resource: !GetAtt Table.Arn
+          - Effect: Allow
+            Action: [s3:ListBucket, s3:ListBucketVersions]
+            Resource: !GetAtt Bucket.Arn
+          - Effect: Allow
+            Action: [s3:GetObject, s3:GetObjectVersion]
+            Resource: !Sub ${Bucket.Arn}/*
+          # Personas and prompts are the owner's to edit.
+          - Effect: Allow
+            Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
+            Resource:
+              - !Sub ${Bucket.Arn}/access/*
+              - !Sub ${Bucket.Arn}/exports/*
+              - !Sub ${Bucket.Arn}/indexes/*
+              - !Sub ${Bucket.Arn}/missions/*
+              - !Sub ${Bucket.Arn}/personas/*/last-good*
+              - !Sub ${Bucket.Arn}/vaults/*
+              - !Sub ${Bucket.Arn}/waiting/*
+
+  PlanningPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action:
+              - scheduler:CreateSchedule
+              - scheduler:GetSchedule
+              - scheduler:UpdateSchedule
+              - scheduler:DeleteSchedule
+            Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Schedules}/*
+          # IAM can't narrow a listing to one group.
+          - Effect: Allow
+            Action: scheduler:ListSchedules
+            Resource: "*"
+          - Effect: Allow
+            Action: iam:PassRole
+            Resource: !GetAtt SchedulerRole.Arn
+            Condition:
+              StringEquals: {iam:PassedToService: scheduler.amazonaws.com}
+          - Effect: Allow
+            Action: events:PutEvents
+            Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
+
+  WebhookRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy]
+      Policies:
+        - PolicyName: webhook
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ssm:GetParameters
+                Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/kodama/${AWS::StackName}/webhook
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: !Sub ${Bucket.Arn}/personas/*/avatar.png
+
+  ReplyRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref PlanningPolicy]
+      Policies:
+        - PolicyName: reply
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
+                Resource: !GetAtt Queue.Arn
+
+  SummarizeRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref PlanningPolicy]
+      Policies:
+        - PolicyName: summarize
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: sqs:GetQueueAttributes
+                Resource: !GetAtt DeadLetters.Arn
+
+  ResearchRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy]
+
+  SchedulerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: sts:AssumeRole
+            Principal: {Service: scheduler.amazonaws.com}
+            Condition:
+              StringEquals: {aws:SourceAccount: !Ref AWS::AccountId}
+      Policies:
+        - PolicyName: scheduler
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Queue.Arn
+
+Outputs:
+  LineWebhookUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/line
+  DiscordWebhookUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/discord
+  PublicUrl:
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  TableName:
+    Value: !Ref Table
+  BucketName:
+    Value: !Ref Bucket
+  LogGroup:
+    Value: !Ref Logs
+  WebhookFunction:
+    Value: !Ref Webhook
+  ReplyFunction:
+    Value: !Ref Reply
+  SummarizeFunction:
+    Value: !Ref Summarize
+  ResearchFunction:
+    Value: !Ref Research
+  NextStep:
+    Value: !Sub kodama --stack ${AWS::StackName} setup
