@@ -1,0 +1,56 @@
+"""The indexes that a warm container keeps."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from kodama.app import App
+from kodama.memory.changes import Entry
+from kodama.memory.index import Index
+from kodama.memory.model import Memory
+
+MOST_BYTES = 192 << 20
+MOST_SCOPES = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """An index, and how it stands to the copy in S3."""
+
+    index: Index
+    loaded: datetime
+    etag: str | None = None
+    """The object that was in S3 when this was loaded or published."""
+    unpublished: bool = True
+    vectors_missed: int = 0
+    """How many vectors have been published since."""
+    partial: bool = False
+    """S3 was down, and this holds only the newest memories."""
+
+
+class IndexCache:
+    """Threads may overwrite each other's entries: an older index is still a true one, and catches up when used."""
+
+    def __init__(self, _app: App) -> None:
+        self._held: OrderedDict[str, Held] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, scope: str) -> Held | None:
+        with self._lock:
+            return self._held.get(scope)
+
+    def put(self, scope: str, held: Held) -> None:
+        with self._lock:
+            self._held[scope] = held
+            self._held.move_to_end(scope)
+            size = sum(one.index.size for one in self._held.values())
+            while len(self._held) > MOST_SCOPES or (size > MOST_BYTES and len(self._held) > 1):
+                size -= self._held.popitem(last=False)[1].index.size
+
+    def take_own_write(self, scope: str, previous: Entry, entry: Entry, stored: Sequence[Memory]) -> None:
+        held = self.get(scope)
+        if held and (held.index.position, held.index.token) == (previous.position, previous.token):
+            index = held.index.updated(entry.ids, stored).at(entry.position, entry.token)
+            self.put(scope, replace(held, index=index, unpublished=True))

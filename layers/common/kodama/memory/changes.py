@@ -1,0 +1,64 @@
+"""A scope's numbered log. An entry says which memories to read again, never what they hold."""
+
+from collections.abc import Sequence
+
+from kodama.app import App
+from kodama.aws.errors import TableDown
+from kodama.aws.keys import Shelf
+from kodama.ids import digest
+from kodama.records import Record
+
+# Every warm reply reads the newest entry again, so it should stay within a few read units.
+IDS_PER_ENTRY = 500
+_ATTEMPTS = 32
+
+
+class Entry(Record):
+    position: int = 0
+    token: str = ""
+    """Tells this entry from one at the same position of a log that was erased or restored."""
+    ids: tuple[str, ...] = ()
+    embedded: int = 0
+    """How many new vectors the index in S3 has just gained."""
+    reset: bool = False
+    """Memories were written behind the log's back, so every index must be built again."""
+
+
+START = Entry()
+
+
+def newest(app: App, scope: str, count: int) -> list[Entry]:
+    return app.table.query(Shelf.LOG.of(scope), Entry, newest_first=True, limit=count)
+
+
+def head(app: App, scope: str) -> Entry:
+    return next(iter(newest(app, scope, 1)), START)
+
+
+def since(app: App, scope: str, position: int, token: str) -> list[Entry] | None:
+    """The entries after a known one, or None if the log no longer holds that one."""
+    entries = app.table.query(Shelf.LOG.of(scope), Entry, after=_name(position - 1) if position else "")
+    if not position:
+        return entries
+    if not entries or (entries[0].position, entries[0].token) != (position, token):
+        return None
+    return entries[1:]
+
+
+def append(app: App, scope: str, entry: Entry, *, after: Entry) -> Entry:
+    """Take the position that follows `after`, or the next free one if another writer got there first."""
+    for _ in range(_ATTEMPTS):
+        token = digest(after.token, entry.ids, app.now(), app.host.random.random(), length=10)
+        placed = entry.but(position=after.position + 1, token=token)
+        if app.table.create(Shelf.LOG.key(scope, _name(placed.position)), placed):
+            return placed
+        after = head(app, scope)
+    raise TableDown("too much contention")
+
+
+def ids_in(entries: Sequence[Entry]) -> list[str]:
+    return list(dict.fromkeys(memory_id for entry in entries for memory_id in entry.ids))
+
+
+def _name(position: int) -> str:
+    return f"{position:012d}"

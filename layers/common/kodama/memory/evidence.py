@@ -1,0 +1,78 @@
+"""What kind of utterance a text is: whether it tells anything about its speaker, and how firmly."""
+
+import re
+
+from kodama.memory.terms import normalise
+
+_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+[.!?。]*")
+_LETTER = re.compile(r"[^\W_]")
+_ASKS_WITHOUT_A_MARK = re.compile(
+    r"(?:っけ|ですか|ますか|でしたか|ましたか|ませんか|でしょうか|だろうか|かしら|教えて(?:ください)?)[ねなあぁー〜~\W]*$"
+    r"|^\W*(?:(?:what|when|where|who|why|how)(?:'s| (?:do|does|did|is|are|was|were|have|has|should|can|would|will))"
+    r" (?:i|you|we|my|your|the|it|up)|(?:do|did|have|are|can|could|would) you|(?:tell|remind) me)\b"
+)
+_PLEASANTRY = re.compile(
+    r"\b(?:h(?:i|ey|ello)(?: there)?|yo|good (?:morning|afternoon|evening|night)|morning|night|(?:good)?bye|cheers"
+    r"|see (?:you|ya)(?: later| soon| tomorrow)?|take care|talk (?:to you )?(?:soon|later)|(?:good|nice) to (?:see|meet) you"
+    r"|thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|sorry|please|ok(?:ay)?|yes|yeah|yep|no|nope|sure|right|got it"
+    r"|i see|wow|oh|ah|hm+|lol|(?:ha)+|cool|nice|great|awesome|sounds good|no problem|you too|me too|well|so|and|w+)\b"
+    r"|おはよう?|こんにち[はわ]|こんばん[はわ]|おやすみ(?:なさい)?|ありがと(?:う)?|お(?:疲|つか)れ(?:様|さま)?|よろしく|ただいま"
+    r"|おかえり(?:なさい)?|[い行]ってきます|[い行]ってらっしゃい|はじめまして|お?(?:久|ひさ)しぶり|さようなら|またね|また明日|じゃあ?ね?"
+    r"|ばいばい|バイバイ|ごめん(?:なさい)?|すみません|了解|りょうかい|わかった|分かった|なるほど|そう(?:だ|です)?ね|そっか|たしかに|確かに"
+    r"|お願いします|ございま(?:す|した)|でした|です|どうも|やあ|ねえ|はい|いいえ|いいね|ううん|うん|へ[えー]|笑|草|[ーっ〜ねよ]"
+)
+_GREETING_A_NAME = re.compile(r"^\W*(?:hi|hey|hello|thanks|thank you|bye|good (?:morning|night)),? \w+\W*$")
+_PRINCIPLE = re.compile(
+    r"\bi(?:'ll| will| would|'d)? (?:always|never|refuse to)\b|\bi (?:firmly |truly |really )?(?:believe|value|swear|vow)\b"
+    r"|\bi(?:'ve| have)? (?:decided|promised myself|resolved)\b|\bmy (?:rule|principle|motto|policy|priority|philosophy)\b"
+    r"|\bmatters? (?:the )?(?:most|more)\b|\bmost important\b|\bcomes? first\b|\bno matter what\b|\bimportant to me\b"
+    r"|(?:と|って|に)決め(?:た|て)|ことにして(?:い?る|います)|べき(?:だ|で|じゃ|。|$)|絶対に?.{0,20}(?:ない|守る)|二度と.{0,20}ない"
+    r"|(?:大事|大切)(?:に(?:する|したい|して)|なのは|だと思)|(?:一番|いちばん|何より|が)(?:大事|大切)|最優先|優先する"
+    r"|信念|信条|モットー|ポリシー|座右の銘|譲れない|信じて(?:い?る|います)|主義(?:だ|です)"
+)
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|myself|mine|we|our)\b|私|わたし|あたし|僕|ぼく|俺|自分")
+_TIME_WORDS = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this|past) (?:few )?(?:night|week|month|year"
+    r"|summer|winter|spring|autumn|fall|morning)\w*|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
+    r"|昨日|今日|今朝|昨夜|明日|[先今来][週月]|[去昨今来]年|週末|この前|先日|[月火水木金土日]曜|\d[年月日]"
+)
+
+
+def is_question(text: str) -> bool:
+    """Whether a message only asks. One that tells something and then asks is not a question."""
+    return asks(text) and not is_evidence(text)
+
+
+def is_evidence(text: str) -> bool:
+    """Whether a message tells anything: a greeting, a nod or a bare question does not."""
+    return any(not _asks(sentence) and _has_substance(sentence) for sentence in _sentences(text))
+
+
+def is_principle(text: str) -> bool:
+    """Whether a message holds a firm statement of how its speaker means to live."""
+    return any(_PRINCIPLE.search(sentence) and not _asks(sentence) for sentence in _sentences(text))
+
+
+def asks(text: str) -> bool:
+    """Whether a message holds a question, so that the next one is likely to be its answer."""
+    return any(map(_asks, _sentences(text)))
+
+
+def is_personal(text: str) -> bool:
+    return bool(_FIRST_PERSON.search(normalise(text)))
+
+
+def tells_when(text: str) -> bool:
+    return bool(_TIME_WORDS.search(normalise(text)))
+
+
+def _sentences(text: str) -> list[str]:
+    return _SENTENCE.findall(normalise(text))
+
+
+def _asks(sentence: str) -> bool:
+    return "?" in sentence or bool(_ASKS_WITHOUT_A_MARK.search(sentence))
+
+
+def _has_substance(sentence: str) -> bool:
+    return not _GREETING_A_NAME.match(sentence) and bool(_LETTER.search(_PLEASANTRY.sub("", sentence)))

@@ -1,0 +1,136 @@
+"""One scope's search index. It is never changed in place, so threads share it freely."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kodama.memory.columns import Columns, among, columns_of, wording
+from kodama.memory.model import Memory
+from kodama.memory.postings import NO_POSTINGS, Postings, term_hash, text_hash
+from kodama.memory.terms import index_terms, speaker_terms
+from kodama.memory.vectors import NO_VECTORS, Vector, Vectors
+
+_MOST_RECENT_POSTINGS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    position: int = 0
+    token: str = ""
+    """With `position`, the last log entry that this index reflects."""
+    columns: Columns = field(default_factory=lambda: columns_of([]))
+    categories: frozenset[str] = frozenset()
+    settled: Postings = NO_POSTINGS
+    recent: Postings = NO_POSTINGS
+    """Kept apart so that adding one memory does not copy the postings of all the others."""
+    vectors: Vectors = NO_VECTORS
+
+    def __len__(self) -> int:
+        return len(self.columns["key"])
+
+    @cached_property
+    def order(self) -> NDArray[np.intp]:
+        """The rows, conversation by conversation, each oldest first."""
+        return np.lexsort((self.columns["time"], self.columns["conversation"]))
+
+    @cached_property
+    def size(self) -> int:
+        parts = (self.columns, vars(self.settled), vars(self.recent), vars(self.vectors))
+        return sum(array.nbytes for part in parts for array in part.values() if isinstance(array, np.ndarray))
+
+    def at(self, position: int, token: str) -> "Index":
+        return replace(self, position=position, token=token)
+
+    def updated(self, ids: Collection[str], stored: Sequence[Memory]) -> "Index":
+        """Follow the table, which holds `stored` under `ids` and nothing under the rest of them."""
+        if not ids:
+            return self
+        unchanged = self._rows_of(stored)
+        stale = among(self.columns["key"], ids)
+        stale[list(unchanged.values())] = False
+        restated = self._restating({unchanged[memory.id]: memory for memory in stored if memory.id in unchanged})
+        return restated._keeping(~stale)._appending([memory for memory in stored if memory.id not in unchanged])
+
+    def unexpired(self, now: datetime) -> "Index":
+        return self._keeping(self.columns["expires"] > now.timestamp())
+
+    def embedding(self, model: str, memories: Sequence[Memory], vectors: Vector) -> "Index":
+        """Take the vectors of those memories that are still here with the words that were embedded."""
+        rows = self._rows_of(memories)
+        if not rows:
+            return self
+        which = [number for number, memory in enumerate(memories) if memory.id in rows]
+        places = np.array([rows[memories[number].id] for number in which], np.int32)
+        return replace(self, vectors=self.vectors.adding(model, places, vectors[which]))
+
+    def with_vectors_of(self, other: "Index") -> "Index":
+        """Spare a rebuilt index the cost of embedding again whatever has not changed."""
+        theirs = (other.columns["key"] ^ other.columns["wording"])[other.vectors.rows]
+        _, mine, kept = np.intersect1d(self.columns["key"] ^ self.columns["wording"], theirs, return_indices=True)
+        old = other.vectors
+        return replace(self, vectors=Vectors(old.model, mine.astype(np.int32), old.values[kept], old.scales[kept]))
+
+    def lacking_vectors(self, model: str) -> list[str]:
+        """The ids that `model` has yet to embed, newest first."""
+        lacking = np.ones(len(self), bool)
+        if self.vectors.model == model:
+            lacking[self.vectors.rows] = False
+        rows = np.flatnonzero(lacking)
+        return [raw.decode() for raw in self.columns["id"][rows[np.argsort(-self.columns["time"][rows])]]]
+
+    def _rows_of(self, memories: Sequence[Memory]) -> dict[str, int]:
+        """Where these memories are, if they are here with the same words."""
+        rows = np.flatnonzero(among(self.columns["key"], (memory.id for memory in memories)))
+        row_by_key = dict(zip(self.columns["key"][rows].tolist(), rows.tolist(), strict=True))
+        found = ((memory, row_by_key.get(text_hash(memory.id))) for memory in memories)
+        return {m.id: row for m, row in found if row is not None and self.columns["wording"][row] == wording(m)}
+
+    def _restating(self, memories: Mapping[int, Memory]) -> "Index":
+        if not memories:
+            return self
+        columns = {name: column.copy() for name, column in self.columns.items()}
+        for name, values in columns_of(list(memories.values())).items():
+            columns[name][list(memories)] = values
+        categories = _in_use(self.categories | {memory.category for memory in memories.values()}, columns)
+        return replace(self, columns=columns, categories=categories)
+
+    def _keeping(self, kept: NDArray[np.bool_]) -> "Index":
+        if kept.all():
+            return self
+        columns = {name: column[kept] for name, column in self.columns.items()}
+        return replace(
+            self,
+            columns=columns,
+            categories=_in_use(self.categories, columns),
+            settled=self.settled.keeping(kept),
+            recent=self.recent.keeping(kept),
+            vectors=self.vectors.keeping(kept),
+        )
+
+    def _appending(self, memories: Sequence[Memory]) -> "Index":
+        if not memories:
+            return self
+        added = columns_of(memories)
+        documents = ([*index_terms(memory.text), *speaker_terms(memory.speaker)] for memory in memories)
+        settled, recent = self.settled, self.recent.followed_by(Postings.of(documents, first_row=len(self)))
+        if len(recent.rows) > _MOST_RECENT_POSTINGS:
+            settled, recent = settled.followed_by(recent), NO_POSTINGS
+        return replace(
+            self,
+            columns={name: np.concatenate([column, added[name]]) for name, column in self.columns.items()},
+            categories=self.categories | {memory.category for memory in memories},
+            settled=settled,
+            recent=recent,
+        )
+
+
+def index_of(memories: Sequence[Memory]) -> Index:
+    return Index().updated([memory.id for memory in memories], memories)
+
+
+def _in_use(categories: frozenset[str], columns: Columns) -> frozenset[str]:
+    return frozenset(name for name in categories if (columns["category"] == term_hash(name)).any())

@@ -1,0 +1,79 @@
+"""An index as bytes: a checksum, a JSON header and plain arrays. Reading one copies nothing and runs nothing."""
+
+import json
+import math
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kodama.memory import columns
+from kodama.memory.index import Index
+from kodama.memory.postings import Postings
+from kodama.memory.vectors import Vectors
+
+# Raise this when terms, columns or the layout change. Older files are then rebuilt from the table.
+VERSION = 1
+
+_PREAMBLE = struct.Struct("<4sIII")  # magic, version, CRC-32 of the rest, length of the header
+_MAGIC = b"KDMI"
+_ALIGNMENT = 8
+
+
+class Damaged(Exception):
+    """The bytes are not an index that this version can use."""
+
+
+def to_bytes(index: Index) -> bytes:
+    postings = index.settled.followed_by(index.recent)
+    arrays: dict[str, NDArray[Any]] = {
+        **index.columns,
+        **{f"postings.{name}": getattr(postings, name) for name in ("terms", "starts", "rows", "counts")},
+        **{f"vectors.{name}": getattr(index.vectors, name) for name in ("rows", "values", "scales")},
+    }
+    header = {
+        "position": index.position,
+        "token": index.token,
+        "categories": sorted(index.categories),
+        "model": index.vectors.model,
+        "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
+    }
+    written = json.dumps(header).encode()
+    parts: list[bytes | memoryview] = [written, bytes(-len(written) % _ALIGNMENT)]
+    for array in arrays.values():
+        parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, bytes(-array.nbytes % _ALIGNMENT)]
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    return b"".join([_PREAMBLE.pack(_MAGIC, VERSION, checksum, len(written)), *parts])
+
+
+def from_bytes(body: bytes) -> Index:
+    try:
+        return _read(body)
+    except (struct.error, ValueError, KeyError, TypeError) as error:
+        raise Damaged from error
+
+
+def _read(body: bytes) -> Index:
+    magic, version, checksum, length = _PREAMBLE.unpack_from(body)
+    rest = memoryview(body)[_PREAMBLE.size :]
+    if (magic, version, checksum) != (_MAGIC, VERSION, zlib.crc32(rest)):
+        raise Damaged
+    header = json.loads(bytes(rest[:length]))
+    arrays: dict[str, NDArray[Any]] = {}
+    end = length
+    for name, kind, shape in header["arrays"]:
+        start = end + -end % _ALIGNMENT
+        arrays[name] = np.frombuffer(rest, kind, math.prod(shape), start).reshape(shape)
+        end = start + arrays[name].nbytes
+    return Index(
+        position=header["position"],
+        token=header["token"],
+        columns={name: arrays[name] for name in columns.NAMES},
+        categories=frozenset(header["categories"]),
+        settled=Postings(*(arrays[f"postings.{name}"] for name in ("terms", "starts", "rows", "counts"))),
+        vectors=Vectors(header["model"], *(arrays[f"vectors.{name}"] for name in ("rows", "values", "scales"))),
+    )

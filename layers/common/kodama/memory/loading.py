@@ -1,0 +1,88 @@
+"""Getting a scope's index up to date: from the container, else from S3, else from the table."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from kodama.app import App
+from kodama.aws.errors import BucketDown
+from kodama.aws.keys import Folder
+from kodama.log import log_failure, logger
+from kodama.memory import changes, index_file, shelf
+from kodama.memory.cache import Held, IndexCache
+from kodama.memory.index import Index, index_of
+
+# A few new memories do well enough on keywords, so their vectors are not worth a download at every reply.
+_VECTORS_WORTH_A_DOWNLOAD = 25
+_ANY_VECTOR_IS_AFTER = timedelta(minutes=10)
+_MOST_WITHOUT_S3 = 3000
+
+
+def path_of(scope: str) -> str:
+    return Folder.INDEXES.path(scope, "index")
+
+
+def current(app: App, scope: str) -> Index:
+    """One round trip when the container is warm and nobody else has written. Writes nothing."""
+    cache = app.shared(IndexCache)
+    held = cache.get(scope)
+    if held:
+        held = caught_up(app, scope, held)
+    if held is None or _worth_downloading(app, held):
+        try:
+            held = load(app, scope)
+        except BucketDown as error:
+            log_failure("index not loaded", error, scope=scope)
+            held = held or _newest_only(app, scope)
+    cache.put(scope, held)
+    return held.index
+
+
+def load(app: App, scope: str) -> Held:
+    stored = app.bucket.get(path_of(scope))
+    if stored is None:
+        return Held(_rebuilt(app, scope), app.now())
+    try:
+        published = index_file.from_bytes(stored.body)
+    except index_file.Damaged:
+        logger.warning("index damaged", extra={"scope": scope})
+        return Held(_rebuilt(app, scope), app.now(), stored.etag)
+    held = caught_up(app, scope, Held(published, app.now(), stored.etag, unpublished=False))
+    if held is None:
+        return Held(_rebuilt(app, scope).with_vectors_of(published), app.now(), stored.etag)
+    return replace(held, vectors_missed=0)
+
+
+def caught_up(app: App, scope: str, held: Held) -> Held | None:
+    """None if the scope was erased or restored under this index."""
+    entries = changes.since(app, scope, held.index.position, held.index.token)
+    if entries is None or any(entry.reset for entry in entries):
+        return None
+    ids = changes.ids_in(entries)
+    index = held.index.updated(ids, shelf.get_many(app, scope, ids)).unexpired(app.now())
+    return replace(
+        held,
+        index=index.at(entries[-1].position, entries[-1].token) if entries else index,
+        unpublished=held.unpublished or bool(ids) or index is not held.index,
+        vectors_missed=held.vectors_missed + sum(entry.embedded for entry in entries),
+    )
+
+
+def _worth_downloading(app: App, held: Held) -> bool:
+    if held.partial or held.vectors_missed >= _VECTORS_WORTH_A_DOWNLOAD:
+        return True
+    has_none = not len(held.index.vectors.rows)
+    return held.vectors_missed > 0 and (has_none or app.now() - held.loaded >= _ANY_VECTOR_IS_AFTER)
+
+
+def _rebuilt(app: App, scope: str) -> Index:
+    # The head is read first, so whatever is written while the table is being read is logged after it.
+    head = changes.head(app, scope)
+    return index_of(shelf.everything(app, scope)).at(head.position, head.token)
+
+
+def _newest_only(app: App, scope: str) -> Held:
+    """Reading years of memories from the table would outlast the reply, so take the latest that the log names."""
+    entries = changes.newest(app, scope, _MOST_WITHOUT_S3)
+    head = entries[0] if entries else changes.START
+    memories = shelf.get_many(app, scope, changes.ids_in(entries)[:_MOST_WITHOUT_S3])
+    return Held(index_of(memories).at(head.position, head.token), app.now(), partial=True)

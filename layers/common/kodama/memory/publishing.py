@@ -1,0 +1,50 @@
+"""Putting a scope's index in S3.
+
+A publisher learns the object's ETag before it catches up, and writes only over that ETag. So once a removal has been
+published, nobody who saw the removed text can publish, and purging the old versions leaves no trace of it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from kodama.app import App
+from kodama.aws.errors import BucketDown, Conflict
+from kodama.memory import changes, index_file, loading
+from kodama.memory.cache import Held, IndexCache
+from kodama.memory.index import Index
+
+_ATTEMPTS = 8
+
+
+def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda index: index) -> Index:
+    """Leave one version in S3, up to date with the log. Writes nothing if that is already so."""
+    path = loading.path_of(scope)
+    for _ in range(_ATTEMPTS):
+        held = _newest(app, scope)
+        index = improve(held.index)
+        if not index.position and not len(index):
+            app.bucket.purge(path)
+            return index
+        if held.unpublished or index is not held.index:
+            try:
+                etag = app.bucket.swap(path, index_file.to_bytes(index), etag=held.etag)
+            except Conflict:
+                continue
+            held = Held(index, app.now(), etag, unpublished=False)
+            if changes.since(app, scope, index.position, index.token) is None:
+                continue  # The scope was erased meanwhile, and what was just written must not outlive it.
+        app.shared(IndexCache).put(scope, held)
+        app.bucket.purge(path, keep_current=True)
+        return index
+    raise BucketDown("too much contention")
+
+
+def _newest(app: App, scope: str) -> Held:
+    """The container's own index if it descends from the object in S3, since that spares a download."""
+    held = app.shared(IndexCache).get(scope)
+    if held and not held.partial:
+        path = loading.path_of(scope)
+        etag = next((listed.etag for listed in app.bucket.listing(path) if listed.path == path), None)
+        if etag == held.etag and (caught_up := loading.caught_up(app, scope, held)):
+            return replace(caught_up, vectors_missed=0)
+    return loading.load(app, scope)

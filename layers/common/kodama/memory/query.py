@@ -1,0 +1,53 @@
+"""What to recall, and what may not be recalled."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+
+from kodama.memory.model import Memory
+from kodama.memory.vectors import Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    text: str
+    now: datetime
+    zone: tzinfo
+    person: str = ""
+    """Who "I" is."""
+    limit: int = 10
+
+    # Privacy rules. A memory that they shut out has no effect at all: not as a neighbour, nor on a word's rarity.
+    until: datetime | None = None
+    """Only memories from before this moment."""
+    since: datetime | None = None
+    """Only memories from this moment on."""
+    journal: bool = True
+    confirmed_categories: Collection[str] | None = None
+    """For a guest: only the owner's own words, confirmed to be in one of these categories."""
+    exclude: Collection[str] = frozenset()
+
+    # Hints. They reorder, and never hide.
+    strengths: Mapping[str, float] = field(default_factory=dict)
+    """By category; 1 is ordinary."""
+    resting: Collection[str] = frozenset()
+    """Memories that were just quoted."""
+    vector: Vector | None = None
+
+    def admits(self, memory: Memory, owners: Collection[str]) -> bool:
+        """The privacy rules, on the true record. `View` applies the same ones to the index."""
+        return (
+            (self.until is None or memory.time < self.until)
+            and (self.since is None or memory.time >= self.since)
+            and (self.journal or not memory.journal)
+            and memory.id not in self.exclude
+            and (
+                self.confirmed_categories is None
+                or (
+                    memory.person in owners
+                    and not memory.described
+                    and memory.category_confirmed
+                    and memory.category in self.confirmed_categories
+                )
+            )
+        )

@@ -1,0 +1,123 @@
+"""Finding the memories that bear on a message."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kodama.app import App
+from kodama.aws.keys import Shelf
+from kodama.log import log_failure
+from kodama.memory import evidence, loading, ranking
+from kodama.memory.model import Memory
+from kodama.memory.postings import term_hash
+from kodama.memory.query import Query
+from kodama.memory.terms import terms
+from kodama.memory.vectors import Vector
+from kodama.memory.view import Indexes, View
+
+if TYPE_CHECKING:
+    from kodama.llm.meter import Meter
+
+__all__ = ["Hit", "Indexes", "catch_up", "category_counts", "embed_query", "latest", "recall", "recall_hits", "repeats"]
+
+
+_EMBEDDING_SECONDS = 3.0
+_SAME_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    score: float
+    """Comparable only within one answer."""
+    direct: bool
+    """The memory itself matches well enough to be quoted as the answer, with no model."""
+
+
+def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
+    """The scopes' indexes as of now. Raises TableDown; without S3 it makes do."""
+    names = list(dict.fromkeys(scopes))
+    others = [app.start(loading.current, app, scope) for scope in names[1:]]
+    indexes = [loading.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
+    return dict(zip(names, indexes, strict=True))
+
+
+def recall(app: App, indexes: Indexes, query: Query) -> list[Memory]:
+    """Best first, or oldest first for a thread that is being taken up again. Empty when nothing fits."""
+    return [hit.memory for hit in recall_hits(app, indexes, query)]
+
+
+def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
+    view = View(indexes, query)
+    ranked = ranking.rank(view, query, _embedding_model(app) if query.vector is not None else "")
+    memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
+    return [Hit(memory, one.score, one.direct) for one, memory in zip(ranked, memories, strict=True) if memory]
+
+
+def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
+    """The newest memories that the query admits, whatever its text; only `query.person`'s, if that is set."""
+    view = View(indexes, query)
+    if not len(view):
+        return []
+    places = np.flatnonzero(view.said_by(query.person)) if query.person else np.arange(len(view))
+    newest = places[np.argsort(view["time"][places], kind="stable")[::-1][: query.limit]]
+    return [memory for memory in _fetch(app, indexes, query, [view.address(place) for place in newest]) if memory]
+
+
+def embed_query(meter: "Meter", text: str) -> Vector | None:
+    """None if embeddings are off, slow or over budget: keywords then do the work alone."""
+    from kodama.llm.errors import ModelError, NoModel
+
+    if not text.strip():
+        return None
+    try:
+        vector: Vector = meter.embed([text], timeout=_EMBEDDING_SECONDS)[0]
+    except NoModel:
+        return None
+    except ModelError as error:
+        log_failure("query not embedded", error)
+        return None
+    return vector
+
+
+def repeats(indexes: Indexes, memory: Memory) -> list[str]:
+    """The ids of the same person's earlier memories that say the same thing, in nearly the same words."""
+    said = terms(memory.text)
+    if not said or not memory.person or memory.described or not evidence.is_evidence(memory.text):
+        return []
+    view = View(indexes, Query("", memory.time, UTC, exclude={memory.id}))
+    if not len(view):
+        return []
+    shared = np.zeros(len(view))
+    for term, count in Counter(said).items():
+        places, counts = view.find(term)
+        shared[places] += np.minimum(counts, min(count, 255))
+    same = (shared >= _SAME_SHARE * np.maximum(view["length"], len(said))) & view.said_by(memory.person)
+    same &= view["evidence"] & ~view["described"] & (view["time"] <= memory.time.timestamp())
+    return [view.address(place)[1] for place in np.flatnonzero(same)]
+
+
+def category_counts(indexes: Indexes) -> dict[str, int]:
+    """How many memories each category has, the largest first. Those with none are counted under ""."""
+    counts: Counter[str] = Counter()
+    for index in indexes.values():
+        for name in sorted(index.categories):
+            counts[name] += int((index.columns["category"] == term_hash(name)).sum())
+    return dict(counts.most_common())
+
+
+def _fetch(app: App, indexes: Indexes, query: Query, addresses: Sequence[tuple[str, str]]) -> list[Memory | None]:
+    """The true records. An index can be a moment behind, so the privacy rules are checked on these again."""
+    keys = [Shelf.MEMORY.key(*address) for address in addresses]
+    found = app.table.get_many(keys, Memory)
+    return [memory if memory and query.admits(memory, indexes) else None for memory in map(found.get, keys)]
+
+
+def _embedding_model(app: App) -> str:
+    from kodama.llm.config import ModelConfig
+
+    return ModelConfig.of(app.settings).embedding_model

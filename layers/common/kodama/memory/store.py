@@ -1,0 +1,114 @@
+"""Writing memories. The table is written first and the log second, so repeating a call heals a crash between them."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from kodama.app import App
+from kodama.aws.keys import Shelf
+from kodama.memory import changes, due, publishing
+from kodama.memory.cache import IndexCache
+from kodama.memory.changes import IDS_PER_ENTRY, Entry
+from kodama.memory.model import Memory
+from kodama.memory.shelf import everything, get, get_many
+from kodama.records import Record
+
+__all__ = ["add", "change", "everything", "get", "get_many", "reindex", "remove"]
+
+# Past this many, one conditional write each is too slow, and batches have no conditions: we look before writing.
+_FEW = 10
+
+
+def add(app: App, memories: Iterable[Memory]) -> list[Memory]:
+    """Store memories of one scope, and return those that were new. Stored and forgotten ids are left as they are."""
+    unique: dict[str, Memory] = {}
+    for memory in memories:
+        unique.setdefault(memory.id, memory)
+    given = list(unique.values())
+    if len({memory.scope for memory in given}) > 1:
+        raise ValueError("one call adds to one scope")
+    batches = (given[start : start + IDS_PER_ENTRY] for start in range(0, len(given), IDS_PER_ENTRY))
+    return [memory for batch in batches for memory in _add_batch(app, batch[0].scope, batch)]
+
+
+def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memory]) -> Memory | None:
+    """Change a memory if it exists. A text that is replaced leaves the index and its old versions."""
+    texts_seen: set[str] = set()
+
+    def apply(memory: Memory | None) -> Memory | None:
+        if memory is None:
+            return None
+        texts_seen.add(memory.text)
+        return change(memory)
+
+    head = changes.head(app, scope)
+    changed = app.table.update(Shelf.MEMORY.key(scope, memory_id), Memory, apply)
+    if changed is None:
+        return None
+    _announce(app, scope, head, [memory_id], [changed])
+    # An edit that is repeated after a crash finds its own text already stored, but must still clear out the old one.
+    if texts_seen != {changed.text} or changed.edited:
+        _clear_out(app, scope)
+    return changed
+
+
+def remove(app: App, scope: str, ids: Iterable[str]) -> None:
+    """Delete memories from the table, the index and its old versions. Safe to repeat after an outage."""
+    doomed = list(dict.fromkeys(ids))
+    for start in range(0, len(doomed), IDS_PER_ENTRY):
+        batch = doomed[start : start + IDS_PER_ENTRY]
+        head = changes.head(app, scope)
+        app.table.delete_many(Shelf.MEMORY.key(scope, memory_id) for memory_id in batch)
+        _announce(app, scope, head, batch, [])
+    if doomed:
+        _clear_out(app, scope)
+
+
+def reindex(app: App, scope: str) -> None:
+    """Have every index of a scope built again, after its items were written directly, as a restore does."""
+    changes.append(app, scope, Entry(reset=True), after=changes.head(app, scope))
+    due.mark(app, scope)
+
+
+def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
+    reading_head = app.start(changes.head, app, scope)
+    forgotten = _forgotten(app, scope, memories)
+    head = reading_head.result()
+    wanted = [memory for memory in memories if memory.id not in forgotten]
+    if not wanted:
+        return []
+    new = _write_new(app, scope, wanted)
+    checking_again = app.start(_forgotten, app, scope, new)
+    marking = app.start(due.mark, app, scope)
+    try:
+        _announce(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
+    finally:
+        marking.result()
+        forgotten_meanwhile = checking_again.result()
+    remove(app, scope, forgotten_meanwhile)
+    return [memory for memory in new if memory.id not in forgotten_meanwhile]
+
+
+def _write_new(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
+    if len(memories) <= _FEW or any(memory.expires for memory in memories):
+        return [m for m in memories if app.table.create(Shelf.MEMORY.key(scope, m.id), m, expires=m.expires)]
+    stored = {memory.id for memory in get_many(app, scope, (memory.id for memory in memories))}
+    new = [memory for memory in memories if memory.id not in stored]
+    app.table.put_many((Shelf.MEMORY.key(scope, memory.id), memory) for memory in new)
+    return new
+
+
+def _forgotten(app: App, scope: str, memories: Sequence[Memory]) -> set[str]:
+    return {key.name for key in app.table.get_many((Shelf.FORGOTTEN.key(scope, m.id) for m in memories), Record)}
+
+
+def _announce(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Sequence[Memory] | None) -> None:
+    """Log a change. `head` was read before the write; `stored` is what the table now holds under `ids`, if known."""
+    entry = changes.append(app, scope, Entry(ids=tuple(ids)), after=head)
+    # With no other entry in between, any write later than ours is also logged later, and will be read then.
+    if stored is not None and entry.position == head.position + 1:
+        app.shared(IndexCache).take_own_write(scope, head, entry, stored)
+
+
+def _clear_out(app: App, scope: str) -> None:
+    # Marked first: if S3 is down now, the hourly job finishes the work.
+    due.mark(app, scope)
+    publishing.publish(app, scope)

@@ -1,0 +1,52 @@
+"""One model's embeddings, a byte a dimension: a quarter of the size, and the same ranking to within rounding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+
+# Widened to floats a block at a time, so that the copy never leaves the processor's cache.
+_BLOCK = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    model: str
+    rows: NDArray[np.int32]
+    """The index row that each vector belongs to."""
+    values: NDArray[np.int8]
+    scales: Vector
+
+    def fits(self, model: str, dimensions: int) -> bool:
+        return (self.model, self.values.shape[1]) == (model, dimensions)
+
+    def adding(self, model: str, rows: NDArray[np.int32], vectors: Vector) -> "Vectors":
+        """Vectors of another model or size replace all that were here."""
+        scales = np.maximum(np.abs(vectors).max(axis=1), 1e-9) / np.float32(127)
+        values = np.rint(vectors / scales[:, None]).astype(np.int8)
+        if not self.fits(model, vectors.shape[1]):
+            return Vectors(model, rows, values, scales)
+        fresh = ~np.isin(rows, self.rows)
+        return Vectors(
+            model,
+            np.concatenate([self.rows, rows[fresh]]),
+            np.concatenate([self.values, values[fresh]]),
+            np.concatenate([self.scales, scales[fresh]]),
+        )
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Vectors":
+        stays = kept[self.rows]
+        renumbered = np.cumsum(kept, dtype=np.int32) - np.int32(1)
+        return Vectors(self.model, renumbered[self.rows[stays]], self.values[stays], self.scales[stays])
+
+    def similarities(self, vector: Vector) -> Vector:
+        products = np.empty(len(self.values), np.float32)
+        for start in range(0, len(products), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            np.dot(self.values[block].astype(np.float32), vector, out=products[block])
+        return products * self.scales
+
+
+NO_VECTORS = Vectors("", np.zeros(0, np.int32), np.zeros((0, 0), np.int8), np.zeros(0, np.float32))

@@ -1,0 +1,114 @@
+"""The memories that one query may see, across scopes, in the order in which they were said.
+
+Ranking reads nothing but a view, so a memory outside it cannot sway the result.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kodama.memory.columns import among
+from kodama.memory.index import Index
+from kodama.memory.query import Query
+from kodama.memory.vectors import Vector
+
+Indexes = Mapping[str, Index]
+"""By scope."""
+Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
+
+_SITTING_ENDS_AFTER = 3 * 3600
+
+
+class View:
+    def __init__(self, indexes: Indexes, query: Query) -> None:
+        self._scopes = list(indexes)
+        self._indexes = list(indexes.values())
+        self._rows = [index.order[_admitted(index, query, self._scopes)[index.order]] for index in self._indexes]
+        self._starts = np.cumsum([0, *map(len, self._rows)])
+        self._columns: dict[str, NDArray[Any]] = {}
+        self._found: dict[str, tuple[Places, NDArray[np.uint8]]] = {}
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._columns:
+            parts = [index.columns[name][rows] for index, rows in zip(self._indexes, self._rows, strict=True)]
+            self._columns[name] = np.concatenate(parts)
+        return self._columns[name]
+
+    def address(self, place: int) -> tuple[str, str]:
+        """The scope and id of the memory at a place."""
+        part = int(np.searchsorted(self._starts, place, side="right")) - 1
+        row = self._rows[part][place - self._starts[part]]
+        return self._scopes[part], self._indexes[part].columns["id"][row].decode()
+
+    def said_by(self, person: str) -> Mask:
+        return among(self["person"], selves(person, self._scopes))
+
+    def find(self, term: str) -> tuple[Places, NDArray[np.uint8]]:
+        """The places that hold a term, and how often each does."""
+        if term not in self._found:
+            found = [
+                (places, *postings.find(term))
+                for index, places in zip(self._indexes, self._places, strict=True)
+                for postings in (index.settled, index.recent)
+            ]
+            places = np.concatenate([places.take(rows) for places, rows, _ in found])
+            counts = np.concatenate([counts for _, _, counts in found])
+            self._found[term] = places[places >= 0], counts[places >= 0]
+        return self._found[term]
+
+    def similarities(self, model: str, vector: Vector) -> Vector:
+        """Cosines, with NaN where this model has made no vector."""
+        result = np.full(len(self) + 1, np.nan, np.float32)  # Place -1, for rows outside the view, is the spare end.
+        for index, places in zip(self._indexes, self._places, strict=True):
+            if index.vectors.fits(model, len(vector)):
+                result[places[index.vectors.rows]] = index.vectors.similarities(vector)
+        return result[:-1]
+
+    @cached_property
+    def opens_sitting(self) -> Mask:
+        """Whether each memory is the first of a sitting: a stretch of one conversation with no long silence."""
+        opens = np.ones(len(self) + 1, bool)
+        opens[1:-1] = (np.diff(self["conversation"]) != 0) | (np.diff(self["time"]) > _SITTING_ENDS_AFTER)
+        opens[self._starts] = True
+        return opens[:-1]
+
+    @cached_property
+    def sitting(self) -> Places:
+        return np.cumsum(self.opens_sitting) - 1
+
+    @cached_property
+    def _places(self) -> list[Places]:
+        """For each index, the place of each of its rows, or -1."""
+        result = [np.full(len(index), -1) for index in self._indexes]
+        for places, rows, start in zip(result, self._rows, self._starts, strict=False):
+            places[rows] = np.arange(start, start + len(rows))
+        return result
+
+
+def selves(person: str, scopes: list[str]) -> list[str]:
+    """A private scope has its person's id, so the scopes of linked accounts name all the ids of one person."""
+    return scopes if person in scopes else [person]
+
+
+def _admitted(index: Index, query: Query, owners: list[str]) -> Mask:
+    columns = index.columns
+    admitted = columns["expires"] > query.now.timestamp()
+    if query.until:
+        admitted &= columns["time"] < query.until.timestamp()
+    if query.since:
+        admitted &= columns["time"] >= query.since.timestamp()
+    if not query.journal:
+        admitted &= ~columns["journal"]
+    if query.exclude:
+        admitted &= ~among(columns["key"], query.exclude)
+    if query.confirmed_categories is not None:
+        admitted &= among(columns["person"], owners) & ~columns["described"]
+        admitted &= columns["confirmed"] & among(columns["category"], query.confirmed_categories)
+    return admitted
