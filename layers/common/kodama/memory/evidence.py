@@ -66,6 +66,10 @@ def tells_when(text: str) -> bool:
     return bool(_TIME_WORDS.search(normalise(text)))
 
 
+def without_pleasantries(text: str) -> str:
+    return " ".join(filter(_has_substance, _sentences(text)))
+
+
 def _sentences(text: str) -> list[str]:
     return _SENTENCE.findall(normalise(text))
 

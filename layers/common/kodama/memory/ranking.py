@@ -1,12 +1,30 @@
-"""Which memories fit a question best."""
+"""Which memories fit a question, and in what order."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from kodama.memory import keywords, meaning, signals
 from kodama.memory.query import Query
-from kodama.memory.terms import terms
-from kodama.memory.view import View
+from kodama.memory.question import Question, read_question
+from kodama.memory.vectors import Vector
+from kodama.memory.view import Mask, Places, View
+
+MEANING = 0.55
+FROM_THE_TURN_BEFORE = 0.1
+FROM_THE_QUESTION_BEFORE = 0.2
+FROM_THE_SITTINGS_BEST = 0.2
+IN_THE_PERIOD = 2.0
+FOR_THE_PERIOD_ALONE = 0.1
+
+# Below both of the first pair nothing fits; at either of the second, a memory can be quoted as the answer.
+FITTING_CLOSENESS = 0.2
+DIRECT_COVERAGE, DIRECT_CLOSENESS = 0.3, 0.5
+WORTH_SHOWING = 0.08
+
+_RECENT_SECONDS = 7 * 86400
+_SHORT_PERIOD_DAYS = 31
+_THREAD_REACH = 2
 
 
 class Ranked(NamedTuple):
@@ -16,11 +34,95 @@ class Ranked(NamedTuple):
 
 
 def rank(view: View, query: Query, model: str) -> list[Ranked]:
-    if not len(view):
+    """`model` is the one that made `query.vector`."""
+    if not len(view) or query.limit < 1:
         return []
-    scores = np.zeros(len(view))
-    for term in set(terms(query.text)):
-        places, _ = view.find(term)
-        scores[places] += np.log(1 + len(view) / (len(places) + 0.5))
-    best = np.argsort(-scores)[: query.limit]
-    return [Ranked(int(at), float(scores[at]), bool(view["evidence"][at])) for at in best if scores[at] > 0]
+    question = read_question(query)
+    words = keywords.match(view, question)
+    standing = signals.standing(view, query, question, words.named)
+    nearness = signals.nearness(view, question.periods, query.zone)
+    quotable = view["evidence"] & ~view["described"]
+
+    scale = max(float(words.in_context.max()), 1e-9)
+    own, scores = words.own / scale, words.in_context / scale
+    fits, direct = words.coverage > 0, words.coverage >= DIRECT_COVERAGE
+    if query.vector is not None and question.subject:
+        sense = meaning.match(view.similarities(model, query.vector), words.named, own)
+        own, scores = own + MEANING * sense.score, scores + MEANING * sense.score
+        fits |= sense.closeness >= FITTING_CLOSENESS
+        direct |= sense.closeness >= DIRECT_CLOSENESS
+    if not (fits & view["evidence"]).any() and not _answered(view, fits):
+        return _by_time_alone(view, query, question, standing, nearness, quotable, words)
+
+    scores = (scores + _from_around(view, own) + FOR_THE_PERIOD_ALONE * nearness) * (1 + IN_THE_PERIOD * nearness)
+    scores *= standing
+    if question.periods and nearness.any():
+        direct &= nearness > 0
+    places = _thread(view, scores, fits, query.limit) if question.thread else _best(scores, query.limit)
+    return [Ranked(int(place), float(scores[place]), bool(direct[place] & quotable[place])) for place in places]
+
+
+def _answered(view: View, fits: Mask) -> bool:
+    """Whether a question that fits was followed by someone else's answer. One's own unanswered question is nothing."""
+    replies = ~view.opens_sitting[1:] & (np.diff(view["person"]) != 0)
+    return bool((fits[:-1] & replies).any())
+
+
+def _from_around(view: View, own: Vector) -> Vector:
+    gains: Vector = (FROM_THE_SITTINGS_BEST * np.maximum.reduceat(own, view.openers)).take(view.sitting)
+    shares = np.where(view["asks"], np.float32(FROM_THE_QUESTION_BEFORE), np.float32(FROM_THE_TURN_BEFORE))
+    gains[1:] += (own * shares)[:-1] * ~view.opens_sitting[1:]
+    return gains
+
+
+def _best(scores: Vector, limit: int) -> Places:
+    places = np.flatnonzero(scores > WORTH_SHOWING * scores.max())
+    if len(places) > limit:
+        places = places[scores[places] >= np.partition(scores[places], -limit)[-limit]]
+    return places[np.argsort(-scores[places], kind="stable")[:limit]]
+
+
+def _thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
+    """The talk around the best match, then other talk on its subject; oldest first."""
+    anchor = int(np.argmax(scores * fits))
+    sitting = np.flatnonzero(view.sitting == view.sitting[anchor])
+    on_subject = sitting[fits[sitting]]
+    talk = sitting[(sitting >= on_subject[0]) & (sitting <= on_subject[-1] + 2 * _THREAD_REACH)]
+    # Where it was left matters most, but its opening says what it was about.
+    talk = np.union1d(talk[:1], talk[::-1][: limit - 1])
+    elsewhere = scores * (fits & view["evidence"])
+    elsewhere[talk] = 0
+    places = np.concatenate([talk, _best(elsewhere, limit)])[:limit]
+    return places[np.argsort(view["time"][places], kind="stable")]
+
+
+def _by_time_alone(
+    view: View,
+    query: Query,
+    question: Question,
+    standing: Vector,
+    nearness: Vector,
+    quotable: Mask,
+    words: keywords.Keywords,
+) -> list[Ranked]:
+    """No word fits, but "what have I been up to?" and 「昨日何食べた？」 can still be answered."""
+    told = view["evidence"]
+    if question.personal and query.person:
+        told = told & view.said_by(query.person)
+    if not told.any():
+        return []
+    times = view["time"]
+    short = all((period.end - period.start).days <= _SHORT_PERIOD_DAYS for period in question.periods)
+    if question.periods and (short or not question.subject):
+        places = _best(scores := told * (nearness == 1) * standing * (1 + words.own), query.limit)
+    elif question.subject or not (question.recent or question.thread):
+        return []
+    elif question.thread:
+        scores = standing
+        places = np.flatnonzero(view.sitting == view.sitting[np.argmax(times * told)])[-query.limit :]
+    else:
+        scores = told * (times > times[told].max() - _RECENT_SECONDS) * standing
+        places = _best(scores, query.limit)
+    return [
+        Ranked(int(place), float(scores[place]), bool(quotable[place]) and not question.subject) for place in places
+    ]

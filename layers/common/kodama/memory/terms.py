@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from kodama.memory import english, japanese
 
+Word = tuple[str, ...]
+
 _LETTER = rf"[^\W_{japanese.LETTERS}]"
 _TOKEN = re.compile(rf"([{japanese.LETTERS}]+)|({_LETTER}+(?:'{_LETTER}+)?)")
 _LONGEST_WORD = 40
@@ -21,7 +23,7 @@ def terms(text: str) -> list[str]:
     return [term for word in words(text) for term in word]
 
 
-def words(text: str) -> Iterator[tuple[str, ...]]:
+def words(text: str) -> Iterator[Word]:
     """Each word, as the terms that a text holding it must have. A compound gives a word for each pair of kanji."""
     for run, word in _TOKEN.findall(normalise(text)):
         if word and (term := english.stem(word[:_LONGEST_WORD])):
@@ -52,6 +54,6 @@ def as_speaker(term: str) -> str:
     return f"@{term}"
 
 
-def is_light(word: tuple[str, ...]) -> bool:
+def is_light(word: Word) -> bool:
     """Whether a word only frames a question: "think", 「思う」."""
     return word[0] in english.LIGHT or word[0] in japanese.LIGHT

@@ -80,6 +80,10 @@ class View:
         return opens[:-1]
 
     @cached_property
+    def openers(self) -> Places:
+        return np.flatnonzero(self.opens_sitting)
+
+    @cached_property
     def sitting(self) -> Places:
         return np.cumsum(self.opens_sitting) - 1
 

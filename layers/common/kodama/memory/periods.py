@@ -1,0 +1,230 @@
+"""The past time that a question names, in Japanese or English: "last summer", 「去年の今ごろ」, "in March 2023"."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+
+class Period(NamedTuple):
+    start: date
+    end: date
+    """The day after its last."""
+
+
+class Dates(NamedTuple):
+    periods: list[Period]
+    rest: str
+    """The text without the words that named them."""
+
+
+InYear = Callable[[int], Period]
+
+# A month or season with no year may mean any year of a long diary.
+_YEARS_BACK = 30
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_COUNTS = dict(
+    zip(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), range(1, 11), strict=True)
+)
+_COUNTS |= {"a": 1, "a couple of": 2, "a few": 3, "few": 3, "数": 3}
+_UNITS = {
+    "day": "days",
+    "日": "days",
+    "week": "weeks",
+    "週": "weeks",
+    "month": "months",
+    "月": "months",
+    "year": "years",
+    "年": "years",
+}
+_WEEKDAYS = (("mon", "月"), ("tue", "火"), ("wed", "水"), ("thu", "木"), ("fri", "金"), ("sat", "土"), ("sun", "日"))
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
+_THIRDS = {"early": 0, "上旬": 0, "初め": 0, "mid": 1, "中旬": 1, "半ば": 1, "late": 2, "下旬": 2, "末": 2}
+
+_YEARS_AGO = {"一昨年|おととし|the year before last": 2, "去年|昨年|last year": 1, "今年|this year": 0}
+_UNITS_AGO = {
+    "一昨日|おととい|the day before yesterday": (2, "days"),
+    "昨日|きのう|昨夜|昨晩|ゆうべ|yesterday|last night": (1, "days"),
+    "今日|今朝|today|this morning|tonight": (0, "days"),
+    "先々週|the week before last": (2, "weeks"),
+    "先週|last week": (1, "weeks"),
+    "今週|this week": (0, "weeks"),
+    "先々月": (2, "months"),
+    "先月|last month": (1, "months"),
+    "今月|this month": (0, "months"),
+}
+# Month, day and length in days. Seasons are the northern hemisphere's.
+_YEARLY = {
+    "春|spring": (3, 1, 92),
+    "夏|summer": (6, 1, 92),
+    "秋|autumn|fall": (9, 1, 91),
+    "冬|winter": (12, 1, 90),
+}
+_HOLIDAYS = {
+    "元日|元旦|new year's day": (1, 1, 1),
+    "正月|年始": (1, 1, 7),
+    "ゴールデンウィーク|golden week": (4, 29, 8),
+    "お盆": (8, 13, 4),
+    "クリスマス|christmas": (12, 24, 2),
+    "大晦日|大みそか|new year's eve": (12, 31, 1),
+    "年末": (12, 25, 7),
+}
+
+_COUNT = rf"(\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_UNIT = r" ?[かヶケカヵ]?(day|week|month|year|日|週|月|年)[s間]?"
+_MONTH = r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_KANJI_NUMBER = re.compile(
+    r"(?<![一二三四五六七八九十百千])([二三]?十)?([一二三四五六七八九])?(?=[月日年週]|[かヶカ]月)"
+)
+
+
+def read_dates(text: str, today: date) -> Dates:
+    """`text` is normalised. A date that does not exist names nothing."""
+    reader = _Reader(_KANJI_NUMBER.sub(_in_digits, text), today)
+    periods = list(reader.periods())
+    if len(periods) == 2 and re.search(r"\bbetween\b|\bfrom\b.+\b(?:to|until)\b|から.+まで", text):
+        periods = [Period(min(periods).start, max(periods).end)]
+    return Dates(periods, reader.rest if periods else text)
+
+
+class _Reader:
+    """Takes one expression after another out of the text, the more specific first."""
+
+    def __init__(self, text: str, today: date) -> None:
+        self.rest = text
+        self._today = today
+
+    def periods(self) -> Iterator[Period]:
+        for match in self._take(r"((?:19|20)\d\d)[-/.](\d\d?)(?:[-/.](\d\d?))?"):
+            with suppress(ValueError):
+                yield _in_month(int(match[2]), match[3])(int(match[1]))
+        yield from self._counted_from_today()
+        years = list(self._years())
+        parts = list(self._parts_of_a_year(has_year=bool(years)))
+        for in_year, which in parts:
+            yield from self._placed(in_year, which, years)
+        if not parts:
+            yield from (Period(date(year, 1, 1), date(year + 1, 1, 1)) for year in years)
+
+    def _take(self, pattern: str) -> list[re.Match[str]]:
+        whole_words = re.compile(rf"(?:(?<![a-z0-9])|(?![a-z0-9]))(?:{pattern})(?:(?![a-z0-9])|(?<![a-z0-9]))")
+        matches = list(whole_words.finditer(self.rest))
+        self.rest = whole_words.sub(" ", self.rest)
+        return matches
+
+    def _counted_from_today(self) -> Iterator[Period]:
+        today = self._today
+        for match in self._take(rf"(?:the (?:last|past) |past |ここ|この|過去){_COUNT}{_UNIT}"):
+            yield Period(today - _span(_count(match[1]), _UNITS[match[2]]), today + timedelta(1))
+        for match in self._take(rf"{_COUNT}(?! ?year|年){_UNIT}(?: ago|前)"):
+            yield _around(today - _span(_count(match[1]), _UNITS[match[2]]), _UNITS[match[2]])
+        for _ in self._take("半年前"):
+            yield _around(today - relativedelta(months=6), "months")
+        for _ in self._take("(?:last|this past) weekend|先週の?週?末|この前の週末"):
+            yield _days(today - timedelta(today.weekday() + 2), 2)
+        for match in self._take(
+            r"(先週の?|last |on )?(?:(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?day|([月火水木金土日])曜日?)"
+        ):
+            weekday = next(number for number, names in enumerate(_WEEKDAYS) if (match[2] or match[3]) in names)
+            in_last_week = (match[1] or "").startswith("先週")
+            back = today.weekday() + 7 - weekday if in_last_week else (today.weekday() - weekday - 1) % 7 + 1
+            if match[1] or match[3]:
+                yield _days(today - timedelta(back), 1)
+        for pattern, (count, unit) in _UNITS_AGO.items():
+            if not re.search(f"(?:年|年前)の(?:{pattern})|years? ago (?:{pattern})", self.rest) and self._take(pattern):
+                yield _whole(today - _span(count, unit), unit)
+
+    def _years(self) -> Iterator[int]:
+        for pattern, ago in _YEARS_AGO.items():
+            yield from (self._today.year - ago for _ in self._take(pattern))
+        yield from (self._today.year - _count(match[1]) for match in self._take(rf"{_COUNT}(?: years? ago|年前)"))
+        for match in self._take(r"(令和|平成|昭和)(\d\d?|元)年"):
+            yield _ERAS[match[1]] + int(match[2].replace("元", "1"))
+        yield from (int(match[1]) for match in self._take(r"((?:19|20)\d\d)(?![円人個回件])年?"))
+
+    def _parts_of_a_year(self, *, has_year: bool) -> Iterator[tuple[InYear, str]]:
+        """Each with "last", "this" or nothing."""
+        today = self._today
+        if has_year and self._take("今ごろ|今頃|いまごろ|(?:around )?this time|同じ(?:時期|頃|ころ)"):
+            yield (lambda year: _around(today + relativedelta(year=year), "months")), ""
+        if has_year and self._take("今日|today"):
+            yield (lambda year: _days(today + relativedelta(year=year), 1)), ""
+        for match in self._take(r"(\d\d?)月の?(?:(\d\d?)日|(上旬|初め|中旬|半ば|下旬|末))?"):
+            yield _in_month(int(match[1]), match[2], match[3]), ""
+        for match in self._take(rf"{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}"):
+            yield _in_month(_MONTHS.index((match[2] or match[3])[:3]) + 1, match[1] or match[4]), ""
+        # "May", "march" and "fall" are also verbs, and April is also a name.
+        lead = r"(?:(last|this|early|mid|late|in|of|during|since|around|before|after|and|to)[ -](?:the )?)"
+        for match in self._take(rf"{lead}{'?' * has_year}{_MONTH}"):
+            yield _in_month(_MONTHS.index(match[2][:3]) + 1, third=match[1]), match[1] or ""
+        for pattern, day in _YEARLY.items():
+            japanese, english = pattern.split("|", 1)
+            alone = rf"(この)?(?<![一-龥]){japanese}(?:休み|頃|(?![一-龥]))"
+            for match in self._take(
+                rf"(?:(last|this|in|of|during|over) (?:the |past )?){'?' * has_year}(?:{english})|{alone}"
+            ):
+                yield _yearly(*day), "this" if match[2] else match[1] or ""
+                if has_year and day[0] == 12:  # A year has a winter at each end.
+                    yield _yearly(1, 1, 59), ""
+        for pattern, day in _HOLIDAYS.items():
+            yield from ((_yearly(*day), match[1] or "") for match in self._take(f"(?:(last|this) )?(?:{pattern})"))
+
+    def _placed(self, in_year: InYear, which: str, years: list[int]) -> list[Period]:
+        periods = []
+        for year in years or range(self._today.year, self._today.year - _YEARS_BACK, -1):
+            with suppress(ValueError):
+                periods.append(in_year(year))
+        if years:
+            return periods
+        past = [period for period in periods if (period.end if which == "last" else period.start) <= self._today]
+        return past[:1] if which in ("last", "this") else past
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    tens, ones = match.groups("")
+    value = (10 * (" 十二三".index(tens[0])) if tens else 0) + ("一二三四五六七八九".index(ones) + 1 if ones else 0)
+    return str(value or "")
+
+
+def _count(word: str) -> int:
+    return _COUNTS.get(word) or int(word)
+
+
+def _span(count: int, unit: str) -> relativedelta:
+    return {
+        "days": relativedelta(days=1),
+        "weeks": relativedelta(days=7),
+        "months": relativedelta(months=1),
+        "years": relativedelta(years=1),
+    }[unit] * count
+
+
+def _days(start: date, count: int) -> Period:
+    return Period(start, start + timedelta(count))
+
+
+def _around(day: date, unit: str) -> Period:
+    margin = {"days": 0, "weeks": 4, "months": 15}[unit]
+    return _days(day - timedelta(margin), 2 * margin + 1)
+
+
+def _whole(day: date, unit: str) -> Period:
+    start = {"days": day, "weeks": day - timedelta(day.weekday()), "months": day.replace(day=1)}[unit]
+    return Period(start, start + _span(1, unit))
+
+
+def _yearly(month: int, day: int, length: int) -> InYear:
+    return lambda year: _days(date(year, month, day), length)
+
+
+def _in_month(month: int, day: str | None = None, third: str | None = None) -> InYear:
+    if day:
+        return _yearly(month, int(day), 1)
+    if third in _THIRDS:
+        return _yearly(month, 1 + 10 * _THIRDS[third], 11)
+    return lambda year: _whole(date(year, month, 1), "months")

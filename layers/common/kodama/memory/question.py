@@ -1,0 +1,65 @@
+"""What a message asks of recall, read from its words alone."""
+
+import re
+from dataclasses import dataclass
+
+from kodama.memory import evidence
+from kodama.memory.periods import Period, read_dates
+from kodama.memory.query import Query
+from kodama.memory.terms import Word, index_terms, is_light, normalise, words
+
+# A pasted page must not cost more than a question does.
+_LONGEST = 600
+
+_RECENT = re.compile(
+    r"最近|さいきん|近頃|近ごろ|この頃|このごろ|このところ|近況|さっき"
+    r"|\b(?:lately|recently|recent|these days|nowadays|been (?:up to|doing|going on)|what's new)\b"
+)
+_THREAD = re.compile(
+    r"(?:話|件|相談|さっき|この前|こないだ|前回|昨日)の(?:続き|つづき)|(?:続き|つづき)(?:を|から)?(?:話|聞かせ|しよう|だけど)|話に戻"
+    r"|\b(?:continue|resume|(?:get|go|going|getting|come) back to|pick up) (?:our|that|the) (?=(?:\w+ ){0,3}(?:talk|chat|conversation|discussion|thread|topic))"
+    r"|\bwhere (?:we left off|were we)\b|\bwe were (?:talking|saying|discussing)\b"
+)
+_OF_A_THREAD = re.compile(r"\b(?:conversation|discussion|chat|thread|topic|continue|resume|pick)\b")
+_WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date)\b|いつ(?!も)|何[年月日]")
+_VALUES = re.compile(
+    r"\b(?:should i|principles?|values|believe|beliefs?|priorit\w+|matters?|important|rules?)\b"
+    r"|べき|迷っ|悩ん|どうしよう|どっち|どう思|大事|大切|信念|価値観|ルール|モットー|方針"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: list[Word]
+    """The words that say what it is about."""
+    words: list[Word]
+    """Those, and the words that frame it or name a date."""
+    fragments: list[str]
+    periods: list[Period]
+    recent: bool
+    thread: bool
+    personal: bool
+    asks_when: bool
+    asks_values: bool
+
+
+def read_question(query: Query) -> Question:
+    text = normalise(query.text)
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 2]} {text[-_LONGEST // 2 :]}"
+    thread = bool(_THREAD.search(text))
+    topic = _RECENT.sub(" ", _OF_A_THREAD.sub(" ", _THREAD.sub(" ", text)) if thread else text)
+    dates = read_dates(topic, query.now.astimezone(query.zone).date())
+    return Question(
+        subject=[
+            word for word in dict.fromkeys(words(evidence.without_pleasantries(dates.rest))) if not is_light(word)
+        ],
+        words=list(dict.fromkeys(words(topic))),
+        fragments=list(dict.fromkeys(index_terms(topic))),
+        periods=dates.periods,
+        recent=bool(_RECENT.search(text)),
+        thread=thread,
+        personal=evidence.is_personal(text),
+        asks_when=bool(_WHEN.search(text)),
+        asks_values=bool(_VALUES.search(text)),
+    )
