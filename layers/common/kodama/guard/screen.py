@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from kodama.guard.spelling import reduce
+from kodama.guard.wordlist import has_word, lists_for
+
 
 class Verdict(StrEnum):
     OK = "ok"
@@ -11,10 +14,15 @@ class Verdict(StrEnum):
 
 
 def screen(text: str, *, extra_words: Iterable[str] = ()) -> Verdict:
-    folded = text.casefold()
-    if any(sign in folded for sign in ("死にたい", "kill myself", "want to die")):
+    reduced = reduce(text)
+    if any(words.is_in(reduced) for words in lists_for("crisis", reduced)):
         return Verdict.CRISIS
-    return Verdict.REFUSE if any(word.casefold() in folded for word in ("エッチ", "sext", *extra_words)) else Verdict.OK
+    if any(words.is_in(reduced) for words in lists_for("refuse", reduced)):
+        return Verdict.REFUSE
+    # An emoji has no letters to spell another way, and reducing would drop it.
+    if any(has_word(reduced, word) if reduce(word) else word.strip() and word in text for word in extra_words):
+        return Verdict.REFUSE
+    return Verdict.OK
 
 
 def from_moderation(categories: Iterable[str]) -> Verdict:

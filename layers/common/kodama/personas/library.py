@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
-from os.path import commonprefix
 
 from botocore.exceptions import ClientError
 
@@ -21,8 +20,8 @@ from kodama.personas.parsing import parse_core, parse_facet
 from kodama.texts import LANGUAGES, Language, Problem
 
 FRESH_FOR = timedelta(seconds=45)
-# One listing covers both folders; no other folder starts this way.
-EDITS_PREFIX = commonprefix([Folder.PERSONAS, Folder.PROMPTS])
+# One listing covers personas/ and prompts/. No other folder starts with this letter.
+EDITS_PREFIX = "p"
 _VERSIONS_TRIED = 20
 
 Part = Persona | Facet | str | None

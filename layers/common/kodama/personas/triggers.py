@@ -79,7 +79,7 @@ def _normal(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _whole(word: str) -> "regex.Pattern[str]":
-    # パン is not in パンダ, but コーヒー is in アイスコーヒー: only short katakana words turn up inside others by chance.
+    # パン is not in パンダ, but コーヒー is in アイスコーヒー: only short words turn up in others by chance.
     if regex.fullmatch(_KATAKANA + "{1,3}", word):
         return regex.compile(f"(?<!{_KATAKANA}){word}(?!{_KATAKANA})")
     before = f"(?<!{_SPACED})" if regex.match(_SPACED, word[0]) else ""

@@ -1,0 +1,78 @@
+"""A list of signs, and of the innocent phrases that contain them. The lists are the files in words/."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from kodama.guard.spelling import in_hiragana, reduce, spaced_anyhow
+
+_WORD_STARTS = r"(?<![a-z])(?=[a-z0-9])"
+_WORD_ENDS = r"(?![a-z])"
+
+
+@dataclass(frozen=True)
+class WordList:
+    signs: re.Pattern[str]
+    innocent: tuple[re.Pattern[str], ...]
+
+    def is_in(self, reduced: str) -> bool:
+        found = [sign.span() for sign in self.signs.finditer(in_hiragana(reduced))]
+        excused = {at for start, end in self.innocent_spans(reduced) for at in range(start, end)} if found else set()
+        return any(excused.isdisjoint(range(start, end)) for start, end in found)
+
+    def innocent_spans(self, reduced: str) -> list[tuple[int, int]]:
+        # These see the script as it was written, which is what tells 考えろ and ピエロ from the word inside them.
+        return [phrase.span() for pattern in self.innocent for phrase in pattern.finditer(reduced)]
+
+
+def lists_for(name: str, reduced: str) -> list[WordList]:
+    """Only the lists for the scripts in the text, since a cold function pays for compiling each."""
+    scripts = {"en": "[a-z]", "ja": "[ぁ-ヶ一-龥]"}
+    return [_load(name, language) for language, letters in scripts.items() if re.search(letters, reduced)]
+
+
+def has_word(reduced: str, word: str) -> bool:
+    """Whether one of the owner's own words is in the text, other than as part of a longer, innocent one."""
+    pattern = _owners_word(word)
+    found = [match.span() for match in pattern.finditer(in_hiragana(reduced))] if pattern else []
+    if not found:
+        return False
+    longer = [span for words in lists_for("refuse", reduced) for span in words.innocent_spans(reduced)]
+    longer += [run.span() for run in re.finditer("[ァ-ヶー]+", reduced)] if len(word) <= 3 else []
+    around = {at: (start, end) for start, end in sorted(longer, key=_length) for at in range(start, end)}
+    return not all(
+        start in around and around[start][1] >= end and _length(around[start]) > end - start for start, end in found
+    )
+
+
+def _length(span: tuple[int, int]) -> int:
+    return span[1] - span[0]
+
+
+@lru_cache(maxsize=1024)
+def _owners_word(word: str) -> re.Pattern[str] | None:
+    letters = re.sub("[ ,\n]", "", in_hiragana(reduce(word)))
+    if not letters:
+        return None
+    before = _WORD_STARTS if letters[0].isascii() else ""
+    after = f"s?{_WORD_ENDS}" if letters[-1].isascii() else ""
+    return re.compile(before + "[ ]?".join(map(re.escape, letters)) + after)
+
+
+@cache
+def _load(name: str, language: str) -> WordList:
+    written = tomllib.loads((Path(__file__).parent / "words" / f"{name}.{language}.toml").read_text("utf-8"))
+
+    def expand(pattern: str) -> str:
+        return re.sub(r"<(\w+)>", lambda part: f"(?:{written['parts'][part[1]]})", pattern)
+
+    def whole(pattern: str) -> str:
+        return f"{_WORD_STARTS}(?:{pattern}){_WORD_ENDS}" if language == "en" else pattern
+
+    signs = expand("|".join(written["signs"]))
+    return WordList(
+        signs=re.compile(whole(spaced_anyhow(signs) if language == "en" else in_hiragana(signs))),
+        innocent=tuple(re.compile(whole(expand(phrase))) for phrase in written["innocent"]),
+    )
