@@ -98,8 +98,10 @@ Resources:
     Metadata:
       BuildMethod: makefile
       BuildArchitecture: !Ref Architecture
+      # SAM doesn't tell make the architecture, so each has a Makefile of its own.
+      ContextPath: !Sub layers/common/${Architecture}
       # The build also needs personas/, and SAM would otherwise run it in a copy of the layer's folder.
-      ProjectRootDirectory: layers/common
+      WorkingDirectory: .
     Properties:
       ContentUri: layers/common
       CompatibleRuntimes: [python3.13]
@@ -384,7 +386,6 @@ Resources:
               - !Sub ${Bucket.Arn}/exports/*
               - !Sub ${Bucket.Arn}/indexes/*
               - !Sub ${Bucket.Arn}/missions/*
-              - !Sub ${Bucket.Arn}/personas/*/last-good*
               - !Sub ${Bucket.Arn}/vaults/*
               - !Sub ${Bucket.Arn}/waiting/*
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from kodama.app import App
 from kodama.aws.secrets import Secrets
+from kodama.clock import Clock
 
 if TYPE_CHECKING:
     from kodama_cli.local.stack import LocalStack
@@ -65,14 +66,17 @@ def open_target(data: Path | None, stack: str | None, environ: Mapping[str, str]
     return LocalTarget(open_local(data, environ))
 
 
-def open_local(data: Path | None, environ: Mapping[str, str], **options: Any) -> "LocalStack":
+def open_local(data: Path | None, environ: Mapping[str, str], *, clock: Clock | None = None) -> "LocalStack":
     from platformdirs import user_data_path
 
     from kodama_cli.local.stack import LocalStack
 
-    zone = environ.get("KODAMA_TIMEZONE") or _computer_zone()
     folder = data.expanduser() if data else user_data_path("kodama", appauthor=False)
-    return LocalStack(folder, {**environ, "KODAMA_TIMEZONE": zone}, **options)
+    return LocalStack(folder, with_zone(environ), clock=clock)
+
+
+def with_zone(environ: Mapping[str, str]) -> dict[str, str]:
+    return {**environ, "KODAMA_TIMEZONE": environ.get("KODAMA_TIMEZONE") or _computer_zone()}
 
 
 def _computer_zone() -> str:

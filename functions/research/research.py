@@ -3,6 +3,7 @@
 from typing import Any
 
 from kodama.life.job import run_research
+
 from kodama.wiring import current_app
 
 

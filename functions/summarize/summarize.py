@@ -3,6 +3,7 @@
 from typing import Any
 
 from kodama.jobs import run_summarize
+
 from kodama.wiring import current_app
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from botocore import xform_name
-from botocore.exceptions import ClientError, ParamValidationError
+from botocore.exceptions import ParamValidationError
 from botocore.loaders import Loader
 from botocore.model import ServiceModel
 from botocore.paginate import Paginator
@@ -63,11 +63,6 @@ class LocalClient:
         if report.has_errors():
             raise ParamValidationError(report=report.generate_report())
         return self._send(AwsCall(self._function, self._service, operation, params))
-
-
-def client_error(refusal: Refusal, call: AwsCall) -> Exception:
-    error: Exception = ClientError(refusal.response, call.operation)
-    return error
 
 
 def only(request: Request, *known: str) -> None:

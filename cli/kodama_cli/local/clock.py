@@ -1,10 +1,24 @@
-"""A clock that moves only when told to."""
+"""Clocks that show another time than the computer's."""
 
 import threading
 from datetime import UTC, datetime, timedelta
 
+from kodama.clock import SystemClock
+
+
+class ShiftedClock(SystemClock):
+    """Runs at the ordinary pace, from another moment."""
+
+    def __init__(self, start: datetime) -> None:
+        self._shift = start - super().now()
+
+    def now(self) -> datetime:
+        return super().now() + self._shift
+
 
 class FakeClock:
+    """Moves only when told to."""
+
     def __init__(self, start: datetime) -> None:
         self._moving = threading.Lock()
         self.set(start)

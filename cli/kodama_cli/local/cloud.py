@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 
 from botocore import xform_name
+from botocore.exceptions import ClientError
 
 from kodama.clock import Clock
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
-from kodama_cli.local.clients import PRESIGN, Answer, AwsCall, Refusal, client_error
+from kodama_cli.local.clients import PRESIGN, Answer, AwsCall, Refusal
 from kodama_cli.local.database import Database
 from kodama_cli.local.permissions import Need, needs
 from kodama_cli.local.services.dynamodb import DynamoDb
@@ -50,7 +51,7 @@ class Cloud:
                 self._authorize(call)
                 return self._carry_out(call)
             except Refusal as refusal:
-                raise client_error(self._as_seen_by(call, refusal), call) from None
+                raise ClientError(self._as_seen_by(call, refusal).response, call.operation) from None
         raise RuntimeError("a watcher swallowed an error")
 
     def key_names(self) -> set[str]:

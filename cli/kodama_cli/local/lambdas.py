@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from typing import Any
 from uuid import uuid4
+from weakref import WeakSet
 
 from kodama.clock import Clock
 from kodama.host import Host, running_on
@@ -53,6 +54,7 @@ class Lambdas:
         self._random = random
         self._executor = executor
         self._idle: dict[str, list[Host]] = {}
+        self._dead: WeakSet[Host] = WeakSet()
 
     def invoke(self, name: str, event: Any) -> Any:
         function = self._functions[name]
@@ -66,8 +68,14 @@ class Lambdas:
             with running_on(host):
                 answer = handler(event, self.context(function))
         except Exception:
-            idle.append(host)
+            if host not in self._dead:
+                idle.append(host)
             raise
+        except BaseException:
+            self._dead.add(host)
+            raise
+        if host in self._dead:
+            raise Killed
         idle.append(host)
         return answer
 
@@ -78,23 +86,20 @@ class Lambdas:
         self._idle = {}
 
     def new_host(self, function: str, variables: Mapping[str, str]) -> Host:
-        killed = False
-
         def send(call: AwsCall) -> Answer:
             # A dead container runs no `finally` block, and its other threads die with it.
-            nonlocal killed
-            if killed:
+            if host in self._dead:
                 raise Killed
             try:
                 return self._cloud.send(call)
             except Killed:
-                killed = bool(function)
+                if function:
+                    self._dead.add(host)
                 raise
 
-        random = Random(self._random.getrandbits(64))
-        return Host(
-            variables, lambda service: LocalClient(function, service, send), self._clock, random, self._executor
-        )
+        client = partial(LocalClient, function, send=send)
+        host = Host(variables, client, self._clock, Random(self._random.getrandbits(64)), self._executor)
+        return host
 
     def _time_limit(self, function: Function) -> timedelta:
         """A model on this computer can be far slower than Lambda's timeout allows for."""

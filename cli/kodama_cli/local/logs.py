@@ -17,23 +17,23 @@ class Logs(logging.Handler):
     def __init__(self, folder: Path | None) -> None:
         super().__init__()
         self.lines: deque[str] = deque(maxlen=10_000)
-        self._path = folder and folder / FILE_NAME
+        self.path = folder and folder / FILE_NAME
         self.setFormatter(logger.registered_formatter)
         logger.registered_handler.addFilter(self._never)
         logger.addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
         self.lines.append(line := self.format(record))
-        if self._path:
+        if self.path:
             # Opened for each line, since another process may have rotated it. A full disk must not fail a reply.
             with suppress(OSError):
-                with self._path.open("a", encoding="utf-8") as file:
+                with self.path.open("a", encoding="utf-8") as file:
                     file.write(f"{line}\n")
-                if self._path.stat().st_size > _MAX_BYTES:
-                    self._path.replace(self._path.with_suffix(".old.log"))
+                if self.path.stat().st_size > _MAX_BYTES:
+                    self.path.replace(self.path.with_suffix(".old.log"))
 
     def detach(self) -> None:
-        logger.removeHandler(self)
+        logging.getLogger(logger.name).removeHandler(self)
         logger.registered_handler.removeFilter(self._never)
 
     def _never(self, record: logging.LogRecord) -> bool:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -30,6 +30,7 @@ from kodama_cli.local.logs import Logs
 from kodama_cli.local.presence import Presence
 from kodama_cli.local.services.sqs import name_in
 from kodama_cli.local.template import Template, parameters_from
+from kodama_cli.local.threads import DaemonThreads
 
 __all__ = ["AwsCall", "Killed", "LocalStack", "Response"]
 
@@ -59,12 +60,9 @@ class LocalStack:
             opened.callback(logs.detach)
             opened.callback(presence.close)
             opened.callback(database.close)
-            if executor is None:
-                executor = ThreadPoolExecutor(max_workers=64)
-                opened.callback(executor.shutdown, wait=False, cancel_futures=True)
             self._cloud = Cloud(self.template, database, self.clock, environ, presence.id)
             self._opened = opened.pop_all()
-        self._lambdas = Lambdas(self.template, self._cloud, self.clock, Random(seed), executor)
+        self._lambdas = Lambdas(self.template, self._cloud, self.clock, Random(seed), executor or DaemonThreads())
         self._sources = sources_of(self.template)
         self._deliveries = Deliveries(
             database, self._cloud.sqs, self._lambdas, presence, self.clock, self._serves, self.crashes
@@ -73,6 +71,7 @@ class LocalStack:
         self.denials = self._cloud.denials
         self.handlers = self._lambdas.handlers
         self.log = logs.lines
+        self.log_file = logs.path
         self.app = app_on(self._lambdas.new_host("", self.template.functions["reply"].variables))
         webhook_parameter = self.template.functions["webhook"].variables["KODAMA_SECRETS"]
         self.webhook_secrets = Secrets(self.app.host.client("ssm"), webhook_parameter, self.clock)

@@ -55,8 +55,9 @@ class DynamoDb:
 
     def get_item(self, request: Request) -> Answer:
         only(request, "TableName", "Key", "ConsistentRead")
-        found = self._load([self._address(request["Key"])])
-        return {"Item": item for item in found.values()}
+        address = self._address(request["Key"])
+        found = self._load([address])
+        return {"Item": found[address]} if found else {}
 
     def batch_get_item(self, request: Request) -> Answer:
         only(request["RequestItems"][self._name], "Keys", "ConsistentRead")
@@ -137,7 +138,7 @@ class DynamoDb:
                 self._table = self._moto.dynamodb_backend.get_table(self._name)
                 self._table.items.clear()
                 for model in model_data["dynamodb"].values():
-                    model.instances_tracked.clear()
+                    model.instances_tracked.clear()  # type: ignore[attr-defined]
         return answer, {self._address(item): item for item in left}
 
     def _load(self, addresses: list[tuple[str, str]]) -> dict[tuple[str, str], Item]:

@@ -1,6 +1,7 @@
 """EventBridge's rules and timers. Their events wait for a function in a queue of its name, as they do in Lambda."""
 
 import json
+from math import inf
 from typing import Any
 from uuid import uuid4
 
@@ -25,10 +26,14 @@ class Events:
             f"{one.name}/{name}": timer for one in functions for name, timer in one.triggers("Schedule").items()
         }
         with database.transaction() as sql:
-            known = {row[0] for row in sql.execute("SELECT name FROM timers")}
-            sql.executemany("DELETE FROM timers WHERE name = ?", [[name] for name in known - self._timers.keys()])
-            for name in self._timers.keys() - known:
-                self._wind(name)
+            known = dict(map(tuple, sql.execute("SELECT name, due FROM timers")))
+            sql.executemany(
+                "DELETE FROM timers WHERE name = ?", [[name] for name in known.keys() - self._timers.keys()]
+            )
+            for name in self._timers:
+                # A clock that once ran ahead must not keep a timer waiting.
+                if known.get(name, inf) > self._next(name):
+                    self._wind(name)
 
     def put_events(self, request: Request) -> Answer:
         if len(request["Entries"]) > 10:
@@ -56,9 +61,11 @@ class Events:
                 self._wind(name)
 
     def _wind(self, name: str) -> None:
-        due = next_time(self._timers[name]["Schedule"], self._clock.now())
         with self._database.transaction() as sql:
-            sql.execute("REPLACE INTO timers VALUES (?, ?)", [name, due.timestamp()])
+            sql.execute("REPLACE INTO timers VALUES (?, ?)", [name, self._next(name)])
+
+    def _next(self, name: str) -> float:
+        return next_time(self._timers[name]["Schedule"], self._clock.now()).timestamp()
 
     def _event(self, entry: Request) -> dict[str, Any]:
         return {

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -114,7 +114,7 @@ class S3:
         def is_older(row: sqlite3.Row, days: float | None) -> bool:
             return days is not None and bool(row["modified"] + days * _DAY <= self._now())
 
-        for successor, row in zip(versions, versions[1:], strict=False):  # noqa: RUF007
+        for successor, row in pairwise(versions):
             if is_older(successor, rule.get("NoncurrentVersionExpiration", {}).get("NoncurrentDays")):
                 self.delete_object({"Key": row["key"], "VersionId": row["version"]})
         latest = versions[0]

@@ -1,0 +1,3 @@
+# Run by `sam build`, from the root of the repository.
+build-Common:
+	python3 layers/common/build_layer.py arm64 "$(ARTIFACTS_DIR)"
