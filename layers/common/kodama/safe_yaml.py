@@ -20,14 +20,13 @@ class _Loader(yaml.SafeLoader):
         self._values = 0
         self._sizes: dict[yaml.Node, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise self._problem("personas.yaml_too_deep", event.start_mark, limit=MAX_DEPTH)
         before = self._values
         node = super().compose_node(parent, index)
-        assert node is not None
         if isinstance(event, yaml.AliasEvent):
             # An alias costs all that it stands for. One inside its own anchor has no size yet, and no end.
             self._values += self._sizes.get(node, MAX_VALUES)

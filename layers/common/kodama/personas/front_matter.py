@@ -93,10 +93,10 @@ def write(settings: Mapping[str, object], body: str) -> bytes:
     return f"---\n{header}---\n\n{body.strip()}\n".encode()
 
 
-def decode(data: bytes, file: str) -> str:
+def decode(data: bytes, file: str, *, limit: int = FILE_BYTES) -> str:
     """Text as editors save it: UTF-8 with or without a BOM, UTF-16 with one, or Shift_JIS; any line ending."""
-    if len(data) > FILE_BYTES:
-        raise Problem("personas.file_too_large", file=file, line=1, limit=FILE_BYTES)
+    if len(data) > limit:
+        raise Problem("personas.file_too_large", file=file, line=1, limit=limit)
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:

@@ -16,7 +16,7 @@ from kodama.log import log_failure, logger
 from kodama.personas import layout, templates
 from kodama.personas.front_matter import FILE_BYTES
 from kodama.personas.model import Facet, Persona
-from kodama.personas.parsing import parse_core, parse_facet
+from kodama.personas.parsing import parse_markdown
 from kodama.texts import LANGUAGES, Language, Problem
 
 FRESH_FOR = timedelta(seconds=45)
@@ -152,12 +152,15 @@ class PersonaLibrary:
 
 def _parse_markdown(data: bytes, path: str) -> Persona | Facet | None:
     _, persona_id, name = path.split("/", 2)
-    if layout.is_facet(name):
-        return parse_facet(data, path)
-    return parse_core(data, path, persona_id, "ja" if name.startswith("ja/") else "en")
+    return parse_markdown(data, path, persona_id, name)
 
 
 @cache
 def _starter_part(path: str) -> Persona | Facet | None:
     data = layout.starter_file(*path.split("/", 2)[1:])
-    return None if data is None else _parse_markdown(data, path)
+    try:
+        return None if data is None else _parse_markdown(data, path)
+    except Problem:
+        # An owner may add to the starters in their checkout. One slip there must not silence every character.
+        logger.warning("broken starter", extra={"path": path})
+        return None

@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from kodama.personas import front_matter
+from kodama.personas import front_matter, layout
 from kodama.personas.model import CORE_LIMIT, DEFAULT_MAX_CHARS, FACET_LIMIT, Facet, Persona
 from kodama.texts import Language, Problem, say
 
-# LINE shows at most 20 characters of a sender's name.
-NAME_LIMIT = 20
+NAME_LIMIT = 80
 LINE_LIMIT = 120
 KEY_LIMIT = 500
 GREETING_LIMIT = 2_000
@@ -23,7 +22,15 @@ _FACET_SETTINGS = (
     *("title", "keys", "secondary_keys", "constant", "case_sensitive"),
     *("enabled", "first", "order", "priority"),
 )
+_NOTES = 3
 _EXAMPLES_HEADING = re.compile(r"^#+ *(example.*|会話例.*|会話の例.*|セリフ例.*)$", re.IGNORECASE | re.MULTILINE)
+
+
+def parse_markdown(data: bytes, file: str, persona_id: str, name: str) -> Persona | Facet | None:
+    """`name` is the file's place in the persona's folder, and `file` is what to call it in a mistake."""
+    if layout.is_facet(name):
+        return parse_facet(data, file)
+    return parse_core(data, file, persona_id, "ja" if name.startswith("ja/") else "en")
 
 
 def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> Persona:
@@ -35,9 +42,7 @@ def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> P
         id=persona_id,
         name=name,
         language=language,
-        core=_EXAMPLES_HEADING.sub(
-            lambda heading: f"{heading[0]}\n{say(language, 'personas.examples_note')}", _body(document, CORE_LIMIT), 1
-        ),
+        core=_with_examples_marked(_body(document, CORE_LIMIT), language),
         model=document.text("model", limit=200),
         max_chars=document.number("max_chars", low=20, high=4_000) or DEFAULT_MAX_CHARS,
         aliases=document.texts("aliases", limit=LINE_LIMIT),
@@ -71,6 +76,11 @@ def parse_facet(data: bytes, file: str) -> Facet | None:
     return replace(
         facet, order=facet.order if order is None else order, priority=facet.priority if priority is None else priority
     )
+
+
+def _with_examples_marked(core: str, language: Language) -> str:
+    note = say(language, "personas.examples_note")
+    return _EXAMPLES_HEADING.sub(lambda heading: f"{heading[0]}\n{note}", core, count=_NOTES)
 
 
 def _body(document: front_matter.Document, limit: int) -> str:
