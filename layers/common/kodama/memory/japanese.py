@@ -11,70 +11,87 @@ KANJI = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f々〆"
 LETTERS = f"{KANJI}ぁ-ゖァ-ヺー"
 
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
-_SCRIPT_RUN = re.compile(f"([{KANJI}]+)|([ァ-ヺ][ァ-ヺー]*)|([ぁ-ゖ][ぁ-ゖー]*)")
+_SCRIPT_RUN = re.compile(f"([{KANJI}]+)|([ァ-ヺ][ァ-ヺー]+)|([ぁ-ゖ][ぁ-ゖー]*)")
 _KANJI = re.compile(f"[{KANJI}]")
+_SHORT_ENDING = re.compile("(?<=[ァ-ヺー])[ァ-ヺ]{2}(?![ァ-ヺー])")
+# 引っ越し is also written 引越し, and 申し込み 申込.
+_OPTIONAL_OKURIGANA = re.compile(f"([{KANJI}])[いきしちびみりえけげせめれっ](?=([{KANJI}]))")
+# These run straight into the next word: 毎日猫と遊ぶ.
+_STANDS_ALONE = re.compile(
+    "(何|誰|毎[日朝晩週月年]|[今昨明]日|[今先来][週月]|[今去昨来]年|今[朝夜度]|最近|一番|結局|全[部然]|絶対|多分)"
+)
 
 _GRAMMAR_WORDS = """
 あの あれ あそこ あんな この これ ここ こんな その それ そこ そんな どの どれ どこ どんな どう どうして どっち どちら
-なに なん なぜ いつ いつも だれ いくら いくつ わたし あたし ぼく おれ あなた じぶん こと もの とき ところ ため よう ほう わけ
-はず つもり について として にとって によって による における において ながら から まで より など とか だけ しか ばかり くらい ぐらい
-ごろ けど けれど ので のに でも それで だから しかし そして また まだ もう もっと とても すごく すごい ちょっと やっぱり やっぱ
-やっと ずっと たぶん ほんと けっこう あまり あんまり です でした でしょう ます ました ません ましょう だった だろう じゃ である
-であっ ない なかっ なく なきゃ なければ たい たかっ たく する した して しよう しない します しました しま すれば すべき され させ
-できる でき ある あっ あり いる いた いて います いない なる なっ なり やる やっ てる てた ている ていた ていく てき てみ
-ちゃう ちゃっ られ れる れた くれ もらっ もらう あげ いう いっ いわ って った っけ かな かも かしら のか んだ んです らしい みたい
-そう いい よかっ よく さん ちゃん くん たち を
+なに なん なぜ いつ いつも だれ いくら いくつ わたし あたし ぼく おれ あなた じぶん こと もの とき ところ ため よう ほう
+わけ はず つもり について として にとって によって による における において ながら から まで より など とか だけ しか
+ばかり くらい ぐらい ごろ けど けれど ので のに でも それで だから しかし そして また まだ もう もっと とても すごく
+すごい ちょっと やっぱり やっぱ やっと ずっと たぶん ほんと けっこう あまり あんまり ほとんど ちゃんと こそ かもしれ
+です でした でしょう ます ました ません ましょう だった だろう じゃ である であっ ない なかっ なく なきゃ なければ たい
+たかっ たく する した して しよう しない します しました しま すれば すべき べき され させ できる でき ある あっ あり
+いる いた いて います いない なる なっ なり やる やっ てる てた ている ていた ていく てき てみ ちゃう ちゃっ られ れる
+れた れば くれ もらっ もらう あげ いう いっ いわ って った っけ かな かも かしら のか んだ んです らしい みたい そう いい
+よかっ よく さん ちゃん くん たち ください おしえて おぼえて を
 """
 _GRAMMAR = re.compile("|".join(sorted(_GRAMMAR_WORDS.split(), key=len, reverse=True)))
-_PARTICLES = "はがのにへとでもやかねよなわさぞだたてるいうしっんー"
-# What can follow a kanji or katakana word before the next word starts: okurigana, then particles.
-_AFTER_A_WORD = re.compile(
-    "^(?:(?:[いきぎしちびみりえけげせめれべっんらかわまくぐすつぶむるう]{1,3}?[たてだでるいく])|[くぐすつぶむるういりきみしめけえ](?=$|[はがのにとでも]))?(?:[にでとへ][はもの]|[はがのにへとでもやな])?"
+_SMALL_WORDS = "はがのにへとでもやかねよなわさぞだたてるいうしっんー"
+_PARTICLE = "(?:[にでとへ][はもの]|[はがのにへとでもやな])"
+_OKURIGANA = (
+    "(?:[いきぎしちびみりえけげせめれべっんらかわまくぐすつぶむるう]{1,3}?(?:[たてだでるいく]|(?=[はがのにとも]|$)))"
 )
+_AFTER_A_WORD = re.compile(f"{_OKURIGANA}?({_PARTICLE})?")
 _BEFORE_A_WORD = re.compile("(?:[にでとへ][はもの]|[はがのにへとでも])?[おご]?$")
 
 # Words that frame a question without being its subject.
-LIGHT = frozenset(
-    "私 僕 俺 自分 何 誰 事 時 頃 話 件 思 言 考 感 覚 教 知 出 行 来 見 前 後 方 的 日 今 昔 本当 一番 気".split()
+_LIGHT_WORDS = (
+    "私 僕 俺 自分 何 誰 事 時 頃 話 件 思 言 考 感 覚 教 知 出 行 来 見 過 前 後 方 的 日 今 昔 本当 一番 気 様子"
 )
+LIGHT = frozenset(_LIGHT_WORDS.split())
 
 
-def fold(run: str) -> str:
-    """ネコ and ねこ are one word."""
-    return run.translate(_TO_HIRAGANA)
-
-
-def pieces(run: str) -> list[str]:
-    """All that is indexed of a run of Japanese letters."""
-    return [*_KANJI.findall(run), *pairs(fold(run))]
-
-
-def pairs(word: str) -> list[str]:
-    return [word[at : at + 2] for at in range(len(word) - 1)]
-
-
-def is_kanji(word: str) -> bool:
-    return bool(_KANJI.match(word))
-
-
-def words(run: str) -> Iterator[str]:
-    """The stretches that carry meaning: runs of kanji, katakana words, and hiragana that is not grammar."""
+def words(run: str) -> Iterator[tuple[str, ...]]:
+    """The words of a run of Japanese letters, each as its terms. A compound gives a word for each pair of kanji."""
     for match in _SCRIPT_RUN.finditer(run):
         kanji, katakana, hiragana = match.groups()
         if kanji:
-            yield from filter(None, re.split("(何|誰)", kanji))
+            for compound in filter(None, _STANDS_ALONE.split(kanji)):
+                yield from ((term,) for term in _pairs(compound) or [compound])
         elif katakana:
-            if len(katakana) > 1:
-                yield fold(katakana.removesuffix("ー") if len(katakana) > 3 else katakana)
+            yield _kana_word(katakana.removesuffix("ー") if len(katakana) > 3 else katakana)
         else:
-            yield from _hiragana_words(hiragana, follows_a_word=match.start() > 0)
+            yield from map(_kana_word, _hiragana_words(hiragana, follows_a_word=match.start() > 0))
+
+
+def pieces(run: str) -> list[str]:
+    """All that is indexed of a run."""
+    short_words = [word[0] for word in words(run) if word[0].endswith("|")]
+    short_words += [_kana_word(ending)[0] for ending in _SHORT_ENDING.findall(run)]
+    contracted = map("".join, _OPTIONAL_OKURIGANA.findall(run))
+    return [*_KANJI.findall(run), *_pairs(run.translate(_TO_HIRAGANA)), *short_words, *contracted]
+
+
+def is_one_kanji(term: str) -> bool:
+    return bool(_KANJI.fullmatch(term))
+
+
+def _pairs(word: str) -> list[str]:
+    return [word[at : at + 2] for at in range(len(word) - 1)]
+
+
+def _kana_word(word: str) -> tuple[str, ...]:
+    """リンゴ and りんご are one word. A word of two letters is marked, or タイ would be found in every 〜たい."""
+    folded = word.translate(_TO_HIRAGANA)
+    return tuple(_pairs(folded)) if len(folded) > 2 else (f"{folded}|",)
 
 
 def _hiragana_words(run: str, *, follows_a_word: bool) -> Iterator[str]:
     for number, stretch in enumerate(_GRAMMAR.split(run)):
-        rest = _AFTER_A_WORD.sub("", stretch) if follows_a_word or number else stretch
-        word = _BEFORE_A_WORD.sub("", rest, count=1)
-        if len(word) < 2 < len(rest):
-            word = rest[:2]
-        if len(word) > 1 and word.strip(_PARTICLES):
+        shortest = 2
+        if follows_a_word and not number and (ending := _AFTER_A_WORD.match(stretch)):
+            stretch = stretch[ending.end() :]
+            shortest = 2 if ending[1] else 3  # With no particle before them, two letters are the end of a verb.
+        elif number and len(stretch) > 2:
+            stretch = re.sub(f"^{_PARTICLE}", "", stretch)
+        word = stretch[: max(2, len(_BEFORE_A_WORD.sub("", stretch, count=1)))]
+        if len(word) >= shortest and word.strip(_SMALL_WORDS):
             yield word

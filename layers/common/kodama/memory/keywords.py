@@ -15,8 +15,8 @@ from kodama.memory.terms import Word, as_speaker, is_light
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask, Places, View
 
-K1 = 1.0
-B = 0.4
+K1 = 0.7
+B = 0.5
 
 # What a term is worth, where a word of the subject is worth 1.
 FRAMING_WORD = 0.4
@@ -66,9 +66,7 @@ def match(view: View, question: Question) -> Keywords:
 
 
 def _worths(question: Question) -> dict[str, float]:
-    worths = {
-        term: LONE_KANJI if japanese.is_kanji(term) and len(term) == 1 else FRAGMENT for term in question.fragments
-    }
+    worths = {term: LONE_KANJI if japanese.is_one_kanji(term) else FRAGMENT for term in question.fragments}
     for word in question.words:
         worth = 1 if word in question.subject else FRAMING_WORD if is_light(word) else DATE_WORD
         # A long katakana word is many pairs, but hardly more telling than a short one.

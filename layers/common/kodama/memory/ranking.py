@@ -6,7 +6,7 @@ import numpy as np
 
 from kodama.memory import keywords, meaning, signals
 from kodama.memory.query import Query
-from kodama.memory.question import Question, read_question
+from kodama.memory.question import Question
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask, Places, View
 
@@ -33,11 +33,10 @@ class Ranked(NamedTuple):
     direct: bool
 
 
-def rank(view: View, query: Query, model: str) -> list[Ranked]:
+def rank(view: View, query: Query, question: Question, model: str) -> list[Ranked]:
     """`model` is the one that made `query.vector`."""
     if not len(view) or query.limit < 1:
         return []
-    question = read_question(query)
     words = keywords.match(view, question)
     standing = signals.standing(view, query, question, words.named)
     nearness = signals.nearness(view, question.periods, query.zone)

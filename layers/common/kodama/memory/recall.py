@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,11 @@ import numpy as np
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.log import log_failure
-from kodama.memory import evidence, loading, ranking
+from kodama.memory import evidence, loading, phrasing, ranking
 from kodama.memory.model import Memory
 from kodama.memory.postings import term_hash
 from kodama.memory.query import Query
+from kodama.memory.question import read_question
 from kodama.memory.terms import terms
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Indexes, View
@@ -52,10 +53,17 @@ def recall(app: App, indexes: Indexes, query: Query) -> list[Memory]:
 
 
 def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
-    view = View(indexes, query)
-    ranked = ranking.rank(view, query, _embedding_model(app) if query.vector is not None else "")
+    view, question = View(indexes, query), read_question(query)
+    phrases = frozenset() if question.thread or not question.subject else phrasing.phrases_of(query.text)
+    wider = replace(query, limit=query.limit + phrasing.EXTRA_CANDIDATES) if phrases else query
+    ranked = ranking.rank(view, wider, question, _embedding_model(app) if query.vector is not None else "")
     memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
-    return [Hit(memory, one.score, one.direct) for one, memory in zip(ranked, memories, strict=True) if memory]
+    hits = [
+        Hit(memory, one.score * phrasing.factor(memory.text, phrases), one.direct)
+        for one, memory in zip(ranked, memories, strict=True)
+        if memory
+    ]
+    return sorted(hits, key=lambda hit: -hit.score)[: query.limit] if phrases else hits
 
 
 def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from kodama.memory import english, japanese
+from kodama.memory import english, japanese, spellings
 
 Word = tuple[str, ...]
 
 _LETTER = rf"[^\W_{japanese.LETTERS}]"
 _TOKEN = re.compile(rf"([{japanese.LETTERS}]+)|({_LETTER}+(?:'{_LETTER}+)?)")
+_COUNTED = re.compile(rf"(?<!\d)\d{{1,9}}[{japanese.KANJI}]")
 _LONGEST_WORD = 40
 
 
@@ -24,25 +25,24 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> Iterator[Word]:
-    """Each word, as the terms that a text holding it must have. A compound gives a word for each pair of kanji."""
-    for run, word in _TOKEN.findall(normalise(text)):
-        if word and (term := english.stem(word[:_LONGEST_WORD])):
+    """Each word, as the terms that a text holding it must have."""
+    for run, word in _tokens(text):
+        if run:
+            yield from japanese.words(run)
+        elif term := english.stem(word[:_LONGEST_WORD]):
             yield (term,)
-        for one in japanese.words(run) if run else ():
-            if japanese.is_kanji(one):
-                yield from ((pair,) for pair in japanese.pairs(one) or [one])
-            else:
-                yield tuple(japanese.pairs(one))
 
 
 def index_terms(text: str) -> list[str]:
     """All of `terms`, and the fragments of Japanese that only help to tell good matches apart."""
     found: list[str] = []
-    for run, word in _TOKEN.findall(normalise(text)):
+    for run, word in _tokens(text):
         if run:
             found += japanese.pieces(run)
         elif term := english.stem(word[:_LONGEST_WORD]):
             found.append(term)
+    if not text.isascii():
+        found += _COUNTED.findall(normalise(text))
     return found
 
 
@@ -57,3 +57,7 @@ def as_speaker(term: str) -> str:
 def is_light(word: Word) -> bool:
     """Whether a word only frames a question: "think", 「思う」."""
     return word[0] in english.LIGHT or word[0] in japanese.LIGHT
+
+
+def _tokens(text: str) -> list[tuple[str, str]]:
+    return _TOKEN.findall(spellings.usual(normalise(text)))
