@@ -1,4 +1,4 @@
-"""Fitting text to a platform's limit, by its own way of counting, without cutting inside what reads as one character."""
+"""Fitting text to a limit, by the platform's own count, without cutting inside what reads as one character."""
 
 from collections.abc import Callable
 

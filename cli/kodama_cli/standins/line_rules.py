@@ -1,0 +1,78 @@
+"""What LINE refuses in a message, worded as LINE words it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import regex
+
+from kodama_cli.standins.platform import Denied
+
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w+)\}|[{}]")
+
+
+def refusal(status: int, message: str) -> Denied:
+    return Denied(status, {"message": message})
+
+
+def check_messages(messages: list[dict[str, Any]], members: set[str] | None) -> None:
+    """`members` is None in a one-to-one chat."""
+    faults = [] if 1 <= len(messages) <= 5 else ["messages"]
+    for number, message in enumerate(messages):
+        faults += [f"messages[{number}].{name}" for name in _faults(message, members)]
+    if faults:
+        details = [{"message": "invalid", "property": fault} for fault in faults]
+        raise Denied(400, {"message": f"The request body has {len(faults)} error(s)", "details": details})
+
+
+def check_rich_menu(menu: dict[str, Any]) -> None:
+    width, height = menu["size"]["width"], menu["size"]["height"]
+    fits = 800 <= width <= 2500 and height >= 250 and width / height >= 1.45
+    if not fits or len(menu["areas"]) > 20 or _graphemes(menu["chatBarText"]) > 14:
+        raise refusal(400, "The request body has 1 error(s)")
+
+
+def mentioned(message: dict[str, Any]) -> dict[str, str]:
+    """From each placeholder to the user that it stands for."""
+    return {name: target["mentionee"]["userId"] for name, target in message.get("substitution", {}).items()}
+
+
+def rendered(message: dict[str, Any], names: dict[str, str]) -> str:
+    if message["type"] == "text":
+        return str(message["text"])
+    users = mentioned(message)
+    return _PLACEHOLDER.sub(lambda found: f"@{names[users[found[1]]]}" if found[1] else found[0][0], message["text"])
+
+
+def actions(message: dict[str, Any]) -> list[dict[str, str]]:
+    return [item["action"] for item in message.get("quickReply", {}).get("items", [])]
+
+
+def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
+    text, sender = message.get("text", ""), message.get("sender", {})
+    name, icon = sender.get("name", ""), sender.get("iconUrl", "https://")
+    if not text.strip() or _units(text) > 5000:
+        yield "text"
+    if _units(name) > 20 or "LINE" in name.upper():
+        yield "sender.name"
+    if not icon.startswith("https://") or len(icon) > 2000:
+        yield "sender.iconUrl"
+    if message["type"] == "textV2":
+        users = mentioned(message)
+        if any(found[0] not in ("{{", "}}") and found[1] not in users for found in _PLACEHOLDER.finditer(text)):
+            yield "text"
+        if not set(users.values()) <= (members or set()):
+            yield "substitution"
+    if len(actions(message)) > 13:
+        yield "quickReply.items"
+    for action in actions(message):
+        if not 1 <= _graphemes(action["label"]) <= 20 or not 1 <= len(action.get("data") or action["text"]) <= 300:
+            yield "quickReply.items.action"
+
+
+def _units(text: str) -> int:
+    return sum(2 if ord(character) > 0xFFFF else 1 for character in text)
+
+
+def _graphemes(text: str) -> int:
+    return len(regex.findall(r"\X", text))
