@@ -170,6 +170,7 @@ class DiscordRest(PlatformStandIn, ABC):
         self._pace(webhook_id)
         author = {"id": webhook_id, "username": name, "bot": True}
         extra = {"webhook_id": webhook_id, "application_id": APPLICATION_ID}
+        # Nothing ties a webhook's message to an interaction, so one that follows closely is taken for its answer.
         asked = [one for one in self._interactions.values() if one.original.channel is channel]
         pushed = not asked or self.clock.now() - asked[-1].created > timedelta(seconds=30)
         posted = self._post(Message(self._new_id(), channel, request.json, author, pushed=pushed, extra=extra))

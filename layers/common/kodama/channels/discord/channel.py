@@ -33,7 +33,10 @@ class DiscordChannel:
     @quietly(None)
     def dismiss(self, incoming: Incoming) -> None:
         if incoming.ticket and self._clock.now() < incoming.ticket.expires:
-            Interaction(self._api(), self._clock, incoming.ticket).delete()
+            interaction = Interaction(self._api(), self._clock, incoming.ticket)
+            # A second delivery of an event must not take back the answer to the first.
+            if not interaction.is_answered():
+                interaction.delete()
 
     @quietly(None)
     def show_typing(self, incoming: Incoming) -> None:

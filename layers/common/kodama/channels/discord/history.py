@@ -67,7 +67,8 @@ def _content_is_withheld(places: Places, messages: list[Fields], own_id: str) ->
     others = [message for message in messages if not _is_ours(message, own_id) and not _mentions(message, own_id)]
     if any(message.raw(name) for message in others for name in _CONTENT):
         return False
-    return not has_content_intent(places.application())
+    application = places.application()
+    return application.raw("flags") is not None and not has_content_intent(application)
 
 
 @quietly(())

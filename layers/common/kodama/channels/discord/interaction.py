@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kodama.channels.channel import Blocked, Obstacle
+from kodama.channels.channel import Blocked, ChannelDown, Obstacle
 from kodama.channels.discord import payloads
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.fields import Fields
@@ -23,11 +23,10 @@ class Interaction:
 
     def is_untouched(self) -> bool:
         """Whether it is known to be still "thinking", so that no earlier attempt has answered it."""
-        try:
-            original = Fields(self._api.call("GET", *self._path, "messages", "@original"))
-        except DiscordRefusal:
-            return False
-        return bool(original.number("flags") & payloads.LOADING)
+        return bool(self._peek().number("flags") & payloads.LOADING)
+
+    def is_answered(self) -> bool:
+        return bool(self._peek().text("content"))
 
     def edit(self, body: dict[str, Any]) -> str:
         return self._original("PATCH", body).text("id")
@@ -41,6 +40,12 @@ class Interaction:
         # A follow-up doesn't inherit the deferral's flag.
         flags = {"flags": payloads.EPHEMERAL} if self._ticket.ephemeral else {}
         return Fields(self._api.call("POST", *self._path, body=body | flags, repeatable=False)).text("id")
+
+    def _peek(self) -> Fields:
+        try:
+            return Fields(self._api.call("GET", *self._path, "messages", "@original", repeatable=False))
+        except (Blocked, ChannelDown):
+            return Fields({})
 
     def _original(self, method: str, body: dict[str, Any] | None) -> Fields:
         waits = list(_EARLY_WAITS)

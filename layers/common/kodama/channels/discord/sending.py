@@ -11,7 +11,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from kodama.channels.channel import Blocked, Delivery, Obstacle
+from kodama.channels.channel import Blocked, ChannelDown, Delivery, Obstacle
 from kodama.channels.discord import payloads
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal, Unanswered
 from kodama.channels.discord.interaction import Interaction
@@ -143,8 +143,8 @@ class Sending:
             return ""
         try:
             path = ("channels", self._places.channel_id(self._incoming.place), "messages")
-            latest = objects(self._api.call("GET", *path, query={"limit": _LOOK_BACK}))
-        except Blocked:
+            latest = objects(self._api.call("GET", *path, query={"limit": _LOOK_BACK}, repeatable=False))
+        except (Blocked, ChannelDown):
             return ""
         accounted_for = {self._original_id, *self._sent.values()}
         for message in reversed(latest):
