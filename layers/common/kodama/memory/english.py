@@ -36,7 +36,7 @@ center:centre photo:photograph,photographs,picture,pictures,pic,pics movie:film,
 
 # Words that frame a question without being its subject.
 _LIGHT_WORDS = """
-ago ask back come day feel get give go good happen kind know last like likely look lot make many mean mention need one
+ago ask back come day favorite feel get give go good happen kind know last like likely look lot make many mean mention need one
 put recall remember remind say see sort stuff take talk tell thing think time try type use usually want way well
 """
 

@@ -44,7 +44,7 @@ _BEFORE_A_WORD = re.compile("(?:[にでとへ][はもの]|[はがのにへとで
 
 # Words that frame a question without being its subject.
 _LIGHT_WORDS = (
-    "私 僕 俺 自分 何 誰 事 時 頃 話 件 思 言 考 感 覚 教 知 出 行 来 見 過 前 後 方 的 日 今 昔 本当 一番 気 様子"
+    "私 僕 俺 自分 何 誰 好 事 時 頃 話 件 思 言 考 感 覚 教 知 出 行 来 見 過 前 後 方 的 日 今 昔 本当 一番 気 様子"
 )
 LIGHT = frozenset(_LIGHT_WORDS.split())
 

@@ -23,9 +23,11 @@ _THREAD = re.compile(
 _OF_A_THREAD = re.compile(r"\b(?:conversation|discussion|chat|thread|topic|continue|resume|pick)\b")
 _WHEN = re.compile(r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|day|date)\b|いつ(?!も)|何[年月日]")
 _VALUES = re.compile(
-    r"\b(?:should i|principles?|values|believe|beliefs?|priorit\w+|matters?|important|rules?)\b"
-    r"|べき|迷っ|悩ん|どうしよう|どっち|どう思|大事|大切|信念|価値観|ルール|モットー|方針"
+    r"\b(?:principles?|values?|believe|beliefs?|priorit\w+|matters?|important|rules?|motto)\b"
+    r"|大事|大切|信念|信条|価値観|ルール|モットー|方針"
 )
+_TORN = re.compile(r"\bshould i\b|べき|迷っ|悩ん|どうしよう|どっち|どう思")
+_PRONOUNS = re.compile("私|僕|俺|自分|何|誰")
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Question:
     thread: bool
     personal: bool
     asks_when: bool
-    asks_values: bool
+    seeks_guidance: bool
+    only_about_values: bool
+    """As in "What matters to me?", which any statement of principle answers."""
 
 
 def read_question(query: Query) -> Question:
@@ -50,16 +54,24 @@ def read_question(query: Query) -> Question:
     thread = bool(_THREAD.search(text))
     topic = _RECENT.sub(" ", _OF_A_THREAD.sub(" ", _THREAD.sub(" ", text)) if thread else text)
     dates = read_dates(topic, query.now.astimezone(query.zone).date())
+    recent = bool(_RECENT.search(text))
+    told = _PRONOUNS.sub(" ", evidence.without_pleasantries(dates.rest))
+    subject = _subject(told)
+    if not (subject or dates.periods or recent or thread) and evidence.asks(text):
+        subject = list(dict.fromkeys(words(told)))  # "What do I like?" has only light words.
     return Question(
-        subject=[
-            word for word in dict.fromkeys(words(evidence.without_pleasantries(dates.rest))) if not is_light(word)
-        ],
-        words=list(dict.fromkeys(words(topic))),
+        subject=subject,
+        words=list(dict.fromkeys([*words(topic), *subject])),
         fragments=list(dict.fromkeys(index_terms(topic))),
         periods=dates.periods,
-        recent=bool(_RECENT.search(text)),
+        recent=recent,
         thread=thread,
         personal=evidence.is_personal(text),
         asks_when=bool(_WHEN.search(text)),
-        asks_values=bool(_VALUES.search(text)),
+        seeks_guidance=bool(_VALUES.search(text) or _TORN.search(text)),
+        only_about_values=bool(_VALUES.search(told)) and not _subject(_VALUES.sub(" ", told)),
     )
+
+
+def _subject(text: str) -> list[Word]:
+    return [word for word in dict.fromkeys(words(text)) if not is_light(word)]

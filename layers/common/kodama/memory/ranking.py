@@ -45,6 +45,8 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
     scale = max(float(words.in_context.max()), 1e-9)
     own, scores = words.own / scale, words.in_context / scale
     fits, direct = words.coverage > 0, words.coverage >= DIRECT_COVERAGE
+    if question.only_about_values:
+        scores, fits, direct = scores + view["principle"], fits | view["principle"], direct | view["principle"]
     if query.vector is not None and question.subject:
         sense = meaning.match(view.similarities(model, query.vector), words.named, own)
         own, scores = own + MEANING * sense.score, scores + MEANING * sense.score

@@ -42,7 +42,7 @@ def standing(view: View, query: Query, question: Question, named: Mask) -> Vecto
     flags = [
         (named, NAMED_SPEAKER),
         (view["pinned"], PINNED),
-        (view["principle"], PRINCIPLE_IF_ASKED_FOR if question.asks_values else PRINCIPLE),
+        (view["principle"], PRINCIPLE_IF_ASKED_FOR if question.seeks_guidance else PRINCIPLE),
         (view["personal"], ABOUT_ONESELF),
         (view["dated"], DATED_IF_ASKED_WHEN if question.asks_when else DATED),
         (view.opens_sitting, OPENS_A_SITTING),
