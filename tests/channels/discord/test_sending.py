@@ -20,21 +20,6 @@ SPOKEN = [("A", "a"), ("B", "b"), ("C", "c")]
 
 
 @pytest.fixture
-def channel(discord, app):
-    return DiscordChannel(app)
-
-
-@pytest.fixture
-def aki(discord):
-    return discord.add_user("Aki")
-
-
-@pytest.fixture
-def room(discord):
-    return discord.add_room("general")
-
-
-@pytest.fixture
 def ask(discord, aki, arrive):
     return lambda text="hi", room=None: arrive(discord, discord.say(aki, text, room))
 

@@ -4,28 +4,12 @@ import pytest
 
 from kodama.channels.channel import Blocked, Obstacle
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
-from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.discord.permissions import READ_MESSAGE_HISTORY, SEND_MESSAGES, VIEW_CHANNEL
 from kodama.channels.discord.registration import out_of_date, slash_commands
 from kodama.channels.incoming import Attachment, Place
 from kodama.channels.outgoing import Bubble, Outgoing, notice
 from kodama.commands import COMMANDS
 from kodama_cli.standins.discord_world import BOT_ROLE
-
-
-@pytest.fixture
-def channel(discord, app):
-    return DiscordChannel(app)
-
-
-@pytest.fixture
-def aki(discord):
-    return discord.add_user("Aki")
-
-
-@pytest.fixture
-def room(discord):
-    return discord.add_room("general")
 
 
 def test_history_is_oldest_first_across_pages(discord, channel, aki, room, clock):
