@@ -6,11 +6,9 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
-from random import Random
 
 import pytest
 
-from kodama.aws.keys import Key
 from kodama.log import logger
 from kodama.texts import Problem
 from kodama_cli.local.stack import LocalStack
@@ -92,19 +90,17 @@ def test_the_sender_has_the_first_claim_and_then_anyone_may_answer(folder, clock
         assert seen == ["hello"]
 
 
-def test_deleted_text_leaves_the_files(folder):
-    """Rows of mixed sizes, added and removed at random, make SQLite move them between pages."""
-    random, live = Random(3), {}
+def test_text_is_kept_only_on_pages_that_sqlite_zeroes(folder):
+    """Overflow pages begin with a page number. The others, which can keep stale copies, begin with their type."""
     with LocalStack(folder, {}) as stack:
-        for round_ in range(100):
-            added = {Key("p", str(number)): number for number in range(round_ * 25, round_ * 25 + 25)}
-            notes = {key: Note(text=f"<{number}>" * random.randint(1, 30)) for key, number in added.items()}
-            stack.app.table.put_many(notes.items())
-            live |= added
-            doomed = random.sample(list(live), 20)
-            stack.app.table.delete_many(doomed)
-            live = {key: number for key, number in live.items() if key not in doomed}
-        assert {int(number) for number in re.findall(rb"<(\d+)>", everything_in(folder))} == set(live.values())
+        for size in range(1, 120, 7):
+            text = "<text>" * size
+            stack.app.table.put(KEY._replace(name=str(size)), Note(text=text))
+            stack.app.bucket.put(f"vaults/p/{size}", text.encode())
+            stack.app.queue.send(message(text))
+    stored = (folder / "stack.sqlite").read_bytes()
+    page_size = int.from_bytes(stored[16:18])
+    assert {stored[found.start() // page_size * page_size] for found in re.finditer(b"<text>", stored)} == {0}
 
 
 def test_purged_objects_replaced_items_and_handled_messages_leave_the_files(folder):

@@ -131,7 +131,9 @@ class Deliveries:
         if not source.arn:
             self.lambdas.invoke(source.function, json.loads(batch[0]["Body"]))
             return batch
-        answer = self.lambdas.invoke(source.function, {"Records": [_record(message, source) for message in batch]})
+        answer = self.lambdas.invoke(
+            source.function, {"Records": [to_record(message, source.arn) for message in batch]}
+        )
         failures = (answer or {}).get("batchItemFailures", ()) if source.reports_failures else ()
         failed = {failure["itemIdentifier"] for failure in failures}
         return [message for message in batch if message["MessageId"] not in failed]
@@ -155,7 +157,7 @@ def _channel(row: sqlite3.Row) -> str:
     return str(row["grouping"]).partition(":")[0]
 
 
-def _record(message: Answer, source: Source) -> dict[str, Any]:
+def to_record(message: Answer, queue_arn: str) -> dict[str, Any]:
     return {
         "messageId": message["MessageId"],
         "receiptHandle": message["ReceiptHandle"],
@@ -163,6 +165,6 @@ def _record(message: Answer, source: Source) -> dict[str, Any]:
         "attributes": message["Attributes"],
         "messageAttributes": {},
         "eventSource": "aws:sqs",
-        "eventSourceARN": source.arn,
+        "eventSourceARN": queue_arn,
         "awsRegion": REGION,
     }

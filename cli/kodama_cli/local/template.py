@@ -68,8 +68,8 @@ class Template:
         match value:
             case {"Ref": name}:
                 return self._reference(name)
-            case {"Fn::GetAtt": path}:
-                return self._attribute(*(path.split(".") if isinstance(path, str) else path))
+            case {"Fn::GetAtt": [name, attribute]}:
+                return self._attribute(name, attribute)
             case {"Fn::Sub": str(text)}:
                 return re.sub(r"\$\{(.+?)\}", lambda found: self._substitute(found[1]), text)
             case dict():
@@ -137,6 +137,8 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
     def construct_intrinsic(self, name: str, node: yaml.Node) -> dict[str, Any]:
         scalar = isinstance(node, yaml.ScalarNode)
         value = self.construct_scalar(node) if scalar else self.construct_sequence(node, deep=True)
+        if name == "GetAtt" and scalar:
+            value = value.split(".")
         return {name if name == "Ref" else f"Fn::{name}": value}
 
 
