@@ -1,6 +1,7 @@
 """A card's text with its macros resolved. Chance is settled once, so that the prompt's prefix can be cached."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from random import Random
 
@@ -16,7 +17,7 @@ def text_of(value: object) -> str:
         value = "\n".join(item for item in value if isinstance(item, str))
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
-    text = re.sub("\r\n?|[\x85\u2028\u2029]", "\n", str(value))
+    text = re.sub("\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", str(value)))
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]", "", text).strip()
 
 

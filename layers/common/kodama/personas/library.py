@@ -120,7 +120,9 @@ class PersonaLibrary:
         return replace(core, facets=facets, has_avatar=layout.AVATAR in names) if core else None
 
     def _load(self, paths: list[str], parse: Callable[[bytes, str], Part], *, history: bool) -> None:
-        changed = [path for path in paths if path in self._etags and self._etags[path] != self._parts.get(path, " ")[0]]
+        """Read those of these files that S3 holds and that changed since they were last read."""
+        known = {path: self._parts[path][0] for path in paths if path in self._parts}
+        changed = [path for path in paths if self._etags.get(path) != known.get(path)]
         reads = {path: self._app.start(self._last_good, path, parse, history) for path in changed if not self._down}
         for path, read in reads.items():
             try:
@@ -138,6 +140,7 @@ class PersonaLibrary:
         return self._parts[path][1] if path in self._parts else _starter_part(path)
 
     def _versions(self, path: str, history: bool) -> Iterator[str]:
+        """The current version; and only if the caller finds that broken and asks for more, the older ones."""
         if path not in self._oversized:
             yield ""
         logger.warning("broken edit", extra={"path": "/".join(path.split("/")[:2])})

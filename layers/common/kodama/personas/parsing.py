@@ -23,7 +23,7 @@ _FACET_SETTINGS = (
     *("enabled", "first", "order", "priority"),
 )
 _NOTES = 3
-_EXAMPLES_HEADING = re.compile(r"^#+ *(example.*|会話例.*|会話の例.*|セリフ例.*)$", re.IGNORECASE | re.MULTILINE)
+_EXAMPLES_HEADING = re.compile(r"^#+[^\S\n]*(example.*|会話例.*|会話の例.*|セリフ例.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def parse_markdown(data: bytes, file: str, persona_id: str, name: str) -> Persona | Facet | None:
