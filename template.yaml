@@ -31,6 +31,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "([^@ ]+@[^@ ]+)?"
+  # These three become variables, and a function's variables may take 4 KB in all.
   Allow:
     Description: Optional. People and rooms served without pairing, as line:ID,discord:ID
     Type: String
@@ -45,7 +46,7 @@ Parameters:
     Description: Optional. RSS or Atom addresses that companions may read, comma-separated
     Type: String
     Default: ""
-    MaxLength: 1000
+    MaxLength: 800
   ReplyConcurrency:
     Description: Replies written at once. A new account runs only 10 functions at once, and the webhook needs some
     Type: Number

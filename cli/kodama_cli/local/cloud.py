@@ -1,5 +1,6 @@
 """The template's services behind one door, where every call is watched and checked against its caller's role."""
 
+import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 
@@ -62,7 +63,11 @@ class Cloud:
         operation = getattr(getattr(self, call.service, None), xform_name(call.operation), None)
         if operation is None:
             raise NotImplementedError(f"the local stack has no {call.service} {call.operation}")
-        answer: Answer = operation(call.params)
+        try:
+            answer: Answer = operation(call.params)
+        except sqlite3.OperationalError as error:
+            # A full or locked disk is this stack's outage.
+            raise Refusal(f"InternalError ({error})", status=500) from error
         return answer
 
     def _authorize(self, call: AwsCall) -> None:

@@ -7,6 +7,7 @@ from uuid import uuid4
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from kodama.clock import Clock
+from kodama.log import log_failure
 from kodama_cli.local.clients import Answer, Refusal, Request, only
 from kodama_cli.local.database import Database
 from kodama_cli.local.permissions import Need
@@ -79,7 +80,10 @@ class Scheduler:
             due = "SELECT name, due, schedule FROM schedules WHERE due <= ? ORDER BY due, name"
             for name, moment, stored in sql.execute(due, [self._clock.now().timestamp()]).fetchall():
                 schedule = json.loads(stored)
-                self._send(schedule, datetime.fromtimestamp(moment, UTC))
+                try:
+                    self._send(schedule, datetime.fromtimestamp(moment, UTC))
+                except Refusal as refusal:
+                    log_failure("the queue refused a schedule's message", refusal, schedule=name)
                 again = None if is_one_off(schedule["ScheduleExpression"]) else self._next(schedule)
                 if again is None and schedule.get("ActionAfterCompletion") == "DELETE":
                     sql.execute("DELETE FROM schedules WHERE name = ?", [name])
