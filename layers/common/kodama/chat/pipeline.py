@@ -1,6 +1,7 @@
 """One event from start to finish: answer it, store the answer, send it, record its effects."""
 
 from collections.abc import Callable
+from concurrent.futures import wait
 from dataclasses import replace
 
 from kodama.app import App
@@ -116,7 +117,10 @@ def _send_offline(visit: Visit, receipt: Receipt) -> None:
 
 def _answer(visit: Visit) -> Receipt | None:
     """None if the event leaves nothing to say or to record."""
-    outgoing = routes.answer(visit) or Outgoing()
+    try:
+        outgoing = routes.answer(visit) or Outgoing()
+    finally:
+        wait(visit.aside)  # A loading animation that started after the answer would go on spinning.
     if not outgoing.bubbles:
         return visit.receipt if visit.receipt != Receipt() else None
     ticket = visit.incoming.ticket

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from kodama.channels.incoming import Kind
 from kodama.channels.outgoing import Outgoing
 from kodama.chat.recording import memory_id
+from kodama.chat.senses import PHOTO
 from kodama.chat.talk import change_talk
 from kodama.chat.visit import Visit
 from kodama.memory import store
@@ -30,12 +31,13 @@ def depart(visit: Visit) -> None:
 def unsend(visit: Visit) -> None:
     # This can arrive before the message does; the id is remembered as forgotten either way.
     if visit.served or visit.room or visit.known:
-        forget(visit.app, visit.scope, [memory_id(visit.place, visit.incoming.message_id)])
+        parts = [memory_id(visit.place, visit.incoming.message_id, part) for part in ("", PHOTO)]
+        forget(visit.app, visit.scope, parts)
 
 
 def edit(visit: Visit) -> None:
     edited = memory_id(visit.place, visit.incoming.message_id)
-    if visit.served and visit.incoming.text and store.get(visit.app, visit.scope, edited):
+    if visit.served and visit.incoming.text and store.get(visit.app, visit.scope, edited) is not None:
         rewrite(visit.app, visit.scope, edited, visit.incoming.text)
 
 

@@ -32,10 +32,13 @@ def settle(visit: Visit, receipt: Receipt) -> None:
     _introduce(visit)
     _record(visit, receipt)
     talk = change_talk(visit.app, visit.place, lambda talk: _after(talk, visit, receipt))
-    # Another conversation may have forgotten one of its sources while this answer was being written.
-    sweep_again(visit.app, visit.scopes, (*receipt.sources, *(memory.id for memory in receipt.memories)))
+    sweep_again(visit.app, visit.scopes, receipt)
     turn = receipt.turn
-    due = turn and turn.conversation == visit.place.conversation and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
+    due = (
+        turn
+        and turn.conversation == visit.place.conversation
+        and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
+    )
     if due and turn and ModelConfig.of(visit.app.settings).has_chat:
         entry = SummaryDue(place=visit.place, person=visit.person.id, stamp=turn.stamp)
         visit.app.table.put(Roster.SUMMARIES_DUE.key(visit.scope, turn.conversation), entry)

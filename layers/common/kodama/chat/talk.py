@@ -39,6 +39,8 @@ class Talk(Record):
     """When a person last said anything to us here."""
     held: tuple[Held, ...] = ()
     expecting: dict[str, Expectation] = {}  # noqa: RUF012 (pydantic copies defaults)
+    paused: dict[str, datetime] = {}  # noqa: RUF012
+    """Until when each person's talk is paused, after repeated refusals."""
     last_stamp: int = 0
     progress: int = 0
     """Counts towards the next summary; see `turns.progress_of`."""

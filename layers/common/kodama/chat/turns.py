@@ -36,6 +36,8 @@ class Turn(Record):
     journal: bool = False
     overheard: bool = False
     """Said in a room, to someone else."""
+    burst: bool = False
+    """The answer to the next turn covers this one too."""
     replies: tuple[Reply, ...] = ()
     expires: datetime | None = None
 

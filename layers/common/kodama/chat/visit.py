@@ -5,6 +5,7 @@ again after a crash: key their effects on `incoming.id`. They never send; the pi
 """
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -57,6 +58,8 @@ class Visit:
     """The command's text ends with the person's answer to a question that `expect` announced."""
     receipt: Receipt = field(default_factory=Receipt)
     """What is to be recorded once the answer is sent. The methods below add to it."""
+
+    aside: list[Future[Any]] = field(default_factory=list)
 
     @property
     def language(self) -> Language:
@@ -138,6 +141,10 @@ class Visit:
         """Call the module-level `function(visit, **arguments)` after the send: at least once, even across a crash."""
         deed = Deed(function=f"{function.__module__}:{function.__name__}", arguments=arguments)
         self.receipt = self.receipt.but(deeds=(*self.receipt.deeds, deed))
+
+    def beside(self, work: Callable[..., object], /, *arguments: object) -> None:
+        """Do this on another thread. The pipeline waits for it before sending."""
+        self.aside.append(self.app.start(work, *arguments))
 
     def hold_back(self) -> None:
         """Spend no push on this answer; without a ticket, it waits for the next free reply."""

@@ -1,0 +1,56 @@
+"""What one character's model call returns. `reply` comes first, and a broken extra field never costs it."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from kodama.chat.scene import Scene
+
+Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]
+Concern = Annotated[
+    Literal["none", "sexual_or_dependence", "self_harm"],
+    Field(description="none, unless the new message asks for sexual or romantic role-play or shows a wish to die"),
+]
+Request = Annotated[
+    Literal["none", "reminder"], Field(description="none, unless the new message asks you to remind them at a time")
+]
+
+
+class Answer(BaseModel):
+    reply: str
+    used: Used = []
+    concern: Concern = "none"
+    request: Request = "none"
+
+    def memories(self, scene: Scene) -> tuple[str, ...]:
+        numbered = dict(enumerate((hit.memory.id for hit in scene.hits), 1))
+        return tuple(dict.fromkeys(numbered[number] for number in self.used if number in numbered))
+
+
+class PastSelfAnswer(Answer):
+    category: str = Field("", description="the category of the new message")
+
+
+class View(BaseModel):
+    name: str
+    impression: str
+
+
+class CompanionAnswer(Answer):
+    impression: str = Field("", description="what you now think of them: one first-person sentence")
+    topic: str = Field("", description="what they told you they are doing or thinking about, in a few words")
+    affinity: int = Field(0, description="-2 to 2: how this exchange moved your liking for them")
+    mood: int = Field(0, description="-2 to 2: how it moved your mood")
+    others: list[View] = Field([], description="one sentence on each other character who is here")
+
+
+@dataclass(frozen=True)
+class Said:
+    answer: Answer
+    footnote: str = ""
+    """What code adds under the reply, such as the sources of a search."""
+    sources: tuple[str, ...] = field(default=())
+    """Memories that were read beyond those in the scene."""
+    journal: bool = False
+    """Whether any of that came from the journal."""

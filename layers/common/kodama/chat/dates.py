@@ -1,0 +1,26 @@
+"""Dates and spans of time, in a person's words."""
+
+from datetime import datetime, timedelta, tzinfo
+
+from kodama.texts import Language, say
+
+_SPANS = (("years", 365 * 86400), ("months", 30 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60))
+
+
+def day(moment: datetime, zone: tzinfo, language: Language) -> str:
+    local = moment.astimezone(zone)
+    month = say(language, "dates.month_names").split()[local.month - 1]
+    return say(language, "dates.day", year=local.year, month=month, day=local.day)
+
+
+def stamp(moment: datetime, zone: tzinfo, language: Language) -> str:
+    """For a prompt: 2026-03-04 (Wed) 21:30."""
+    local = moment.astimezone(zone)
+    return f"{local:%Y-%m-%d} ({say(language, 'dates.weekday_names').split()[local.weekday()]}) {local:%H:%M}"
+
+
+def ago(span: timedelta, language: Language) -> str:
+    for unit, seconds in _SPANS:
+        if (count := int(span.total_seconds() // seconds)) >= 2:
+            return say(language, f"dates.{unit}_ago", count=count)
+    return say(language, "dates.just_now")

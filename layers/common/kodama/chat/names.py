@@ -1,0 +1,27 @@
+"""Who is called by name in a message."""
+
+import re
+from collections.abc import Sequence
+
+from kodama.memory.terms import normalise
+from kodama.personas.library import PersonaLibrary
+from kodama.texts import LANGUAGES
+
+# The bot's own name is also a word and a train, so in Japanese it counts only as a call.
+_KODAMA = re.compile(
+    r"(?<![a-z])kodama(?![a-z])|^(?:ねえ|おい)?[、\s]*(?:こだま|コダマ|木霊)(?:さん|ちゃん|くん)?(?:[、,!?\s]|$)"
+)
+
+
+def named_in(text: str, library: PersonaLibrary, cast: Sequence[str], *, or_kodama: bool = False) -> list[str]:
+    """The characters that it names, in the order that it names them."""
+    written = normalise(text)
+    places = {}
+    for character in cast:
+        personas = filter(None, (library.get(character, language) for language in LANGUAGES))
+        names = {normalise(name) for persona in personas for name in (persona.name, *persona.aliases) if name}
+        found = (re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", written) for name in names)
+        if starts := [match.start() for match in found if match]:
+            places[character] = min(starts)
+    named = sorted(places, key=places.__getitem__)
+    return named or (list(cast) if or_kodama and _KODAMA.search(written) else [])

@@ -1,0 +1,58 @@
+"""What code does to a model's words before anyone reads them."""
+
+import re
+
+import regex
+
+_MARKERS = re.compile(
+    r"<\|[^|>]{0,40}\|>|</?(?:s|think|system|assistant|user|reply|START)>|\[/?(?:INST|SYS)\]|\{\{[^{}]{0,40}\}\}"
+    r"|\[\d{4}-\d\d-\d\d[^\]]{0,24}\] ?| ?\[(?:memory |記憶)?\d{1,2}(?:, ?\d{1,2})*\]",
+    re.IGNORECASE,
+)
+_MARKDOWN = (
+    (re.compile(r"^```.*\n?|^#{1,6} +|^> ?", re.MULTILINE), ""),
+    (re.compile(r"!?\[([^\]\n]{1,200})\]\((\S{1,500}?)\)"), r"\1 \2"),
+    (re.compile(r"(\*\*|__|~~|`)(?=\S)(.{1,500}?)(?<=\S)\1"), r"\2"),
+    (re.compile(r"(?<![0-9A-Za-z*])\*(?=\S)([^*\n]{1,500})(?<=\S)\*(?![0-9A-Za-z*])"), r"\1"),
+    (re.compile(r"^( *)[*-] +", re.MULTILINE), r"\1・"),
+)
+_SENTENCE_END = re.compile(r"[。！？!?…]+[」』）)\"'”’]*|\.[)\"'”’]*(?=\s|$)|\n")
+_PROMISE = re.compile(
+    r"\bI(?:'ll|’ll| will) (?:\w+ ){0,3}?remind you\b(?! that| of)|\breminder(?: is|'s| has been)? set\b"
+    r"|\bI(?:'ve|’ve| have)? set (?:a|the|your) (?:reminder|alarm)\b"
+    r"|リマインド(?:する[ねよ]|します|しておく|しとく|してあげる)|(?:リマインダー|アラーム)を?(?:設定|セット|登録)(?:した|しました|しておく|しとく|する[ねよ])"
+    r"|(?:時|分後|時間後)(?:半)?に(?:なったら)?(?:起こす|知らせる|お知らせします|声をかける|教えてあげる)[ねよ。]",
+    re.IGNORECASE,
+)
+
+
+def polished(text: str, *, speaker: str, max_chars: int, markdown: bool) -> str:
+    text = re.sub(r"\[\[([^\]|]{1,80})(?:\|[^\]]{0,80})?\]\]", r"\1", text)
+    text = _MARKERS.sub("", text).strip()
+    text = re.sub(rf"^{re.escape(speaker)} ?[:：]\s*", "", text)
+    return shortened(text if markdown else without_markdown(text), max_chars)
+
+
+def without_markdown(text: str) -> str:
+    for pattern, replacement in _MARKDOWN:
+        text = pattern.sub(replacement, text)
+    return text.strip()
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cut at the last sentence end that fits. One overlong sentence ends in an ellipsis."""
+    if len(text) <= limit:
+        return text
+    ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
+    return text[: ends[-1]].rstrip() if ends else clipped(text, limit)
+
+
+def clipped(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    # The last cluster may be cut in two, and it makes room for the ellipsis.
+    return "".join(regex.findall(r"\X", text[:limit])[:-1]).rstrip() + "…"
+
+
+def promises_a_reminder(text: str) -> bool:
+    return bool(_PROMISE.search(text))

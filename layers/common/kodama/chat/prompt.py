@@ -1,0 +1,205 @@
+"""A scene as a prompt: named parts from the stable to the changing, each within a budget of characters."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+from kodama.chat import dates
+from kodama.chat.friend_book import Page
+from kodama.chat.polish import clipped
+from kodama.chat.scene import Scene
+from kodama.chat.talk import PAST_SELF
+from kodama.chat.turns import Turn
+from kodama.llm.prompt import Message
+from kodama.memory.facts import Fact
+from kodama.memory.mission import LISTS, Mission
+from kodama.memory.model import Memory
+from kodama.personas.model import CORE_LIMIT, FACETS_BUDGET
+from kodama.personas.templates import fill
+from kodama.texts import Language, say
+
+BUDGETS = {
+    "rules": 12_000,
+    "persona": CORE_LIMIT,
+    "task": 12_000,
+    "mission": 4_000,
+    "notes": 4_000,
+    "summary": 1_500,
+    "turns": 9_000,
+    "facets": FACETS_BUDGET + 500,
+    "channel": 4_000,
+    "friend book": 2_000,
+    "inner life": 2_000,
+    "facts": 3_000,
+    "memories": 5_000,
+    "now": 600,
+    "message": 6_500,
+    "answers so far": 4_500,
+}
+_A_LINE = 500
+
+Role = Literal["system", "user", "assistant"]
+Templates = Callable[[str, Language], str]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    role: Role
+    text: str
+
+
+def parts_of(scene: Scene, template: Templates) -> list[Part]:
+    standing = {
+        "rules": template("rules", scene.language),
+        "persona": scene.persona.core,
+        "task": _task(scene, template),
+        "mission": _section(scene, "mission", mission_lines(scene.mission, scene.language)),
+        "notes": scene.inner.standing,
+        "summary": _section(scene, "summary", [scene.summary.text] if scene.summary else []),
+    }
+    facets = scene.persona.facets_for([*(turn.text for turn in scene.turns[-2:]), scene.message, scene.inner.current])
+    changing = {
+        "facets": _section(scene, "facets", (f"{facet.title}: {facet.text}" for facet in facets)),
+        "channel": _section(scene, "channel", _newest(_channel(scene), BUDGETS["channel"] - 200)),
+        "friend book": _section(scene, "friend_book", _friend_book(scene)),
+        "inner life": scene.inner.current,
+        "facts": _section(scene, "facts", (_fact(scene, fact) for fact in scene.facts)),
+        "memories": _section(scene, "memories", _memories(scene)),
+        "now": _section(scene, "now", _now(scene)),
+        "message": _section(scene, "message", [f"{_asker(scene)}: {quoted(scene.message, 6000)}"]),
+        "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
+    }
+    return [*_fitted("system", standing), *_turn_parts(scene), *_fitted("user", changing)]
+
+
+def messages_of(parts: Sequence[Part]) -> list[Message]:
+    runs = groupby(parts, key=lambda part: part.role)
+    messages = [Message(role, "\n\n".join(part.text for part in run)) for role, run in runs]
+    # The system message, and everything before the last one, are the prefixes that the next turn will share.
+    return [replace(m, cache_to_here=i in (0, len(messages) - 2)) for i, m in enumerate(messages)]
+
+
+def quoted(text: str, limit: int = _A_LINE) -> str:
+    """On one line and in quotes, so that what someone wrote can't pass for a heading or another speaker."""
+    return json.dumps(clipped(text, limit), ensure_ascii=False)
+
+
+def mission_lines(mission: Mission, language: Language) -> list[str]:
+    lines = [f"{say(language, 'mission.label_mission')}: {mission.mission}"] if mission.mission else []
+    lines += [f"{say(language, f'mission.label_{name}')}: {line}" for name in LISTS for line in getattr(mission, name)]
+    return lines + [say(language, "mission.policy_line", category=c, policy=p) for c, p in mission.policies.items()]
+
+
+def transcript(turns: Iterable[Turn], scene: Scene) -> list[str]:
+    return [text for turn in turns for _, text in _lines_of(turn, scene, as_self=False)]
+
+
+def _fitted(role: Role, texts: dict[str, str]) -> Iterator[Part]:
+    return (Part(name, role, clipped(text, BUDGETS[name])) for name, text in texts.items() if text)
+
+
+def _section(scene: Scene, name: str, lines: Iterable[str]) -> str:
+    body = "\n".join(lines)
+    return f"## {say(scene.language, f'prompt.{name}')}\n{body}" if body else ""
+
+
+def _task(scene: Scene, template: Templates) -> str:
+    if scene.persona.id != PAST_SELF:
+        task = fill(template("companion", scene.language), name=scene.persona.name, max_chars=scene.max_chars)
+    else:
+        text = scene.voice.template or template("past_self", scene.language)
+        task = fill(text, role=scene.voice.role or scene.persona.name, max_chars=scene.max_chars)
+    company = ", ".join(persona.name for persona in scene.company)
+    asides = (
+        scene.situation,
+        company and say(scene.language, "prompt.company", names=company),
+        scene.categories and say(scene.language, "prompt.categories", names=", ".join(scene.categories)),
+    )
+    return "\n".join(str(line) for line in (task, *asides) if line)
+
+
+def _turn_parts(scene: Scene) -> list[Part]:
+    kept: list[Part] = []
+    for turn in reversed(scene.turns):
+        parts = [Part("turns", role, text) for role, text in _lines_of(turn, scene, as_self=True)]
+        if sum(len(part.text) for part in (*parts, *kept)) > BUDGETS["turns"]:
+            break
+        kept = parts + kept
+    return kept
+
+
+def _lines_of(turn: Turn, scene: Scene, *, as_self: bool) -> Iterator[tuple[Role, str]]:
+    when = f"[{dates.stamp(turn.time, scene.zone, scene.language)}]"
+    name = _asker(scene) if turn.person == scene.person else _name(scene, turn.name)
+    yield "user", f"{when} {name}: {quoted(turn.text, 800)}" if turn.text else when
+    for reply in turn.replies:
+        if as_self and reply.speaker == scene.persona.id:
+            yield "assistant", f'{{"reply": {quoted(reply.text, 800)}}}'
+        else:
+            yield "user", f"{reply.name}: {quoted(reply.text, 800)}"
+
+
+def _asker(scene: Scene) -> str:
+    return _name(scene, scene.pages.get(scene.person, Page()).name or scene.asker)
+
+
+def _name(scene: Scene, name: str) -> str:
+    return " ".join(name.split())[:40] or say(scene.language, "prompt.someone")
+
+
+def _memories(scene: Scene) -> list[str]:
+    lines = [f"[{number}] {_memory(scene, hit.memory)}" for number, hit in enumerate(scene.hits, 1)]
+    return lines or ([say(scene.language, "prompt.no_memories")] if scene.persona.id == PAST_SELF else [])
+
+
+def _memory(scene: Scene, memory: Memory) -> str:
+    own = memory.person == scene.person or (memory.person == memory.scope and not scene.situation)
+    who = _asker(scene) if own else _name(scene, memory.speaker)
+    marks = [say(scene.language, f"prompt.{mark}") for mark in ("pinned", "described") if getattr(memory, mark)]
+    marks += [] if memory.person else [say(scene.language, "prompt.someone_else")]
+    when = dates.stamp(memory.time, scene.zone, scene.language)
+    return f"{when} {who}{''.join(f' ({mark})' for mark in marks)}: {quoted(memory.text)}"
+
+
+def _fact(scene: Scene, fact: Fact) -> str:
+    line = f"{fact.time.astimezone(scene.zone):%Y-%m-%d} {quoted(fact.text)}"
+    if not fact.closed:
+        return f"{line} ({say(scene.language, 'prompt.current')})"
+    return f"{line} ({say(scene.language, 'prompt.closed', date=f'{fact.closed.astimezone(scene.zone):%Y-%m-%d}')})"
+
+
+def _channel(scene: Scene) -> list[str]:
+    return [f"{_name(scene, message.name)}: {quoted(message.text, 300)}" for message in scene.channel]
+
+
+def _newest(lines: list[str], budget: int) -> list[str]:
+    while sum(len(line) + 1 for line in lines) > budget:
+        lines = lines[1:]
+    return lines
+
+
+def _friend_book(scene: Scene) -> Iterator[str]:
+    me, language = scene.persona.id, scene.language
+    page = scene.pages.get(scene.person, Page())
+    if page.profile:
+        yield say(language, "prompt.profile", name=_asker(scene), text=quoted(page.profile))
+    if impression := page.impressions.get(me):
+        yield say(language, "prompt.impression", name=_asker(scene), text=quoted(impression.text))
+        if impression.topic:
+            when = dates.ago(scene.now - impression.time, language)
+            yield say(language, "prompt.last_topic", when=when, text=quoted(impression.topic))
+    for other in scene.company:
+        if impression := scene.pages.get(other.id, Page()).impressions.get(me):
+            yield say(language, "prompt.impression", name=other.name, text=quoted(impression.text))
+    if me != PAST_SELF and scene.pages:
+        mood = scene.pages.get(me, Page()).mood_at(scene.now)
+        yield say(language, "prompt.feelings", affinity=round(page.affinity(me, scene.now)), mood=round(mood))
+
+
+def _now(scene: Scene) -> Iterator[str]:
+    yield dates.stamp(scene.now, scene.zone, scene.language)
+    if scene.turns:
+        yield say(scene.language, "prompt.last_turn", when=dates.ago(scene.now - scene.turns[-1].time, scene.language))

@@ -1,0 +1,115 @@
+"""A scene: all that one character may see when it speaks. What is not in here can't reach its prompt."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from kodama.channels.channel import Posted
+from kodama.chat.friend_book import Page
+from kodama.chat.summaries import Summary
+from kodama.chat.talk import PAST_SELF
+from kodama.chat.turns import Reply, Turn
+from kodama.memory.facts import Fact
+from kodama.memory.mission import Mission, Voice
+from kodama.memory.recall import Hit
+from kodama.people.model import Person
+from kodama.personas.model import Persona
+from kodama.records import Derived
+from kodama.texts import Language
+
+RECENT = 10
+
+
+class Inner(Derived):
+    """A companion's inner life, ready for its prompt."""
+
+    standing: str = ""
+    """Changes seldom, so it goes in the part of the prompt that providers cache."""
+    current: str = ""
+
+
+@dataclass(frozen=True)
+class Scene:
+    persona: Persona
+    language: Language
+    now: datetime
+    zone: ZoneInfo
+    asker: str
+    message: str
+    person: str = ""
+    situation: str = ""
+    """A line on what is unusual about this talk: a room, a guest, a day in the past."""
+    company: tuple[Persona, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    said: tuple[Reply, ...] = ()
+    """The others' answers so far in this turn."""
+    summary: Summary | None = None
+    hits: tuple[Hit, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    pages: dict[str, Page] = field(default_factory=dict)
+    channel: tuple[Posted, ...] = ()
+    mission: Mission = field(default_factory=Mission)
+    voice: Voice = field(default_factory=Voice)
+    categories: tuple[str, ...] = ()
+    inner: Inner = field(default_factory=Inner)
+
+    @property
+    def max_chars(self) -> int:
+        return self.voice.max_chars or self.persona.max_chars
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """Every memory whose words are in view."""
+        replies = [*self.said, *(reply for turn in self.turns for reply in turn.replies)]
+        ids = (
+            *(hit.memory.id for hit in self.hits),
+            *(source for derived in (*self.facts, self.inner) for source in derived.sources),
+            *(memory for turn in self.turns for memory in turn.memories),
+            *(memory for reply in replies for memory in reply.used),
+        )
+        return tuple(dict.fromkeys(ids))
+
+    @property
+    def journal(self) -> bool:
+        """Whether anything from the journal is in view."""
+        shown = (
+            *(hit.memory for hit in self.hits),
+            *self.facts,
+            *self.turns,
+            *self.said,
+            *(reply for turn in self.turns for reply in turn.replies),
+            *(impression for page in self.pages.values() for impression in page.impressions.values()),
+            *filter(None, (self.summary, self.inner)),
+        )
+        closed_there = any(fact.closed_in_journal for fact in self.facts)
+        return self.mission.says_something or closed_there or any(getattr(part, "journal") for part in shown)  # noqa: B009
+
+
+def sees_journal(character: str, person: Person) -> bool:
+    return character == PAST_SELF or person.journal_shared
+
+
+def visible_turns(turns: Iterable[Turn], cast: Sequence[str], *, journal: bool) -> list[Turn]:
+    """Without the journal unless it is allowed, and without the voices of characters who have left."""
+    kept = []
+    for turn in turns:
+        replies = tuple(reply for reply in turn.replies if reply.speaker in cast and (journal or not reply.journal))
+        if (journal or not turn.journal) and (turn.text or replies):
+            kept.append(turn.but(replies=replies))
+    return kept
+
+
+def window(turns: Sequence[Turn], summary: Summary | None) -> tuple[Turn, ...]:
+    """The last ten that the summary covers, and all since.
+
+    So no turn leaves before it is summarised, and the start moves only when the summary does, which keeps the
+    prompt's prefix the same from one turn to the next.
+    """
+    covered = sum(turn.stamp <= summary.covers for turn in turns) if summary else 0
+    return tuple(turns[max(0, covered - RECENT) :])
+
+
+def as_seen_by(page: Page, character: str, *, journal: bool) -> Page:
+    own = page.impressions.get(character)
+    return page.but(impressions={character: own} if own and (journal or not own.journal) else {})

@@ -1,0 +1,38 @@
+"""A line in a character's voice, outside a conversation's turn: to bring a reminder, say."""
+
+from pydantic import BaseModel
+
+from kodama.channels.outgoing import Bubble
+from kodama.chat import guarding
+from kodama.chat.gathering import cast_of
+from kodama.chat.polish import polished
+from kodama.chat.visit import Visit
+from kodama.guard.screen import Verdict
+from kodama.llm.errors import ModelError
+from kodama.llm.meter import Meter
+from kodama.llm.prompt import Message
+from kodama.personas.library import PersonaLibrary
+
+_SECONDS = 10
+
+
+class Line(BaseModel):
+    reply: str
+
+
+def in_voice(visit: Visit, instruction: str) -> Bubble | None:
+    """By the first of the cast, who sees the instruction and nothing else. None with no model or no budget."""
+    library, persona = visit.app.shared(PersonaLibrary), cast_of(visit)[0]
+    system = f"{library.template('rules', visit.language)}\n\n{persona.core}"
+    try:
+        with Meter(visit.app, visit.payer, "voice") as meter:
+            timeout = meter.config.timeout if meter.config.timeout_is_set else _SECONDS
+            messages = [Message("system", system, cache_to_here=True), Message("user", instruction)]
+            line = meter.ask(messages, Line, model=persona.model, timeout=timeout, max_tokens=300)
+    except ModelError:
+        return None
+    markdown = visit.channel.abilities.markdown
+    text = polished(line.reply, speaker=persona.name, max_chars=persona.max_chars, markdown=markdown)
+    if not text or guarding.judge(visit, text) is Verdict.REFUSE:
+        return None
+    return Bubble(text=text, speaker=persona.id, name=persona.name, avatar_url=library.avatar_url(persona.id))

@@ -1,0 +1,34 @@
+"""Categories: their names in each language, and a guess by keyword for when no model files an entry."""
+
+from collections.abc import Sequence
+
+from kodama.memory.terms import normalise, terms
+from kodama.texts import LANGUAGES, Language, catalogue
+
+
+def label(category: str, language: Language) -> str:
+    return catalogue(language, "categories").get(category, category)
+
+
+def find_category(name: str, categories: Sequence[str]) -> str | None:
+    """By its own name, or its name in either language."""
+    wanted = normalise(name.strip().lstrip("#＃"))
+    for category in categories:
+        if wanted in {normalise(label(category, language)) for language in LANGUAGES} | {normalise(category)}:
+            return category
+    return None
+
+
+def guess_category(text: str, categories: Sequence[str]) -> str:
+    """Empty when nothing points to one."""
+    written, stems = normalise(text), set(terms(text))
+
+    def hits(category: str) -> int:
+        cues = [catalogue(language, "categories").get(f"{category}_cues", category) for language in LANGUAGES]
+        return sum(
+            not stems.isdisjoint(terms(cue)) if cue.isascii() else normalise(cue) in written
+            for cue in set(" ".join(cues).split())
+        )
+
+    best = max(categories, key=hits, default="")
+    return best if best and hits(best) else ""

@@ -1,0 +1,74 @@
+"""Dated facts about a person. Each is a span of their own words, so a model can choose one but not invent one."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from kodama.app import App
+from kodama.aws.keys import Shelf
+from kodama.memory.terms import normalise, terms
+from kodama.records import Derived, Record
+
+# A book is one item, so a reply reads it in one request. What falls out of it is still among the memories.
+_MOST = 200
+LONGEST = 200
+
+
+class Fact(Derived):
+    text: str
+    time: datetime
+    closed: datetime | None = None
+    """When a later fact replaced it."""
+    closed_by: str = ""
+    closed_in_journal: bool = False
+
+
+class FactBook(Record):
+    facts: tuple[Fact, ...] = ()
+    covers: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """For each conversation, the stamp of the last turn that was read."""
+
+    def learning(self, fact: Fact, replaced: Iterable[Fact]) -> "FactBook":
+        outdated = [old for old in replaced if not old.closed and old.time <= fact.time]
+        closing = {"closed": fact.time, "closed_by": fact.sources[0], "closed_in_journal": fact.journal}
+        if any(_says_the_same(old, fact) for old in self.facts):
+            return self
+        facts = [*(old.but(**closing) if old in outdated else old for old in self.facts), fact]
+        if len(facts) > _MOST:
+            facts.remove(min(facts, key=lambda old: (old.closed is None, old.time)))
+        return self.but(facts=tuple(facts))
+
+    def without(self, forgotten: frozenset[str]) -> "FactBook":
+        kept = (fact for fact in self.facts if forgotten.isdisjoint(fact.sources))
+        return self.but(facts=tuple(_reopened(fact) if fact.closed_by in forgotten else fact for fact in kept))
+
+
+def read_facts(app: App, scopes: Sequence[str], person: Sequence[str]) -> list[Fact]:
+    keys = [Shelf.FACTS.key(scope, who) for scope in scopes for who in person]
+    return [fact for book in app.table.get_many(keys, FactBook).values() for fact in book.facts]
+
+
+def outside_the_journal(facts: Iterable[Fact]) -> list[Fact]:
+    return [_reopened(fact) if fact.closed_in_journal else fact for fact in facts if not fact.journal]
+
+
+def bearing_on(facts: Sequence[Fact], text: str, *, limit: int) -> list[Fact]:
+    """Those that share words with the text, then the newest; oldest first.
+
+    A closed fact comes only with the one that replaced it, so it can't be taken for the present.
+    """
+    wanted = set(terms(text))
+    ranked = sorted(facts, key=lambda fact: (len(wanted.intersection(terms(fact.text))), fact.time), reverse=True)
+    chosen = [fact for fact in ranked if not fact.closed or wanted.intersection(terms(fact.text))][:limit]
+    for fact in chosen:  # Grows as it goes, to follow a chain of replacements.
+        chosen += [later for later in facts if fact.closed_by in later.sources and later not in chosen]
+    return sorted(chosen, key=lambda fact: fact.time)[-2 * limit :]
+
+
+def _reopened(fact: Fact) -> Fact:
+    return fact.but(closed=None, closed_by="", closed_in_journal=False)
+
+
+def _says_the_same(old: Fact, new: Fact) -> bool:
+    if normalise(old.text) != normalise(new.text):
+        return False
+    return old.sources == new.sources or (not old.closed and (new.journal or not old.journal))

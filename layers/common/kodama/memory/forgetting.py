@@ -1,0 +1,183 @@
+"""Forgetting: a memory goes, and with it everything that was written from it.
+
+Each step is safe to repeat, and the memory itself goes last, so a retry still knows what to look for.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from kodama.app import App
+from kodama.aws.keys import Folder, Key, Shelf
+from kodama.channels.outgoing import Bubble, Outgoing
+from kodama.channels.terminal import Letter
+from kodama.chat.friend_book import Page
+from kodama.chat.receipts import Receipt
+from kodama.chat.summaries import Summary
+from kodama.chat.talk import Talk
+from kodama.chat.turns import Turn
+from kodama.ids import server_id
+from kodama.life.forgetting import forget_derived
+from kodama.memory import store
+from kodama.memory.facts import FactBook
+from kodama.memory.forgettings import count_forgetting, forgettings
+from kodama.memory.model import Memory
+from kodama.people.directory import get_person, get_room
+from kodama.records import Derived, Record
+
+# Items on these shelves are Derived records that stand or fall with their sources.
+_WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
+# A shorter text, such as "yes", turns up in replies that owe it nothing.
+_TELLING_LENGTH = 8
+_LONGEST_ANSWER = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Doomed:
+    ids: frozenset[str]
+    texts: tuple[str, ...] = ()
+    earliest: datetime | None = None
+
+    @classmethod
+    def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "Doomed":
+        texts = tuple(memory.text for memory in memories if len(memory.text) >= _TELLING_LENGTH)
+        # An undone import has too many to compare, and ids are enough for what came from it.
+        return cls(frozenset(ids), texts[:100], min((memory.time for memory in memories), default=None))
+
+    def touches(self, sources: Iterable[str], *said: str) -> bool:
+        return not self.ids.isdisjoint(sources) or any(text in words for text in self.texts for words in said)
+
+    def shows_in(self, sources: Iterable[str], bubbles: Iterable[Bubble]) -> bool:
+        return self.touches(sources, *(bubble.text for bubble in bubbles))
+
+
+def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True) -> None:
+    """With `remember`, the ids can't be stored again, by a late delivery or by another import."""
+    if remember:
+        app.table.put_many((Shelf.FORGOTTEN.key(scope, forgotten), Record()) for forgotten in set(ids))
+    doomed = Doomed.of(ids, store.get_many(app, scope, ids))
+    sweep(app, scope, doomed)
+    store.remove(app, scope, ids)
+    # A reply or a job that read the memory during the sweep finds the count changed again.
+    for owner in reach_of(app, scope):
+        count_forgetting(app, owner)
+    sweep(app, scope, doomed)
+
+
+def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
+    """Replace a memory's text, and drop what was written from the old one."""
+    doomed = Doomed.of([memory_id], [old for old in store.get_many(app, scope, [memory_id]) if old.text != text])
+    memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
+    sweep(app, scope, doomed)
+    return memory
+
+
+def restore(app: App, memory: Memory) -> None:
+    app.table.delete(Shelf.FORGOTTEN.key(memory.scope, memory.id))
+    if not store.add(app, [memory]):
+        rewrite(app, memory.scope, memory.id, memory.text)
+
+
+def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt) -> None:
+    """Catch what was forgotten while this answer was being written, or unsent before its message came."""
+    own = [Shelf.FORGOTTEN.key(memory.scope, memory.id) for memory in receipt.memories]
+    gone = {key.name for key in app.table.get_many(own, Record)}
+    read = receipt.forgettings or dict.fromkeys(scopes, -1)
+    if receipt.sources and any(forgettings(app, scope) != count for scope, count in read.items()):
+        lately = app.now() - _LONGEST_ANSWER
+        standing = [memory for scope in read for memory in store.get_many(app, scope, receipt.sources)]
+        gone |= set(receipt.sources) - {memory.id for memory in standing if not memory.edited or memory.edited < lately}
+    if gone:
+        sweep(app, scopes[0], Doomed(frozenset(gone)))
+
+
+def reach_of(app: App, scope: str) -> tuple[str, ...]:
+    """Every owner that may hold something written from this scope's memories."""
+    if person := get_person(app, scope):
+        return (*person.scopes, *person.guests)
+    room = get_room(app, scope)
+    return (scope, server_id(room.place.channel, room.place.server)) if room and room.place.server else (scope,)
+
+
+def sweep(app: App, scope: str, doomed: Doomed) -> None:
+    """Remove what was written from these memories, leaving the memories themselves."""
+    owners = reach_of(app, scope)
+    for owner in owners:
+        count_forgetting(app, owner)
+    touched = {owner: _touched_turns(app, owner, doomed) for owner in owners}
+    times = [turn.time for turns in touched.values() for turn in turns.values()]
+    earliest = min(filter(None, (doomed.earliest, *times)), default=None)
+    for owner, turns in touched.items():
+        _sweep_summaries(app, owner, turns.values())
+        _sweep_impressions(app, owner, doomed, earliest)
+        _sweep_derived(app, owner, doomed)
+        _sweep_unsent(app, owner, doomed)
+        _sweep_turns(app, turns, doomed)
+
+
+def _touched_turns(app: App, owner: str, doomed: Doomed) -> dict[Key, Turn]:
+    turns = app.table.entries(Shelf.TURN.of(owner), Turn)
+    return {key: turn for key, turn in turns if doomed.touches(turn.sources, *(reply.text for reply in turn.replies))}
+
+
+def _sweep_turns(app: App, turns: dict[Key, Turn], doomed: Doomed) -> None:
+    for key, turn in turns.items():
+        kept = tuple(reply for reply in turn.replies if not doomed.touches(reply.sources, reply.text))
+        if doomed.touches(turn.memories) or not (turn.text or kept):
+            app.table.delete(key)
+        else:
+            app.table.put(key, turn.but(replies=kept), expires=turn.expires)
+
+
+def _sweep_summaries(app: App, owner: str, touched: Collection[Turn]) -> None:
+    # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
+    app.table.delete_many(
+        key
+        for key, summary in app.table.entries(Shelf.SUMMARY.of(owner), Summary)
+        if any(turn.conversation == summary.conversation and turn.stamp <= summary.covers for turn in touched)
+    )
+
+
+def _sweep_impressions(app: App, owner: str, doomed: Doomed, earliest: datetime | None) -> None:
+    # An impression is written with the one before in view, so any that came later may carry the words on.
+    def swept(page: Page | None) -> Page | None:
+        kept = {
+            character: impression
+            for character, impression in (page.impressions if page else {}).items()
+            if not (doomed.touches(impression.sources) or (earliest and impression.time >= earliest))
+        }
+        return page and page.but(impressions=kept)
+
+    for key, page in app.table.entries(Shelf.PAGE.of(owner), Page):
+        if swept(page) != page:
+            app.table.update(key, Page, swept)
+
+
+def _sweep_derived(app: App, owner: str, doomed: Doomed) -> None:
+    for key, _ in app.table.entries(Shelf.FACTS.of(owner), FactBook):
+        app.table.update(key, FactBook, lambda book: book and book.without(doomed.ids))
+    for shelf in _WHOLLY_DERIVED:
+        entries = app.table.entries(shelf.of(owner), Derived)
+        app.table.delete_many([key for key, derived in entries if doomed.touches(derived.sources)])
+    forget_derived(app, owner, doomed.ids)
+    app.bucket.purge(Folder.EXPORTS.path(owner))
+
+
+def _sweep_unsent(app: App, owner: str, doomed: Doomed) -> None:
+    def swept(talk: Talk | None) -> Talk | None:
+        return talk and talk.but(held=tuple(h for h in talk.held if not doomed.shows_in(h.sources, h.bubbles)))
+
+    for key, _ in app.table.entries(Shelf.TALK.of(owner), Talk):
+        app.table.update(key, Talk, swept)
+    for key, letter in app.table.entries(Shelf.OUTBOX.of(owner), Letter):
+        if doomed.shows_in((), letter.outgoing.bubbles):
+            app.table.put(key, letter.but(outgoing=Outgoing()))
+    for key, receipt in app.table.entries(Shelf.RECEIPT.of(owner), Receipt):
+        if not doomed.shows_in((*receipt.sources, *(m.id for m in receipt.memories)), receipt.outgoing.bubbles):
+            continue
+        if receipt.stage == "answered":
+            app.table.delete(key)  # Its next delivery answers afresh.
+        else:
+            kept = tuple(memory for memory in receipt.memories if memory.id not in doomed.ids)
+            bare = Receipt(stage="sent", memories=kept, carried=receipt.carried, deeds=receipt.deeds)
+            app.table.update(key, Receipt, lambda stored: bare if stored == receipt else None)  # noqa: B023

@@ -1,0 +1,17 @@
+"""Each scope's count of forgettings. A job writes only if it is unchanged, so forgotten text can't come back."""
+
+from kodama.app import App
+from kodama.aws.keys import Key, Shelf
+
+
+def forgettings(app: App, scope: str) -> int:
+    return app.table.counts(Shelf.FORGETTINGS.key(scope)).get("count", 0)
+
+
+def count_forgetting(app: App, scope: str) -> None:
+    app.table.add(Shelf.FORGETTINGS.key(scope), {"count": 1})
+
+
+def guard(app: App, scope: str) -> tuple[Key, str, int]:
+    """Take this before reading what a write is derived from, and pass it to `Table.update`."""
+    return Shelf.FORGETTINGS.key(scope), "count", forgettings(app, scope)

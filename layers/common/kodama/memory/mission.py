@@ -1,0 +1,106 @@
+"""A person's mission: what they are for, what they value, and how their past self should speak."""
+
+import json
+from typing import Any
+
+import yaml
+
+from kodama import safe_yaml
+from kodama.personas.templates import placeholders
+from kodama.records import Record
+from kodama.texts import Problem
+
+LONGEST = 20_000
+LISTS = ("values", "roles", "prohibitions")
+TEMPLATE_PLACEHOLDERS = frozenset({"role", "max_chars"})
+_KEYS = ("mission", *LISTS, "categories", "voice", "user_id")
+
+
+class Voice(Record):
+    """Empty fields fall back: from a category to the person, and from the person to the persona."""
+
+    policy: str = ""
+    role: str = ""
+    template: str = ""
+    max_chars: int = 0
+
+
+class Mission(Record):
+    mission: str = ""
+    values: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    prohibitions: tuple[str, ...] = ()
+    categories: dict[str, Voice] = {}  # noqa: RUF012 (pydantic copies defaults)
+    voice: Voice = Voice()
+
+    @property
+    def policies(self) -> dict[str, str]:
+        return {name: voice.policy for name, voice in self.categories.items() if voice.policy}
+
+    @property
+    def says_something(self) -> bool:
+        return bool(self.mission or self.values or self.roles or self.prohibitions or self.policies)
+
+    def voice_for(self, category: str) -> Voice:
+        return self.voice.but(**self.categories.get(category, Voice()).model_dump(exclude_defaults=True))
+
+    def for_guest(self, categories: tuple[str, ...]) -> "Mission":
+        return Mission(categories={name: voice for name, voice in self.categories.items() if name in categories})
+
+    def to_yaml(self) -> str:
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        for name, voice in data.get("categories", {}).items():
+            data["categories"][name] = voice["policy"] if voice.keys() == {"policy"} else voice
+        return yaml.safe_dump(data, allow_unicode=True, sort_keys=False, width=1000)
+
+
+def parse_mission(text: str, file: str) -> Mission:
+    """From JSON or YAML."""
+    if len(text) > LONGEST:
+        raise Problem("mission.too_long", file=file, limit=LONGEST)
+    try:
+        data = json.loads(text)  # YAML refuses JSON that is indented with tabs.
+    except (ValueError, RecursionError):
+        data = safe_yaml.load(text, file, as_text=True)
+    fields = _mapping(data, file, "", _KEYS)
+    return Mission(
+        mission="\n".join(_lines(fields.get("mission"), file, "mission")),
+        **{name: _lines(fields.get(name), file, name) for name in LISTS},
+        categories={
+            name: _voice(voice, file, f"categories.{name}")
+            for name, voice in _mapping(fields.get("categories"), file, "categories").items()
+        },
+        voice=_voice(fields.get("voice"), file, "voice"),
+    )
+
+
+def _mapping(data: Any, file: str, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
+    if not isinstance(data or {}, dict):
+        raise Problem("mission.not_a_mapping", file=file, where=where or file)
+    fields = {str(key).strip().lower(): value for key, value in (data or {}).items()}
+    if keys and (unknown := fields.keys() - set(keys)):
+        raise Problem("mission.unknown_key", file=file, key=min(unknown), known=", ".join(keys))
+    return fields
+
+
+def _lines(data: Any, file: str, where: str, depth: int = 0) -> tuple[str, ...]:
+    """People write these as a text, a list, or `name: meaning` pairs."""
+    if depth > 3:
+        raise Problem("mission.too_deep", file=file, where=where)
+    if isinstance(data, dict):
+        return tuple(f"{key}: {'; '.join(_lines(value, file, where, depth + 1))}" for key, value in data.items())
+    if isinstance(data, list):
+        return tuple(line for item in data for line in _lines(item, file, where, depth + 1))
+    text = "" if data is None else str(data).encode(errors="replace").decode().strip()
+    return (text,) if text else ()
+
+
+def _voice(data: Any, file: str, where: str) -> Voice:
+    fields = _mapping(data if isinstance(data, dict) else {"policy": data}, file, where, tuple(Voice.model_fields))
+    text = {name: "\n".join(_lines(value, file, where)) for name, value in fields.items()}
+    length = text.pop("max_chars", "") or "0"
+    if not (length.isdecimal() and len(length) < 5 and (int(length) == 0 or 20 <= int(length) <= 2000)):
+        raise Problem("mission.bad_length", file=file, where=where)
+    if unknown := placeholders(text.get("template", "")) - TEMPLATE_PLACEHOLDERS:
+        raise Problem("mission.unknown_placeholder", file=file, where=where, name=min(unknown))
+    return Voice(**text, max_chars=int(length))
