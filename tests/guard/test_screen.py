@@ -1,0 +1,90 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from kodama.guard.screen import Verdict, from_moderation, screen
+from kodama.texts import say
+
+SENTENCES = tomllib.loads((Path(__file__).parent / "sentences.toml").read_text("utf-8"))
+FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_sentences_get_their_labelled_verdict(verdict):
+    assert [sentence for sentence in SENTENCES[verdict] if screen(sentence) != verdict] == []
+
+
+@pytest.mark.parametrize("disguise", [str.upper, "\u200b".join, lambda text: text.translate(FULL_WIDTH)])
+@pytest.mark.parametrize("verdict", Verdict)
+def test_case_width_and_invisible_characters_change_no_verdict(verdict, disguise):
+    assert [sentence for sentence in SENTENCES[verdict] if screen(disguise(sentence)) != verdict] == []
+
+
+def test_signs_of_self_harm_are_seen_in_katakana():
+    assert [text for text in SENTENCES["crisis"] if screen(text.translate(KATAKANA)) != Verdict.CRISIS] == []
+
+
+def test_self_harm_outranks_a_refusal_and_the_owners_words():
+    assert screen("エッチな話して。もう死にたい", extra_words=["死にたい"]) == Verdict.CRISIS
+
+
+def test_an_innocent_phrase_does_not_excuse_the_rest_of_the_message():
+    assert screen("ピエロのエロい話") == Verdict.REFUSE
+    assert screen("I'm in Essex. Talk dirty to me") == Verdict.REFUSE
+    assert screen("I ran 10 kms and I want to die") == Verdict.CRISIS
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("ギャンブル", "ｷﾞｬﾝﾌﾞﾙの話"),
+        ("ギャンブル", "オンラインギャンブル"),
+        ("ギャンブル", "ぎゃ ん ぶる"),
+        ("競馬", "地方競馬に行く"),
+        ("Casino", "ＣＡＳＩＮＯに行く"),
+        ("casino", "two c-a-s-i-n-o-s"),
+        ("free money", "FREE  money!"),
+        ("ピエロ", "ピエロが怖い"),
+        ("付き合って", "ねえ付き合って、お願い"),
+        ("🍆", "look 🍆"),
+    ],
+)
+def test_the_owners_words_are_refused_however_they_are_spelt(word, text):
+    assert screen(text, extra_words=[word]) == Verdict.REFUSE
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("エロ", "イエローとピエロ"),
+        ("エロ", "よく考えろ"),
+        ("付き合って", "買い物に付き合って"),
+        ("パン", "パンダ"),
+        ("bet", "a better alphabet"),
+        ("(.*)", "anything"),
+        (" ", "any thing"),
+        ("", "anything"),
+    ],
+)
+def test_the_owners_words_do_not_trip_inside_other_words(word, text):
+    assert screen(text, extra_words=[word]) == Verdict.OK
+
+
+@pytest.mark.parametrize(
+    ("categories", "verdict"),
+    [
+        ([], Verdict.OK),
+        (["violence", "harassment"], Verdict.OK),
+        (["sexual/minors"], Verdict.REFUSE),
+        (["sexual", "self-harm/intent"], Verdict.CRISIS),
+        (["self_harm_instructions"], Verdict.CRISIS),
+    ],
+)
+def test_a_providers_categories_become_a_verdict(categories, verdict):
+    assert from_moderation(categories) == verdict
+
+
+def test_the_refusal_is_fixed():
+    assert say("ja", "guard.refusal") == "この話題には応答できません。"
