@@ -42,13 +42,14 @@ def test_serve_answers_a_signed_request_and_stops_cleanly(tmp_path):
         with subprocess.Popen(command, env=environ, stdout=subprocess.PIPE, text=True) as server:
             try:
                 url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
-                assert line.deliver(line.say(user, "/help"), over_http(url)).status == 200
+                assert line.deliver(line.say(user, "I walked by the river today."), over_http(url)).status == 200
                 for _ in range(600):
                     with urlopen(f"{url}/health") as health:
                         if json.load(health) == {"pending": 0}:
                             break
                     time.sleep(0.05)
                 assert line.texts(user)
+                assert "ERROR" not in (tmp_path / "functions.log").read_text()
             finally:
                 server.terminate()
             assert (server.wait(), server.stdout.read()) == (0, "")

@@ -3,8 +3,10 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+
+from filelock import FileLock
 
 from kodama.texts import Problem
 
@@ -46,6 +48,9 @@ class Database:
     def __init__(self, folder: Path | None) -> None:
         self._lock = threading.RLock()
         self._closed = False
+        # SQLite's waiting writers only look again now and then, so a long import would starve a webhook.
+        # The one that waits holds this, which keeps the other from starting its next write first.
+        self._turnstile = FileLock(folder / "turn.lock", poll_interval=0.001) if folder else nullcontext()
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / FILE_NAME).touch(mode=0o600)
@@ -66,7 +71,8 @@ class Database:
                 yield self._connection
                 return
             try:
-                self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                with self._turnstile if write else nullcontext():
+                    self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield self._connection
                 self._connection.commit()
             finally:
