@@ -1,7 +1,7 @@
 """What the index knows of each memory besides its terms: numbers, flags and hashes, one array a field."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Memory], object]]] = {
     "asks": ("?", lambda memory: evidence.asks(memory.text)),
     "principle": ("?", lambda memory: evidence.is_principle(memory.text)),
     "personal": ("?", lambda memory: evidence.is_personal(memory.text)),
+    "negative": ("?", lambda memory: evidence.is_negative(memory.text)),
     "dated": ("?", lambda memory: evidence.tells_when(memory.text)),
 }
 NAMES = tuple(_FIELDS)
@@ -47,6 +48,7 @@ def wording(memory: Memory) -> int:
     return text_hash(f"{memory.speaker}\n{memory.text}")
 
 
-def among(column: NDArray[np.int64], values: Any) -> NDArray[np.bool_]:
+def among(column: NDArray[np.int64], values: Iterable[str]) -> NDArray[np.bool_]:
     """Which rows of a hashed column hold one of these strings."""
-    return np.isin(column, np.array([text_hash(value) for value in values], np.int64))
+    hashes = [text_hash(value) for value in values]
+    return column == hashes[0] if len(hashes) == 1 else np.isin(column, np.array(hashes, np.int64))

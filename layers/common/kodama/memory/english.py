@@ -6,20 +6,21 @@ from functools import lru_cache
 import snowballstemmer
 
 _STOP_WORDS = """
-a about above after again against all almost also am among an and another any anybody anyone anything are aren't around
-as at be because been before being below between both but by can can't cannot could couldn't did didn't do does doesn't
-doing don't done down during each either else even ever every for from further had hadn't has hasn't have haven't having
-he her here hers herself him himself his how however i if in into is isn't it its itself just let may me might mine more
-most much must my myself neither no nor not now of off oh ok okay on once only onto or other others our ours ourselves
-out over own per please quite rather really same shall she should shouldn't so some somebody someone something still such
-than that the their theirs them themselves then there these they this those though through to too toward towards under
-until up upon us very was wasn't we were weren't what whatever when where whether which while who whom whose why will
-with within without won't would wouldn't yeah yep yes yet you your yours yourself dont didnt im ive gonna wanna
+a about above after again against all almost also am among an and another any anybody anyone anything are aren't
+around as at be because been before being below between both but by can can't cannot could couldn't did didn't do does
+doesn't doing don't done down during each either else even ever every for from further had hadn't has hasn't have
+haven't having he her here hers herself him himself his how however i if in into is isn't it its itself just let may
+me might mine more most much must my myself neither no nor not now of off oh ok okay on once only onto or other others
+our ours ourselves out over own per please quite rather really same shall she should shouldn't so some somebody
+someone something still such than that the their theirs them themselves then there these they this those though
+through to too toward towards under until up upon us very was wasn't we were weren't what whatever when where whether
+which while who whom whose why will with within without won't would wouldn't yeah yep yes yet you your yours yourself
+dont didnt im ive gonna wanna
 """
 
 # Forms that no stemmer can trace to their base. Those that are also other words (rose, ground, bit) are left out.
 _IRREGULAR = """
-be:been become:became begin:began,begun bend:bent bite:bitten blow:blew,blown break:broke,broken bring:brought
+become:became begin:began,begun bend:bent bite:bitten blow:blew,blown break:broke,broken bring:brought
 build:built burn:burnt buy:bought catch:caught child:children,kid,kids choose:chose,chosen come:came deal:dealt dig:dug
 draw:drew,drawn dream:dreamt drink:drank,drunk drive:drove,driven eat:ate,eaten fall:fell,fallen feed:fed feel:felt
 fight:fought find:found fly:flew,flown foot:feet forget:forgot,forgotten forgive:forgave,forgiven freeze:froze,frozen
@@ -36,8 +37,9 @@ center:centre photo:photograph,photographs,picture,pictures,pic,pics movie:film,
 
 # Words that frame a question without being its subject.
 _LIGHT_WORDS = """
-ago ask back come day favorite feel get give go good happen kind know last like likely look lot make many mean mention need one
-put recall remember remind say see sort stuff take talk tell thing think time try type use usually want way well
+ago ask back come day favorite feel get give go good happen kind know last like likely look lot make many mean mention
+need one put recall remember remind say see sort stuff take talk tell thing think time try type use usually want way
+well
 """
 
 _STOP = frozenset(_STOP_WORDS.split())

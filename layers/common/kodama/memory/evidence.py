@@ -13,7 +13,8 @@ _ASKS_WITHOUT_A_MARK = re.compile(
 )
 _PLEASANTRY = re.compile(
     r"\b(?:h(?:i|ey|ello)(?: there)?|yo|good (?:morning|afternoon|evening|night)|morning|night|(?:good)?bye|cheers"
-    r"|see (?:you|ya)(?: later| soon| tomorrow)?|take care|talk (?:to you )?(?:soon|later)|(?:good|nice) to (?:see|meet) you"
+    r"|see (?:you|ya)(?: later| soon| tomorrow)?|take care|talk (?:to you )?(?:soon|later)"
+    r"|(?:good|nice) to (?:see|meet) you"
     r"|thanks?(?: you)?(?: (?:so|very) much| a lot)?|thx|sorry|please|ok(?:ay)?|yes|yeah|yep|no|nope|sure|right|got it"
     r"|i see|wow|oh|ah|hm+|lol|(?:ha)+|cool|nice|great|awesome|sounds good|no problem|you too|me too|well|so|and|w+)\b"
     r"|おはよう?|こんにち[はわ]|こんばん[はわ]|おやすみ(?:なさい)?|ありがと(?:う)?|お(?:疲|つか)れ(?:様|さま)?|よろしく|ただいま"
@@ -23,17 +24,21 @@ _PLEASANTRY = re.compile(
 )
 _GREETING_A_NAME = re.compile(r"^\W*(?:hi|hey|hello|thanks|thank you|bye|good (?:morning|night)),? \w+\W*$")
 _PRINCIPLE = re.compile(
-    r"\bi(?:'ll| will| would|'d)? (?:always|never|refuse to)\b|\bi (?:firmly |truly |really )?(?:believe|value|swear|vow)\b"
-    r"|\bi(?:'ve| have)? (?:decided|promised myself|resolved)\b|\bmy (?:rule|principle|motto|policy|priority|philosophy)\b"
+    r"\bi(?:'ll| will| would|'d)? (?:always|never|refuse to)\b"
+    r"|\bi (?:firmly |truly |really )?(?:believe|value|swear|vow)\b"
+    r"|\bi(?:'ve| have)? (?:decided|promised myself|resolved)\b"
+    r"|\bmy (?:rule|principle|motto|policy|priority|philosophy)\b"
     r"|\bmatters? (?:the )?(?:most|more)\b|\bmost important\b|\bcomes? first\b|\bno matter what\b|\bimportant to me\b"
     r"|(?:と|って|に)決め(?:た|て)|ことにして(?:い?る|います)|べき(?:だ|で|じゃ|。|$)|絶対に?.{0,20}(?:ない|守る)|二度と.{0,20}ない"
     r"|(?:大事|大切)(?:に(?:する|したい|して)|なのは|だと思)|(?:一番|いちばん|何より|が)(?:大事|大切)|最優先|優先する"
     r"|信念|信条|モットー|ポリシー|座右の銘|譲れない|信じて(?:い?る|います)|主義(?:だ|です)"
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|my|me|myself|mine|we|our)\b|私|わたし|あたし|僕|ぼく|俺|自分")
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|myself|mine)\b|私|わたし|あたし|僕|ぼく|俺|自分")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|dont)\b|n't\b|ない|なかっ|ません|なくな")
 _TIME_WORDS = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this|past) (?:few )?(?:night|week|month|year"
-    r"|summer|winter|spring|autumn|fall|morning)\w*|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this|past) (?:few )?"
+    r"(?:night|week|month|year|summer|winter|spring|autumn|fall|morning)\w*"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
     r"|昨日|今日|今朝|昨夜|明日|[先今来][週月]|[去昨今来]年|週末|この前|先日|[月火水木金土日]曜|\d[年月日]"
 )
 
@@ -60,6 +65,10 @@ def asks(text: str) -> bool:
 
 def is_personal(text: str) -> bool:
     return bool(_FIRST_PERSON.search(normalise(text)))
+
+
+def is_negative(text: str) -> bool:
+    return bool(_NEGATION.search(normalise(text)))
 
 
 def tells_when(text: str) -> bool:

@@ -23,6 +23,8 @@ class Index:
     token: str = ""
     """With `position`, the last log entry that this index reflects."""
     columns: Columns = field(default_factory=lambda: columns_of([]))
+    order: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The rows, conversation by conversation, each oldest first."""
     categories: frozenset[str] = frozenset()
     settled: Postings = NO_POSTINGS
     recent: Postings = NO_POSTINGS
@@ -33,13 +35,8 @@ class Index:
         return len(self.columns["key"])
 
     @cached_property
-    def order(self) -> NDArray[np.intp]:
-        """The rows, conversation by conversation, each oldest first."""
-        return np.lexsort((self.columns["time"], self.columns["conversation"]))
-
-    @cached_property
     def size(self) -> int:
-        parts = (self.columns, vars(self.settled), vars(self.recent), vars(self.vectors))
+        parts = (vars(self), self.columns, vars(self.settled), vars(self.recent), vars(self.vectors))
         return sum(array.nbytes for part in parts for array in part.values() if isinstance(array, np.ndarray))
 
     def at(self, position: int, token: str) -> "Index":
@@ -96,7 +93,7 @@ class Index:
         for name, values in columns_of(list(memories.values())).items():
             columns[name][list(memories)] = values
         categories = _in_use(self.categories | {memory.category for memory in memories.values()}, columns)
-        return replace(self, columns=columns, categories=categories)
+        return replace(self, columns=columns, order=_order_of(columns), categories=categories)
 
     def _keeping(self, kept: NDArray[np.bool_]) -> "Index":
         if kept.all():
@@ -105,6 +102,7 @@ class Index:
         return replace(
             self,
             columns=columns,
+            order=_order_of(columns),
             categories=_in_use(self.categories, columns),
             settled=self.settled.keeping(kept),
             recent=self.recent.keeping(kept),
@@ -115,13 +113,15 @@ class Index:
         if not memories:
             return self
         added = columns_of(memories)
+        columns = {name: np.concatenate([column, added[name]]) for name, column in self.columns.items()}
         documents = ([*index_terms(memory.text), *speaker_terms(memory.speaker)] for memory in memories)
         settled, recent = self.settled, self.recent.followed_by(Postings.of(documents, first_row=len(self)))
         if len(recent.rows) > _MOST_RECENT_POSTINGS:
             settled, recent = settled.followed_by(recent), NO_POSTINGS
         return replace(
             self,
-            columns={name: np.concatenate([column, added[name]]) for name, column in self.columns.items()},
+            columns=columns,
+            order=_order_of(columns),
             categories=self.categories | {memory.category for memory in memories},
             settled=settled,
             recent=recent,
@@ -130,6 +130,10 @@ class Index:
 
 def index_of(memories: Sequence[Memory]) -> Index:
     return Index().updated([memory.id for memory in memories], memories)
+
+
+def _order_of(columns: Columns) -> NDArray[np.int64]:
+    return np.lexsort((columns["time"], columns["conversation"]))
 
 
 def _in_use(categories: frozenset[str], columns: Columns) -> frozenset[str]:

@@ -30,6 +30,7 @@ def to_bytes(index: Index) -> bytes:
     postings = index.settled.followed_by(index.recent)
     arrays: dict[str, NDArray[Any]] = {
         **index.columns,
+        "order": index.order,
         **{f"postings.{name}": getattr(postings, name) for name in ("terms", "starts", "rows", "counts")},
         **{f"vectors.{name}": getattr(index.vectors, name) for name in ("rows", "values", "scales")},
     }
@@ -73,6 +74,7 @@ def _read(body: bytes) -> Index:
         position=header["position"],
         token=header["token"],
         columns={name: arrays[name] for name in columns.NAMES},
+        order=arrays["order"],
         categories=frozenset(header["categories"]),
         settled=Postings(*(arrays[f"postings.{name}"] for name in ("terms", "starts", "rows", "counts"))),
         vectors=Vectors(header["model"], *(arrays[f"vectors.{name}"] for name in ("rows", "values", "scales"))),

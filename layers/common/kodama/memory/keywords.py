@@ -15,20 +15,21 @@ from kodama.memory.terms import Word, as_speaker, is_light
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask, Places, View
 
-K1 = 0.7
+K1 = 0.6
 B = 0.5
 
 # What a term is worth, where a word of the subject is worth 1.
 FRAMING_WORD = 0.4
 DATE_WORD = 0.7
 LONE_KANJI = 0.5
-FRAGMENT = 0.3
+FRAGMENT = 0.4
 NAME_OF_SOMEONE_PRESENT = 0.2
 
 # The share of a word that a memory lends to the one so many turns after it, and to the rest of its sitting.
 LENT = {1: 0.4, -1: 0.5, 2: 0.3, -2: 0.3}
 LENT_TO_AN_ANSWER = 0.8
 LENT_TO_THE_SITTING = 0.15
+TOO_COMMON_TO_LEND = 5000
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,45 @@ def match(view: View, question: Question) -> Keywords:
     names = {term for word in speakers for term in word}
 
     length = view["length"]
-    damping = K1 * (1 - B + B * length / max(length.mean(), 1))
-    own, borrowed = np.zeros(len(view), np.float32), np.zeros(len(view), np.float32)
+    damping = K1 * (1 - B) + K1 * B / max(float(length.mean()), 1) * length
+    own, lending = np.zeros(len(view), np.float32), _Lending(view)
     lent_terms = {term for word in question.words for term in word}
     for term, worth in _worths(question).items():
         places, counts = view.find(term)
-        scores = worth * _rarity(view, len(places)) * (K1 + 1) * counts / (counts + damping[places])
+        scores = counts / (counts + damping.take(places)) * (worth * _rarity(view, len(places)) * (K1 + 1))
         if term in names:
             scores[present[places]] *= NAME_OF_SOMEONE_PRESENT
-        own[places] += scores
-        if term in lent_terms and len(places):
-            borrowed += _borrowed(view, places, scores)
-    return Keywords(own, own + borrowed, _coverage(view, question, speakers), named)
+        np.add.at(own, places, scores)
+        if term in lent_terms and 0 < len(places) <= TOO_COMMON_TO_LEND:
+            lending.lend(places, scores)
+    return Keywords(own, own + lending.borrowed(), _coverage(view, question, speakers), named)
+
+
+class _Lending:
+    """For each term, a memory gains the best offer around it, less what it has itself."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._by_sitting = np.zeros(len(view.openers), np.float32)
+        self._beyond_that = np.zeros(len(view), np.float32)
+
+    def lend(self, places: Places, scores: Vector) -> None:
+        view, sittings = self._view, self._view.sitting[places]
+        floor = np.zeros_like(self._by_sitting)
+        np.maximum.at(floor, sittings, LENT_TO_THE_SITTING * scores)
+        floors = floor[sittings]
+        offers = np.zeros_like(self._beyond_that)
+        for step, share in LENT.items():
+            shares = np.where(view["asks"][places], LENT_TO_AN_ANSWER, share) if step == 1 else share
+            takers = places + step
+            reached = (takers >= 0) & (takers < len(view)) & (view.sitting.take(takers, mode="clip") == sittings)
+            np.maximum.at(offers, takers[reached], (scores * shares - floors)[reached].astype(np.float32))
+        offers[places] = np.maximum(offers[places] - scores, -floors)
+        self._by_sitting += floor
+        self._beyond_that += offers
+
+    def borrowed(self) -> Vector:
+        return self._by_sitting.take(self._view.sitting) + self._beyond_that
 
 
 def _worths(question: Question) -> dict[str, float]:
@@ -78,22 +106,6 @@ def _rarity(view: View, holders: int) -> float:
     return math.log(1 + (len(view) - holders + 0.5) / (holders + 0.5))
 
 
-def _borrowed(view: View, places: Places, scores: Vector) -> Vector:
-    """What each memory gains of one term from the best offer around it, beyond what it has itself."""
-    sittings = view.sitting[places]
-    best = np.zeros(len(view.openers), np.float32)
-    np.maximum.at(best, sittings, scores)
-    offers = (LENT_TO_THE_SITTING * best).take(view.sitting)
-    for step, share in LENT.items():
-        reaches = view.sitting.take(places + step, mode="clip") == sittings
-        reaches &= (places + step >= 0) & (places + step < len(view))
-        shares = np.where(view["asks"][places], LENT_TO_AN_ANSWER, share) if step == 1 else share
-        takers = places[reaches] + step
-        offers[takers] = np.maximum(offers[takers], (scores * shares)[reaches])
-    offers[places] = np.maximum(offers[places] - scores, 0)
-    return offers
-
-
 def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> Vector:
     # A name alone is no answer to "Does Mika ski?", though it is to "What did Mika say?".
     topics = [word for word in question.subject if word not in speakers]
@@ -101,7 +113,7 @@ def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> V
     for word in topics or question.subject:
         places = _holding(view, word) if topics else np.union1d(_holding(view, word), speakers[word])
         rarity = _rarity(view, max(len(places), 1))
-        covered[places] += rarity
+        np.add.at(covered, places, np.float32(rarity))
         whole += rarity
     return covered / whole if whole else covered
 

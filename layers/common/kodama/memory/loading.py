@@ -1,5 +1,6 @@
 """Getting a scope's index up to date: from the container, else from S3, else from the table."""
 
+import math
 from dataclasses import replace
 from datetime import timedelta
 
@@ -14,6 +15,7 @@ from kodama.memory.index import Index, index_of
 # A few new memories do well enough on keywords, so their vectors are not worth a download at every reply.
 _VECTORS_WORTH_A_DOWNLOAD = 25
 _ANY_VECTOR_IS_AFTER = timedelta(minutes=10)
+_CHANGES_WORTH_A_DOWNLOAD = 1000
 _MOST_WITHOUT_S3 = 3000
 
 
@@ -26,7 +28,7 @@ def current(app: App, scope: str) -> Index:
     cache = app.shared(IndexCache)
     held = cache.get(scope)
     if held:
-        held = caught_up(app, scope, held)
+        held = caught_up(app, scope, held, most=_CHANGES_WORTH_A_DOWNLOAD)
     if held is None or _worth_downloading(app, held):
         try:
             held = load(app, scope)
@@ -52,12 +54,13 @@ def load(app: App, scope: str) -> Held:
     return replace(held, vectors_missed=0)
 
 
-def caught_up(app: App, scope: str, held: Held) -> Held | None:
-    """None if the scope was erased or restored under this index."""
+def caught_up(app: App, scope: str, held: Held, *, most: float = math.inf) -> Held | None:
+    """None if the scope was erased or restored under this index, or more than `most` memories have changed."""
     entries = changes.since(app, scope, held.index.position, held.index.token)
     if entries is None or any(entry.reset for entry in entries):
         return None
-    ids = changes.ids_in(entries)
+    if len(ids := changes.ids_in(entries)) > most:
+        return None
     index = held.index.updated(ids, shelf.get_many(app, scope, ids)).unexpired(app.now())
     return replace(
         held,

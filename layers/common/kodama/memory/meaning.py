@@ -1,5 +1,6 @@
 """Closeness in meaning. Each model has its own range of cosines, so they are read against the scope's own average."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from kodama.memory.view import Mask
 
 # In standard deviations above the average: anything less far says nothing.
 _NOISE = 0.5
+_CLEARLY_CLOSE = 0.25
 
 
 @dataclass(frozen=True)
@@ -19,18 +21,17 @@ class Meaning:
     """From 0 at the scope's average to 1 for the same meaning; 0 with no vector."""
 
 
-def match(similarities: Vector, named: Mask, keyword_scores: Vector) -> Meaning:
+def match(cosines: Vector, embedded: Mask, named: Mask, keyword_scores: Vector) -> Meaning:
     """A memory with no vector yet is taken to be as close in meaning as it is in words, so it competes fairly."""
-    embedded = ~np.isnan(similarities)
-    cosines, by_named = similarities[embedded], named[embedded]
-    score, closeness = keyword_scores.copy(), np.zeros_like(keyword_scores)
-    if not len(cosines):
-        return Meaning(score, closeness)
     # Vectors hold the speaker's name, so naming someone brings all their memories closer. That is counted elsewhere.
-    averages = [cosines[group].sum() / (group.sum() + 1) for group in (by_named, ~by_named)]
-    average = np.where(by_named, *averages)
-    closeness[embedded] = (cosines - average) / (1 - average)
-    above = np.maximum(cosines - average - _NOISE * (cosines - average).std(), 0)
+    groups = embedded & named, embedded & ~named
+    averages = [float((cosines * group).sum()) / (int(np.count_nonzero(group)) + 1) for group in groups]
+    above = cosines.copy()
+    for group, average in zip(groups, averages, strict=True):
+        above -= group * np.float32(average)
+    room = 1 - max(averages)
+    deviation = math.sqrt(float(np.square(above).sum()) / max(int(np.count_nonzero(embedded)), 1))
+    clear = np.maximum(above - np.float32(_NOISE * deviation), 0)
     # When only a few memories have vectors, the best of them need not be any good.
-    score[embedded] = above / max(above.max(), 0.25 * float(1 - max(averages)))
-    return Meaning(score, closeness)
+    score: Vector = clear / np.float32(max(float(clear.max()), _CLEARLY_CLOSE * room)) + ~embedded * keyword_scores
+    return Meaning(score, above / np.float32(room))

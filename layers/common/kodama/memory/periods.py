@@ -27,19 +27,15 @@ InYear = Callable[[int], Period]
 _YEARS_BACK = 30
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_COUNTS = dict(
-    zip(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), range(1, 11), strict=True)
-)
+_ONE_TO_TEN = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNTS = {word: number for number, word in enumerate(_ONE_TO_TEN, 1)}
 _COUNTS |= {"a": 1, "a couple of": 2, "a few": 3, "few": 3, "数": 3}
-_UNITS = {
-    "day": "days",
-    "日": "days",
-    "week": "weeks",
-    "週": "weeks",
-    "month": "months",
-    "月": "months",
-    "year": "years",
-    "年": "years",
+_UNITS = {"日": "day", "週": "week", "月": "month", "年": "year"}
+_SPANS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(days=7),
+    "month": relativedelta(months=1),
+    "year": relativedelta(years=1),
 }
 _WEEKDAYS = (("mon", "月"), ("tue", "火"), ("wed", "水"), ("thu", "木"), ("fri", "金"), ("sat", "土"), ("sun", "日"))
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
@@ -47,22 +43,22 @@ _THIRDS = {"early": 0, "上旬": 0, "初め": 0, "mid": 1, "中旬": 1, "半ば"
 
 _YEARS_AGO = {"一昨年|おととし|the year before last": 2, "去年|昨年|last year": 1, "今年|this year": 0}
 _UNITS_AGO = {
-    "一昨日|おととい|the day before yesterday": (2, "days"),
-    "昨日|きのう|昨夜|昨晩|ゆうべ|yesterday|last night": (1, "days"),
-    "今日|今朝|today|this morning|tonight": (0, "days"),
-    "先々週|the week before last": (2, "weeks"),
-    "先週|last week": (1, "weeks"),
-    "今週|this week": (0, "weeks"),
-    "先々月": (2, "months"),
-    "先月|last month": (1, "months"),
-    "今月|this month": (0, "months"),
+    "一昨日|おととい|the day before yesterday": (2, "day"),
+    "昨日|きのう|昨夜|昨晩|ゆうべ|yesterday|last night": (1, "day"),
+    "今日|今朝|today|this morning|tonight": (0, "day"),
+    "先々週|the week before last": (2, "week"),
+    "先週|last week": (1, "week"),
+    "今週|this week": (0, "week"),
+    "先々月": (2, "month"),
+    "先月|last month": (1, "month"),
+    "今月|this month": (0, "month"),
 }
 # Month, day and length in days. Seasons are the northern hemisphere's.
-_YEARLY = {
-    "春|spring": (3, 1, 92),
-    "夏|summer": (6, 1, 92),
-    "秋|autumn|fall": (9, 1, 91),
-    "冬|winter": (12, 1, 90),
+_SEASONS = {
+    ("春", "spring"): (3, 1, 92),
+    ("夏", "summer"): (6, 1, 92),
+    ("秋", "autumn|fall"): (9, 1, 91),
+    ("冬", "winter"): (12, 1, 90),
 }
 _HOLIDAYS = {
     "元日|元旦|new year's day": (1, 1, 1),
@@ -76,7 +72,10 @@ _HOLIDAYS = {
 
 _COUNT = rf"(\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r" ?[かヶケカヵ]?(day|week|month|year|日|週|月|年)[s間]?"
-_MONTH = r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+_MONTH = (
+    r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)"
+)
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _KANJI_NUMBER = re.compile(
     r"(?<![一二三四五六七八九十百千])([二三]?十)?([一二三四五六七八九])?(?=[月日年週]|[かヶカ]月)"
@@ -120,11 +119,11 @@ class _Reader:
     def _counted_from_today(self) -> Iterator[Period]:
         today = self._today
         for match in self._take(rf"(?:the (?:last|past) |past |ここ|この|過去){_COUNT}{_UNIT}"):
-            yield Period(today - _span(_count(match[1]), _UNITS[match[2]]), today + timedelta(1))
+            yield Period(today - _SPANS[_unit(match[2])] * _count(match[1]), today + timedelta(1))
         for match in self._take(rf"{_COUNT}(?! ?year|年){_UNIT}(?: ago|前)"):
-            yield _around(today - _span(_count(match[1]), _UNITS[match[2]]), _UNITS[match[2]])
+            yield _around(today - _SPANS[_unit(match[2])] * _count(match[1]), _unit(match[2]))
         for _ in self._take("半年前"):
-            yield _around(today - relativedelta(months=6), "months")
+            yield _around(today - relativedelta(months=6), "month")
         for _ in self._take("(?:last|this past) weekend|先週の?週?末|この前の週末"):
             yield _days(today - timedelta(today.weekday() + 2), 2)
         for match in self._take(
@@ -137,7 +136,7 @@ class _Reader:
                 yield _days(today - timedelta(back), 1)
         for pattern, (count, unit) in _UNITS_AGO.items():
             if not re.search(f"(?:年|年前)の(?:{pattern})|years? ago (?:{pattern})", self.rest) and self._take(pattern):
-                yield _whole(today - _span(count, unit), unit)
+                yield _whole(today - _SPANS[unit] * count, unit)
 
     def _years(self) -> Iterator[int]:
         for pattern, ago in _YEARS_AGO.items():
@@ -151,7 +150,7 @@ class _Reader:
         """Each with "last", "this" or nothing."""
         today = self._today
         if has_year and self._take("今ごろ|今頃|いまごろ|(?:around )?this time|同じ(?:時期|頃|ころ)"):
-            yield (lambda year: _around(today + relativedelta(year=year), "months")), ""
+            yield (lambda year: _around(today + relativedelta(year=year), "month")), ""
         if has_year and self._take("今日|today"):
             yield (lambda year: _days(today + relativedelta(year=year), 1)), ""
         for match in self._take(r"(\d\d?)月の?(?:(\d\d?)日|(上旬|初め|中旬|半ば|下旬|末))?"):
@@ -162,17 +161,22 @@ class _Reader:
         lead = r"(?:(last|this|early|mid|late|in|of|during|since|around|before|after|and|to)[ -](?:the )?)"
         for match in self._take(rf"{lead}{'?' * has_year}{_MONTH}"):
             yield _in_month(_MONTHS.index(match[2][:3]) + 1, third=match[1]), match[1] or ""
-        for pattern, day in _YEARLY.items():
-            japanese, english = pattern.split("|", 1)
-            alone = rf"(この)?(?<![一-龥]){japanese}(?:休み|頃|(?![一-龥]))"
-            for match in self._take(
-                rf"(?:(last|this|in|of|during|over) (?:the |past )?){'?' * has_year}(?:{english})|{alone}"
-            ):
-                yield _yearly(*day), "this" if match[2] else match[1] or ""
+        yield from self._seasons_and_holidays(has_year=has_year)
+
+    def _seasons_and_holidays(self, *, has_year: bool) -> Iterator[tuple[InYear, str]]:
+        found = []
+        lead = r"(?:(last|this|in|of|during|over) (?:the |past )?)" + "?" * has_year
+        for (japanese, english), day in _SEASONS.items():
+            for match in self._take(rf"{lead}(?:{english})|(この)?(?<![一-龥]){japanese}(?:休み|頃|(?![一-龥]))"):
+                found.append((match[0], day, "this" if match[2] else match[1] or ""))
                 if has_year and day[0] == 12:  # A year has a winter at each end.
                     yield _yearly(1, 1, 59), ""
         for pattern, day in _HOLIDAYS.items():
-            yield from ((_yearly(*day), match[1] or "") for match in self._take(f"(?:(last|this) )?(?:{pattern})"))
+            found += [(match[0], day, match[1] or "") for match in self._take(f"(?:(last|this) )?(?:{pattern})")]
+        for name, day, which in found:
+            if not has_year and not which:  # In 「夏は好き？」 summer is the subject as much as the time.
+                self.rest += f" {name}"
+            yield _yearly(*day), which
 
     def _placed(self, in_year: InYear, which: str, years: list[int]) -> list[Period]:
         periods = []
@@ -195,13 +199,8 @@ def _count(word: str) -> int:
     return _COUNTS.get(word) or int(word)
 
 
-def _span(count: int, unit: str) -> relativedelta:
-    return {
-        "days": relativedelta(days=1),
-        "weeks": relativedelta(days=7),
-        "months": relativedelta(months=1),
-        "years": relativedelta(years=1),
-    }[unit] * count
+def _unit(word: str) -> str:
+    return _UNITS.get(word, word)
 
 
 def _days(start: date, count: int) -> Period:
@@ -209,13 +208,13 @@ def _days(start: date, count: int) -> Period:
 
 
 def _around(day: date, unit: str) -> Period:
-    margin = {"days": 0, "weeks": 4, "months": 15}[unit]
+    margin = {"day": 0, "week": 4, "month": 15}[unit]
     return _days(day - timedelta(margin), 2 * margin + 1)
 
 
 def _whole(day: date, unit: str) -> Period:
-    start = {"days": day, "weeks": day - timedelta(day.weekday()), "months": day.replace(day=1)}[unit]
-    return Period(start, start + _span(1, unit))
+    start = {"day": day, "week": day - timedelta(day.weekday()), "month": day.replace(day=1)}[unit]
+    return Period(start, start + _SPANS[unit])
 
 
 def _yearly(month: int, day: int, length: int) -> InYear:
@@ -227,4 +226,4 @@ def _in_month(month: int, day: str | None = None, third: str | None = None) -> I
         return _yearly(month, int(day), 1)
     if third in _THIRDS:
         return _yearly(month, 1 + 10 * _THIRDS[third], 11)
-    return lambda year: _whole(date(year, month, 1), "months")
+    return lambda year: _whole(date(year, month, 1), "month")

@@ -17,7 +17,8 @@ _RECENT = re.compile(
 )
 _THREAD = re.compile(
     r"(?:話|件|相談|さっき|この前|こないだ|前回|昨日)の(?:続き|つづき)|(?:続き|つづき)(?:を|から)?(?:話|聞かせ|しよう|だけど)|話に戻"
-    r"|\b(?:continue|resume|(?:get|go|going|getting|come) back to|pick up) (?:our|that|the) (?=(?:\w+ ){0,3}(?:talk|chat|conversation|discussion|thread|topic))"
+    r"|\b(?:continue|resume|(?:get|go|going|getting|come) back to|pick up) (?:our|that|the) "
+    r"(?=(?:\w+ ){0,3}(?:talk|chat|conversation|discussion|thread|topic))"
     r"|\bwhere (?:we left off|were we)\b|\bwe were (?:talking|saying|discussing)\b"
 )
 _OF_A_THREAD = re.compile(r"\b(?:conversation|discussion|chat|thread|topic|continue|resume|pick)\b")
@@ -27,6 +28,7 @@ _VALUES = re.compile(
     r"|大事|大切|信念|信条|価値観|ルール|モットー|方針"
 )
 _TORN = re.compile(r"\bshould i\b|べき|迷っ|悩ん|どうしよう|どっち|どう思")
+_INTERROGATIVE = re.compile(r"何|なに|誰|どこ|どう|どんな|\b(?:what|where|who|how)\b")
 _PRONOUNS = re.compile("私|僕|俺|自分|何|誰")
 
 
@@ -53,17 +55,20 @@ def read_question(query: Query) -> Question:
         text = f"{text[: _LONGEST // 2]} {text[-_LONGEST // 2 :]}"
     thread = bool(_THREAD.search(text))
     topic = _RECENT.sub(" ", _OF_A_THREAD.sub(" ", _THREAD.sub(" ", text)) if thread else text)
-    dates = read_dates(topic, query.now.astimezone(query.zone).date())
+    today = query.now.astimezone(query.zone).date()
+    dates = read_dates(topic, today)
+    asks = evidence.asks(text) or bool(_INTERROGATIVE.search(text))
     recent = bool(_RECENT.search(text))
     told = _PRONOUNS.sub(" ", evidence.without_pleasantries(dates.rest))
     subject = _subject(told)
-    if not (subject or dates.periods or recent or thread) and evidence.asks(text):
+    if not (subject or dates.periods or recent or thread) and asks:
         subject = list(dict.fromkeys(words(told)))  # "What do I like?" has only light words.
     return Question(
         subject=subject,
         words=list(dict.fromkeys([*words(topic), *subject])),
         fragments=list(dict.fromkeys(index_terms(topic))),
-        periods=dates.periods,
+        # "I'm tired today" says when it happened, not where to look.
+        periods=[one for one in dates.periods if asks or not subject or not one.start <= today < one.end],
         recent=recent,
         thread=thread,
         personal=evidence.is_personal(text),

@@ -1,10 +1,12 @@
 """Which memories fit a question, and in what order."""
 
+import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from kodama.memory import keywords, meaning, signals
+from kodama.memory import choosing, keywords, meaning, signals
 from kodama.memory.query import Query
 from kodama.memory.question import Question
 from kodama.memory.vectors import Vector
@@ -12,19 +14,14 @@ from kodama.memory.view import Mask, Places, View
 
 MEANING = 0.55
 FROM_THE_TURN_BEFORE = 0.1
-FROM_THE_QUESTION_BEFORE = 0.2
+MORE_IF_IT_ASKED = 0.1
 FROM_THE_SITTINGS_BEST = 0.2
 IN_THE_PERIOD = 2.0
 FOR_THE_PERIOD_ALONE = 0.1
 
 # Below both of the first pair nothing fits; at either of the second, a memory can be quoted as the answer.
-FITTING_CLOSENESS = 0.2
+FITTING_CLOSENESS = 0.28
 DIRECT_COVERAGE, DIRECT_CLOSENESS = 0.3, 0.5
-WORTH_SHOWING = 0.08
-
-_RECENT_SECONDS = 7 * 86400
-_SHORT_PERIOD_DAYS = 31
-_THREAD_REACH = 2
 
 
 class Ranked(NamedTuple):
@@ -48,19 +45,28 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
     if question.only_about_values:
         scores, fits, direct = scores + view["principle"], fits | view["principle"], direct | view["principle"]
     if query.vector is not None and question.subject:
-        sense = meaning.match(view.similarities(model, query.vector), words.named, own)
+        sense = meaning.match(*view.similarities(model, query.vector), words.named, own)
         own, scores = own + MEANING * sense.score, scores + MEANING * sense.score
         fits |= sense.closeness >= FITTING_CLOSENESS
         direct |= sense.closeness >= DIRECT_CLOSENESS
     if not (fits & view["evidence"]).any() and not _answered(view, fits):
-        return _by_time_alone(view, query, question, standing, nearness, quotable, words)
+        scores = standing * (1 + own)
+        places = choosing.by_time_alone(view, query, question, scores, nearness == 1)
+        years = [word for word in question.words if re.fullmatch(r"\d{4}", word[0])]
+        if years and not len(places) and not question.subject:  # Nothing was written in 1999, but it may be told of.
+            return rank(view, query, replace(question, subject=years, periods=[]), model)
+        return _ranked(places, scores, quotable & (not question.subject))
 
     scores = (scores + _from_around(view, own) + FOR_THE_PERIOD_ALONE * nearness) * (1 + IN_THE_PERIOD * nearness)
     scores *= standing
-    if question.periods and nearness.any():
+    if len(question.periods) == 1 and nearness.any():  # A date with no year is too vague to rule anything out.
         direct &= nearness > 0
-    places = _thread(view, scores, fits, query.limit) if question.thread else _best(scores, query.limit)
-    return [Ranked(int(place), float(scores[place]), bool(direct[place] & quotable[place])) for place in places]
+    places = choosing.thread(view, scores, fits, query.limit) if question.thread else choosing.best(scores, query.limit)
+    return _ranked(places, scores, direct & quotable)
+
+
+def _ranked(places: Places, scores: Vector, direct: Mask) -> list[Ranked]:
+    return [Ranked(int(place), float(scores[place]), bool(direct[place])) for place in places]
 
 
 def _answered(view: View, fits: Mask) -> bool:
@@ -70,60 +76,7 @@ def _answered(view: View, fits: Mask) -> bool:
 
 
 def _from_around(view: View, own: Vector) -> Vector:
-    gains: Vector = (FROM_THE_SITTINGS_BEST * np.maximum.reduceat(own, view.openers)).take(view.sitting)
-    shares = np.where(view["asks"], np.float32(FROM_THE_QUESTION_BEFORE), np.float32(FROM_THE_TURN_BEFORE))
+    gains: Vector = np.maximum.reduceat(own, view.openers).take(view.sitting) * np.float32(FROM_THE_SITTINGS_BEST)
+    shares = FROM_THE_TURN_BEFORE + view["asks"] * np.float32(MORE_IF_IT_ASKED)
     gains[1:] += (own * shares)[:-1] * ~view.opens_sitting[1:]
     return gains
-
-
-def _best(scores: Vector, limit: int) -> Places:
-    places = np.flatnonzero(scores > WORTH_SHOWING * scores.max())
-    if len(places) > limit:
-        places = places[scores[places] >= np.partition(scores[places], -limit)[-limit]]
-    return places[np.argsort(-scores[places], kind="stable")[:limit]]
-
-
-def _thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
-    """The talk around the best match, then other talk on its subject; oldest first."""
-    anchor = int(np.argmax(scores * fits))
-    sitting = np.flatnonzero(view.sitting == view.sitting[anchor])
-    on_subject = sitting[fits[sitting]]
-    talk = sitting[(sitting >= on_subject[0]) & (sitting <= on_subject[-1] + 2 * _THREAD_REACH)]
-    # Where it was left matters most, but its opening says what it was about.
-    talk = np.union1d(talk[:1], talk[::-1][: limit - 1])
-    elsewhere = scores * (fits & view["evidence"])
-    elsewhere[talk] = 0
-    places = np.concatenate([talk, _best(elsewhere, limit)])[:limit]
-    return places[np.argsort(view["time"][places], kind="stable")]
-
-
-def _by_time_alone(
-    view: View,
-    query: Query,
-    question: Question,
-    standing: Vector,
-    nearness: Vector,
-    quotable: Mask,
-    words: keywords.Keywords,
-) -> list[Ranked]:
-    """No word fits, but "what have I been up to?" and 「昨日何食べた？」 can still be answered."""
-    told = view["evidence"]
-    if question.personal and query.person:
-        told = told & view.said_by(query.person)
-    if not told.any():
-        return []
-    times = view["time"]
-    short = all((period.end - period.start).days <= _SHORT_PERIOD_DAYS for period in question.periods)
-    if question.periods and (short or not question.subject):
-        places = _best(scores := told * (nearness == 1) * standing * (1 + words.own), query.limit)
-    elif question.subject or not (question.recent or question.thread):
-        return []
-    elif question.thread:
-        scores = standing
-        places = np.flatnonzero(view.sitting == view.sitting[np.argmax(times * told)])[-query.limit :]
-    else:
-        scores = told * (times > times[told].max() - _RECENT_SECONDS) * standing
-        places = _best(scores, query.limit)
-    return [
-        Ranked(int(place), float(scores[place]), bool(quotable[place]) and not question.subject) for place in places
-    ]

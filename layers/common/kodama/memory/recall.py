@@ -73,7 +73,7 @@ def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
         return []
     places = np.flatnonzero(view.said_by(query.person)) if query.person else np.arange(len(view))
     newest = places[np.argsort(view["time"][places], kind="stable")[::-1][: query.limit]]
-    return [memory for memory in _fetch(app, indexes, query, [view.address(place) for place in newest]) if memory]
+    return [memory for memory in _fetch(app, indexes, query, [view.address(int(at)) for at in newest]) if memory]
 
 
 def embed_query(meter: "Meter", text: str) -> Vector | None:
@@ -106,7 +106,8 @@ def repeats(indexes: Indexes, memory: Memory) -> list[str]:
         shared[places] += np.minimum(counts, min(count, 255))
     same = (shared >= _SAME_SHARE * np.maximum(view["length"], len(said))) & view.said_by(memory.person)
     same &= view["evidence"] & ~view["described"] & (view["time"] <= memory.time.timestamp())
-    return [view.address(place)[1] for place in np.flatnonzero(same)]
+    same &= view["negative"] == evidence.is_negative(memory.text)
+    return [view.address(int(place))[1] for place in np.flatnonzero(same)]
 
 
 def category_counts(indexes: Indexes) -> dict[str, int]:

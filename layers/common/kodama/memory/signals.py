@@ -20,7 +20,6 @@ PINNED = 1.3
 PRINCIPLE = 1.1
 PRINCIPLE_IF_ASKED_FOR = 1.5
 ABOUT_ONESELF = 1.1
-DATED = 1.1
 DATED_IF_ASKED_WHEN = 1.4
 OPENS_A_SITTING = 1.1
 NOT_EVIDENCE = 0.3
@@ -32,6 +31,8 @@ FRESH = 0.05
 FRESH_DAYS = 180
 FRESH_IF_ASKED_FOR = 1.0
 FRESH_DAYS_IF_ASKED_FOR = 14
+JUST_BEFORE, DAYS_BEFORE = 0.5, 7
+JUST_AFTER, DAYS_AFTER = 0.7, 14
 
 
 def standing(view: View, query: Query, question: Question, named: Mask) -> Vector:
@@ -44,7 +45,7 @@ def standing(view: View, query: Query, question: Question, named: Mask) -> Vecto
         (view["pinned"], PINNED),
         (view["principle"], PRINCIPLE_IF_ASKED_FOR if question.seeks_guidance else PRINCIPLE),
         (view["personal"], ABOUT_ONESELF),
-        (view["dated"], DATED_IF_ASKED_WHEN if question.asks_when else DATED),
+        (view["dated"], DATED_IF_ASKED_WHEN if question.asks_when else 1),
         (view.opens_sitting, OPENS_A_SITTING),
         (~view["evidence"], NOT_EVIDENCE),
     ]
@@ -55,7 +56,8 @@ def standing(view: View, query: Query, question: Question, named: Mask) -> Vecto
     for category, strength in query.strengths.items():
         flags.append((among(view["category"], [category]), min(max(strength, 0.25), 4) ** 0.5))
     for flag, factor in flags:
-        factors *= 1 + flag * np.float32(factor - 1)
+        if factor != 1 and flag.any():
+            factors += factors * (flag * np.float32(factor - 1))
     result: Vector = factors
     return result
 
@@ -64,21 +66,17 @@ def _freshness(view: View, question: Question) -> Vector:
     """Age is counted from the newest memory, so "lately" still means something after a long silence."""
     asked_for = question.recent or question.thread
     gain, days = (FRESH_IF_ASKED_FOR, FRESH_DAYS_IF_ASKED_FOR) if asked_for else (FRESH, FRESH_DAYS)
-    age = ((view["time"].max() - view["time"]) / _DAY).astype(np.float32)
-    result: Vector = 1 + gain * days / (days + age)
+    age = (view["time"].max() - view["time"]).astype(np.float32)
+    result: Vector = 1 + gain * days * _DAY / (days * _DAY + age)
     return result
 
 
 def nearness(view: View, periods: list[Period], zone: tzinfo) -> Vector:
     """1 inside a period, fading outside it: slowly afterwards, since people tell of a thing some days later."""
-    if not periods:
-        return np.zeros(len(view), np.float32)
-    days = np.array([[datetime.combine(day, time(), zone).timestamp() for day in period] for period in sorted(periods)])
-    starts = np.append(days[:, 0], np.inf)
-    ends = np.insert(np.maximum.accumulate(days[:, 1]), 0, -np.inf)
-    times = view["time"]
-    following = np.searchsorted(starts, times, side="right")
-    after = ((times - ends[following]) / _DAY).astype(np.float32)
-    before = ((starts[following] - times) / _DAY).astype(np.float32)
-    outside = np.maximum(0.7 * (1 - after / 14), 0.5 * (1 - before / 7)).clip(0)
-    return np.where(after < 0, np.float32(1), outside)
+    result, times = np.zeros(len(view), np.float32), view["time"]
+    for period in periods:
+        start, end = (datetime.combine(day, time(), zone).timestamp() for day in period)
+        near = np.flatnonzero((times > start - DAYS_BEFORE * _DAY) & (times < end + DAYS_AFTER * _DAY))
+        edges = [start - DAYS_BEFORE * _DAY, start - 1e-3, start, end - 1e-3, end, end + DAYS_AFTER * _DAY]
+        result[near] = np.maximum(result[near], np.interp(times[near], edges, [0, JUST_BEFORE, 1, 1, JUST_AFTER, 0]))
+    return result

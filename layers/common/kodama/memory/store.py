@@ -30,7 +30,7 @@ def add(app: App, memories: Iterable[Memory]) -> list[Memory]:
 
 
 def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memory]) -> Memory | None:
-    """Change a memory if it exists. A text that is replaced leaves the index and its old versions."""
+    """Change a memory, but not its expiry, if it exists. A replaced text leaves the index and its old versions."""
     texts_seen: set[str] = set()
 
     def apply(memory: Memory | None) -> Memory | None:

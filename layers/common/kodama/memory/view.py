@@ -25,9 +25,9 @@ _SITTING_ENDS_AFTER = 3 * 3600
 
 class View:
     def __init__(self, indexes: Indexes, query: Query) -> None:
-        self._scopes = list(indexes)
+        self.scopes = list(indexes)
         self._indexes = list(indexes.values())
-        self._rows = [index.order[_admitted(index, query, self._scopes)[index.order]] for index in self._indexes]
+        self._rows = [index.order[_admitted(index, query, self.scopes).take(index.order)] for index in self._indexes]
         self._starts = np.cumsum([0, *map(len, self._rows)])
         self._columns: dict[str, NDArray[Any]] = {}
         self._found: dict[str, tuple[Places, NDArray[np.uint8]]] = {}
@@ -38,17 +38,17 @@ class View:
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._columns:
             parts = [index.columns[name][rows] for index, rows in zip(self._indexes, self._rows, strict=True)]
-            self._columns[name] = np.concatenate(parts)
+            self._columns[name] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._columns[name]
 
     def address(self, place: int) -> tuple[str, str]:
         """The scope and id of the memory at a place."""
         part = int(np.searchsorted(self._starts, place, side="right")) - 1
         row = self._rows[part][place - self._starts[part]]
-        return self._scopes[part], self._indexes[part].columns["id"][row].decode()
+        return self.scopes[part], self._indexes[part].columns["id"][row].decode()
 
     def said_by(self, person: str) -> Mask:
-        return among(self["person"], selves(person, self._scopes))
+        return among(self["person"], selves(person, self.scopes))
 
     def find(self, term: str) -> tuple[Places, NDArray[np.uint8]]:
         """The places that hold a term, and how often each does."""
@@ -58,18 +58,21 @@ class View:
                 for index, places in zip(self._indexes, self._places, strict=True)
                 for postings in (index.settled, index.recent)
             ]
-            places = np.concatenate([places.take(rows) for places, rows, _ in found])
+            places = np.concatenate([places[rows] for places, rows, _ in found])
             counts = np.concatenate([counts for _, _, counts in found])
-            self._found[term] = places[places >= 0], counts[places >= 0]
+            seen = places >= 0
+            self._found[term] = (places, counts) if seen.all() else (places[seen], counts[seen])
         return self._found[term]
 
-    def similarities(self, model: str, vector: Vector) -> Vector:
-        """Cosines, with NaN where this model has made no vector."""
-        result = np.full(len(self) + 1, np.nan, np.float32)  # Place -1, for rows outside the view, is the spare end.
+    def similarities(self, model: str, vector: Vector) -> tuple[Vector, Mask]:
+        """Cosines, and which memories have one: 0 stands in where this model has made no vector."""
+        # Rows outside the view have place -1, which is the spare one at the end.
+        cosines, embedded = np.zeros(len(self) + 1, np.float32), np.zeros(len(self) + 1, bool)
         for index, places in zip(self._indexes, self._places, strict=True):
             if index.vectors.fits(model, len(vector)):
-                result[places[index.vectors.rows]] = index.vectors.similarities(vector)
-        return result[:-1]
+                theirs = places.take(index.vectors.rows)
+                cosines[theirs], embedded[theirs] = index.vectors.similarities(vector), True
+        return cosines[:-1], embedded[:-1]
 
     @cached_property
     def opens_sitting(self) -> Mask:
@@ -85,7 +88,7 @@ class View:
 
     @cached_property
     def sitting(self) -> Places:
-        return np.cumsum(self.opens_sitting) - 1
+        return np.repeat(np.arange(len(self.openers)), np.diff(self.openers, append=len(self)))
 
     @cached_property
     def _places(self) -> list[Places]:
