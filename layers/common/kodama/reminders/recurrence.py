@@ -24,7 +24,7 @@ class Rule(Record):
     start: date
     """No occurrence is earlier, and intervals are counted from it."""
     minutes: tuple[int, ...]
-    """Times of day, in minutes from midnight. 25時 is 1500, and belongs to the day before."""
+    """Times of day, in minutes from midnight. Friday's 25時 is 1500, and 20:00 on its eve is -240."""
     interval: int = 1
     weekdays: tuple[int, ...] = ()
     """Monday is 0. Empty means any."""
@@ -64,6 +64,16 @@ def occurrences(rule: Rule, zone: ZoneInfo, after: datetime) -> Iterator[datetim
         if moment > latest:
             latest = moment
             yield moment
+
+
+def day_of(rule: Rule, occurrence: datetime, zone: ZoneInfo) -> date:
+    """The day of the rule that an occurrence belongs to: for 金曜の25時, the Friday."""
+    local = occurrence.astimezone(zone).date()
+    for minute in rule.minutes:
+        day = local - timedelta(days=minute // DAY_MINUTES)
+        if moment_of(day, minute, zone) == occurrence:
+            return day
+    return local
 
 
 def times_a_month(rule: Rule, zone: ZoneInfo, now: datetime) -> int:

@@ -1,0 +1,77 @@
+"""A reminder that has come due."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from kodama.aws.scheduler import Scheduler, SchedulerDown
+from kodama.channels.outgoing import Bubble, Outgoing
+from kodama.chat.turns import Reply
+from kodama.chat.visit import Visit
+from kodama.chat.voice import in_voice
+from kodama.guard.screen import Verdict, screen
+from kodama.personas.library import PersonaLibrary
+from kodama.personas.templates import fill
+from kodama.reminders import store
+from kodama.reminders.model import Reminder
+from kodama.reminders.schedules import firing_of
+from kodama.reminders.wording import day_text, moment_text
+
+_LATE_AFTER = timedelta(minutes=5)
+_DATED_AFTER = timedelta(days=28)
+_WORDS_IN_PROMPT = 500
+
+
+def fire(visit: Visit) -> Outgoing | None:
+    app, at, now = visit.app, visit.incoming.time, visit.app.now()
+    reminder = store.get(app, visit.scope, visit.incoming.arguments["id"])
+    snooze = "snooze" in visit.incoming.arguments
+    if reminder is None or not (reminder.snoozed == at if snooze else reminder.awaits(at)):
+        return None
+    if not snooze and (following := reminder.following(max(at, now))):
+        # Made first, so that a delivery that keeps failing doesn't end the series.
+        with suppress(SchedulerDown):
+            Scheduler(app).put(*firing_of(reminder, following))
+    visit.afterwards(note_delivery, now=now.isoformat())
+    return _message(visit, reminder, at) if visit.served and not visit.talk.away else None
+
+
+def note_delivery(visit: Visit, now: str) -> None:
+    at, then, arguments = visit.incoming.time, datetime.fromisoformat(now), visit.incoming.arguments
+
+    def delivered(reminder: Reminder) -> Reminder:
+        if "snooze" not in arguments:
+            return reminder.after_delivery(at, then)
+        return reminder.but(snoozed=None, delivered=then) if reminder.snoozed == at else reminder
+
+    if reminder := store.get(visit.app, visit.scope, arguments["id"]):
+        with suppress(SchedulerDown):
+            store.change(visit.app, reminder, delivered)
+
+
+def _message(visit: Visit, reminder: Reminder, at: datetime) -> Outgoing:
+    zone, language = reminder.zone, visit.language
+    dated = reminder.letter or (reminder.rule is None and at - reminder.written >= _DATED_AFTER)
+    written = day_text(reminder.written.astimezone(zone).date(), language)
+    lines = [visit.say("reminders.letter" if dated else "reminders.due", words=reminder.words, day=written)]
+    if visit.app.now() - at > _LATE_AFTER:
+        lines.append(visit.say("reminders.late", time=moment_text(at, zone, language)))
+    if voice := _voice(visit, reminder, "reminder_letter" if dated else "reminder_due"):
+        lines.insert(0, voice.text)
+        # The words stay out of the conversation's record, where a character's lines count as a model's.
+        visit.keep_turn(Reply(speaker=voice.speaker, name=voice.name, text=voice.text))
+    return Outgoing(
+        bubbles=((voice or Bubble(text="")).but(text="\n".join(lines)),),
+        buttons=(
+            visit.button("reminders.done_button", f"/reminders done {reminder.id}"),
+            visit.button("reminders.snooze_button", f"/reminders snooze {reminder.id} 10m"),
+            visit.button("reminders.snooze_hour_button", f"/reminders snooze {reminder.id} 1h"),
+        ),
+        ping="" if reminder.place.private else reminder.account,
+    )
+
+
+def _voice(visit: Visit, reminder: Reminder, prompt: str) -> Bubble | None:
+    if screen(reminder.words) is not Verdict.OK:
+        return None
+    template = visit.app.shared(PersonaLibrary).template(prompt, visit.language)
+    return in_voice(visit, fill(template, words=reminder.words[:_WORDS_IN_PROMPT]))

@@ -1,0 +1,137 @@
+"""What was said about a time, before it is checked against the calendar."""
+
+from typing import Any, Literal, NamedTuple
+
+from kodama.records import Record
+from kodama.reminders.recurrence import Period
+from kodama.texts import Problem
+
+Part = Literal["", "am", "pm", "morning", "midday", "evening", "night", "late"]
+
+_MONTH = ("year", "years_ahead", "months", "months_ahead")
+_DAY = ("days_ahead", "weekdays", "days", "nths", "workday", "weekend")
+_LATER = ("later_months", "later_days", "later_seconds")
+DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed"))
+_REPEAT = ("every", "each", "interval")
+_LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
+
+
+class Choice(NamedTuple):
+    """A likely answer to a question."""
+
+    label: Problem
+    answer: str
+
+
+class Unclear(Problem):
+    """The time is impossible, past or unclear. Its text is the question to ask."""
+
+    def __init__(self, name: str, /, *choices: Choice, **values: object) -> None:
+        super().__init__(f"when.{name}", **values)
+        self.name = name
+        self.choices = choices
+
+
+class Clock(Record):
+    hour: int
+    minute: int = 0
+    """Negative for "quarter to"."""
+    part: Part = ""
+    exact: bool = False
+    """Written on the 24-hour clock, so 03:00 can't be the afternoon."""
+
+
+class Fields(Record):
+    clocks: tuple[Clock, ...] = ()
+    part: Part = ""
+    same_time: bool = False
+
+    days_ahead: int | None = None
+    weeks_ahead: int | None = None
+    months_ahead: int | None = None
+    years_ahead: int | None = None
+    year: int | None = None
+    months: tuple[int, ...] = ()
+    days: tuple[int, ...] = ()
+    weekdays: tuple[int, ...] = ()
+    nths: tuple[int, ...] = ()
+    workday: int = 0
+    weekend: bool = False
+    which: Literal["", "this", "coming", "next"] = ""
+    """今度の金曜 is the coming one; "next Friday" may be that or the one after."""
+    slashed: bool = False
+    """An English 4/1, whose order depends on the country."""
+
+    later_months: int | None = None
+    later_days: int | None = None
+    later_seconds: int | None = None
+    shift_days: int = 0
+    """From the day that is named: 前日, "a week from Friday"."""
+    shift_seconds: int = 0
+
+    every: Period | None = None
+    each: bool = False
+    """It repeats, and what else is said tells how often: 平日, "Mondays"."""
+    interval: int | None = None
+    skip_holidays: bool | None = None
+    not_weekdays: tuple[int, ...] = ()
+    start: "Fields | None" = None
+    until: "Fields | None" = None
+    count: int | None = None
+    for_days: int | None = None
+    for_months: int | None = None
+
+    english: bool = False
+    answered: bool = False
+    """The day was given in answer to a question, so it is taken at its word."""
+
+    @property
+    def said(self) -> frozenset[str]:
+        named = (name for name, field in Fields.model_fields.items() if getattr(self, name) != field.default)
+        return frozenset(named) - {"english", "answered"}
+
+    @property
+    def has_day(self) -> bool:
+        return bool(self.said.intersection((*_DAY, *_LATER)))
+
+    @property
+    def has_time(self) -> bool:
+        return bool(self.said.intersection(("clocks", "same_time", *_LATER))) or self.every == "minute"
+
+    @property
+    def repeats(self) -> bool:
+        several = len(self.weekdays) > 1 or len(self.nths) > 1
+        bounded = self.for_days or self.for_months or (self.start and self.until)
+        return bool(self.every or self.each or several or bounded or self.not_weekdays)
+
+    def without(self, *names: str) -> "Fields":
+        return self.but(**{name: Fields.model_fields[name].default for name in names})
+
+    def completed_by(self, answer: "Fields") -> "Fields":
+        """What the answer says replaces the same part of this, and the rest stands."""
+        if answer.later_seconds is not None:
+            return answer
+        given = answer.said
+        kept = self.without("later_seconds")
+        if given & {*DATE, *_LATER}:
+            kept = kept.without(*DATE - self._frame_for(given), *_LATER, "shift_days").but(answered=True)
+        if given.intersection(_REPEAT):
+            kept = kept.without(*_REPEAT, "days_ahead", *_LATER)
+        if answer.clocks:
+            kept = kept.without("same_time", "shift_seconds")
+            if any(clock.part or clock.exact or clock.hour > 12 for clock in answer.clocks):
+                kept = kept.without("part")
+        elif answer.part:
+            kept = kept.but(clocks=tuple(clock.but(part="") for clock in kept.clocks))
+        if answer.days_ahead is not None and not answer.repeats and answer.clocks:
+            kept = kept.without(*_REPEAT, *_LIMITS)
+        changes: dict[str, Any] = {name: getattr(answer, name) for name in given}
+        return kept.but(**changes)
+
+    def _frame_for(self, given: frozenset[str]) -> set[str]:
+        """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""
+        if given & {*_MONTH, *_LATER, "weeks_ahead", "days_ahead"}:
+            return set()
+        if given & {"days", "nths", "workday"}:
+            return set(_MONTH)
+        return {"weeks_ahead"} if (self.weeks_ahead or 0) > 0 else set()

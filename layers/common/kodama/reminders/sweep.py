@@ -1,0 +1,51 @@
+"""Making the schedules match the table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from kodama.app import App
+from kodama.aws.scheduler import Scheduler, parts_of
+from kodama.reminders import store
+from kodama.reminders.schedules import KIND, firing_of, firings_of
+
+# Scheduler fires within a minute of the time. A firing sent twice is delivered once, so erring early is harmless.
+_OVERDUE_AFTER = timedelta(minutes=2)
+
+
+@dataclass
+class Repairs:
+    scheduled: int = 0
+    queued: int = 0
+    deleted: int = 0
+
+
+def sweep(app: App, restored: Iterable[str] = ()) -> Repairs:
+    """`restored` names scopes whose reminders may be missing from the roster."""
+    for reminder in store.kept_in(app, restored):
+        store.enlist(app, reminder)
+    scheduler, repairs, now = Scheduler(app), Repairs(), app.now()
+    # Listed before the table is read: a reminder is stored before its schedule, so a new one never looks orphaned.
+    unclaimed = {name for name in scheduler.names() if parts_of(name)[1] == KIND}
+    reminders, dangling = store.everything(app)
+    for reminder in reminders:
+        if reminder.is_spent(now):
+            store.remove(app, reminder)
+        for firing in firings_of(reminder):
+            if firing.at < now - _OVERDUE_AFTER:
+                app.queue.send(firing.task)
+                repairs.queued += 1
+            elif firing.name not in unclaimed:
+                scheduler.put(*firing)
+                repairs.scheduled += 1
+            else:
+                unclaimed.remove(firing.name)
+        # One that is being delivered just now has made its next schedule already.
+        if reminder.due and reminder.due <= now and (following := reminder.following(now)):
+            unclaimed.discard(firing_of(reminder, following).name)
+    for name in unclaimed:
+        scheduler.delete(name)
+    for entry in dangling:
+        store.unlist(app, entry.scope, entry.id)
+    repairs.deleted = len(unclaimed)
+    return repairs
