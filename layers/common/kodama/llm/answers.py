@@ -25,7 +25,9 @@ _THOUGHT = "(?:think|thinking|thought|reasoning)"
 _NEXT_KEY = re.compile(r'\s*[{,]\s*"(\w+)"\s*:\s*')
 _REPLY_OPENS = re.compile(r'["\']?\breply["\']?\s*:\s*"')
 # A quote ends the reply only where JSON could go on, since small models leave quotes unescaped.
-_REPLY_BODY = re.compile(r'(?:\\.|[^"\\]|"(?!\s*+(?:\}|$|,\s*+(?:\}|$|"\w*$)|,?\s*+"?\w++"?\s*+:)))*+', re.DOTALL)
+_REPLY_BODY = re.compile(
+    r'(?:\\.|[^"\\]|"(?!\s*+(?:\}|$|,\s*+(?:\}|$|"\w*+"?\s*+$)|,?\s*+"?\w++"?\s*+:)))*+', re.DOTALL
+)
 _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
 _SENTENCE_END = re.compile(r"[。！？!?…♪]+[」』）)\"”]*|\.[)\"”]*(?=\s|$)|\n")
 _LOOKS_LIKE_JSON = re.compile(r"""^(?:\{|\[\s*(?:[\[\]{"]|$)|null$)|\{\s*["']\w+["']?\s*(?::|$)|```json""")
