@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @pass_invocation
 def command(
     invocation: Invocation,
+    /,
     path: Path | None,
     account: str,
     dry_run: bool,

@@ -17,8 +17,10 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金�
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|[月火水木金土日]曜日?)"
-_WEEKDAY_BEFORE = re.compile(rf"({_WEEKDAY})[\s,]*", re.IGNORECASE)
-_WEEKDAY_AFTER = re.compile(rf"[\s,]*(?:\(({_WEEKDAY}|[月火水木金土日])(?:・?祝)?\)|({_WEEKDAY}))", re.IGNORECASE)
+_WEEKDAY_BEFORE = re.compile(rf"({_WEEKDAY})[\s,]*", re.IGNORECASE | re.ASCII)
+_WEEKDAY_AFTER = re.compile(
+    rf"[\s,]*(?:\(({_WEEKDAY}|[月火水木金土日])(?:・?祝)?\)|({_WEEKDAY}))", re.IGNORECASE | re.ASCII
+)
 _MONTH = (
     r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
@@ -64,7 +66,7 @@ class Clock(NamedTuple):
 
 def read_when(written: str) -> When | None:
     """A whole value: a date, perhaps with a time. It is naive unless the value names a zone."""
-    text = _narrow(written)
+    text = narrow(written)
     if re.fullmatch(r"\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-][\d:]+)?|\d{8}T\d{4,6}(Z|[+-]\d{4})?", text):
         with suppress(ValueError):
             return moment if (moment := datetime.fromisoformat(text)).year in _YEARS else None
@@ -76,7 +78,7 @@ def read_when(written: str) -> When | None:
 
 def leading_when(written: str) -> tuple[When | None, str]:
     """The date and time that a text starts with, and the rest of the text."""
-    text = _narrow(written)
+    text = narrow(written)
     before = _WEEKDAY_BEFORE.match(text)
     found = next(filter(None, (shape.match(text, before.end() if before else 0) for shape in _DATES)), None)
     if not found:
@@ -93,13 +95,13 @@ def leading_when(written: str) -> tuple[When | None, str]:
 
 def looks_dated(written: str) -> bool:
     """It starts like a date, even one that no calendar has."""
-    text = _WEEKDAY_BEFORE.sub("", _narrow(written), count=1)
+    text = _WEEKDAY_BEFORE.sub("", narrow(written), count=1)
     return any(shape.match(text) for shape in _DATES[:3]) or bool(re.match(r"\d\d?/\d\d?/\d{4}", text))
 
 
 @lru_cache(maxsize=4096)
 def read_clock(written: str) -> Clock | None:
-    found = _CLOCK.fullmatch(_narrow(written))
+    found = _CLOCK.fullmatch(narrow(written))
     return _clock(found) if found else None
 
 
@@ -113,7 +115,7 @@ def _each(when: When, change: Callable[[datetime], datetime]) -> When:
     return change(when)
 
 
-def _narrow(written: str) -> str:
+def narrow(written: str) -> str:
     # Spreadsheets mark a cell as text with a leading apostrophe.
     text = unicodedata.normalize("NFKC", written.strip()[:_LONGEST]).lstrip("'")
     return re.sub("[\u200b-\u200f]", "", re.sub("[\u2010-\u2015\u2212]", "-", text)).strip()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from kodama_cli.importers.dates import When, at, leading_when, looks_dated, read_clock, read_when
+from kodama_cli.importers.dates import When, at, leading_when, looks_dated, narrow, read_clock, read_when
 from kodama_cli.importers.fields import field_of
 from kodama_cli.importers.rows import Options, Row, Source, fault
 
@@ -14,6 +14,8 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(.{0,20000}?\n)??(?:\1|\.\.\.) *
 _SETTING = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6}[ \u3000]*(?=[^#\s])")
 _DECORATION = "#*_=-[]【】■□●○◆◇★☆<>:： \t\u3000"
+_DATE_LENGTH = 80
+_BARE_DATE_LENGTH = 16
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _YEARLESS = re.compile(r"\d\d?\s*月\s*\d\d?\s*日|[A-Za-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?$")
 
@@ -47,39 +49,45 @@ def _sections(
 ) -> Iterator[tuple[int, When | None, list[str]]]:
     file_is_dated, years = day is not None, _YEAR.findall(file)
     start, when, fenced = skipped + 1, day, False
+    # Some diaries have each day's text on the line of its date. The first date shows whether this one does.
+    inline = not file_is_dated
     body: list[str] = []
     for number, line in enumerate(lines, skipped + 1):
         fenced ^= line.lstrip().startswith("```")
         heading = bool(_HEADING.match(line))
-        label = "" if fenced or len(line) > 120 else line.strip(_DECORATION)
         # In a file for one day, a date further down in the text is something that the writer mentions.
-        may_date = heading or not file_is_dated or not body
-        dated, title = _date_in_line(label, years, heading and not file_is_dated) if may_date else (None, "")
-        if not dated and label and (heading or not file_is_dated) and looks_dated(label) and not leading_when(label)[0]:
+        label = line.lstrip(_DECORATION) if not fenced and (heading or not file_is_dated or not body) else ""
+        dated, rest = _date_and_rest(label, years)
+        if not dated and (heading or inline or len(label) < _BARE_DATE_LENGTH) and looks_dated(label):
             raise fault("bad_date", file, number, label)
-        years = _YEAR.findall(label) or years if dated or heading else years
+        if rest and not (inline or (heading and not file_is_dated)):
+            dated = None
+        if (dated or heading) and (year := _YEAR.match(narrow(label))):
+            years = [year[0]]
         if dated and file_is_dated and not body and _is_same_day(dated, day):
             continue
-        clock = read_clock(label) if heading and not dated else None
+        clock = read_clock(label.rstrip(_DECORATION)) if heading and not dated else None
         if dated or (day and clock):
             yield start, when, body
+            inline &= bool(day) or (bool(rest) and not heading)
             day = dated or day
-            start, when, body = number, at(day, clock) if day and clock else day, [title] * bool(title)
+            start, when, body = number, at(day, clock) if day and clock else day, [rest] if rest else []
         elif body or line.strip(_DECORATION):
             body.append(line)
     yield start, when, body
 
 
-def _date_in_line(label: str, years: list[str], may_have_title: bool) -> tuple[When | None, str]:
+def _date_and_rest(label: str, years: list[str]) -> tuple[When | None, str]:
     if years and (yearless := _YEARLESS.match(label)):
         label = f"{years[-1]}年{label}" if "月" in yearless[0] else f"{label}, {years[-1]}"
-    when, rest = leading_when(label)
-    # A bare 1.2.25 is more likely a version.
-    if not when or (rest and not may_have_title) or re.fullmatch(r"\d\d?\.\d\d?\.\d\d?", label):
+    head = label[:_DATE_LENGTH]
+    when, rest = leading_when(head)
+    # 1.2.25 is more likely a version or the number of a section.
+    if not when or re.match(r"\d\d?\.\d\d?\.\d\d?(?!\d)", label):
         return None, ""
-    # The rest has been normalised; the person's own characters are kept where they can be found.
-    tails = (label[n:] for n in range(len(label)) if unicodedata.normalize("NFKC", label[n:]) == rest)
-    return when, next(tails, rest).strip(_DECORATION) if rest else ""
+    # What is left has been normalised, and the person's own characters are wanted.
+    end = next((n for n in range(len(head) + 1) if narrow(head[n:]) == narrow(rest)), 0)
+    return when, label[end:].lstrip(_DECORATION).rstrip(" #")
 
 
 def _is_same_day(heading: When, day: When | None) -> bool:

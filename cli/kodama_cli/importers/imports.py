@@ -11,6 +11,7 @@ from kodama.aws.keys import Shelf
 from kodama.ids import digest, person_id
 from kodama.llm.prompt import well_formed
 from kodama.memory import indexing, store
+from kodama.memory.forgetting import forget
 from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.people.model import Person
@@ -72,8 +73,6 @@ def list_imports(app: App, account: str) -> list[tuple[Import, int]]:
 
 def undo_import(app: App, account: str, import_id: str) -> int:
     """Remove what one import added, and all that was derived from it. The file can then be imported again."""
-    from kodama.memory.forgetting import forget
-
     scope = person_id(account)
     key = Shelf.IMPORT.key(scope, well_formed(import_id[:64]))
     if not app.table.get(key, Import):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from kodama_cli.importers.dates import Clock, When, at, read_clock, read_when
@@ -15,10 +16,12 @@ _HEADER = re.compile(
 )
 _PC_DATE = re.compile(r"\d{4}\.\d\d?\.\d\d? (?:[A-Z][a-z]+day|.曜日)")
 _MOBILE_DATE = re.compile(r"[A-Z][a-z]{2}, [\d/.]{6,10}|[\d/.]{6,10} ?[(（](?:[A-Z][a-z]{2}|.)[)）]")
-_TIME = r"(?:午[前後] ?)?\d\d?:\d\d(?:[ \u202f\xa0]?[AaPp]\.?[Mm]\.?)?"
+_TIME = r"(?:午[前後] ?)?\d\d?:\d\d(?:[ \u202f]?[AaPp]\.?[Mm]\.?)?"
 _MOBILE_MESSAGE = re.compile(rf"({_TIME})\t(?:([^\t]*)\t)?(.*)")
 _PC_MESSAGE = re.compile(rf"({_TIME}) (.+)")
 _LONGEST_MESSAGE = 11_000
+_TOP = 2000
+_HEADER_LINES = 10
 
 _NO_WORDS = re.compile(r"☎.*|\[(位置情報|ノート|アルバム|Location|Notes?|Albums?)\].*", re.DOTALL)
 _UNSENT = re.compile(
@@ -40,27 +43,35 @@ class _Line(NamedTuple):
 
 
 def recognises(file: str, text: str) -> bool:
-    if _HEADER.match(text):
+    """Any sign is enough: read as a diary, a chat would put the other side's words in the person's mouth."""
+    top = [line for line in map(str.strip, _spaced(text[:_TOP]).split("\n")) if line][:10]
+    if _HEADER.match(_spaced(text[:_TOP])):
         return True
-    first, second, *_ = [*filter(None, map(str.strip, text[:2000].split("\n"))), "", ""]
-    if _PC_DATE.fullmatch(first):
-        return bool(_PC_MESSAGE.fullmatch(second))
-    return bool(_MOBILE_DATE.fullmatch(first) and _MOBILE_MESSAGE.fullmatch(second) and second.count("\t") > 1)
+    if file.lower().endswith((".csv", ".tsv", ".md", ".markdown", ".jsonl")):
+        return False
+    on_pc = any(_PC_DATE.fullmatch(line) and _PC_MESSAGE.fullmatch(following) for line, following in pairwise(top))
+    return on_pc or any(_MOBILE_MESSAGE.fullmatch(line) and line.count("\t") > 1 for line in top)
 
 
 def read(file: str, text: str, options: Options) -> Source:
-    header = _HEADER.match(text)
-    lines = text.split("\n")
-    start = header[0].count("\n") + 1 if header else 0
-    on_pc = not re.search(rf"^{_TIME}\t", text[:2000], re.MULTILINE) and (not header or _PC_DATE.search(text[:2000]))
+    text = _spaced(text)
+    top, lines = text[:_TOP], text.split("\n")
+    on_pc = bool(_PC_DATE.search(top)) and not re.search(rf"^{_TIME}\t", top, re.MULTILINE)
     starts = _pc_starts(lines, options) if on_pc else _mobile_starts(file, lines)
-    rows = [row._replace(text=_words(row.text, bool(on_pc))) for row in _rows(file, lines, start, starts, bool(on_pc))]
+    rows = [row._replace(text=_words(row.text, on_pc)) for row in _rows(file, lines, starts, on_pc)]
+    header = _HEADER.match(top)
     return Source("line", rows, partner=(header["ja"] or header["en"] or "").strip() if header else "")
 
 
-def _rows(file: str, lines: list[str], position: int, starts: dict[int, _Line], on_pc: bool) -> Iterator[Row]:
+def _spaced(text: str) -> str:
+    """Mail and word processors turn spaces into no-break ones."""
+    return text.replace("\xa0", " ")
+
+
+def _rows(file: str, lines: list[str], starts: dict[int, _Line], on_pc: bool) -> Iterator[Row]:
     dates = {n for n, line in enumerate(lines) if _is_date(line.strip(), on_pc) and _opens_a_day(lines, n, starts)}
     day: When | None = None
+    position = 0
     while position < len(lines):
         line, end = lines[position], position + 1
         if position in dates:
@@ -74,7 +85,7 @@ def _rows(file: str, lines: list[str], position: int, starts: dict[int, _Line], 
             clock = Clock(message.clock.since_midnight % timedelta(days=1))
             if message.speaker:
                 yield Row(file, position + 1, at(day, clock), _unquoted(text) if quoted else text, message.speaker)
-        elif line.strip():
+        elif position in starts or (line.strip() and (day or position >= _HEADER_LINES)):
             raise fault("not_a_message", file, position + 1, line)
         position = end
 

@@ -62,8 +62,8 @@ def _rows(file: str, text: str, shape: _Shape, *, quoted: bool) -> Iterator[Row]
 
 def _records(file: str, text: str, delimiter: str, *, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something, each with the line that it starts on."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    quote = '"' if quoted else None
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
