@@ -1,0 +1,20 @@
+"""A person's manners, which their linked accounts share."""
+
+from kodama.app import App
+from kodama.aws.keys import Shelf
+from kodama.manners.rules import Manners
+from kodama.people.model import Person
+
+
+def get_manners(app: App, person: Person) -> Manners:
+    """An account that has chosen nothing follows one that is linked to it."""
+    keys = [Shelf.MANNERS.key(scope) for scope in person.scopes]
+    found = app.table.get_many(keys, Manners)
+    return next((found[key] for key in keys if key in found), Manners())
+
+
+def choose_manners(app: App, person: Person, **choices: object) -> Manners:
+    current = get_manners(app, person)
+    for scope in person.scopes:
+        app.table.update(Shelf.MANNERS.key(scope), Manners, lambda stored: (stored or current).but(**choices))
+    return current.but(**choices)
