@@ -21,6 +21,7 @@ COMMANDS = {
     "import": ("importing", "Add a diary or a chat export to someone's memories."),
     "memories": ("memories", "List someone's memories."),
     "recall": ("recall", "Search someone's memories the way a reply does."),
+    "mission": ("mission", "Show someone's mission, or set it from a JSON or YAML file."),
     "prompt": ("prompt", "Show the prompt that a message would get."),
     "when": ("when", "Show how a reminder's time is read."),
     "persona": ("persona", "Write, check and import characters."),

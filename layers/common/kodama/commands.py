@@ -50,7 +50,7 @@ COMMANDS = (
     Command("pin", "ピン", _ASKER, "chat.commands.memories:pin"),
     Command("edit", "編集", _ASKER, "chat.commands.memories:edit"),
     Command("forget", "忘れて", _ASKER, "chat.commands.memories:forget"),
-    Command("undo", "元に戻す", _ASKER, "chat.commands.memories:undo", takes_text=False),
+    Command("undo", "元に戻す", _ASKER, "chat.commands.memories:undo"),
     Command("remind", "リマインド", _ROOM, "reminders.commands:remind"),
     Command("reminders", "予定", _ASKER, "reminders.commands:reminders"),
     Command("timezone", "タイムゾーン", _PRIVATE, "reminders.commands:timezone"),

@@ -48,6 +48,12 @@ class Settings:
     def items(self, name: str) -> tuple[str, ...]:
         return tuple(item.strip() for item in self.get(name).split(",") if item.strip())
 
+    def check(self) -> None:
+        """Raise a Problem now for a setting that would otherwise fail every message."""
+        _ = self.timezone, self.language
+        for budget in ("KODAMA_PERSON_DAILY_TOKENS", "KODAMA_STACK_DAILY_TOKENS"):
+            self.number(budget, 0)
+
     @property
     def allowed(self) -> frozenset[str]:
         return frozenset(self.items("KODAMA_ALLOW"))

@@ -42,7 +42,7 @@ class Shelf(StrEnum):
     WISH = "wish"  # wish id
     LISTENING = "listening"  # conversation
     USAGE = "usage"  # day
-    OUTBOX = "outbox"  # conversation#stamp
+    OUTBOX = "outbox"  # event id
     CODE = "code"  # the hash of a one-time code
     LIMIT = "limit"  # what is counted#period
     HEALTH = "health"  # problem

@@ -1,5 +1,6 @@
 """What a platform can do for a conversation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -84,6 +85,9 @@ class Channel(Protocol):
 
     def show_typing(self, incoming: Incoming) -> None:
         """Never raises."""
+
+    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
+        """Show the answers so far and who is writing, where that costs nothing. `send` follows, with them all."""
 
     def name_of(self, incoming: Incoming) -> str:
         """The sender's display name, or an empty string. Never raises."""

@@ -1,12 +1,15 @@
 """The terminal and the console. What is said waits in an outbox until one of them collects it."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from kodama.app import App
+from kodama.aws.errors import TableDown
 from kodama.aws.keys import Shelf
 from kodama.channels.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
 from kodama.channels.incoming import Attachment, Incoming, Place
-from kodama.channels.outgoing import Outgoing
+from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.records import Record
 
 
@@ -15,6 +18,9 @@ class Letter(Record):
     time: datetime
     outgoing: Outgoing
     """Empty when the event was handled and there is nothing to say."""
+    final: bool = True
+    """A letter that isn't final is a draft, with the answers so far. The next one for its event replaces it."""
+    typing: str = ""
 
 
 class TerminalChannel:
@@ -35,6 +41,12 @@ class TerminalChannel:
     def show_typing(self, incoming: Incoming) -> None:
         pass
 
+    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
+        so_far = Outgoing(bubbles=tuple(said))
+        draft = Letter(event=incoming.id, time=self._app.now(), outgoing=so_far, final=False, typing=next_speaker)
+        with suppress(TableDown):
+            self._app.table.put(Shelf.OUTBOX.key(incoming.place.scope, incoming.id, "draft"), draft)
+
     def name_of(self, incoming: Incoming) -> str:
         return incoming.name
 
@@ -54,8 +66,11 @@ class TerminalChannel:
         return False
 
 
-def collect(app: App, place: Place) -> list[Letter]:
+def collect(app: App, place: Place, wanted: Callable[[Letter], bool] = bool) -> list[Letter]:
     """Take what is waiting, oldest first."""
-    waiting = dict(app.table.entries(Shelf.OUTBOX.of(place.scope), Letter))
+    entries = app.table.entries(Shelf.OUTBOX.of(place.scope), Letter)
+    waiting = {key: letter for key, letter in entries if wanted(letter)}
     app.table.delete_many(waiting)
-    return sorted(waiting.values(), key=lambda letter: letter.time)
+    answered = {letter.event for letter in waiting.values() if letter.final}
+    letters = (letter for letter in waiting.values() if letter.final or letter.event not in answered)
+    return sorted(letters, key=lambda letter: letter.time)

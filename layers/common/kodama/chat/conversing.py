@@ -41,7 +41,9 @@ def overhear(visit: Visit) -> None:
 def converse(visit: Visit) -> Outgoing | None:
     heard = perceive(visit)
     if not heard.text:
-        return notice(heard.trouble or visit.say("chat.empty"))
+        return (
+            notice(heard.trouble) if heard.trouble else visit.tell("chat.empty", visit.button("help.button", "/help"))
+        )
     outgoing = _answer(visit, heard)
     if heard.trouble:
         return (outgoing or Outgoing()).but(

@@ -22,7 +22,7 @@ from kodama.texts import Language, say
 
 BUDGETS = {
     "rules": 12_000,
-    "persona": CORE_LIMIT,
+    "persona": CORE_LIMIT + 600,
     "task": 12_000,
     "mission": 4_000,
     "notes": 4_000,
@@ -60,7 +60,8 @@ def parts_of(scene: Scene, template: Templates) -> list[Part]:
         "notes": scene.inner.standing,
         "summary": _section(scene, "summary", [scene.summary.text] if scene.summary else []),
     }
-    facets = scene.persona.facets_for([*(turn.text for turn in scene.turns[-2:]), scene.message, scene.inner.current])
+    talk = [*(turn.text for turn in scene.turns[-2:]), f"{scene.message}\n{scene.inner.current}"]
+    facets = scene.persona.facets_for(talk)
     changing = {
         "facets": _section(scene, "facets", (f"{facet.title}: {facet.text}" for facet in facets)),
         "channel": _section(scene, "channel", _newest(_channel(scene), BUDGETS["channel"] - 200)),
@@ -156,8 +157,7 @@ def _memories(scene: Scene) -> list[str]:
 
 
 def _memory(scene: Scene, memory: Memory) -> str:
-    own = memory.person == scene.person or (memory.person == memory.scope and not scene.situation)
-    who = _asker(scene) if own else _name(scene, memory.speaker)
+    who = _asker(scene) if memory.person == scene.person else _name(scene, memory.speaker)
     marks = [say(scene.language, f"prompt.{mark}") for mark in ("pinned", "described") if getattr(memory, mark)]
     marks += [] if memory.person else [say(scene.language, "prompt.someone_else")]
     when = dates.stamp(memory.time, scene.zone, scene.language)

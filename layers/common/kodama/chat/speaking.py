@@ -88,6 +88,8 @@ def _in_turn(visit: Visit, meter: Meter, stage: Stage, own: tuple[str, ...]) -> 
     for position, scene in enumerate(scenes):
         allowed = sees_journal(scene.persona.id, visit.person)
         scene = replace(scene, said=tuple(reply for reply in spoken.replies if allowed or not reply.journal))
+        if len(scenes) > 1:
+            visit.channel.show_progress(visit.incoming, spoken.bubbles, scene.persona.id)
         try:
             said = _with_model(visit, meter, scene, speakers_left=len(scenes) - position)
         except Refused:

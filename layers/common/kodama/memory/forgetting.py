@@ -58,9 +58,7 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
     doomed = Doomed.of(ids, store.get_many(app, scope, ids))
     sweep(app, scope, doomed)
     store.remove(app, scope, ids)
-    # A reply or a job that read the memory during the sweep finds the count changed again.
-    for owner in reach_of(app, scope):
-        count_forgetting(app, owner)
+    # Again, for a reply or a job that read the memory during the first sweep.
     sweep(app, scope, doomed)
 
 
@@ -101,7 +99,10 @@ def reach_of(app: App, scope: str) -> tuple[str, ...]:
 
 def sweep(app: App, scope: str, doomed: Doomed) -> None:
     """Remove what was written from these memories, leaving the memories themselves."""
-    owners = reach_of(app, scope)
+    sweep_in(app, reach_of(app, scope), doomed)
+
+
+def sweep_in(app: App, owners: Sequence[str], doomed: Doomed) -> None:
     for owner in owners:
         count_forgetting(app, owner)
     touched = {owner: _touched_turns(app, owner, doomed) for owner in owners}

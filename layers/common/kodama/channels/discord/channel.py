@@ -1,5 +1,6 @@
 """Discord as a `Channel`."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.app import App
@@ -12,7 +13,7 @@ from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
 from kodama.channels.discord.sending import Sending
 from kodama.channels.incoming import Attachment, Incoming, Place
-from kodama.channels.outgoing import Outgoing
+from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 
@@ -43,6 +44,9 @@ class DiscordChannel:
         # A deferral already shows that we are thinking.
         if not incoming.ticket:
             self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
+
+    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
+        pass
 
     def name_of(self, incoming: Incoming) -> str:
         return incoming.name

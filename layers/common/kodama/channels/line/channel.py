@@ -1,6 +1,6 @@
 """LINE as a `Channel`: the free reply token first, and a push only when that is no good."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
 from uuid import NAMESPACE_OID, uuid5
@@ -10,7 +10,7 @@ from kodama.channels.channel import Abilities, Blocked, ChannelDown, Delivery, O
 from kodama.channels.incoming import Attachment, Incoming, Place
 from kodama.channels.line.api import LineApi, LineRefusal, Message
 from kodama.channels.line.layout import Layout, lay_out
-from kodama.channels.outgoing import Outgoing
+from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.ids import digest
@@ -49,6 +49,9 @@ class LineChannel:
         api = self._api()
         if incoming.place.private:
             api.show_loading(incoming.place.id, _LOADING_SECONDS)
+
+    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
+        pass
 
     @quietly("")
     def name_of(self, incoming: Incoming) -> str:

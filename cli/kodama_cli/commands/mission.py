@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import click
+
+from kodama.ids import person_id
+from kodama.memory.mission import LONGEST, parse_mission
+from kodama.memory.missions import decode, read_mission, save_mission
+from kodama.people.directory import get_person, meet
+from kodama.texts import Problem, say
+from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@as_option
+@json_option
+@pass_invocation
+def command(invocation: Invocation, file: Path | None, account: str, as_json: bool) -> None:
+    """Show someone's mission, or replace it with FILE (JSON or YAML). Earlier versions are kept for /past.
+
+    \b
+    kodama mission > mission.yaml
+    kodama mission mission.yaml --as line:U1234
+    """
+    if file:
+        if file.stat().st_size > 4 * LONGEST:
+            raise Problem("mission.too_long", file=file.name, limit=LONGEST)
+        mission = parse_mission(decode(file.read_bytes(), file.name), file.name)
+        save_mission(invocation.app, meet(invocation.app, account).scopes, mission)
+        click.echo(say(invocation.language, "terminal.mission_saved"), err=True)
+    else:
+        person = get_person(invocation.app, person_id(account))
+        mission = read_mission(invocation.app, person.scopes if person else [person_id(account)])
+    if as_json:
+        emit(mission.model_dump(mode="json"))
+    else:
+        click.echo(plain(mission.to_yaml()), nl=False)

@@ -1,0 +1,37 @@
+"""The prompt that a message would get, built by the code that replies use. No chat model is called."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from kodama.app import App
+from kodama.channels.incoming import Incoming, Kind, Place
+from kodama.chat.calling import answer_type
+from kodama.chat.gathering import gather
+from kodama.chat.opening import open_visit
+from kodama.chat.prompt import Part, messages_of, parts_of
+from kodama.chat.visit import Attempt
+from kodama.llm.schema import with_shape
+from kodama.personas.library import PersonaLibrary
+
+
+@dataclass(frozen=True)
+class Preview:
+    character: str
+    parts: list[Part]
+
+
+def preview(app: App, account: str, message: str, *, cast: tuple[str, ...] = ()) -> list[Preview]:
+    """For the person's own chat: on their platform, or on the terminal for a local name."""
+    channel, _, user = account.partition(":")
+    place = Place("terminal", account, private=True) if channel == "local" else Place(channel, user, private=True)
+    incoming = Incoming("preview", Kind.MESSAGE, place, app.now(), account=account, text=message)
+    visit = open_visit(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
+    visit = replace(visit, talk=visit.talk.but(cast=cast or visit.talk.cast))
+    previews = []
+    for scene in gather(visit, message, message).scenes:
+        parts = parts_of(scene, app.shared(PersonaLibrary).template)
+        system = messages_of(parts)[0]
+        shape = with_shape([system], answer_type(visit, scene))[0].text.removeprefix(system.text).strip()
+        parts.insert(sum(part.role == "system" for part in parts), Part("answer format", "system", shape))
+        previews.append(Preview(scene.persona.id, parts))
+    return previews

@@ -1,0 +1,60 @@
+"""The day that a person names when they ask their past self."""
+
+import re
+import unicodedata
+from calendar import monthrange
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+
+from kodama.texts import Problem
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DATES = (
+    r"(?P<year>\d{4})年(?:(?P<month>\d{1,2})月(?:(?P<day>\d{1,2})日)?)?",
+    r"(?P<year>\d{4})(?:[-/.](?P<month>\d{1,2})(?:[-/.](?P<day>\d{1,2}))?)?(?![\d/.-])",
+    rf"{_MONTH} (?:{_DAY},? )?(?P<year>\d{{4}})",
+    rf"{_DAY} {_MONTH},? (?P<year>\d{{4}})",
+)
+_AGO = r"(?P<count>\d{1,3}|an?|one|半) ?(?P<unit>年|[かカヶケ]月|週間|日|years?|months?|weeks?|days?)(?:前| ago)"
+_UNITS = {"年": "years", "月": "months", "間": "weeks", "日": "days"}
+_NAMED = {
+    "yesterday|昨日": relativedelta(days=1),
+    "last week|先週": relativedelta(weeks=1),
+    "last month|先月": relativedelta(months=1),
+    "last year|去年の今ごろ|去年の今頃|去年|昨年": relativedelta(years=1),
+}
+
+
+def read_day(text: str, today: date) -> tuple[date, str]:
+    """The day at the start of the text, and the rest. A year or a month stands for its last day."""
+    # One character for one, so that the rest can be cut from the original.
+    plain = "".join(unicodedata.normalize("NFKC", character)[0].lower()[0] for character in text[:40])
+    try:
+        day, end = _find(plain, today)
+    except (ValueError, OverflowError):
+        raise Problem("past.no_such_day") from None
+    return day, re.sub(r"^(?:の(?:自分|私|僕|俺)[へに]?)?[\s、,:：]*", "", text[end:])
+
+
+def _find(text: str, today: date) -> tuple[date, int]:
+    if match := re.match(_AGO, text):
+        count, unit = match["count"], _UNITS.get(match["unit"][-1]) or f"{match['unit'].removesuffix('s')}s"
+        if count == "半" and unit != "years":
+            raise Problem("past.which_day")
+        span = {"months": 6} if count == "半" else {unit: int(count) if count.isdecimal() else 1}
+        return today - relativedelta(**span), match.end()  # type: ignore[arg-type]
+    for pattern in _DATES:
+        if match := re.match(pattern, text):
+            parts = match.groupdict()
+            year = int(parts["year"])
+            month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"] or 12)
+            if date(year, month if parts.get("name") or parts["month"] else 1, int(parts["day"] or 1)) > today:
+                raise Problem("past.not_yet")
+            return min(today, date(year, month, int(parts["day"] or monthrange(year, month)[1]))), match.end()
+    for words, back in _NAMED.items():
+        if match := re.match(rf"(?:{words})(?!の?\d)", text):
+            return today - back, match.end()
+    raise Problem("past.which_day")
