@@ -1,0 +1,1 @@
+"""`kodama setup`: connecting a stack to a model, LINE, Discord and web search."""

@@ -1,0 +1,33 @@
+"""Pairing codes, and whose makes an owner."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from kodama.app import App
+from kodama.aws.keys import STACK, Shelf
+from kodama.health.checking import owners
+from kodama.people import codes
+
+LIFETIME = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class Invitation:
+    code: str
+    owner: bool
+    expires: datetime
+
+    @property
+    def command(self) -> str:
+        return f"/pair {self.code}"
+
+
+def invite(app: App, *, owner: bool = False) -> Invitation:
+    owner = owner or not (owners(app) or _owner_is_invited(app))
+    expires = app.now().replace(microsecond=0) + LIFETIME
+    return Invitation(codes.issue(app, "pair", lifetime=LIFETIME, owner=owner), owner, expires)
+
+
+def _owner_is_invited(app: App) -> bool:
+    """So that a second code, made for a friend before the first is used, makes no owner."""
+    return any(code.owner and not code.used_in for code in app.table.query(Shelf.CODE.of(STACK), codes.Code))

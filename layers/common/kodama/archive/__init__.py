@@ -1,0 +1,1 @@
+"""Data that people own: exporting it, and erasing it."""

@@ -1,0 +1,78 @@
+"""The daily check. A problem is noted until it goes away, so the owner hears of it once."""
+
+from datetime import datetime, time, timedelta
+
+from kodama.app import App
+from kodama.aws.errors import ServiceDown
+from kodama.aws.keys import STACK, Key, Shelf
+from kodama.aws.scheduler import Scheduler, schedule_name
+from kodama.channels.channel import ChannelDown
+from kodama.channels.incoming import Incoming, Kind
+from kodama.health.ailments import EXAMINATIONS, Ailment
+from kodama.llm.errors import ModelError
+from kodama.log import log_failure
+from kodama.people.directory import all_people
+from kodama.people.model import Person
+from kodama.records import Record
+
+_KIND = "h"
+_PREFIX = "ailment#"
+_MORNING, _EVENING = time(9), time(21)
+
+
+class Noted(Record):
+    ailment: Ailment
+    told: tuple[str, ...] = ()
+
+
+def check_daily(app: App) -> None:
+    if not (people := owners(app)):
+        return
+    for subject, examine in EXAMINATIONS.items():
+        try:
+            _note(app, subject, examine(app))
+        except (ModelError, ChannelDown, ServiceDown) as error:
+            # What is noted stays, or a passing outage would have the owner told again.
+            log_failure("not examined", error, subject=subject)
+    for owner in people:
+        if untold(app, owner):
+            call_on(app, owner, _next_daytime(owner, app.now()))
+
+
+def owners(app: App) -> list[Person]:
+    """One account of each."""
+    found: list[Person] = []
+    for person in all_people(app):
+        if person.owner and not person.blocked and not any(person.id in other.linked for other in found):
+            found.append(person)
+    return found
+
+
+def untold(app: App, owner: Person) -> dict[Key, Noted]:
+    noted = app.table.entries(Shelf.HEALTH.of(STACK), Noted, prefix=_PREFIX)
+    return {key: entry for key, entry in noted if set(entry.told).isdisjoint(owner.scopes)}
+
+
+def call_on(app: App, owner: Person, at: datetime) -> None:
+    name = schedule_name(owner.id, _KIND, "health", at)
+    task = Incoming(name, Kind.TASK, owner.home, at, owner.account, task="health")
+    if at <= app.now():
+        app.queue.send(task)
+    else:
+        Scheduler(app).put(name, at, task)
+
+
+def _note(app: App, subject: str, ailments: list[Ailment]) -> None:
+    prefix = f"{_PREFIX}{subject}#"
+    standing = {Shelf.HEALTH.key(STACK, prefix + ailment.id): ailment for ailment in reversed(ailments)}
+    noted = dict(app.table.entries(Shelf.HEALTH.of(STACK), Noted, prefix=prefix))
+    app.table.delete_many(noted.keys() - standing.keys())
+    for key in standing.keys() - noted.keys():
+        app.table.create(key, Noted(ailment=standing[key]))
+
+
+def _next_daytime(owner: Person, now: datetime) -> datetime:
+    local = now.astimezone(owner.zone)
+    if _MORNING <= local.time() < _EVENING:
+        return now
+    return datetime.combine(local.date() + timedelta(days=local.time() >= _EVENING), _MORNING, owner.zone)
