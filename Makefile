@@ -46,6 +46,7 @@ build: .venv/.dev $(filter $(OWN_SAM),$(SAM)) ## Build the functions and the lay
 	PATH="$(BIN):$$PATH" "$(SAM)" build
 
 deploy: build ## Build, deploy (with questions the first time), and connect the model and the channels
+	@test -f samconfig.toml || echo 'Answer y when SAM says that Webhook has no authentication: it checks signatures itself.'
 	"$(SAM)" deploy $(if $(wildcard samconfig.toml),--no-fail-on-empty-changeset,--guided --stack-name kodama) $(ARGS)
 	@test -f samconfig.toml || { echo "Deployed. Now run: .venv/bin/kodama --stack NAME setup"; exit 0; }; \
 	region=$$($(call saved,region)); test -z "$$region" || export AWS_REGION="$$region"; \

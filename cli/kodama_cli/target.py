@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 from kodama.app import App
 from kodama.aws.secrets import Secrets
 from kodama.clock import Clock
+from kodama.log import log_failure
+from kodama.texts import Problem
 
 if TYPE_CHECKING:
     from kodama_cli.local.stack import LocalStack
@@ -49,7 +51,14 @@ class LocalTarget:
         return self.local.working()
 
     def invoke(self, function: str, event: Any) -> Any:
-        return self.local.invoke(function, event)
+        try:
+            return self.local.invoke(function, event)
+        except Problem:
+            raise
+        except Exception as error:
+            log_failure("invocation failed", error, function=function)
+            cause = type(error).__name__
+            raise Problem("local.job_failed", function=function, error=cause, log=self.local.log_file) from error
 
     def download(self, link: str) -> bytes | None:
         return self.local.follow(link)

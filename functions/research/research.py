@@ -3,7 +3,6 @@
 from typing import Any
 
 from kodama.life.job import run_research
-
 from kodama.wiring import current_app
 
 

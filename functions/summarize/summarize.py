@@ -3,7 +3,6 @@
 from typing import Any
 
 from kodama.jobs import run_summarize
-
 from kodama.wiring import current_app
 
 

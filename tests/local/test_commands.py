@@ -83,3 +83,10 @@ def test_run_refuses_what_is_not_a_time(tmp_path, jobs, now):
     result = kodama("--data", tmp_path, "run", "research", "--now", now)
     assert (result.exit_code, jobs) == (1, [])
     assert "is not a time" in result.stderr
+
+
+def test_a_job_that_fails_points_to_the_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(lambdas, "_load", lambda *_: lambda *_: 1 / 0)
+    result = kodama("--data", tmp_path, "run", "research")
+    assert result.exit_code == 1
+    assert f"ZeroDivisionError. Its log is in {tmp_path / 'functions.log'}" in result.stderr
