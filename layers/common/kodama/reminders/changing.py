@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from kodama.channels.outgoing import Outgoing
+from kodama.chat.recording import own_memory_id
 from kodama.chat.visit import NotForMe, Visit
 from kodama.reminders import store
 from kodama.reminders.drafts import Draft
@@ -66,7 +67,9 @@ def skip(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
 
 
 def change_time(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
-    draft = Draft(id=reminder.id, fields=_fields_of(reminder), words=reminder.words, changing=True)
+    draft = Draft(
+        id=reminder.id, fields=_fields_of(reminder), words=reminder.words, changing=True, sources=reminder.sources
+    )
     try:
         given = read_answer(text, "what_time")
     except Unclear as unclear:
@@ -85,7 +88,8 @@ def change_words(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
     if visit.answering and overheard_request(text):
         raise NotForMe
     check_length(text)
-    return confirmation(visit, _changed(visit, reminder, words=text, written=said_at(visit)), "reminders.changed")
+    changed = _changed(visit, reminder, words=text, written=said_at(visit), sources=(own_memory_id(visit),))
+    return confirmation(visit, changed, "reminders.changed")
 
 
 Action = Callable[[Visit, Reminder, str], Outgoing]

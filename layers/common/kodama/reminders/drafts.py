@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from kodama.aws.keys import Key, Shelf
 from kodama.chat.visit import Visit
-from kodama.records import Record
+from kodama.records import Derived
 from kodama.reminders.reading.fields import Fields
 
 _KEPT_FOR = timedelta(hours=20)
 
 
-class Draft(Record):
+class Draft(Derived):
     id: str
     """The id of the reminder that it becomes, or changes."""
     fields: Fields
@@ -18,6 +18,7 @@ class Draft(Record):
     letter: bool = False
     changing: bool = False
     question: str = ""
+    bound: str = ""
 
 
 def get_draft(visit: Visit, draft: str) -> Draft | None:

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from kodama.aws.scheduler import Scheduler, SchedulerDown
 from kodama.channels.outgoing import Bubble, Outgoing
-from kodama.chat.turns import Reply
 from kodama.chat.visit import Visit
 from kodama.chat.voice import in_voice
 from kodama.guard.screen import Verdict, screen
+from kodama.manners.quota import warning
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 from kodama.reminders import store
@@ -57,10 +57,11 @@ def _message(visit: Visit, reminder: Reminder, at: datetime) -> Outgoing:
         lines.append(visit.say("reminders.late", time=moment_text(at, zone, language)))
     if voice := _voice(visit, reminder, "reminder_letter" if dated else "reminder_due"):
         lines.insert(0, voice.text)
-        # The words stay out of the conversation's record, where a character's lines count as a model's.
-        visit.keep_turn(Reply(speaker=voice.speaker, name=voice.name, text=voice.text))
+    # Its sources are not cited: a command leaves no memory, and citing a missing one counts as forgetting it.
+    bubble = (voice or Bubble(text="")).but(text="\n".join(lines))
+    running_out = warning(visit)
     return Outgoing(
-        bubbles=((voice or Bubble(text="")).but(text="\n".join(lines)),),
+        bubbles=(bubble, Bubble(text=running_out)) if running_out else (bubble,),
         buttons=(
             visit.button("reminders.done_button", f"/reminders done {reminder.id}"),
             visit.button("reminders.snooze_button", f"/reminders snooze {reminder.id} 10m"),

@@ -4,14 +4,16 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from kodama.channels.incoming import Place
-from kodama.records import Record
+from kodama.records import Derived
 from kodama.reminders.recurrence import Rule, next_after
 
 SNOOZABLE_FOR = timedelta(days=3)
 """How long one that is over is kept, for its buttons."""
 
 
-class Reminder(Record):
+class Reminder(Derived):
+    """Its sources are the messages that hold its words, so forgetting or unsending one cancels it."""
+
     id: str
     number: int
     """What people call it in a list. A number is used again later, so buttons carry the id."""

@@ -3,13 +3,16 @@
 import re
 
 from kodama.channels.outgoing import Outgoing
+from kodama.chat.names import named_in
 from kodama.chat.visit import Visit
 from kodama.llm.errors import ModelError
+from kodama.personas.library import PersonaLibrary
 from kodama.reminders.filling import filled_by_model, with_the_models_help
 from kodama.reminders.reading.request import commanded_request, overheard_request
 from kodama.reminders.setting import answer, begin
 
 _ANSWER = re.compile(r"answer (r[a-z2-7]{10})\s+(.+)", re.DOTALL)
+_CALL = re.compile(r"\s*(@?[^\W\d]{1,12})[、,!！:\s]+(.+)", re.DOTALL)
 
 
 def by_command(visit: Visit, text: str) -> Outgoing:
@@ -19,7 +22,7 @@ def by_command(visit: Visit, text: str) -> Outgoing:
 
 
 def in_plain_words(visit: Visit) -> Outgoing | None:
-    text = visit.incoming.text
+    text = _without_the_call(visit)
     if (request := overheard_request(text)) is None:
         return None
     return begin(visit, with_the_models_help(visit, request, text), text)
@@ -32,3 +35,11 @@ def as_the_model_hears_it(visit: Visit) -> Outgoing | None:
     except ModelError:
         return visit.tell("reminders.not_understood")
     return request and begin(visit, request, text)
+
+
+def _without_the_call(visit: Visit) -> str:
+    """In a group a request starts with a character's name, which is no part of it."""
+    text = visit.incoming.text
+    call = _CALL.fullmatch(text)
+    library = visit.app.shared(PersonaLibrary)
+    return call[2] if call and named_in(call[1], library, visit.talk.cast, or_kodama=True) else text

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from kodama.aws.scheduler import SchedulerDown
 from kodama.channels.outgoing import Button, Outgoing, notice
+from kodama.chat.recording import own_memory_id
 from kodama.chat.visit import NotForMe, Visit
 from kodama.log import log_failure
 from kodama.reminders import store
@@ -29,7 +30,8 @@ def begin(visit: Visit, request: Request, written: str) -> Outgoing:
     # A bare timer has no words of its own, so it comes back as it was asked for.
     words = request.words or ("" if request.letter or not request.fields.said else written.strip())
     new = store.new_id(visit.place.conversation, visit.incoming.id)
-    return advance(visit, Draft(id=new, fields=request.fields, words=words, letter=request.letter), request.doubt)
+    draft = Draft(id=new, fields=request.fields, words=words, letter=request.letter, sources=(own_memory_id(visit),))
+    return advance(visit, draft, request.doubt)
 
 
 def answer(visit: Visit, draft_id: str, text: str) -> Outgoing:
@@ -41,14 +43,14 @@ def answer(visit: Visit, draft_id: str, text: str) -> Outgoing:
     if draft.question == "what":
         if not draft.letter and overheard_request(text):
             raise NotForMe
-        return advance(visit, draft.but(words=text))
+        return advance(visit, draft.but(words=text, sources=(*draft.sources, own_memory_id(visit))))
     try:
         given = Fields() if draft.question == "leftover" and is_yes(text) else read_answer(text, draft.question)
     except Unclear as unclear:
         return _ask(visit, draft, unclear)
     if given is None:
         raise NotForMe if visit.answering else Problem("when.unclear")
-    return advance(visit, draft.but(fields=draft.fields.completed_by(given) if given.said else draft.fields))
+    return advance(visit, draft.but(fields=draft.fields.completed_by(given, draft.bound)))
 
 
 def advance(visit: Visit, draft: Draft, doubt: Unclear | None = None) -> Outgoing:
@@ -89,7 +91,7 @@ def _when(visit: Visit, fields: Fields) -> When:
 
 
 def _ask(visit: Visit, draft: Draft, unclear: Unclear) -> Outgoing:
-    keep_draft(visit, draft.but(question=unclear.name))
+    keep_draft(visit, draft.but(question=unclear.name, bound=unclear.bound))
     command = f"/remind answer {draft.id}"
     visit.expect(command, minutes=_ANSWER_WITHIN_MINUTES)
     choices = (
@@ -112,6 +114,7 @@ def _add(visit: Visit, draft: Draft, when: When) -> Reminder:
         person=visit.person.id,
         account=visit.person.account,
         words=draft.words,
+        sources=draft.sources,
         written=said_at(visit),
         letter=draft.letter,
         timezone=visit.person.timezone,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kodama.channels.outgoing import Button, Outgoing, notice
 from kodama.chat.visit import Visit
-from kodama.manners.quota import forecast
+from kodama.manners.quota import forecast, warning
 from kodama.reminders.model import Reminder
 from kodama.reminders.recurrence import times_a_month
 from kodama.reminders.wording import moment_text, rule_text
@@ -23,6 +23,7 @@ def confirmation(visit: Visit, reminder: Reminder, heading: str) -> Outgoing:
         lines.append(visit.say(f"reminders.obstacle_{obstacle}" if known else "reminders.obstacle"))
     if reminder.rule:
         lines.append(forecast(visit, times_a_month(reminder.rule, reminder.zone, visit.app.now())))
+    lines.append(warning(visit))
     buttons = [_button(visit, reminder, "cancel"), _button(visit, reminder, "change")]
     return notice("\n".join(filter(None, lines)), *buttons)
 

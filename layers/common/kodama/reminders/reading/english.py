@@ -113,7 +113,8 @@ PHRASES = (
     phrase(r"at ([01]\d|2[0-3])([0-5]\d)(?: hours)?", lambda m: clock(m[1], m[2], exact=True)),
     phrase(r"(\d\d?)(?= (?:tonight|tomorrow|this (?:morning|afternoon|evening)))", lambda m: clock(m[1])),
     phrase(
-        rf"{_AT}?(?:a )?(half|quarter|5|10|20|25|\d\d? min(?:ute)?s?) (past|after|to|till?) (\d\d?|noon|midnight){_SUFFIX}?",
+        rf"{_AT}?(?:a )?(half|quarter|5|10|20|25|\d\d? min(?:ute)?s?) (past|after|to|till?)"
+        rf" (\d\d?|noon|midnight){_SUFFIX}?",
         _past_or_to,
     ),
     phrase(rf"{_AT}?(?:12(?::00)? ?)?(?:noon|midday)", lambda _: clock(12, exact=True)),

@@ -14,6 +14,13 @@ _LATER = ("later_months", "later_days", "later_seconds")
 DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed"))
 _REPEAT = ("every", "each", "interval")
 _LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
+# What is left of a day when it is made to repeat.
+_REPEATABLE: dict[Period | None, set[str]] = {
+    "minute": {"weekdays"},
+    "week": {"weekdays"},
+    "month": {"weekdays", "days", "nths", "workday"},
+    "year": {"weekdays", "days", "nths", "workday", "months"},
+}
 
 
 class Choice(NamedTuple):
@@ -30,6 +37,7 @@ class Unclear(Problem):
         super().__init__(f"when.{name}", **values)
         self.name = name
         self.choices = choices
+        self.bound = ""
 
 
 class Clock(Record):
@@ -107,26 +115,43 @@ class Fields(Record):
     def without(self, *names: str) -> "Fields":
         return self.but(**{name: Fields.model_fields[name].default for name in names})
 
-    def completed_by(self, answer: "Fields") -> "Fields":
-        """What the answer says replaces the same part of this, and the rest stands."""
+    def completed_by(self, answer: "Fields", bound: str = "") -> "Fields":
+        """What the answer says replaces the same part of this, and the rest stands.
+
+        `bound` is "start" or "until" if the question was about one of those.
+        """
+        given = answer.said
+        if not given:
+            return self
+        if bound and given <= DATE and (asked := getattr(self, bound)):
+            return self.but(**{bound: asked.completed_by(answer)})
         if answer.later_seconds is not None:
             return answer
-        given = answer.said
-        kept = self.without("later_seconds")
-        if given & {*DATE, *_LATER}:
-            kept = kept.without(*DATE - self._frame_for(given), *_LATER, "shift_days").but(answered=True)
-        if given.intersection(_REPEAT):
-            kept = kept.without(*_REPEAT, "days_ahead", *_LATER)
-        if answer.clocks:
-            kept = kept.without("same_time", "shift_seconds")
-            if any(clock.part or clock.exact or clock.hour > 12 for clock in answer.clocks):
-                kept = kept.without("part")
-        elif answer.part:
+        kept = self.without("later_seconds", *self._days_replaced_by(answer), *self._times_replaced_by(answer))
+        if answer.part and not answer.clocks:
             kept = kept.but(clocks=tuple(clock.but(part="") for clock in kept.clocks))
-        if answer.days_ahead is not None and not answer.repeats and answer.clocks:
-            kept = kept.without(*_REPEAT, *_LIMITS)
         changes: dict[str, Any] = {name: getattr(answer, name) for name in given}
-        return kept.but(**changes)
+        return kept.but(**changes, answered=self.answered or answer.has_day)
+
+    def _days_replaced_by(self, answer: "Fields") -> set[str]:
+        given, replaced = answer.said, set[str]()
+        if given & {*DATE, *_LATER}:
+            replaced |= {*DATE - self._frame_for(given), *_LATER, "shift_days"}
+        if given.intersection(_REPEAT):
+            replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *_LATER, *_REPEAT}
+        elif given & {"days_ahead", "year", *_LATER} or (answer.months and self.every != "year"):
+            replaced |= {*_REPEAT, *_LIMITS}
+        if answer.until:
+            replaced |= {"count", "for_days", "for_months"}
+        return replaced
+
+    def _times_replaced_by(self, answer: "Fields") -> set[str]:
+        if answer.until and answer.until.clocks:
+            return {"clocks", "part"}
+        if not answer.clocks:
+            return set()
+        whole = any(clock.part or clock.exact or clock.hour > 12 for clock in answer.clocks)
+        return {"same_time", "shift_seconds", *(["part"] if whole else [])}
 
     def _frame_for(self, given: frozenset[str]) -> set[str]:
         """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""

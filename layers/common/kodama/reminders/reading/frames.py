@@ -65,12 +65,10 @@ _ENGLISH = re.compile(
     r"|set (?:an? )?(?:timer|alarm)(?: for\b)?)(?!\w)"
 )
 _POLITELY = (
-    r"(?:(?:hey|hi|ok|okay|oh|also|and|so|now|just|please|pls|plz|kindly|(?:can|could|would|will) you"
+    r"(?:(?:hey|hi|ok|okay|oh|also|actually|btw|sorry|yes|and|so|now|just|please|pls|plz|kindly|(?:can|could|would|will) you"
     r"|i(?: need| want| would like|'d like) you to|be sure to|make sure (?:to|you)|remember to)\b[, ]*)*"
 )
-_OPENING = re.compile(
-    rf"(?:@\S+ |(?:hey|hi|ok|okay) \w+[,!]? (?=.)|(?!to)\w+(?<!day)(?<![\d][ap]m)(?<!\d), )?{_POLITELY}"
-)
+_OPENING = re.compile(rf"(?:@\S+ |(?:hey|hi) (?!to)\w+[,!] )?{_POLITELY}")
 _LEADING_IN = re.compile(rf"\b{_POLITELY}$")
 _THANKS = re.compile(r"(?:[, ]+(?:please|pls|thanks|thank you|thx|ok|okay|will you|would you))*[ .!?]*$")
 _RECALLING = re.compile(

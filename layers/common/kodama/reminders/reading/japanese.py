@@ -50,9 +50,9 @@ _DAY_RANGE = rf"({_DAY})(?:曜日?)? ?(?:から|[~\-ー]) ?({_DAY})(?:曜日?)?(
 # A lone 月 or 水 is a weekday only where no word can be starting: not in 月謝 or 水やり.
 _ALONE = rf"(?=[のはにと\d ,、()]|毎|{_PART}|$)"
 _MONTHS = "[ヶヵかカケ箇]月"
-_AMOUNT = rf"(?:{N}(?:\.\d\d?)? ?(?:年間?|{_MONTHS}間?|週間?|日間?|時間|分間?|秒間?)半?|半(?:年|月|日)|ひと月)"
+_AMOUNT = rf"(?:{N}(?:\.\d\d?)? ?(?:年間?|{_MONTHS}間?|週間?|日間?|時間|分間?|秒間?)半?|半(?:年|月|日|時間)|ひと月)"
 _LENGTH = rf"((?:{_AMOUNT}と?){{0,3}}{_AMOUNT})"
-_ABOUT = "(?:くらい|ぐらい|ほど)?"
+_ABOUT = "(?:くらい|ぐらい|ほど|程度?)?"
 _HOLIDAYS = "(?:祝祭?日|祭日|祝)"
 _EXCEPT = "(?:以外|[をは]?(?:除|のぞ)(?:く|いて|いた|き|外)|は?(?:なし|無し|抜き|休み|スキップ))で?"
 
@@ -110,7 +110,7 @@ PHRASES = (
     phrase("ついたち|月初め?|月はじめ", days=(1,)),
     phrase("初日|初め", role=Role.WEAK, days=(1,)),
     phrase("月末日?|末日", days=(LAST,)),
-    phrase("末|最終日|最後の日", role=Role.WEAK, days=(LAST,)),
+    phrase("末|最終日|最後の日(?!曜)", role=Role.WEAK, days=(LAST,)),
     phrase("(?:月末の?)?(?:最終|最後の)(?:営業日|平日)", workday=LAST),
     phrase("(?:月初の?)?(?:第1|最初の)(?:営業日|平日)", workday=1),
     phrase("元日|元旦", role=Role.WEAK, months=(1,), days=(1,)),

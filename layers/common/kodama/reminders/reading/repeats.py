@@ -46,7 +46,9 @@ def rule_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
     if period == "minute":
         rule = _within_days(shape, fields, interval, now)
     else:
-        rule = _anchored(shape.but(minutes=_minutes(fields, now)), now, zone).but(interval=interval)
+        rule = shape.but(minutes=_minutes(fields, now))
+        if interval > 1 or fields.for_days or fields.for_months:
+            rule = _anchored(rule, now, zone).but(interval=interval)
     return _limited(rule, fields, now, zone)
 
 
@@ -96,16 +98,24 @@ def _bounds(fields: Fields, period: Period, now: datetime, zone: ZoneInfo) -> tu
     elif fields.which and not (fields.every or fields.each):
         until = now.date() + timedelta(days=7)
     if fields.start and not fields.start.clocks:
-        start = max(start, span_meant(fields.start, now, zone)[0])
+        start = max(start, _bound(fields, "start", now, zone)[0])
     if fields.until and not fields.until.clocks:
         # In 12月20日から1月10日まで, the end is read from the start.
         absolute = not fields.until.said & (_WINDOW | {"later_days", "later_months"}) and start > now.date()
-        until = span_meant(fields.until, now.replace(start.year, start.month, start.day) if absolute else now, zone)[1]
+        until = _bound(fields, "until", now.replace(start.year, start.month, start.day) if absolute else now, zone)[1]
     return start, until
 
 
+def _bound(fields: Fields, name: str, now: datetime, zone: ZoneInfo) -> tuple[date, date]:
+    try:
+        return span_meant(getattr(fields, name), now, zone)
+    except Unclear as unclear:
+        unclear.bound = name
+        raise
+
+
 def _anchored(rule: Rule, now: datetime, zone: ZoneInfo) -> Rule:
-    """隔週 counts from its first occurrence."""
+    """隔週 and 3日間 count from the first occurrence."""
     if (first := next_after(rule, zone, now)) is None:
         raise Unclear("never")
     return rule.but(start=day_of(rule, first, zone))

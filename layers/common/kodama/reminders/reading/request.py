@@ -25,6 +25,7 @@ _PARTICLE = re.compile(r"(?<=.)(?:って|(?<=[うくぐすつぬぶむる])の�
 _IN_QUOTES = re.compile(r"「([^「」]*)」|『([^『』]*)』|\"([^\"]*)\"|“([^“”]*)”")
 _TO_BE_TOLD = re.compile(r"(?:こと|の時間|ように?)を?$")
 _ONLY_TELLING = re.compile("教えて|おしえて|言って|送って|見せて|届けて|伝えて|連絡して")
+_NOUN = re.compile("お?[^ぁ-ん何誰]+[ぁ-ん]?(?<!か)")
 _APART = Token(0, 0, Role.CLOSE, {})
 
 
@@ -103,6 +104,9 @@ def _is_asking(request: Request, frame: Frame, text: str) -> bool:
         return True
     if text[frame.end :].isascii():
         return bool(re.search(rf"\b(?:to|that) {re.escape(respell(request.words).text)}", body))
+    # 「7時にゴミ出しを教えて」 names a thing; 「7時に開いてる店を教えて」 asks a question.
+    if _NOUN.fullmatch(request.words) and body.endswith(f"に{respell(request.words).text}"):
+        return True
     return not _ONLY_TELLING.search(text, frame.end) or (body.endswith("に") and not request.words.endswith("か"))
 
 

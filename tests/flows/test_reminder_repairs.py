@@ -1,0 +1,112 @@
+from contextlib import contextmanager
+from datetime import timedelta
+from itertools import count
+
+import pytest
+
+from kodama.aws.keys import Roster
+from kodama.aws.scheduler import Scheduler, schedule_name
+from kodama.channels.incoming import Incoming, Kind, Place
+from kodama.channels.terminal import collect
+from kodama.reminders import store
+from kodama.reminders.schedules import firings_of
+from kodama.reminders.sweep import Repairs, sweep
+from kodama_cli.local.stack import Killed
+
+ME = Place("terminal", "local:me", private=True)
+HOUR = timedelta(hours=1)
+
+
+@pytest.fixture
+def say(stack, app):
+    numbers = count()
+
+    def say(text):
+        app.queue.send(Incoming(f"m{next(numbers)}", Kind.MESSAGE, ME, app.now(), ME.id, text))
+        stack.drain()
+        return heard(app)
+
+    return say
+
+
+def heard(app):
+    return [bubble.text for letter in collect(app, ME) for bubble in letter.outgoing.bubbles]
+
+
+@contextmanager
+def killed_after_write(stack, nth):
+    """Yields a list that is empty if the reply function made fewer writes than that."""
+    writes, killed = count(), []
+
+    @contextmanager
+    def watcher(call):
+        yield
+        if call.function == "reply" and call.operation.startswith(("Put", "Create", "Delete")) and next(writes) == nth:
+            killed.append(call.operation)
+            raise Killed
+
+    stack.watchers.append(watcher)
+    yield killed
+    stack.watchers.remove(watcher)
+
+
+def test_a_crash_at_any_write_leaves_one_reminder_that_comes_once(stack, app, clock, say):
+    for nth in count():
+        with killed_after_write(stack, nth) as setting:
+            assert len(say("remind me every day at 9am to stretch")) == 1
+        (reminder,) = store.coming_in(app, [ME.scope])
+        clock.set(reminder.due)
+        stack.fire_due()
+        with killed_after_write(stack, nth) as firing:
+            stack.drain()
+        assert [text.splitlines()[0] for text in heard(app)] == ["⏰ stretch"]
+        with killed_after_write(stack, nth):
+            say("/reminders skip 1")
+        assert store.get(app, ME.scope, reminder.id).due == reminder.due + 48 * HOUR
+        say("/reminders cancel 1")
+        if not setting and not firing:
+            break
+    assert nth > 4
+
+
+def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(stack, app, say):
+    say("/remind tomorrow at 9am stretch")
+    scheduler, (firing,) = Scheduler(app), firings_of(store.coming_in(app, [ME.scope])[0])
+    others = schedule_name(ME.scope, "x", "other", firing.at)
+    for name in (others, schedule_name(ME.scope, "r", "orphan", firing.at)):
+        scheduler.put(name, firing.at, firing.task)
+    scheduler.delete(firing.name)
+    assert sweep(stack.app_of("summarize")) == Repairs(scheduled=1, deleted=1)
+    assert sorted(scheduler.names()) == [firing.name, others]
+    assert sweep(app) == Repairs()
+
+
+def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say):
+    say("remind me in 10 minutes to stretch")
+    Scheduler(app).delete_all(ME.scope)
+    stack.advance(2 * HOUR)
+    (text,) = heard(app)
+    assert "this is late" in text
+
+
+def test_a_restored_reminder_is_put_back_on_the_roster(app, say):
+    say("/remind tomorrow at 9am stretch")
+    app.table.delete(Roster.REMINDERS.key(ME.scope, store.coming_in(app, [ME.scope])[0].id))
+    Scheduler(app).delete_all(ME.scope)
+    assert sweep(app, restored=[ME.scope]) == Repairs(scheduled=1)
+
+
+def test_a_reminder_that_is_over_is_deleted_after_some_days(stack, app, clock, say):
+    say("remind me in 10 minutes to stretch")
+    stack.advance(HOUR)
+    assert len(store.kept_in(app, [ME.scope])) == 1
+    clock.advance(73 * HOUR)
+    sweep(app)
+    assert (store.kept_in(app, [ME.scope]), store.everything(app)) == ([], ([], []))
+
+
+def test_tomorrow_is_counted_from_when_the_message_was_sent(stack, app, clock):
+    app.queue.send(Incoming("m", Kind.MESSAGE, ME, app.now(), ME.id, "/remind 明日の21時 薬"))
+    clock.advance(20 * HOUR)
+    stack.drain()
+    assert store.coming_in(app, [ME.scope])[0].due.day == 11
