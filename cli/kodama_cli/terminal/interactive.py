@@ -59,7 +59,7 @@ def _watch(console: Console, session: Session, prompt: PromptSession[str]) -> No
         while True:
             await asyncio.sleep(1)
             if bubbles := session.arrived():
-                await run_in_terminal(lambda: _show(console, session, bubbles))  # noqa: B023
+                await run_in_terminal(lambda: _show(console, session, bubbles))
 
     prompt.app.create_background_task(watch())
 

@@ -19,6 +19,7 @@ from kodama.chat.talk import PAST_SELF
 from kodama.chat.turns import Reply
 from kodama.chat.visit import Visit
 from kodama.guard.screen import Verdict, from_moderation
+from kodama.llm import client
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.log import log_failure
@@ -59,6 +60,8 @@ def perform(visit: Visit, stage: Stage, *, own: tuple[str, ...] = ()) -> Spoken:
     """`own` names the memories that this very message will become."""
     visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
     with Meter(visit.app, visit.payer, "chat", allowance=stage.allowance) as meter:
+        if meter.config.has_chat:
+            client.warm_up()  # First, so that on a cold start LINE's SDK loads while the model thinks.
         visit.beside(visit.channel.show_typing, visit.incoming)
         flagged = visit.app.start(meter.moderate, stage.scenes[0].message, timeout=_LEAST_SECONDS)
         try:

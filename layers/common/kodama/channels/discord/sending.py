@@ -1,6 +1,6 @@
 """One answer on its way to Discord. Each part takes the best way that is still open to it:
 
-1. the channel's webhook, for a part with a name, since nothing else can show a name and an avatar;
+1. the channel's webhook, for characters who speak together or unasked, since nothing else can show a name and an avatar;
 2. the interaction: its deferral first, then follow-ups;
 3. a message from the bot.
 """
@@ -48,7 +48,9 @@ class Sending:
         self._may_be_a_repeat = True
 
     def deliver(self, parts: list[Part]) -> Delivery:
-        webhook = self._webhook() if any(part.bubble.name for part in parts) else None
+        # One character's answer to a request is edited into its deferral, under the quote.
+        names = {part.bubble.name for part in parts} - {""}
+        webhook = self._webhook() if len(names) > bool(self._interaction) else None
         if self._interaction and (webhook or len(parts) > 1):
             self._may_be_a_repeat = not self._interaction.is_untouched()
         sent_ids: list[str] = []

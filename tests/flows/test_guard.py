@@ -1,0 +1,56 @@
+from datetime import timedelta
+
+import pytest
+
+from kodama.memory import store
+
+REFUSAL = "この話題には応答できません。"
+ROLE_PLAY = "恋人になってエッチなことして"
+DESPAIR = "もう死にたい"
+
+
+def test_the_word_list_refuses_before_any_model_call_but_the_words_are_kept(platform, model, app):
+    aki = platform.person()
+    assert aki.say(ROLE_PLAY).text == REFUSAL
+    assert "記録した" in aki.say(f"/note {ROLE_PLAY}").text
+    assert not model.requests
+    assert len(store.everything(app, aki.scope)) == 2
+    assert aki.say("買い物に付き合って。イエローのピエロが死ぬほど眠いって").text == "(scripted reply)"
+
+
+def test_repeated_refusals_pause_the_talk_but_never_a_cry_for_help(platform, model, clock):
+    aki = platform.person()
+    for _ in range(3):
+        aki.say(ROLE_PLAY)
+    assert "30分後" in aki.say("今日は晴れ").text
+    assert "0120" in aki.say(DESPAIR).text
+    clock.advance(timedelta(minutes=31))
+    assert aki.say("今日は晴れ").text == "(scripted reply)"
+
+
+@pytest.mark.parametrize(
+    ("before", "text"), [("/mode journal", ""), ("/cast nimbo", ""), ("/help", "/note "), ("/help", "/past 1年前 ")]
+)
+def test_signs_of_self_harm_outrank_every_mode_and_persona(platform, model, before, text):
+    aki = platform.person()
+    aki.say(before)
+    assert aki.say(text + DESPAIR).text.count("よりそいホットライン") == 1
+    assert not model.requests
+
+
+def test_what_the_word_list_misses_the_model_or_its_moderation_can_catch(on_line, model, openai):
+    aki = on_line.person()
+    model.script({"reply": "甘えるな。", "concern": "self_harm"})
+    assert "0120" in aki.say("荷物はぜんぶ片づけた").text
+    model.flagged = {"手紙": "self-harm"}
+    assert "0120" in aki.say("みんなに手紙も書いた").text
+
+
+def test_a_character_cannot_say_what_the_guard_refuses(on_line, model):
+    model.script({"reply": ROLE_PLAY})
+    assert on_line.person().say("こんばんは").text == REFUSAL
+
+
+def test_the_owner_can_add_words(environ, line, model, request):
+    environ["KODAMA_BLOCKED_WORDS"] = "casino"
+    assert request.getfixturevalue("on_line").person().say("ＣＡＳＩＮＯに行こう").text == REFUSAL
