@@ -190,7 +190,7 @@ def edit_piano(app):
 def test_old_text_is_in_no_version_even_with_a_publisher_that_had_read_it(stack, app, clear_out, published_before):
     store.add(app, map(said, published_before))
     indexing.refresh(app, ME)
-    store.add(app, diary("violin", "piano", "drums"))
+    store.add(app, [said(text) for text in ("violin", "piano") if text not in published_before] or [said("drums")])
 
     with before(stack, "PutObject", lambda: clear_out(stack.app_of("reply"))):
         indexing.refresh(stack.app_of("summarize"), ME)
