@@ -7,25 +7,19 @@ from kodama.aws.keys import Key, Shelf
 from kodama.chat.polish import shortened
 from kodama.chat.scene import Inner
 from kodama.chat.visit import Visit
-from kodama.records import Derived, Record
+from kodama.records import Derived
 from kodama.rituals.model import REVIEWS, Kind
+from kodama.rituals.proposal import Proposal
 
 _LOOKED_AT = 6
 _CURRENT_FOR = timedelta(days=45)
 _THOUGHT_CHARS = 700
 
 
-class Proposal(Record):
-    """A change to the mission's values: `old` is replaced, or with no `old`, `new` is added."""
-
-    old: str = ""
-    new: str
-    decided: bool = False
-
-
 class Review(Derived):
     kind: Kind
     time: datetime
+    """The end of the period that it covers."""
     text: str
     """As it was sent."""
     thought: str = ""
@@ -34,6 +28,7 @@ class Review(Derived):
     gentle: bool = False
     """The entries showed signs of self-harm."""
     proposal: Proposal | None = None
+    """Kept until the person accepts or declines it."""
 
     @property
     def id(self) -> str:
