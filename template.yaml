@@ -51,7 +51,8 @@ Parameters:
     Description: Replies written at once. A new account runs only 10 functions at once, and the webhook needs some
     Type: Number
     Default: 4
-    MinValue: 2
+    # Listening and banter may keep two of them waiting.
+    MinValue: 3
     MaxValue: 1000
   Architecture:
     Description: Keep arm64, which is cheaper. To change it, give the same value to `sam build`
@@ -452,6 +453,10 @@ Resources:
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
                 Resource: !GetAtt Queue.Arn
+              # Erasing a person also deletes their dead letters.
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
+                Resource: !GetAtt DeadLetters.Arn
 
   SummarizeRole:
     Type: AWS::IAM::Role
@@ -467,7 +472,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: sqs:GetQueueAttributes
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
                 Resource: !GetAtt DeadLetters.Arn
 
   ResearchRole:

@@ -12,6 +12,7 @@ from kodama.chat.prompt import Part, messages_of, parts_of
 from kodama.chat.visit import Attempt
 from kodama.llm.schema import with_shape
 from kodama.personas.library import PersonaLibrary
+from kodama.texts import Language
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,16 @@ class Preview:
     parts: list[Part]
 
 
-def preview(app: App, account: str, message: str, *, cast: tuple[str, ...] = ()) -> list[Preview]:
+def preview(
+    app: App, account: str, message: str, *, cast: tuple[str, ...] = (), language: Language | None = None
+) -> list[Preview]:
     """For the person's own chat: on their platform, or on the terminal for a local name."""
     channel, _, user = account.partition(":")
     place = Place("terminal", account, private=True) if channel == "local" else Place(channel, user, private=True)
     incoming = Incoming("preview", Kind.MESSAGE, place, app.now(), account=account, text=message)
     visit = open_visit(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
-    visit = replace(visit, talk=visit.talk.but(cast=cast or visit.talk.cast))
+    person = visit.person.but(language=language or visit.language)
+    visit = replace(visit, person=person, talk=visit.talk.but(cast=cast or visit.talk.cast))
     previews = []
     for scene in gather(visit, message, message).scenes:
         parts = parts_of(scene, app.shared(PersonaLibrary).template)

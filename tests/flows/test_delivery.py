@@ -144,8 +144,7 @@ def test_what_waited_out_an_outage_is_stored_before_the_next_message(aki, outage
         aki.say(NEWS)
         assert "I've kept that" in aki.say("/note The rent is due on Fridays.").text
     heard = aki.say("Did I sign the lease?")
-    assert heard.bubbles[0].text == "Noted (money)."
-    assert NEWS in heard.bubbles[1].text
+    assert {text for _, text in heard.bubbles} == {"Noted (money).", f"On 10 Jun 2026 I said:\n“{NEWS}”"}
 
 
 def test_with_the_table_down_a_stranger_is_not_let_in(english, platform, model, outage):

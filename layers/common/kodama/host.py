@@ -77,6 +77,8 @@ def _lambda_client(service: str) -> Any:
         retries={"mode": "standard", "total_max_attempts": 3},
         max_pool_connections=32,
         signature_version="s3v4" if service == "s3" else None,
+        # A presigned link to the global endpoint is redirected for a new bucket, which breaks its signature.
+        s3=None if os.environ.get("AWS_ENDPOINT_URL") else {"addressing_style": "virtual"},
     )
     with _CREATING_A_CLIENT:
         return boto3.client(service, config=config)

@@ -4,7 +4,7 @@ Every item and object belongs to one owner (a person, a room, a server or the st
 that owner's shelves and folders. Export and erasure walk these tables, so they miss nothing that is added here.
 """
 
-from enum import StrEnum
+from enum import Enum, StrEnum
 from typing import NamedTuple
 
 STACK = "stack"
@@ -54,7 +54,7 @@ class Shelf(StrEnum):
         return Key(self.of(owner), "#".join(name) or "-")
 
 
-class Roster(StrEnum):
+class Roster(Enum):
     """A stack-wide list of owners, so that no job scans the table. The sort key is `owner#name`."""
 
     PEOPLE = "people"
@@ -69,7 +69,7 @@ class Roster(StrEnum):
 
     @property
     def partition(self) -> str:
-        return f"roster#{self}"
+        return f"roster#{self.value}"
 
     def key(self, owner: str, *name: str) -> Key:
         return Key(self.partition, "#".join((owner, "#".join(name))))

@@ -27,6 +27,7 @@ from kodama.memory.query import Query
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
+from kodama.rituals.reviews import latest_thoughts
 from kodama.texts import Problem
 
 T = TypeVar("T")
@@ -104,7 +105,9 @@ def _gather(visit: Visit, message: str, wanted: str, start: Callable[..., Future
     facts = start(read_facts, app, visit.scopes, person.scopes if visit.place.private else [person.id])
     book, channel = start(_friend_book, visit), start(_channel_messages, visit)
     mission = start(_mission, visit) if PAST_SELF in ids and visit.place.private else None
-    inner = {who: start(load_inner, visit, who, wanted) for who in ids if who != PAST_SELF}
+    inner = {
+        who: start(latest_thoughts, visit) if who == PAST_SELF else start(load_inner, visit, who, wanted) for who in ids
+    }
 
     with Meter(app, visit.payer, "recall", allowance=allowance.result()) as meter:
         query = replace(query_for(visit, wanted), vector=recall.embed_query(meter, wanted))

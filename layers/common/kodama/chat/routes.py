@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
+from kodama.archive.tombstones import predates_erasure
 from kodama.aws.keys import Shelf
 from kodama.channels.incoming import Kind
 from kodama.channels.outgoing import Bubble, Button, Outgoing, notice
@@ -37,6 +38,8 @@ _FOR_ACQUAINTANCES = _FOR_STRANGERS | {"export", "erase", "timezone", "usage"}
 
 def answer(visit: Visit) -> Outgoing | None:
     incoming = visit.incoming
+    if predates_erasure(visit):
+        return None
     if incoming.kind is Kind.TASK:
         return _task(visit)
     if incoming.kind is not Kind.MESSAGE:
@@ -84,7 +87,10 @@ def _message(visit: Visit, command: Command | None) -> Outgoing | None:
             return _run(visit, command, f"{asked.command.partition(' ')[2]} {text}".strip())
         except NotForMe:
             visit.answering = False
-    return converse(visit) if is_for_us(visit) else overhear(visit)
+    if is_for_us(visit):
+        return converse(visit)
+    overhear(visit)
+    return None
 
 
 def _run(visit: Visit, command: Command, text: str) -> Outgoing | None:

@@ -37,6 +37,8 @@ class Attempt:
     """When the function will be stopped."""
     tries_left: int = 0
     """How many more deliveries will try to answer, if this one fails."""
+    alone: bool = False
+    """No other group is in this batch, so waiting holds nobody up."""
 
 
 @dataclass
@@ -60,6 +62,9 @@ class Visit:
     """What is to be recorded once the answer is sent. The methods below add to it."""
 
     aside: list[Future[Any]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._opened = self.app.now()
 
     @property
     def language(self) -> Language:
@@ -116,7 +121,7 @@ class Visit:
         """How long there is for thinking, if the answer is still to use its ticket."""
         now, ticket = self.app.now(), self.incoming.ticket
         end = self.attempt.deadline
-        if for_ticket and ticket and ticket.expires - now > 2 * _TIME_TO_SEND:
+        if for_ticket and ticket and ticket.expires - self._opened > 2 * _TIME_TO_SEND:
             end = min(end, ticket.expires)
         return (end - now - _TIME_TO_SEND).total_seconds()
 

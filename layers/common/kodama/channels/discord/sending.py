@@ -1,6 +1,6 @@
 """One answer on its way to Discord. Each part takes the best way that is still open to it:
 
-1. the channel's webhook, for characters who speak together or unasked, since nothing else can show a name and an avatar;
+1. the channel's webhook, for several characters or an unasked one, since nothing else can show a name and an avatar;
 2. the interaction: its deferral first, then follow-ups;
 3. a message from the bot.
 """

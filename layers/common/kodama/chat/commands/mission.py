@@ -12,7 +12,7 @@ from kodama.memory.missions import read_mission, save_mission
 from kodama.memory.terms import normalise
 from kodama.texts import Problem
 
-_QUESTIONS = ("mission", *LISTS)
+_QUESTIONS: tuple[str, ...] = ("mission", *LISTS)
 
 
 def mission(visit: Visit, text: str) -> Outgoing:
