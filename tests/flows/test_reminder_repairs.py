@@ -110,3 +110,34 @@ def test_tomorrow_is_counted_from_when_the_message_was_sent(stack, app, clock):
     clock.advance(20 * HOUR)
     stack.drain()
     assert store.coming_in(app, [ME.scope])[0].due.day == 11
+
+
+def kill_once_when(stack, condition):
+    killed = []
+
+    @contextmanager
+    def watcher(call):
+        if call.function == "reply" and not killed and condition():
+            killed.append(call)
+            raise Killed
+        yield
+
+    stack.watchers.append(watcher)
+    return killed
+
+
+def test_a_crash_just_after_the_send_does_not_send_it_again(platform, stack):
+    aki = platform.person()
+    aki.say("/remind 5分後 お茶")
+    shown = len(platform.standin.shown)
+    killed = kill_once_when(stack, lambda: len(platform.standin.shown) > shown)
+    stack.advance(HOUR / 2)
+    assert (len(killed), aki.heard().text) == (1, "⏰ お茶")
+
+
+def test_a_crash_just_after_the_terminal_showed_it_does_not_show_it_again(stack, app, say):
+    say("/remind 5分後 お茶")
+    shown = []
+    killed = kill_once_when(stack, lambda: shown.extend(heard(app)) or shown)
+    stack.advance(HOUR / 2)
+    assert (len(killed), shown + heard(app)) == (1, ["⏰ お茶"])

@@ -34,7 +34,7 @@ def as_the_model_hears_it(visit: Visit) -> Outgoing | None:
         request = filled_by_model(visit, text)
     except ModelError:
         return visit.tell("reminders.not_understood")
-    return request and begin(visit, request, text)
+    return begin(visit, request, text) if request else None
 
 
 def _without_the_call(visit: Visit) -> str:

@@ -65,7 +65,8 @@ _ENGLISH = re.compile(
     r"|set (?:an? )?(?:timer|alarm)(?: for\b)?)(?!\w)"
 )
 _POLITELY = (
-    r"(?:(?:hey|hi|ok|okay|oh|also|actually|btw|sorry|yes|and|so|now|just|please|pls|plz|kindly|(?:can|could|would|will) you"
+    r"(?:(?:hey|hi|ok|okay|oh|also|actually|btw|sorry|yes|and|so|now|just|please|pls|plz|kindly"
+    r"|(?:can|could|would|will) you"
     r"|i(?: need| want| would like|'d like) you to|be sure to|make sure (?:to|you)|remember to)\b[, ]*)*"
 )
 _OPENING = re.compile(rf"(?:@\S+ |(?:hey|hi) (?!to)\w+[,!] )?{_POLITELY}")

@@ -1,0 +1,7 @@
+from benchmarks.reminder_year import simulate
+
+
+def test_days_of_mishaps_across_a_clock_change_deliver_every_reminder_once():
+    counts, faults = simulate(days=4, seed=1)
+    assert faults == []
+    assert all(counts[name] for name in ("on time", "firings duplicated", "restarts", "outages", "cancellations"))
