@@ -24,7 +24,7 @@ _TO_FINISH = timedelta(seconds=75)
 _AT_ONCE = 4
 # Run with the App alone, and imported only then.
 _SWEEPS = {
-    "hourly": ("reminders.sweep:sweep", "listening.sweep:sweep"),
+    "hourly": ("reminders.sweep:sweep", "listening.sweep:sweep", "archive.erasing:sweep"),
     "daily": ("rituals.schedule:sweep", "health.checking:check_daily"),
 }
 

@@ -39,20 +39,20 @@ def handle_batch(app: App, event: Mapping[str, Any], context: Any) -> dict[str, 
         )
         groups[about["MessageGroupId"]].append(message)
     # Powertools' FIFO processor takes groups in turn, so one slow model call would outlast another's reply token.
-    working = [app.start(_handle_group, app, messages, deadline) for messages in groups.values()]
+    working = [app.start(_handle_group, app, messages, deadline, len(groups) == 1) for messages in groups.values()]
     return {"batchItemFailures": [{"itemIdentifier": message.id} for group in working for message in group.result()]}
 
 
-def _handle_group(app: App, messages: list[Delivered], deadline: datetime) -> list[Delivered]:
+def _handle_group(app: App, messages: list[Delivered], deadline: datetime, alone: bool) -> list[Delivered]:
     """Returns the messages that must come back, which keeps their order."""
     last = int(app.host.environ["KODAMA_MAX_RECEIVES"])
-    given_up = []
+    given_up: list[Delivered] = []
     for position, message in enumerate(messages):
         rest = messages[position:]
         if message.receives < last:
             if position and deadline - app.now() < _ENOUGH_TO_START:
                 return given_up + _back_in(app, rest, seconds=0)
-            if not _try(app, rest, Attempt(deadline, tries_left=last - 1 - message.receives)):
+            if not _try(app, rest, Attempt(deadline, tries_left=last - 1 - message.receives, alone=alone)):
                 return given_up + _back_in(app, rest, seconds=2 * message.receives)
         # SQS counts a receive against every message in a batch, so one that only stood behind a failing one
         # reaches its last delivery untried.
