@@ -6,7 +6,6 @@ from datetime import timedelta
 from kodama.app import App
 from kodama.archive import tombstones
 from kodama.archive.rooms import erase_from_room, has_spoken_in
-from kodama.archive.rows import Row
 from kodama.archive.tombstones import Tombstone
 from kodama.archive.walking import delete_rows, rows_of
 from kodama.aws.keys import STACK, Folder, Roster, Shelf
@@ -39,8 +38,8 @@ def begin(app: App, people: Iterable[str]) -> None:
         tombstones.put_tombstone(app, Tombstone(id=person, time=app.now()))
         # Jobs that are running write only while this count stands. It stays until the second wipe.
         count_forgetting(app, person)
+    _leave_people(app, people)
     for person in people:
-        _leave_people(app, person, people)
         _leave_rooms(app, person)
         _leave_stack(app, person)
         _wipe(app, person, sparing=(*_LAST, Shelf.FORGETTINGS))
@@ -86,32 +85,27 @@ def _wipe(app: App, person: str, *, sparing: tuple[Shelf, ...] = ()) -> None:
             app.bucket.purge(folder.path(person))
 
 
-def _leave_people(app: App, person: str, leaving: tuple[str, ...]) -> None:
-    """Their past self's answers are in their guests' chats, and their id is on others' lists."""
+def _leave_people(app: App, leaving: tuple[str, ...]) -> None:
+    """Their past self's answers are in their guests' chats, and their ids are on others' lists."""
+
+    def without_them(other: Person) -> Person:
+        return other.but(
+            guests={guest: categories for guest, categories in other.guests.items() if guest not in leaving},
+            hosts=tuple(host for host in other.hosts if host not in leaving),
+            linked=tuple(linked for linked in other.linked if linked not in leaving),
+        )
+
     others = [other for other in all_people(app) if other.id not in leaving]
-    memories = store.everything(app, person) if others else []
-    doomed = forgetting.Doomed(frozenset(memory.id for memory in memories))
+    if guests := [other.id for other in others if not set(leaving).isdisjoint(other.hosts)]:
+        memories = frozenset(memory.id for person in leaving for memory in store.everything(app, person))
+        forgetting.sweep_in(app, guests, forgetting.Doomed(memories))
+    for guest in guests:
+        turns = rows_of(app, guest, [Shelf.TURN], ())
+        delete_rows(app, [turn for turn in turns if any(person in turn.name for person in leaving)])
     for other in others:
-        visits = [row for row in rows_of(app, other.id, (Shelf.TURN, Shelf.TALK), ()) if _shows(row, person, doomed)]
-        if visits or person in other.hosts:
-            forgetting.sweep(app, other.id, doomed)
-            delete_rows(app, [row for row in visits if person in row.name])
-        if person in (*other.guests, *other.hosts, *other.linked):
-            change_person(app, other.id, lambda stored: _without(stored, person))
+        if without_them(other) != other:
+            change_person(app, other.id, without_them)
             app.bucket.purge(Folder.ACCESS.path(other.id), keep_current=True)
-
-
-def _shows(row: Row, person: str, doomed: forgetting.Doomed) -> bool:
-    answers = (*row.data.get("replies", ()), *row.data.get("held", ()))
-    return person in row.name or any(doomed.touches(answer["sources"]) for answer in answers)
-
-
-def _without(other: Person, person: str) -> Person:
-    return other.but(
-        guests={guest: categories for guest, categories in other.guests.items() if guest != person},
-        hosts=tuple(host for host in other.hosts if host != person),
-        linked=tuple(linked for linked in other.linked if linked != person),
-    )
 
 
 def _leave_rooms(app: App, person: str) -> None:

@@ -1,6 +1,6 @@
 """The daily check. A problem is noted until it goes away, so the owner hears of it once."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
@@ -11,13 +11,15 @@ from kodama.channels.incoming import Incoming, Kind
 from kodama.health.ailments import EXAMINATIONS, Ailment
 from kodama.llm.errors import ModelError
 from kodama.log import log_failure
+from kodama.manners.store import get_manners
 from kodama.people.directory import all_people
 from kodama.people.model import Person
 from kodama.records import Record
 
 _KIND = "h"
 _PREFIX = "ailment#"
-_MORNING, _EVENING = time(9), time(21)
+_STEP = timedelta(minutes=15)
+_STEPS_A_DAY = 96
 
 
 class Noted(Record):
@@ -36,7 +38,7 @@ def check_daily(app: App) -> None:
             log_failure("not examined", error, subject=subject)
     for owner in people:
         if untold(app, owner):
-            call_on(app, owner, _next_daytime(owner, app.now()))
+            call_on(app, owner)
 
 
 def owners(app: App) -> list[Person]:
@@ -53,10 +55,16 @@ def untold(app: App, owner: Person) -> dict[Key, Noted]:
     return {key: entry for key, entry in noted if set(entry.told).isdisjoint(owner.scopes)}
 
 
-def call_on(app: App, owner: Person, at: datetime) -> None:
+def call_on(app: App, owner: Person) -> None:
+    """As soon as their quiet hours allow. If they have muted us for the whole day, tomorrow's check tries again."""
+    manners, now = get_manners(app, owner), app.now()
+    moments = (now + step * _STEP for step in range(_STEPS_A_DAY))
+    at = next((moment for moment in moments if not manners.asks_for_silence(moment, owner.zone)), None)
+    if at is None:
+        return
     name = schedule_name(owner.id, _KIND, "health", at)
     task = Incoming(name, Kind.TASK, owner.home, at, owner.account, task="health")
-    if at <= app.now():
+    if at == now:
         app.queue.send(task)
     else:
         Scheduler(app).put(name, at, task)
@@ -69,10 +77,3 @@ def _note(app: App, subject: str, ailments: list[Ailment]) -> None:
     app.table.delete_many(noted.keys() - standing.keys())
     for key in standing.keys() - noted.keys():
         app.table.create(key, Noted(ailment=standing[key]))
-
-
-def _next_daytime(owner: Person, now: datetime) -> datetime:
-    local = now.astimezone(owner.zone)
-    if _MORNING <= local.time() < _EVENING:
-        return now
-    return datetime.combine(local.date() + timedelta(days=local.time() >= _EVENING), _MORNING, owner.zone)

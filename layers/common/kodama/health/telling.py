@@ -5,13 +5,17 @@ import json
 from kodama.aws.keys import STACK, Shelf
 from kodama.channels.outgoing import Outgoing, notice
 from kodama.chat.visit import Visit
-from kodama.health.checking import Noted, untold
+from kodama.health.checking import Noted, call_on, untold
+from kodama.manners.gate import quiet_now
 
 
 def fire(visit: Visit) -> Outgoing | None:
     if not (visit.person.owner and visit.served) or visit.talk.away:
         return None
     if not (news := untold(visit.app, visit.person)):
+        return None
+    if quiet_now(visit.app, visit.person):
+        call_on(visit.app, visit.person)
         return None
     visit.afterwards(note_told, names=json.dumps([key.name for key in news]))
     lines = [f"- {noted.ailment.say(visit.language)}" for noted in news.values()]

@@ -1,0 +1,111 @@
+"""Writing an export to a folder, and reading one from a folder or a zip file."""
+
+import json
+import shutil
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import BadZipFile, ZipFile
+
+from pydantic import ValidationError
+
+from kodama.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
+from kodama.archive.rows import Archive, File, Row
+from kodama.records import check_format
+from kodama.texts import Language, Problem
+from kodama_cli.archive.validating import check_file, check_row
+
+Entry = TypeVar("Entry", Row, File)
+_OURS = {MANIFEST, ITEMS, FILES, "README.md", "readable"}
+
+
+def check_destination(folder: Path, *, replace: bool) -> None:
+    held = {path.name for path in folder.iterdir() if not path.name.startswith(".")} if folder.is_dir() else set()
+    if held and not replace:
+        raise Problem("archive.not_empty", path=folder)
+    if held and not (held <= _OURS and ITEMS in held):
+        raise Problem("archive.not_replaceable", path=folder)
+
+
+def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Only its owner can read it. An earlier export there stays whole until this one is."""
+    staging = folder / ".kodama-export"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    shutil.rmtree(staging, ignore_errors=True)
+    try:
+        for name, content in files.items():
+            path = staging / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+            path.write_bytes(content)
+        shutil.rmtree(folder / "readable", ignore_errors=True)
+        for name in dict.fromkeys(name.partition("/")[0] for name in files):
+            (staging / name).replace(folder / name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def read_export(path: Path, language: Language) -> Archive:
+    """Raises a Problem that names the first mistake."""
+    with _mistakes_at(MANIFEST, 1, language):
+        fields = _parsed(_content(path, MANIFEST))
+        manifest = Manifest.model_validate(fields)
+    rows = _entries(path, ITEMS, manifest.items, language, Row, check_row)
+    files = _entries(path, FILES, manifest.files, language, File, check_file)
+    return Archive(rows, files, manifest.account)
+
+
+def _entries(
+    path: Path, name: str, expected: int, language: Language, kind: type[Entry], check: Callable[[Entry], object]
+) -> list[Entry]:
+    entries: dict[object, Entry] = {}
+    for number, line in enumerate(_content(path, name).splitlines(), 1):
+        if line.strip():
+            with _mistakes_at(name, number, language):
+                entry = kind.model_validate(_parsed(line))
+                if entries.setdefault(check(entry), entry) is not entry:
+                    raise Problem("archive.twice")
+    if len(entries) != expected:
+        raise Problem("archive.cut_short", file=name, found=len(entries), expected=expected)
+    return list(entries.values())
+
+
+def _parsed(line: bytes) -> Any:
+    """The format is looked at first, since a newer one may have any fields at all."""
+    try:
+        fields = json.loads(line.decode("utf-8-sig"))
+        json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        raise Problem("archive.not_json") from None
+    if isinstance(fields, dict) and isinstance(fields.get("format"), int):
+        check_format(fields["format"])
+    return fields
+
+
+@contextmanager
+def _mistakes_at(file: str, line: int, language: Language) -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        cause = Problem("archive.bad_field", field=".".join(map(str, error.errors()[0]["loc"])) or "JSON")
+    except Problem as problem:
+        if problem.key in ("settings.newer_format", "archive.not_an_export", "archive.bad_zip"):
+            raise
+        cause = problem
+    else:
+        return
+    raise Problem("archive.bad_line", file=file, line=line, cause=cause.say(language))
+
+
+def _content(path: Path, name: str) -> bytes:
+    try:
+        if path.is_dir():
+            return (path / name).read_bytes()
+        with ZipFile(path) as bundle:
+            return bundle.read(name)
+    except (FileNotFoundError, KeyError):
+        raise Problem("archive.not_an_export", path=path, name=name) from None
+    except (BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise Problem("archive.bad_zip", path=path) from None

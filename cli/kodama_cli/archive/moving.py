@@ -1,0 +1,47 @@
+"""Giving one person's export to another account, as when a journal begun in the terminal moves to LINE."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from kodama.archive.rows import Archive
+from kodama.channels.incoming import Place
+from kodama.ids import person_id
+from kodama.people.model import Person
+
+# What people and models wrote is never rewritten, even where it happens to spell an id.
+_WRITTEN = {"text", "words", "profile", "topic", "name", "speaker", "source_id"}
+
+
+def moved(archive: Archive, source: Person, account: str) -> Archive:
+    target = source.but(id=person_id(account), account=account)
+    home = TypeAdapter(Place).dump_python(target.home)
+    names = {
+        source.id: target.id,
+        f"terminal:{source.account}": f"terminal:{account}",
+        source.home.conversation: target.home.conversation,
+    }
+
+    def renamed(value: Any, field: str = "") -> Any:
+        if isinstance(value, list):
+            return [renamed(part, field) for part in value]
+        if isinstance(value, dict):
+            if field == "place" and Place(**value).scope == source.id:
+                return home
+            return {names.get(name, name): renamed(part, name) for name, part in value.items()}
+        if field == "account":
+            return account if value == source.account else value
+        return names.get(value, value) if isinstance(value, str) and field not in _WRITTEN else value
+
+    rows = [
+        row.model_copy(
+            update={
+                "owner": renamed(row.owner),
+                "name": "#".join(renamed(row.name.split("#"))),
+                "data": renamed(row.data),
+            }
+        )
+        for row in archive.rows
+    ]
+    files = [file.model_copy(update={"owner": renamed(file.owner)}) for file in archive.files]
+    return Archive(list({row.key: row for row in rows}.values()), files, account)

@@ -1,0 +1,88 @@
+"""`kodama dlq`: messages that failed every delivery."""
+
+from collections.abc import Callable, Sequence
+
+import click
+
+from kodama.app import App
+from kodama.commands import find_command
+from kodama.health import dead_letters
+from kodama.health.dead_letters import DeadLetter
+from kodama.texts import Problem, say
+from kodama_cli.doctor.showing import confirm, print_table
+from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
+
+
+@click.group("dlq")
+def command() -> None:
+    """List, retry or delete messages that could not be answered. They are kept for 14 days.
+
+    \b
+    Examples:
+      kodama --stack kodama dlq list
+      kodama --stack kodama dlq redrive
+    """
+
+
+@command.command("list")
+@click.option("--text", "with_text", is_flag=True, help="Also show what people wrote.")
+@json_option
+@pass_invocation
+def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None:
+    """Show who sent each one and when."""
+    app, language = invocation.app, invocation.language
+    letters = dead_letters.look(app)
+    texts = {letter.id: letter.incoming.text for letter in letters if with_text and letter.incoming}
+    if as_json:
+        for letter in letters:
+            emit(_row(letter) | ({"text": texts.get(letter.id, "")} if with_text else {}))
+    elif letters:
+        print_table(language, "owner.letter_columns", [list(_row(letter).values()) for letter in letters])
+        for letter_id, text in texts.items():
+            click.echo(plain(f"\n{letter_id}: {text}"))
+    if (unseen := dead_letters.count(app) - len(letters)) > 0:
+        click.echo(say(language, "owner.more_letters", count=unseen), err=True)
+    elif not letters and not as_json:
+        click.echo(say(language, "owner.no_letters"))
+
+
+@command.command()
+@click.argument("ids", nargs=-1)
+@json_option
+@pass_invocation
+def redrive(invocation: Invocation, ids: Sequence[str], as_json: bool) -> None:
+    """Try these again, or all of them. What was already answered is not answered twice."""
+    count = len(dead_letters.redrive(invocation.app, _chosen(invocation.app, ids)))
+    invocation.target.drain()
+    if as_json:
+        emit({"redriven": count})
+    else:
+        click.echo(say(invocation.language, "owner.redriven", count=count))
+
+
+@command.command()
+@click.argument("ids", nargs=-1)
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@pass_invocation
+def discard(invocation: Invocation, ids: Sequence[str], yes: bool) -> None:
+    """Delete these, or all of them."""
+    chosen = _chosen(invocation.app, ids)
+    if not yes:
+        confirm(say(invocation.language, "owner.confirm_discard"))
+    count = len(dead_letters.discard(invocation.app, chosen))
+    click.echo(say(invocation.language, "owner.discarded", count=count))
+
+
+def _chosen(app: App, ids: Sequence[str]) -> Callable[[DeadLetter], bool]:
+    if ids and (unknown := set(ids) - {letter.id for letter in dead_letters.look(app)}):
+        raise Problem("owner.no_letter", id=min(unknown))
+    return lambda letter: not ids or letter.id in ids
+
+
+def _row(letter: DeadLetter) -> dict[str, str]:
+    row = {"id": letter.id, "sent": letter.sent.isoformat()}
+    if not (incoming := letter.incoming):
+        return row | {"kind": "unreadable", "account": "", "conversation": ""}
+    asked = find_command(incoming.text)
+    kind = f"/{asked.name}" if asked else incoming.task or incoming.kind
+    return row | {"kind": kind, "account": incoming.account, "conversation": incoming.place.conversation}

@@ -1,0 +1,112 @@
+"""`kodama people`: who is served."""
+
+import click
+
+from kodama.app import App
+from kodama.archive.erasing import erase_person
+from kodama.people.access import is_member
+from kodama.people.directory import all_people, change_person, meet
+from kodama.people.model import Person
+from kodama.texts import Problem, say
+from kodama_cli.doctor.showing import confirm, print_table
+from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
+
+
+@click.group("people")
+def command() -> None:
+    """List, block or remove people. WHO is an account as `people list` shows it, or a name that only one has.
+
+    \b
+    Examples:
+      kodama --stack kodama people list
+      kodama people block discord:80351110224678912
+      kodama people remove Aki
+    """
+
+
+@command.command("list")
+@json_option
+@pass_invocation
+def list_people(invocation: Invocation, as_json: bool) -> None:
+    """Everyone who has paired, or spoken in a room."""
+    app, language = invocation.app, invocation.language
+    people = all_people(app)
+    accounts = {person.id: person.account for person in people}
+    table = []
+    for person in people:
+        access, linked = _access(app, person), [accounts[other] for other in person.linked if other in accounts]
+        table.append(
+            (
+                person.account,
+                person.name,
+                say(language, f"owner.access_{access}"),
+                person.since.date(),
+                " ".join(linked),
+            )
+        )
+        if as_json:
+            fields = person.model_dump(mode="json", include={"id", "account", "name", "since", "owner", "blocked"})
+            emit({**fields, "access": access, "linked": linked})
+    if table and not as_json:
+        print_table(language, "owner.people_columns", table)
+    elif not as_json:
+        click.echo(say(language, "owner.no_people"))
+
+
+@command.command()
+@click.argument("who")
+@pass_invocation
+def block(invocation: Invocation, who: str) -> None:
+    """Stop answering someone, in private and in rooms, on every linked account. Their data stays."""
+    app = invocation.app
+    # Someone in an admitted room can be blocked before they have said anything.
+    person = meet(app, account_of(who)) if who.startswith(("line:", "discord:")) else _find(app, who)
+    for scope in person.scopes:
+        change_person(app, scope, lambda stored: stored.but(blocked=True))
+    click.echo(say(invocation.language, "owner.blocked", who=person.account))
+
+
+@command.command()
+@click.argument("who")
+@pass_invocation
+def unblock(invocation: Invocation, who: str) -> None:
+    """Answer them again."""
+    person = _find(invocation.app, who)
+    for scope in person.scopes:
+        change_person(invocation.app, scope, lambda stored: stored.but(blocked=False))
+    click.echo(say(invocation.language, "owner.unblocked", who=person.account))
+
+
+@command.command()
+@click.argument("who")
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@pass_invocation
+def remove(invocation: Invocation, who: str, yes: bool) -> None:
+    """Erase someone and their linked accounts, as /erase does."""
+    app, language = invocation.app, invocation.language
+    person = _find(app, who)
+    accounts = [other.account for other in all_people(app) if other.id in person.scopes]
+    if not yes:
+        confirm(say(language, "owner.confirm_remove", who=f"{person.name} ({', '.join(accounts)})".strip()))
+    erase_person(app, person)
+    for account in accounts:
+        click.echo(say(language, "owner.removed", who=account))
+        if account in app.settings.allowed:
+            click.echo(say(language, "owner.still_allowed", who=account))
+
+
+def _find(app: App, who: str) -> Person:
+    people = all_people(app)
+    found = [person for person in people if who in (person.id, person.account)]
+    found = found or [person for person in people if who in (person.name, person.account.removeprefix("local:"))]
+    if not found:
+        raise Problem("owner.no_person", who=plain(who))
+    if any(person.id not in found[0].scopes for person in found):
+        raise Problem("owner.several_people", who=plain(who), accounts=", ".join(person.account for person in found))
+    return found[0]
+
+
+def _access(app: App, person: Person) -> str:
+    if person.blocked:
+        return "blocked"
+    return "owner" if person.owner else "member" if is_member(person, app.settings.allowed) else "rooms"

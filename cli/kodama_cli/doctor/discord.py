@@ -1,0 +1,37 @@
+"""The checks of Discord."""
+
+from collections.abc import Iterator
+
+from kodama.channels.discord.api import DiscordApi, has_content_intent
+from kodama.channels.discord.registration import out_of_date
+from kodama_cli.doctor.addresses import webhook_url
+from kodama_cli.doctor.findings import Finding, check_key, found, talking_to
+from kodama_cli.target import Target
+
+
+def check_discord(target: Target, public_url: str) -> Iterator[Finding]:
+    settings = target.app.settings
+    if not (token := settings.get("DISCORD_BOT_TOKEN")):
+        return
+    check_key("DISCORD_BOT_TOKEN", token)
+    api = DiscordApi.of(settings, target.app.host.clock)
+    with talking_to("Discord"):
+        application = api.application()
+        yield found("ok", "token", name=application.text("name"))
+        stored = {**target.webhook_secrets.read(), **settings.values}
+        for name, field in (("DISCORD_APPLICATION_ID", "id"), ("DISCORD_PUBLIC_KEY", "verify_key")):
+            if stored.get(name) and application.text(field) not in ("", stored[name].strip().lower()):
+                yield found("fail", "discord_other_application", name=name)
+        url, wanted = application.text("interactions_endpoint_url"), webhook_url(target, "discord", public_url)
+        if not url:
+            yield found("fail", "no_webhook", platform="Discord")
+        elif wanted and url != wanted:
+            yield found("fail", "webhook_elsewhere", platform="Discord", url=url, wanted=wanted)
+        else:
+            yield found("ok", "discord_endpoint", url=url)
+        api.application_id = application.text("id")
+        if names := out_of_date(api.commands()):
+            yield found("fail", "discord_commands_stale", count=len(names), names=", ".join(names[:5]))
+        else:
+            yield found("ok", "discord_commands")
+        yield found("ok", "discord_intent") if has_content_intent(application) else found("warn", "discord_no_intent")

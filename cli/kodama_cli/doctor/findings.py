@@ -1,0 +1,67 @@
+"""What a check has found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kodama.channels.channel import Blocked, ChannelDown, Obstacle
+from kodama.texts import Language, Problem, catalogue, say
+from kodama_cli.options import plain
+
+Status = Literal["ok", "note", "warn", "fail"]
+_MARKS: dict[Status, str] = {"ok": "✓", "note": "·", "warn": "!", "fail": "✗"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    key: str
+    """Its text. The one with `_fix` added, if there is one, says what to do."""
+    values: dict[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Finding":
+        return cls("fail", problem.key, problem.values)
+
+    def message(self, language: Language) -> str:
+        values = {name: one.say(language) if isinstance(one, Problem) else one for name, one in self.values.items()}
+        return plain(say(language, self.key, **values))
+
+    def fix(self, language: Language) -> str:
+        subject, name = self.key.split(".")
+        known = f"{name}_fix" in catalogue(language, subject)
+        return plain(say(language, f"{self.key}_fix", **self.values)) if known else ""
+
+    def lines(self, language: Language, stack: str | None) -> str:
+        fix = self.fix(language)
+        return for_stack(f"  {_MARKS[self.status]} {self.message(language)}" + (f"\n    → {fix}" if fix else ""), stack)
+
+
+def for_stack(text: str, stack: str | None) -> str:
+    """Make the commands in a text work on the stack that was asked about, so that they can be pasted."""
+    return text.replace("`kodama ", f"`kodama --stack {stack} ") if stack else text
+
+
+def found(status: Status, name: str, /, **values: object) -> Finding:
+    return Finding(status, f"doctor.{name}", values)
+
+
+@contextmanager
+def talking_to(platform: str) -> Iterator[None]:
+    """Turn a platform's errors into Problems."""
+    try:
+        yield
+    except Blocked as refusal:
+        if refusal.obstacle is Obstacle.NOT_CONFIGURED:
+            raise Problem(f"doctor.{platform.lower()}_token_rejected") from None
+        reason = getattr(refusal, "reason", "") or refusal.obstacle
+        raise Problem("doctor.platform_refused", platform=platform, reason=reason) from None
+    except ChannelDown as error:
+        raise Problem("doctor.platform_down", platform=platform, cause=error) from None
+
+
+def check_key(name: str, value: str) -> None:
+    """A key goes into a header, where anything else would raise an error that quotes it."""
+    if not (value.isascii() and value.isprintable()) or " " in value:
+        raise Problem("doctor.malformed_key", name=name)

@@ -1,0 +1,96 @@
+"""What every step of setup works with: the stack's secrets, the environment, and the person at the keyboard."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+import click
+
+from kodama.app import App
+from kodama.aws.secrets import Secrets
+from kodama.settings import WEBHOOK_SECRETS
+from kodama.texts import Language, say
+from kodama_cli.doctor.findings import Finding, check_key, for_stack
+from kodama_cli.options import plain
+from kodama_cli.target import Target
+
+# The webhook reads a changed key within ten seconds, and its first start can outlast a platform's patience.
+PAUSES = (0, 3, 8)
+
+
+@dataclass(frozen=True)
+class Guide:
+    target: Target
+    environ: Mapping[str, str]
+    language: Language
+    stack: str | None
+    interactive: bool
+    public_url: str = ""
+
+    @property
+    def app(self) -> App:
+        return self.target.app
+
+    def stored(self) -> dict[str, str]:
+        return {**self.target.webhook_secrets.read(), **self.app.secrets.read()}
+
+    def offered(self, names: Iterable[str]) -> dict[str, str]:
+        """What the environment says about these settings."""
+        return {name: value for name in names if (value := self.environ.get(name, "").strip())}
+
+    def store(self, values: Mapping[str, str]) -> None:
+        """An empty value removes a setting, and those that aren't named stay."""
+        for secrets, for_webhook in ((self.app.secrets, False), (self.target.webhook_secrets, True)):
+            before = secrets.read()
+            own = {name: value for name, value in values.items() if (name in WEBHOOK_SECRETS) == for_webhook}
+            if (after := {name: value for name, value in (before | own).items() if value}) != before:
+                secrets.write(after)
+
+    def trying(self, values: Mapping[str, str]) -> App:
+        """The stack as it would be with these settings, none of them stored."""
+        return replace(self.app, secrets=_Proposed({**self.app.secrets.read(), **values}))
+
+    def tell(self, name: str, /, **values: object) -> None:
+        click.echo(for_stack(plain(self._text(name, **values)), self.stack))
+
+    def show(self, finding: Finding) -> None:
+        click.secho(finding.lines(self.language, self.stack), fg={"fail": "red", "warn": "yellow"}.get(finding.status))
+
+    def agrees(self, name: str, /, *, default: bool) -> bool:
+        return click.confirm(self._text(name), default=default)
+
+    def ask(self, name: str, /, default: str = "") -> str:
+        return str(click.prompt(self._text(name), default=default or None)).strip()
+
+    def choose(self, name: str, choices: Iterable[str], default: str) -> str:
+        kind = click.Choice(list(choices), case_sensitive=False)
+        return str(click.prompt(self._text(name), type=kind, default=default))
+
+    def ask_key(self, name: str, known: str = "", *, optional: bool = False) -> str:
+        """What is typed is not shown. With nobody to ask, it is the one that is known."""
+        if self.interactive:
+            hint = self._text("keep_hint") if known else self._text("none_hint") if optional else ""
+            default = "" if known or optional else None
+            typed = click.prompt(self._text(f"key_{name}") + hint, default=default, show_default=False, hide_input=True)
+            known = typed.strip() or known
+        check_key(name, known)
+        return known
+
+    def _text(self, name: str, /, **values: object) -> str:
+        return say(self.language, f"setup.{name}", **values)
+
+
+class _Proposed(Secrets):
+    def __init__(self, values: dict[str, str]) -> None:
+        self._proposed = values
+
+    def values(self, *, max_age: timedelta = timedelta()) -> dict[str, str]:
+        return self._proposed
+
+
+def done(name: str, /, **values: object) -> Finding:
+    return Finding("ok", f"setup.{name}", values)
+
+
+def left_to_do(name: str, /, **values: object) -> Finding:
+    return Finding("warn", f"setup.{name}", values)

@@ -1,0 +1,95 @@
+"""Choosing a model, and a key for web search."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kodama.llm.config import CHAT_MODEL, OPENAI_URL, STRONG_MODEL
+from kodama.settings import SERVICE_SECRETS
+from kodama.texts import Problem
+from kodama_cli.doctor.findings import Finding
+from kodama_cli.doctor.model import check_model, check_search
+from kodama_cli.setup.guide import Guide, done
+
+URL, KEY, CHAT, STRONG = "OPENAI_BASE_URL", "OPENAI_API_KEY", "KODAMA_CHAT_MODEL", "KODAMA_SUMMARY_MODEL"
+MODEL_SETTINGS = tuple(name for name in SERVICE_SECRETS if re.search("OPENAI|MODEL|EMBEDDING", name))
+SEARCH_SETTINGS = ("TAVILY_API_KEY", "KODAMA_TAVILY_API_URL")
+
+
+@dataclass(frozen=True)
+class Preset:
+    url: str
+    chat: str
+    strong: str
+
+    def settings(self) -> dict[str, str]:
+        # OpenAI's are the code's own defaults. Left unset, they follow an upgrade.
+        if self.url == OPENAI_URL:
+            return {}
+        return {URL: self.url, CHAT: self.chat, STRONG: self.strong, "KODAMA_TRANSCRIPTION_MODEL": "none"}
+
+
+PRESETS = {
+    "openai": Preset(OPENAI_URL, CHAT_MODEL, STRONG_MODEL),
+    "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.8-flash", "gemini-3.8-flash"),
+    "claude": Preset("https://api.anthropic.com/v1", "claude-haiku-4-5", "claude-sonnet-4-6"),
+}
+
+
+def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
+    values = _asked(guide, provider) if guide.interactive else _from_environment(guide, provider)
+    if values.get(URL) and not re.fullmatch(r"https?://[\w.:-]+(/\S*)?|https?://\[[\da-f:]+\]\S*", values[URL]):
+        raise Problem("setup.bad_url", url=values[URL])
+    if not values.get(KEY) and provider in PRESETS:
+        raise Problem("setup.missing", name=KEY)
+    values = dict.fromkeys(MODEL_SETTINGS, "") | values
+    yield from _stored_if_sound(guide, values, check_model(guide.trying(values), deployed=not guide.target.local))
+
+
+def connect_search(guide: Guide) -> Iterator[Finding]:
+    values = {**guide.stored(), **guide.offered(SEARCH_SETTINGS)}
+    values["TAVILY_API_KEY"] = guide.ask_key("TAVILY_API_KEY", values.get("TAVILY_API_KEY", ""))
+    values = {name: values.get(name, "") for name in SEARCH_SETTINGS}
+    yield from _stored_if_sound(guide, values, check_search(guide.trying(values)))
+
+
+def _stored_if_sound(guide: Guide, values: dict[str, str], checks: Iterator[Finding]) -> Iterator[Finding]:
+    findings = list(checks)
+    yield from findings
+    if all(finding.status != "fail" for finding in findings):
+        guide.store(values)
+        yield done("stored")
+
+
+def _from_environment(guide: Guide, provider: str) -> dict[str, str]:
+    preset = PRESETS.get(provider)
+    offered = guide.offered(MODEL_SETTINGS)
+    url = offered.get(URL) or (preset.url if preset else _url_in(guide.stored()))
+    return {**(preset.settings() if preset else {}), **_for_the_same_provider(guide.stored(), url), **offered}
+
+
+def _asked(guide: Guide, provider: str) -> dict[str, str]:
+    stored, offered = guide.stored(), guide.offered(MODEL_SETTINGS)
+    current = _url_in(stored if stored.get(KEY) or stored.get(URL) else offered)
+    usual = next((name for name, preset in PRESETS.items() if preset.url == current), "other")
+    preset = PRESETS.get(provider or guide.choose("which_provider", (*PRESETS, "other"), usual))
+    url = preset.url if preset else guide.ask("which_url", current if usual == "other" else "").rstrip("/")
+    values = preset.settings() if preset else {URL: url}
+    values |= _for_the_same_provider(stored, url) or _for_the_same_provider(offered, url)
+    values[KEY] = guide.ask_key(KEY, values.get(KEY, ""), optional=preset is None)
+    chat = guide.ask("which_chat_model", values.get(CHAT) or (preset.chat if preset else ""))
+    strong = guide.ask("which_strong_model", values.get(STRONG) or (preset.strong if preset else chat))
+    at_openai = url == OPENAI_URL
+    values[CHAT] = "" if at_openai and chat == CHAT_MODEL else chat
+    values[STRONG] = "" if at_openai and strong == STRONG_MODEL else strong
+    return values
+
+
+def _for_the_same_provider(settings: dict[str, str], url: str) -> dict[str, str]:
+    """One provider's key must never be sent to another."""
+    same = _url_in(settings) == url.rstrip("/")
+    return {name: settings[name] for name in MODEL_SETTINGS if same and name in settings}
+
+
+def _url_in(settings: dict[str, str]) -> str:
+    return settings.get(URL, OPENAI_URL).rstrip("/")

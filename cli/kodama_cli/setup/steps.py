@@ -1,0 +1,70 @@
+"""The steps of setup, in order. One that fails keeps what worked before, and doesn't stop the others."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from kodama.health.checking import owners
+from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
+from kodama_cli.doctor.examining import carried_out
+from kodama_cli.doctor.findings import Finding
+from kodama_cli.setup import discord, line, model
+from kodama_cli.setup.guide import Guide
+from kodama_cli.setup.pairing import invite
+
+NAMES = ("model", "line", "discord", "search")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    keys: tuple[str, ...]
+    """Any of these, stored or in the environment, shows that the owner wants it."""
+    run: Callable[[], Iterable[Finding]]
+    usual: bool = True
+
+
+def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool:
+    """Whether every step that was wanted went through."""
+    steps = (
+        Step(
+            "model", (model.KEY, model.URL, "KODAMA_EMBEDDING_BASE_URL"), partial(model.connect_model, guide, provider)
+        ),
+        Step("line", line.KEYS, partial(line.connect_line, guide)),
+        Step("discord", discord.KEYS, partial(discord.connect_discord, guide)),
+        Step("search", ("TAVILY_API_KEY",), partial(model.connect_search, guide), usual=False),
+    )
+    guide.tell("welcome" if guide.stack else "welcome_local", stack=guide.stack)
+    if guide.target.local and (lent := guide.offered((*WEBHOOK_SECRETS, *SERVICE_SECRETS))):
+        guide.tell("environment_wins", names=", ".join(lent))
+    named = {*only, *(["model"] if provider else [])}
+    outcomes = [_take(guide, step, named=step.name in named) for step in steps if not only or step.name in only]
+    _conclude(guide, all(outcomes))
+    return all(outcomes)
+
+
+def _take(guide: Guide, step: Step, *, named: bool) -> bool:
+    guide.tell(f"about_{step.name}" if guide.interactive else f"heading_{step.name}")
+    known = bool(guide.offered(step.keys) or guide.stored().keys() & set(step.keys))
+    wanted = named or (guide.agrees(f"want_{step.name}", default=known or step.usual) if guide.interactive else known)
+    if not wanted:
+        guide.tell("skipped")
+        return True
+    while True:
+        failed = False
+        for finding in carried_out(step.run):
+            guide.show(finding)
+            failed |= finding.status == "fail"
+        if not (failed and guide.interactive and guide.agrees("try_again", default=True)):
+            return not failed
+
+
+def _conclude(guide: Guide, succeeded: bool) -> None:
+    outputs, stored = guide.target.outputs, guide.stored()
+    if guide.stack and not guide.public_url:
+        guide.tell("addresses", line=outputs["LineWebhookUrl"], discord=outputs["DiscordWebhookUrl"])
+    if owners(guide.app):
+        guide.tell("has_owner")
+    elif guide.stack or stored.keys() & {*line.KEYS, *discord.KEYS}:
+        guide.tell("first_code", line=invite(guide.app, owner=True).command)
+    guide.tell("finished" if succeeded else "unfinished")
