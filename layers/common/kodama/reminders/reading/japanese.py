@@ -44,9 +44,11 @@ _UNITS = {"年": "year", "月": "month", "週": "week", "日": "day", "時": "ho
 _PART = "|".join(_PARTS)
 _NEAR = "|".join(_AHEAD)
 _DAY = "[月火水木金土日]"
-_NAMED_DAY = rf"{_DAY}(?:曜日?|よう[びひ]?)"
-_DAY_LIST = rf"{_DAY}(?:曜日?)?(?:[・、,と/]?{_DAY}(?:曜日?)?)*"
-_DAY_RANGE = rf"({_DAY})(?:曜日?)? ?(?:から|[~\-ー]) ?({_DAY})(?:曜日?)?(?:まで)?"
+# The 日 of 土曜日曜 is Sunday's. Possessive, or a long list could be split in exponentially many ways.
+_YOUBI = "曜(?:日(?!曜))?+"
+_NAMED_DAY = rf"{_DAY}(?:{_YOUBI}|よう[びひ]?)"
+_DAY_LIST = rf"{_DAY}(?:{_YOUBI})?+(?:[・、,と/]?{_DAY}(?:{_YOUBI})?+)*"
+_DAY_RANGE = rf"({_DAY})(?:{_YOUBI})?+ ?(?:から|[~\-ー]) ?({_DAY})(?:{_YOUBI})?+(?:まで)?"
 # A lone 月 or 水 is a weekday only where no word can be starting: not in 月謝 or 水やり.
 _ALONE = rf"(?=[のはにと\d ,、()]|毎|{_PART}|$)"
 _MONTHS = "[ヶヵかカケ箇]月"
@@ -58,7 +60,7 @@ _EXCEPT = "(?:以外|[をは]?(?:除|のぞ)(?:く|いて|いた|き|外)|は?(?
 
 
 def _weekdays(text: str) -> tuple[int, ...]:
-    return tuple("月火水木金土日".index(name) for name in re.findall(_DAY, re.sub("曜日|祝.*", "", text)))
+    return tuple("月火水木金土日".index(name) for name in re.findall(_DAY, re.sub(f"{_YOUBI}|祝.*", "", text)))
 
 
 def _amounts(text: str) -> list[tuple[float, str]]:
@@ -82,7 +84,8 @@ def _day_of_month(text: str) -> Values:
 
 PHRASES = (
     phrase(
-        rf"(?:({_PART})の? ?)?(\d\d?) ?(?:(?:時(?!間)|じ)(?:(半)|(\d\d?)(?:分(?!前)|ふん|ぷん|(?![\d分])))?|:(\d\d))",
+        rf"(?:({_PART})の? ?)?(\d\d?) ?"
+        r"(?:(?:時(?!間)|じ)(?:(半|はん)|(\d\d?)(?:分(?!前)|ふん|ぷん|(?![\d分])))?|:(\d\d))",
         _clock,
     ),
     phrase("正午", lambda _: clock(12, exact=True)),
