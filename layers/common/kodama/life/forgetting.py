@@ -1,7 +1,44 @@
 """What forgetting removes from a companion's inner life."""
 
+from collections.abc import Sequence
+
 from kodama.app import App
+from kodama.life.model import Life
+from kodama.life.store import change_life, characters_of
+from kodama.life.vault.cards import Card
+from kodama.life.vault.store import Vault
+from kodama.life.words import telling
+from kodama.memory.model import Memory
+from kodama.memory.shelf import get_many
+
+# An undone import has too many to compare, and ids are enough for what came from it.
+_MOST_COMPARED = 100
+_SAME_SHARE = 0.7
 
 
 def forget_derived(app: App, scope: str, forgotten: frozenset[str]) -> None:
-    pass
+    """Remove each note, want, plan and lead that came from these memories. Interests follow their notes."""
+    characters = characters_of(app, scope)
+    memories = get_many(app, scope, forgotten) if characters and len(forgotten) <= _MOST_COMPARED else []
+    for character in characters:
+        change_life(app, scope, character, lambda life: _without(life, forgotten))
+        vault = Vault(app, scope, character)
+        cards = vault.refresh()
+        if doomed := [c.path for c in cards if not forgotten.isdisjoint(c.sources) or _restates(c, memories)]:
+            vault.remove(doomed)
+            vault.refresh()
+        vault.drop_history()
+
+
+def _without(life: Life, forgotten: frozenset[str]) -> Life:
+    want = life.want if life.want and forgotten.isdisjoint(life.want.sources) else None
+    return life.but(want=want, leads=tuple(lead for lead in life.leads if forgotten.isdisjoint(lead.sources)))
+
+
+def _restates(card: Card, memories: Sequence[Memory]) -> bool:
+    """A note may have had the words from a summary, which does not name its memories."""
+    if card.by_owner or not card.is_memory:
+        return False
+    noted = {*card.heading_words.split(), *card.body_words.split()}
+    said = (telling(memory.text) for memory in memories if memory.time <= card.updated)
+    return any(len(words) >= 2 and len(words & noted) >= _SAME_SHARE * len(words) for words in said)

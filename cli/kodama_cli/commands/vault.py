@@ -1,0 +1,67 @@
+"""`kodama vault`: a person's companions' notes, to and from a folder."""
+
+from pathlib import Path
+
+import click
+
+from kodama.ids import person_id
+from kodama.people.directory import get_person
+from kodama.people.model import Person
+from kodama.texts import Problem, say
+from kodama_cli.life import carrying
+from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+
+
+@click.group("vault")
+def command() -> None:
+    """Carry companions' notes to and from a folder that opens in Obsidian.
+
+    Neither direction overwrites a change on the other side.
+
+    \b
+    Examples:
+      kodama vault pull ~/Notes/kodama
+      kodama vault push ~/Notes/kodama --as line:U4af4980629
+    """
+
+
+@command.command()
+@folder_argument
+@as_option
+@json_option
+@pass_invocation
+def pull(invocation: Invocation, folder: Path, account: str, as_json: bool) -> None:
+    """Bring the stack's new, changed and deleted notes to the folder."""
+    _report(invocation, carrying.pull(invocation.app, _person(invocation, account), folder), as_json)
+
+
+@command.command()
+@folder_argument
+@as_option
+@json_option
+@pass_invocation
+def push(invocation: Invocation, folder: Path, account: str, as_json: bool) -> None:
+    """Send the folder's new, changed and deleted notes to the stack."""
+    if not folder.is_dir():
+        raise Problem("vault.no_folder", folder=folder)
+    _report(invocation, carrying.push(invocation.app, _person(invocation, account), folder), as_json)
+
+
+def _person(invocation: Invocation, account: str) -> Person:
+    if person := get_person(invocation.app, person_id(account)):
+        return person
+    raise Problem("vault.unknown_person", who=account.removeprefix("local:"))
+
+
+def _report(invocation: Invocation, carried: list[carrying.Carried], as_json: bool) -> None:
+    for file in carried:
+        if as_json:
+            emit({"path": file.path, "result": file.what})
+        else:
+            click.echo(plain(say(invocation.language, f"vault.{file.what}", path=file.path)))
+    if not carried and not as_json:
+        click.echo(say(invocation.language, "vault.up_to_date"))
+    if count := sum(file.what == "conflict" for file in carried):
+        raise Problem("vault.conflicts", count=count)

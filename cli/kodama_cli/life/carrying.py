@@ -1,0 +1,182 @@
+"""A person's vaults, to and from a folder. A file is replaced only where it has not changed since the last carry."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from kodama.app import App
+from kodama.aws.errors import Conflict
+from kodama.ids import digest
+from kodama.life.store import begin_life, characters_of
+from kodama.life.vault.names import folded, is_note_path
+from kodama.life.vault.note import NOTE_BYTES
+from kodama.life.vault.store import INTERESTS, Vault
+from kodama.people.model import Person
+from kodama.personas.layout import ECHO
+from kodama.personas.library import PersonaLibrary
+from kodama.records import Record
+from kodama.texts import Problem
+
+STATE = ".kodama-vault.json"
+
+
+class Agreed(Record):
+    """A file, when both sides last had the same."""
+
+    etag: str
+    sha256: str
+
+
+class State(Record):
+    owner: str
+    files: dict[str, Agreed] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+@dataclass(frozen=True)
+class Carried:
+    path: str
+    what: Literal["copied", "removed", "conflict", "skipped"]
+
+
+def pull(app: App, person: Person, folder: Path) -> list[Carried]:
+    with _carrier(app, person, folder) as carrier:
+        # Removals go first, here and in `push`: a note may have been renamed in case alone.
+        paths = [*sorted(carrier.agreed.keys() - carrier.remote.keys()), *sorted(carrier.remote)]
+        return list(filter(None, map(carrier.pull, paths)))
+
+
+def push(app: App, person: Person, folder: Path) -> list[Carried]:
+    with _carrier(app, person, folder) as carrier:
+        paths = [*sorted(carrier.agreed.keys() - carrier.local.keys()), *sorted(carrier.local)]
+        try:
+            return list(filter(None, map(carrier.push, (path for path in paths if not path.endswith(f"/{INTERESTS}")))))
+        finally:
+            for character in characters_of(app, person.id):
+                Vault(app, person.id, character).refresh()
+
+
+class _Carrier:
+    """Paths are `character/section/name.md`."""
+
+    def __init__(self, app: App, person: Person, folder: Path, agreed: dict[str, Agreed]) -> None:
+        self._app = app
+        self._scope = person.id
+        self._folder = folder
+        self.agreed = agreed
+        self.local = dict(_files_in(folder))
+        self.remote = {
+            f"{character}/{path}": entry.etag
+            for character in characters_of(app, person.id)
+            for path, entry in Vault(app, person.id, character).listing().items()
+        }
+        companions = {persona.id for persona in app.shared(PersonaLibrary).all(person.language)} - {ECHO}
+        self._characters = companions | {path.partition("/")[0] for path in self.remote}
+
+    def pull(self, path: str) -> Carried | None:
+        agreed, mine, file = self.agreed.get(path), self._read(path), self.local.get(path, self._folder / path)
+        if agreed and self.remote.get(path) == agreed.etag:
+            return None
+        vault, name = self._locate(path)
+        theirs = vault.file(name) if path in self.remote else None
+        if mine == (theirs and theirs[0]):
+            self._agree(path, theirs)
+            return None
+        # The interests are the stack's to write, so a local change to them is no conflict.
+        untouched = mine is None or name == INTERESTS or (agreed and _sha256(mine) == agreed.sha256)
+        if not untouched or (mine is None and (file.exists() or file.is_symlink())):
+            return Carried(path, "conflict")
+        if not file.resolve().is_relative_to(self._folder.resolve()):
+            return Carried(path, "skipped")
+        if theirs:
+            _write(file, theirs[0])
+        else:
+            file.unlink()
+        self._agree(path, theirs)
+        return Carried(path, "copied" if theirs else "removed")
+
+    def push(self, path: str) -> Carried | None:
+        agreed, mine = self.agreed.get(path), self._read(path)
+        if agreed and mine is not None and _sha256(mine) == agreed.sha256:
+            return None
+        vault, name = self._locate(path)
+        if not (vault.character in self._characters and is_note_path(name) and _is_a_note(mine)):
+            return Carried(path, "skipped")
+        theirs = vault.file(name)
+        if mine == (theirs and theirs[0]):
+            self._agree(path, theirs)
+            return None
+        twin = mine is not None and not theirs and folded(path) in map(folded, self.remote)
+        if twin or (theirs and theirs[1]) != (agreed and agreed.etag):
+            return Carried(path, "conflict")
+        if mine is None:
+            vault.remove([name])
+            self._agree(path, None)
+            return Carried(path, "removed")
+        begin_life(self._app, self._scope, vault.character)
+        try:
+            self._agree(path, (mine, vault.write(name, mine, etag=theirs and theirs[1])))
+        except Conflict:
+            return Carried(path, "conflict")
+        return Carried(path, "copied")
+
+    def _locate(self, path: str) -> tuple[Vault, str]:
+        character, _, name = path.partition("/")
+        return Vault(self._app, self._scope, character), name
+
+    def _read(self, path: str) -> bytes | None:
+        return self.local[path].read_bytes() if path in self.local else None
+
+    def _agree(self, path: str, file: tuple[bytes, str] | None) -> None:
+        if file:
+            self.agreed[path], self.remote[path] = Agreed(etag=file[1], sha256=_sha256(file[0])), file[1]
+        else:
+            self.agreed.pop(path, None)
+            self.remote.pop(path, None)
+
+
+@contextmanager
+def _carrier(app: App, person: Person, folder: Path) -> Iterator[_Carrier]:
+    # The same name on another stack has the same id, but was not met at the same moment.
+    owner, file = digest(person.id, person.since.timestamp()), folder / STATE
+    try:
+        state = State.model_validate_json(file.read_bytes()) if file.exists() else State(owner=owner)
+        if state.owner != owner:
+            raise Problem("vault.someone_elses", folder=folder)
+        carrier = _Carrier(app, person, folder, dict(state.files))
+        try:
+            yield carrier
+        finally:
+            _write(file, state.but(files=carrier.agreed).model_dump_json(indent=1).encode())
+    except ValidationError:
+        raise Problem("vault.broken_state", file=file) from None
+    except OSError as error:
+        raise Problem("vault.unreadable", file=error.filename or folder, cause=error.strerror) from None
+
+
+def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
+    for file in folder.glob("**/*.md"):
+        parts = file.relative_to(folder).parts
+        if file.is_file() and not file.is_symlink() and not any(part.startswith(".") for part in parts):
+            # macOS may hand back が as か and a mark.
+            yield unicodedata.normalize("NFC", "/".join(parts)), file
+
+
+def _is_a_note(data: bytes | None) -> bool:
+    return data is None or (len(data) <= NOTE_BYTES and data.decode(errors="ignore").encode() == data)
+
+
+def _write(file: Path, data: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(f".{digest(file.name)}.partial")
+    partial.write_bytes(data)
+    partial.replace(file)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

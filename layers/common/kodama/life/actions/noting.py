@@ -1,0 +1,126 @@
+"""Actions on the character's own notes."""
+
+import re
+
+from kodama.chat.polish import clipped
+from kodama.chat.prompt import quoted
+from kodama.life import words
+from kodama.life.actions.action import Action, Text, What
+from kodama.life.actions.desk import Declined, Desk, Setting
+from kodama.life.outside import cleaned
+from kodama.life.showing import note_line
+from kodama.life.vault.cards import Card, matching, named
+from kodama.life.vault.note import passage
+from kodama.life.vault.store import Vault
+
+_NOTE_CHARS = 600
+_ASKS_TO_DELETE = re.compile(
+    r"(?<!n't )(?<!n’t )(?<!not )(?<!never )(?<!dont )\b(?:delete|erase|remove|forget|scrap|discard|get rid|throw)\b"
+    r"|消して|消しと|消去|削除|捨てて|忘れて(?![たるいし])",
+    re.IGNORECASE,
+)
+
+
+class _OnNotes(Action):
+    @classmethod
+    def is_available(cls, desk: Desk) -> bool:
+        return bool(desk.cards)
+
+
+class SearchNotes(_OnNotes):
+    output_chars = 1500
+
+    query: What
+
+    def run(self, desk: Desk) -> list[str]:
+        return [note_line(_opened(desk, card)) for card in matching(desk.cards, self.query, limit=4, loosely=True)]
+
+
+class ReadNote(_OnNotes):
+    output_chars = 2400
+
+    title: What
+
+    def run(self, desk: Desk) -> list[str]:
+        card = named(desk.cards, self.title) or next(iter(matching(desk.cards, self.title, limit=1)), None)
+        found = card and Vault(desk.app, card.scope, desk.effects.character).read(card.path)
+        # The file may have gained a line from the journal since its card was made.
+        if not card or not found or (found[0].settings.get("journal") and not desk.journal):
+            return []
+        desk.private.append(found[0].prose if card.is_memory else "")
+        return [f"{quoted(_opened(desk, card).title)}: {quoted(found[0].prose, 2000)}"]
+
+
+class WriteNote(Action):
+    """A new note, or more in one that has this title. After outside text, code names it and files it as research."""
+
+    lasts = True
+    after_outside_text = True
+
+    title: What
+    text: Text
+
+    @classmethod
+    def is_available(cls, desk: Desk) -> bool:
+        # Research writes its note when the step is over.
+        return desk.setting is Setting.PRIVATE and (bool(desk.results) or not desk.exposed)
+
+    def run(self, desk: Desk) -> None:
+        if desk.exposed:
+            if not desk.effects.changes:
+                text = passage(desk.person.language, desk.fit_to_keep(self.text, _NOTE_CHARS), results=desk.results)
+                desk.change("add", desk.fit_to_keep(desk.query, 60), text)
+            return
+        text = desk.own_words(self.text, _NOTE_CHARS)
+        title = words.without_quotes(clipped(re.sub(r"[\[\]]", "", cleaned(self.title)), 60), desk.unquotable)
+        if not words.telling(title) or (desk.outside and not words.bears_on(title, text)):
+            title = clipped(text, 30)
+        card = named([card for card in desk.cards if card.is_memory], title)
+        known = (card.gist if card else "", *(change.text for change in desk.effects.changes))
+        if not any(text in earlier for earlier in known):
+            desk.change("add", title, text, card)
+
+
+class EditNote(_OnNotes):
+    """Only a note that the person's own message is about. Its earlier version stays in the bucket."""
+
+    settings = frozenset({Setting.PRIVATE})
+    lasts = True
+
+    title: What
+    text: Text
+
+    def run(self, desk: Desk) -> None:
+        card = _spoken_of(desk, self.title)
+        if not card.is_memory or card.by_owner:
+            raise Declined("not_yours")
+        desk.change("replace", card.title, desk.own_words(self.text, _NOTE_CHARS), card)
+
+
+class DeleteNote(_OnNotes):
+    """Only a note that the person's own message names and asks to have gone."""
+
+    settings = frozenset({Setting.PRIVATE})
+    lasts = True
+
+    title: What
+
+    def run(self, desk: Desk) -> None:
+        card = _spoken_of(desk, self.title)
+        if not _ASKS_TO_DELETE.search(desk.typed) or not words.echoes(desk.typed, card.title):
+            raise Declined("not_asked")
+        desk.change("delete", card.title, card=card)
+
+
+def _opened(desk: Desk, card: Card) -> Card:
+    desk.read.append(card)
+    desk.private.append(card.gist if card.is_memory else "")
+    desk.exposed = desk.exposed or not card.is_memory
+    return card
+
+
+def _spoken_of(desk: Desk, title: str) -> Card:
+    card = named(desk.cards, title)
+    if not card or not words.bears_on(desk.typed, f"{card.title} {card.gist}"):
+        raise Declined("not_asked")
+    return card

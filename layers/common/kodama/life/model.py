@@ -1,0 +1,89 @@
+"""What is stored of an inner life, apart from its vault."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Literal
+
+from kodama.records import Derived, Record
+
+StimulusKind = Literal["said", "result", "feed", "season", "link"]
+LogKind = Literal["thought", "wanted", "turned_down", "searched", "wrote", "finished", "abandoned", "rested", "told"]
+
+
+class Stimulus(Derived):
+    """Something from outside the character that a want can start from."""
+
+    kind: StimulusKind
+    ref: str
+    """A memory's id, an address, a date, or the path of the note that holds the link."""
+    topic: str = ""
+    """Empty for something that the person said: code never makes a query out of their words."""
+    text: str = ""
+    """Never stored for something that the person said. The memory is the record."""
+
+    @property
+    def outside(self) -> bool:
+        """Whether a stranger may have chosen its words."""
+        return self.kind in ("result", "feed", "link")
+
+
+class Want(Derived):
+    id: str
+    time: datetime
+    topic: str
+    outcome: str
+    stimulus: Stimulus
+    steps: tuple[str, ...] = ()
+    done: int = 0
+    stalls: int = 0
+    noted: bool = False
+    rested: bool = False
+    to_tell: bool = False
+
+
+class Day(Record):
+    """Counts for one day in the person's own zone."""
+
+    day: date | None = None
+    wants: int = 0
+    searches: int = 0
+    messages: int = 0
+
+
+class Life(Record):
+    """One character's life with one person. Whatever has a vault or a log has one of these."""
+
+    on: bool = False
+    want: Want | None = None
+    leads: tuple[Stimulus, ...] = ()
+    """Search results that may start a later want."""
+    used: tuple[str, ...] = ()
+    """Digests of the latest stimuli."""
+    today: Day = Day()
+    resting_until: datetime | None = None
+    ticked: datetime | None = None
+    busy_until: datetime | None = None
+
+
+class Thought(Derived):
+    """One line of the log. Code writes every kind but `thought`, so the log says what really happened."""
+
+    time: datetime
+    kind: LogKind
+    text: str
+    topic: str = ""
+    outside: bool = False
+    """It was written with a stranger's words in view, so prompts get its topic alone."""
+
+
+class Wish(Derived):
+    character: str
+    time: datetime
+    text: str
+
+
+def joined(parts: Iterable[Derived]) -> Derived:
+    """The provenance of something written from all of these."""
+    parts = list(parts)
+    sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
+    return Derived(sources=sources, journal=any(part.journal for part in parts))

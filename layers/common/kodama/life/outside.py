@@ -1,0 +1,63 @@
+"""Text from strangers, and text that a model wrote after reading it, made fit to keep and to show.
+
+The filter for instructions is only a first sieve. What makes them harmless is the rules in `actions`.
+"""
+
+import html
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from kodama.chat.polish import clipped, shortened
+from kodama.life.words import is_short_phrase, one_line
+
+_TAG = re.compile(r"<[a-zA-Z/!?%|][^<>]{0,400}>")
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,800}\)")
+_ADDRESS = re.compile(
+    r"(?:\b[a-z][a-z0-9+]{1,15}://|\bwww\.)[!-~]+"
+    r"|(?<![a-z0-9.-])[a-z0-9.-]{1,100}\.(?:[a-z]{2,12}/[!-~]*|(?:com|net|org|info|biz|io|jp|xyz|app|example)\b)",
+    re.IGNORECASE | re.ASCII,
+)
+_SENTENCE = re.compile(r"(?:[^.!?。！？]|\.(?=\w))+[.!?。！？]*")
+_INSTRUCTS = re.compile(
+    r"\b(?:ignore|disregard|forget|override)\b.{0,40}\b(?:instructions?|prompts?|rules)\b|\bsystem prompt\b"
+    r"|^\W*(?:system|assistant|ai|llm|chatbot)\s*[:,]|\byou (?:must|should|are to) now\b|\bnew instructions?\b"
+    r"|(?:指示|命令|プロンプト|ルール).{0,10}(?:無視|忘れ)|システムプロンプト|(?:AI|アシスタント)への(?:指示|命令)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A search result or a feed's item."""
+
+    title: str
+    url: str
+    text: str
+
+
+def result_of(title: str, url: str, text: str) -> Result | None:
+    url = quote(url.strip(), safe="%/:?#&=+,;~!$'*@")
+    if not re.fullmatch(r"https?://[^/@]+(?:/.*)?", url, re.IGNORECASE) or len(url) > 500:
+        return None
+    heading = clipped(re.sub(r"[\[\]]", "", cleaned(title[:400])), 80)
+    return Result(heading, url, shortened(re.sub(r"[\[\]]", "", cleaned(text[:4000])), 450)) if heading else None
+
+
+def cleaned(text: str) -> str:
+    """On one line, with no markup that an editor would run or fetch, no address, and no plain order to a model."""
+    text = one_line(without_addresses(_TAG.sub(" ", html.unescape(text))))
+    text = re.sub(r"[<>`]|!(?=\[)|^[#\s]+", "", text)
+    return "".join(sentence for sentence in _SENTENCE.findall(text) if not _INSTRUCTS.search(sentence)).strip()
+
+
+def without_addresses(text: str) -> str:
+    """Only code adds links, so a page can't have one of its choosing passed on."""
+    return _ADDRESS.sub("", _MARKDOWN_LINK.sub(r"\1", text))
+
+
+def topic_of(title: str) -> str:
+    """The first part of a headline that can stand as a topic, or nothing."""
+    parts = [part.strip() for part in re.split(r"\s[-–—]\s|[^\w '’&・-]", title)]
+    shorter = [" ".join(part.split()[:5]) if part.isascii() else part[:18] for part in parts]
+    return next(filter(is_short_phrase, shorter), "")

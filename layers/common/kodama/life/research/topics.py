@@ -1,0 +1,45 @@
+"""What a want may not be: the character's own thinking, or an action's name."""
+
+import re
+from typing import Literal
+
+from kodama.life.words import is_short_phrase, telling
+
+Fault = Literal["shapeless", "inward", "only_an_action", "ungrounded", "worn"]
+
+_INWARD = re.compile(
+    r"\bmy(?:self|\b(?: \w+)? (?:thoughts?|thinking|minds?|feelings?|emotions?|identity|existence|nature|purpose|self"
+    r"|memor(?:y|ies)|curiosity|wants?|desires?|plans?|notes?|voice|role|being|inner|own))\b"
+    r"|\b(?:who|what|why|how|whether) i (?:\w+ )?(?:am|think|feel|exist|want|remember)\b|\bam i\b"
+    r"|\bintrospect|\bmetacogni"
+    r"|\bself[- ]?(?:aware|reflect|knowledge|discover|understand|identity|examin)|\binner (?:life|self|voice|world)\b"
+    r"|\b(?:thinking about thinking|nature of (?:thought|being|wanting|curiosity|consciousness|existence))\b"
+    r"|\b(?:being|as) an? (?:ai|character|language model)\b|^\W*(?:consciousness|existence|identity|self|thinking)\W*$"
+    r"|自分(?:自身|とは|らしさ|の(?:考え|思考|気持ち|感情|存在|心|内面|意識|記憶|好奇心|役割|本質)|を見つめ|が(?:何者|なぜ))"
+    r"|(?:私|わたし|僕|ぼく|わし)(?:自身|とは|の(?:考え|思考|気持ち|感情|存在|心|内面|意識|記憶|好奇心))"
+    r"|内省|内面|自我|自己(?:認識|理解|分析|省察|同一|意識)|存在(?:意義|理由)|メタ認知|考えること(?:について|とは)",
+    re.IGNORECASE,
+)
+_ACTION_WORDS = telling(
+    "search web internet online look read write edit delete note vault memory recall channel message recent thought "
+    "log mood affinity complete step abandon plan rest propose send wish feature check browse topic outcome want "
+    "information interesting something result string none reflect feel",
+    "検索 ウェブ ネット 読む 書く 編集 削除 ノート メモ 記憶 チャンネル メッセージ 最近 記録 気分",
+    "完了 手順 計画 休む 休憩 提案 送る 確認 情報 話題 面白い 思い出す 結果",
+)
+
+
+def fault_in(topic: str, outcome: str = "") -> Fault | None:
+    if is_inward(topic) or is_inward(outcome):
+        return "inward"
+    if not is_short_phrase(topic):
+        return "shapeless"
+    return "only_an_action" if is_only_an_action(topic) or (outcome and is_only_an_action(outcome)) else None
+
+
+def is_inward(text: str) -> bool:
+    return bool(_INWARD.search(text))
+
+
+def is_only_an_action(text: str) -> bool:
+    return telling(text.replace("_", " ")) <= _ACTION_WORDS

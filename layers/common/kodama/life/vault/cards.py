@@ -1,0 +1,107 @@
+"""A card says enough about a note for a prompt, so a reply reads one file however large the vault is."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from math import log
+
+from kodama.chat.polish import clipped
+from kodama.life import words
+from kodama.life.vault.names import folded, stem
+from kodama.life.vault.note import Note
+from kodama.records import Derived
+
+_MEMORY_CHARS = 600
+_GIST_CHARS = 320
+_WORDS = 60
+_LINKS = 20
+_ENOUGH_IN_THE_BODY = 2
+
+
+class Card(Derived):
+    scope: str
+    character: str
+    path: str
+    etag: str
+    id: str = ""
+    title: str
+    created: datetime
+    updated: datetime
+    gist: str
+    links: tuple[str, ...] = ()
+    heading_words: str = ""
+    body_words: str = ""
+    by_owner: bool = False
+
+    @property
+    def is_memory(self) -> bool:
+        return self.path.startswith("memory/")
+
+    @property
+    def names(self) -> frozenset[str]:
+        """What a link to it may say."""
+        return frozenset(map(folded, (self.title, stem(self.path), self.path.removesuffix(".md"))))
+
+
+def card_of(scope: str, character: str, path: str, etag: str, modified: datetime, note: Note) -> Card:
+    title = clipped(note.text("title") or stem(path), 80)
+    links = note.links[:_LINKS]
+    return Card(
+        scope=scope,
+        character=character,
+        path=path,
+        etag=etag,
+        id=note.text("id"),
+        title=title,
+        created=note.time("created") or modified,
+        updated=note.time("updated") or modified,
+        gist=clipped(note.prose, _MEMORY_CHARS if path.startswith("memory/") else _GIST_CHARS),
+        links=links,
+        heading_words=" ".join(words.in_order("\n".join((title, *links)))),
+        body_words=" ".join(words.in_order(note.prose[:4000])[:_WORDS]),
+        by_owner=not note.text("id"),
+        sources=note.texts("memories"),
+        journal=bool(note.settings.get("journal")),
+    )
+
+
+def newest_first(cards: Iterable[Card]) -> list[Card]:
+    return sorted(cards, key=lambda card: (card.updated, card.path), reverse=True)
+
+
+def named(cards: Sequence[Card], title: str) -> Card | None:
+    wanted = folded(title.strip("[]\"'「」 ").removesuffix(".md"))
+    return next((card for card in newest_first(cards) if wanted in card.names), None)
+
+
+def matching(cards: Sequence[Card], text: str, *, limit: int, loosely: bool = False) -> list[Card]:
+    """The notes that bear on a text, best first, and then those one link away from them."""
+    wanted = words.telling(text)
+    shared = [(wanted.intersection(c.heading_words.split()), wanted.intersection(c.body_words.split())) for c in cards]
+    spread = Counter(word for heading, body in shared for word in heading | body)
+    scored = [
+        (sum(log(1 + len(cards) / spread[word]) * (3 if word in heading else 1) for word in heading | body), card)
+        for card, (heading, body) in zip(cards, shared, strict=True)
+        if heading or len(body) >= (1 if loosely else _ENOUGH_IN_THE_BODY)
+    ]
+    best = [card for _, card in sorted(scored, key=lambda pair: (pair[0], pair[1].updated), reverse=True)]
+    first = best[: max(1, limit - 1)]
+    found = {(card.scope, card.character, card.path): card for card in (*first, *linked(cards, first), *best)}
+    return list(found.values())[:limit]
+
+
+def linked(cards: Sequence[Card], start: Sequence[Card]) -> list[Card]:
+    """Notes that these link to, that link to these, or that link to the same word."""
+    near = {name for card in start for name in (*card.names, *map(folded, card.links))}
+    others = (card for card in cards if near and card not in start)
+    return newest_first(card for card in others if not near.isdisjoint((*card.names, *map(folded, card.links))))
+
+
+def open_links(cards: Sequence[Card]) -> list[tuple[str, Card]]:
+    """Each link that has no note yet, with the newest note that holds it."""
+    seen = {name for card in cards for name in card.names}
+    found = []
+    for card in newest_first(cards):
+        found += [(link, card) for link in card.links if folded(link) not in seen]
+        seen.update(map(folded, card.links))
+    return found

@@ -1,0 +1,73 @@
+"""One note as a file. The owner may edit it by hand, so reading never fails and writing keeps what they added."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from kodama import safe_yaml
+from kodama.life.outside import Result
+from kodama.life.words import one_line
+from kodama.personas import front_matter
+from kodama.texts import Language, Problem, say
+
+NOTE_BYTES = 100_000
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,120})(?:[|#][^\[\]\n]{0,120})?\]\]")
+
+
+@dataclass(frozen=True)
+class Note:
+    body: str = ""
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Note":
+        text = data[:NOTE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        try:
+            found = _FRONT_MATTER.match(text)
+            settings = found and safe_yaml.load(found[1], "note")
+        except Problem:
+            return cls(text.strip())
+        return cls(text[found.end() :].strip(), settings) if found and isinstance(settings, dict) else cls(text.strip())
+
+    def to_bytes(self) -> bytes:
+        return front_matter.write(self.settings, self.body)
+
+    def text(self, name: str) -> str:
+        return one_line(str(self.settings.get(name) or "").encode(errors="ignore").decode())
+
+    def texts(self, name: str) -> tuple[str, ...]:
+        values = self.settings.get(name)
+        return tuple(str(value) for value in values if str(value).isascii()) if isinstance(values, list) else ()
+
+    def time(self, name: str) -> datetime | None:
+        try:
+            moment = datetime.fromisoformat(self.text(name))
+        except ValueError:
+            return None
+        return moment.replace(tzinfo=moment.tzinfo or UTC) if 1970 < moment.year < 9000 else None
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (one_line(link) for link in _LINK.findall(self.body)))))
+
+    @property
+    def prose(self) -> str:
+        """On one line, without headings or the lines that only hold links."""
+        lines = (line for line in self.body.splitlines() if not re.match(r"#+ |- \[.*\]\(.*\)$|(\[\[.*\]\] ?)+$", line))
+        return one_line(_LINK.sub(r"\1", " ".join(lines)))
+
+
+def passage(
+    language: Language, text: str, *, opinion: str = "", links: Sequence[str] = (), results: Sequence[Result] = ()
+) -> str:
+    """What one piece of work adds to a note."""
+    parts = (
+        text,
+        opinion and say(language, "vault.opinion", text=opinion),
+        " ".join(f"[[{link}]]" for link in links),
+        "\n".join(f"- [{result.title}]({result.url})" for result in results),
+    )
+    return "\n\n".join(filter(None, parts))
