@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from kodama.app import App
 from kodama.aws.errors import TableDown
@@ -21,6 +21,9 @@ class Letter(Record):
     final: bool = True
     """A letter that isn't final is a draft, with the answers so far. The next one for its event replaces it."""
     typing: str = ""
+    unasked: bool = False
+    collected: bool = False
+    """An unasked letter leaves this empty trace, so that a retry of its task can't bring it back."""
 
 
 class TerminalChannel:
@@ -31,7 +34,8 @@ class TerminalChannel:
 
     def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
         key = Shelf.OUTBOX.key(incoming.place.scope, incoming.id)
-        self._app.table.put(key, Letter(event=incoming.id, time=self._app.now(), outgoing=outgoing))
+        letter = Letter(event=incoming.id, time=self._app.now(), outgoing=outgoing, unasked=bool(incoming.task))
+        (self._app.table.create if letter.unasked else self._app.table.put)(key, letter)
         return Delivery()
 
     def dismiss(self, incoming: Incoming) -> None:
@@ -69,8 +73,11 @@ class TerminalChannel:
 def collect(app: App, place: Place, wanted: Callable[[Letter], bool] = bool) -> list[Letter]:
     """Take what is waiting, oldest first."""
     entries = app.table.entries(Shelf.OUTBOX.of(place.scope), Letter)
-    waiting = {key: letter for key, letter in entries if wanted(letter)}
-    app.table.delete_many(waiting)
+    waiting = {key: letter for key, letter in entries if not letter.collected and wanted(letter)}
+    app.table.delete_many(key for key, letter in waiting.items() if not letter.unasked)
+    for key, letter in waiting.items():
+        if letter.unasked:
+            app.table.put(key, letter.but(outgoing=Outgoing(), collected=True), expires=app.now() + timedelta(days=1))
     answered = {letter.event for letter in waiting.values() if letter.final}
     letters = (letter for letter in waiting.values() if letter.final or letter.event not in answered)
     return sorted(letters, key=lambda letter: letter.time)

@@ -58,7 +58,7 @@ def speak(visit: Visit, heard: Heard, wanted: str) -> Spoken:
 
 def perform(visit: Visit, stage: Stage, *, own: tuple[str, ...] = ()) -> Spoken:
     """`own` names the memories that this very message will become."""
-    visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
+    before = visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
     with Meter(visit.app, visit.payer, "chat", allowance=stage.allowance) as meter:
         if meter.config.has_chat:
             client.warm_up()  # First, so that on a cold start LINE's SDK loads while the model thinks.
@@ -69,7 +69,9 @@ def perform(visit: Visit, stage: Stage, *, own: tuple[str, ...] = ()) -> Spoken:
         finally:
             moderated = from_moderation(flagged.result())
     if moderated is not Verdict.OK and spoken.verdict is not Verdict.CRISIS:
-        return Spoken(moderated)
+        spoken = Spoken(moderated)
+    if spoken.verdict is not Verdict.OK or spoken.wants_reminder:
+        visit.receipt = before  # The actions of a reply that won't be sent are dropped with it.
     return spoken
 
 

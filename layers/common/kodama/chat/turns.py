@@ -35,7 +35,7 @@ class Turn(Record):
     """The memories made from this message."""
     journal: bool = False
     overheard: bool = False
-    """Said in a room, to someone else."""
+    """Not between a person and us: a room's own talk, or banter."""
     burst: bool = False
     """The answer to the next turn covers this one too."""
     replies: tuple[Reply, ...] = ()

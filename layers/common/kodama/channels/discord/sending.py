@@ -34,6 +34,7 @@ class Sending:
         self, api: DiscordApi, clock: Clock, places: Places, sent: Recent[str], incoming: Incoming, *, may_push: bool
     ) -> None:
         self._api = api
+        self._clock = clock
         self._places = places
         self._sent = sent
         self._incoming = incoming
@@ -127,7 +128,13 @@ class Sending:
             raise Blocked(Obstacle.TOO_LARGE if self._interaction else Obstacle.UNREACHABLE)
         path = ("channels", self._places.channel_id(place), "messages")
         body = body | {"nonce": key, "enforce_nonce": True}
-        return self._sent.get(key, lambda: Fields(self._api.call("POST", *path, body=body)).text("id"))
+
+        def post() -> str:
+            return Fields(self._api.call("POST", *path, body=body)).text("id")
+
+        # A nonce lapses after a few minutes, sooner than a killed function's message comes back.
+        lapsed = self._incoming.task and self._clock.now() - self._incoming.time > timedelta(minutes=2)
+        return self._sent.get(key, lambda: (lapsed and self._find(body)) or post())
 
     def _once(self, key: str, body: dict[str, Any], post: Callable[[], str]) -> str:
         """Webhooks and follow-ups take no nonce, so when in doubt we look whether the message is there already."""
@@ -153,7 +160,7 @@ class Sending:
             if (
                 message.text("content") == body["content"]
                 and body.get("username") in (None, message["author"].text("username"))
-                and message.text("application_id") == self._places.own_id()
+                and self._places.own_id() in (message.text("application_id"), message["author"].text("id"))
                 and payloads.time_of(message.text("id")) > self._incoming.time - _CLOCK_SKEW
                 and message.text("id") not in accounted_for
             ):
