@@ -17,6 +17,7 @@ from kodama.commands import COMMANDS
 from kodama.texts import Problem, say
 from kodama_cli.options import plain
 from kodama_cli.terminal.session import Session
+from kodama_cli.terminal.wrapping import print_indented
 
 _COLOURS = ("green", "magenta", "yellow", "cyan", "blue")
 _LEAVING = ("/quit", "/exit", "/終了")
@@ -26,7 +27,8 @@ def converse(session: Session) -> None:
     console = Console(highlight=False)
     console.print("Kodama 木霊", style="bold green")
     for paragraph in session.opening():
-        console.print(Text(paragraph, style="dim"), end="\n\n")
+        print_indented(console, Text(paragraph, style="dim"), 0)
+        console.print()
     _show(console, session, session.arrived())
     # The history stays in memory: a file would keep what /forget removes.
     prompt: PromptSession[str] = PromptSession("› ", completer=_completer(session))
@@ -68,7 +70,8 @@ def _show(console: Console, session: Session, bubbles: Iterable[Bubble]) -> None
     for bubble in bubbles:
         colour = _COLOURS[crc32(bubble.speaker.encode()) % len(_COLOURS)] if bubble.name else "dim"
         console.print(Text(plain(bubble.name) or "Kodama", style=f"bold {colour}"))
-        console.print(Padding(Text(plain(bubble.text)), (0, 0, 1, 2), expand=False))
+        print_indented(console, Text(plain(bubble.text)), 2)
+        console.print()
     if session.buttons:
         choices = Text()
         for number, button in enumerate(session.buttons, 1):

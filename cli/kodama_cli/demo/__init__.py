@@ -1,0 +1,1 @@
+"""`kodama demo`: signed requests through the real handlers, against the stand-ins and a scripted model."""

@@ -1,0 +1,76 @@
+"""The scenes. Only the model's words are scripted; everything else on the screen is what the handlers did."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from kodama.memory import store
+from kodama.people import codes
+from kodama_cli.demo.theatre import Theatre
+from kodama_cli.standins.model import Answer, ModelRequest
+
+
+def closed(theatre: Theatre) -> None:
+    line, aki = theatre.line.standin, theatre.on_line
+    signed = line.say(aki.id, theatre.text("hello"))
+    forged = replace(signed, body=signed.body + b" ")
+    theatre.aside("forged", status=line.deliver(forged, theatre.stack.request).status)
+    theatre.say(aki, theatre.text("hello"))
+    theatre.say(aki, f"/pair {codes.issue(theatre.stack.app, 'pair', lifetime=timedelta(hours=1))}")
+
+
+def past_self(theatre: Theatre) -> None:
+    aki = theatre.on_line
+    theatre.say(aki, theatre.text("note"))
+    theatre.clock.advance(timedelta(days=90))
+    theatre.aside("months_pass")
+    theatre.script("answer", used=[1])
+    theatre.say(aki, theatre.text("question"))
+    theatre.clock.advance(timedelta(minutes=6))
+    assert aki.last_request is not None
+    theatre.aside("redelivered", count=len(aki.send(aki.last_request).messages))
+    theatre.say(aki, "/why")
+
+
+def reminder(theatre: Theatre) -> None:
+    aki = theatre.on_discord
+    theatre.say(aki, theatre.text("remind"))
+    theatre.script("reminding")
+    theatre.wait(timedelta(hours=1, minutes=1), aki)
+
+
+def trio(theatre: Theatre) -> None:
+    aki, room = theatre.on_discord, theatre.discord.room()
+    aki.say("/cast gonroku lenora nimbo", room)
+
+    def respond(request: ModelRequest) -> Answer:
+        names = {who: theatre.text(f"name_{who}") for who in ("gonroku", "lenora", "nimbo")}
+        persona = request.text.split("## ")[0]
+        return {"reply": theatre.text(max(names, key=lambda who: persona.count(names[who])))}
+
+    theatre.model.respond = respond
+    theatre.say(aki, theatre.text("dinner"), room)
+
+
+def inner_life(theatre: Theatre) -> None:
+    aki = theatre.on_discord
+    answers: dict[str, Answer] = {
+        "Wanting": {"topic": theatre.text("topic"), "outcome": theatre.text("outcome")},
+        "Planning": {"steps": [theatre.text("step")]},
+        "Finding": {"summary": theatre.text("finding"), "opinion": theatre.text("opinion"), "links": []},
+    }
+    theatre.model.respond = lambda request: answers.get(request.schema_name, {"reply": theatre.text("curious")})
+    aki.say("/cast nimbo")
+    theatre.say(aki, theatre.text("stimulus"))
+    theatre.say(aki, "/research on")
+    theatre.wait(timedelta(hours=4), aki)
+    theatre.say(aki, "/notes")
+
+
+def your_data(theatre: Theatre) -> None:
+    aki, app = theatre.on_line, theatre.stack.app
+    theatre.aside("kept", count=len(store.everything(app, aki.scope)))
+    theatre.press(aki, theatre.say(aki, "/erase"))
+    theatre.aside("kept", count=len(store.everything(app, aki.scope)))
+
+
+SCENES = (closed, past_self, reminder, trio, inner_life, your_data)
