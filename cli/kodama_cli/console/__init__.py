@@ -1,0 +1,1 @@
+"""The web console: pages drawn on the owner's computer, from the same use cases that chat runs."""

@@ -1,0 +1,112 @@
+"""A vault as a graph: its notes, the words that they link to, and where each goes on the page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import east_asian_width
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kodama.chat.polish import clipped
+from kodama.life.vault.cards import Card, newest_first
+from kodama.life.vault.names import folded
+
+MOST_NOTES = 120
+_MOST_WORDS = 80
+_STEPS = 150
+_MARGINS = np.array([12, 8])
+# In pixels: the smallest that the picture gets on a computer and on a phone, and one narrow letter of a label.
+_WIDE, _NARROW, _LETTER = (560, 480), (320, 400), (6.2, 16)
+
+Edge = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Node:
+    title: str
+    card: Card | None
+    """None for a word that has no note yet."""
+    x: float
+    y: float
+    radius: float
+    label: str
+    label_fits: str
+    """Where the label overlaps no other: `always`, `wide` or `never`."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def notes_by_name(cards: Sequence[Card]) -> dict[str, Card]:
+    return {name: card for card in reversed(newest_first(cards)) for name in card.names}
+
+
+def graph_of(cards: Sequence[Card]) -> Graph:
+    named, notes = notes_by_name(cards), newest_first(cards)[:MOST_NOTES]
+    links = [(at, link) for at, card in enumerate(notes) for link in card.links]
+    spelled = {folded(link): link for _, link in links}
+    words = [word for word, _ in Counter(folded(link) for _, link in links).most_common() if word not in named]
+    words = words[:_MOST_WORDS]
+    numbers = {card.path: at for at, card in enumerate(notes)}
+    places = {name: numbers[card.path] for name, card in named.items() if card.path in numbers}
+    places |= {word: len(notes) + at for at, word in enumerate(words)}
+    ends = ((at, places[folded(link)]) for at, link in links if folded(link) in places)
+    edges = sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})
+    return Graph(_nodes(notes, [spelled[word] for word in words], edges), edges)
+
+
+def _nodes(notes: Sequence[Card], words: Sequence[str], edges: Sequence[Edge]) -> list[Node]:
+    titles = [*(card.title for card in notes), *words]
+    degrees, labels = Counter(end for edge in edges for end in edge), [clipped(title, 20) for title in titles]
+    points = _spread(len(titles), edges)
+    order = sorted(range(len(titles)), key=lambda at: (at >= len(notes), -degrees[at]))
+    wide = _fitting(labels, points, order, _WIDE)
+    narrow = _fitting(labels, points, [at for at in order if at in wide], _NARROW)
+    return [
+        Node(
+            title,
+            notes[at] if at < len(notes) else None,
+            *(round(float(value), 2) for value in points[at]),
+            radius=round(min(12, (5 if at < len(notes) else 2.5) + 1.6 * degrees[at] ** 0.5), 1),
+            label=labels[at],
+            label_fits="always" if at in narrow else "wide" if at in wide else "never",
+        )
+        for at, title in enumerate(titles)
+    ]
+
+
+def _spread(count: int, edges: Sequence[Edge]) -> NDArray[np.float64]:
+    """Percentages, by Fruchterman and Reingold's method from a fixed start: the same vault looks the same."""
+    if count < 2:
+        return np.full((count, 2), 50.0)
+    turns = np.arange(count)
+    # As complex numbers, on a sunflower's spiral.
+    points = np.sqrt(turns + 0.5) * np.exp(2.4j * turns)
+    linked = np.zeros((count, count))
+    for one, other in edges:
+        linked[one, other] = linked[other, one] = 1
+    for heat in np.linspace(count**0.5 / 2, 0.01, _STEPS):
+        apart = points[:, None] - points
+        distance = np.maximum(np.abs(apart), 0.01)
+        force = (apart * (1 / distance**2 - 0.6 * linked * distance)).sum(axis=1) - 0.5 * points
+        points = points + force * np.minimum(1, heat / np.maximum(np.abs(force), 1e-9))
+    plane = np.column_stack([points.real, points.imag])
+    centred = plane - (plane.max(axis=0) + plane.min(axis=0)) / 2
+    scaled: NDArray[np.float64] = 50 + centred / np.maximum(np.ptp(plane, axis=0), 2) * (100 - 2 * _MARGINS)
+    return scaled
+
+
+def _fitting(labels: Sequence[str], points: NDArray[np.float64], order: Sequence[int], size: Edge) -> set[int]:
+    pixels = points * size / 100
+    widths = [sum(2 if east_asian_width(letter) in "WF" else 1 for letter in label) * _LETTER[0] for label in labels]
+    kept: set[int] = set()
+    for at in order:
+        gaps = np.abs(pixels - pixels[at])
+        inside = widths[at] / 2 <= min(pixels[at][0], size[0] - pixels[at][0])
+        if inside and all(gaps[it][0] > (widths[at] + widths[it]) / 2 or gaps[it][1] > _LETTER[1] for it in kept):
+            kept.add(at)
+    return kept

@@ -1,0 +1,1 @@
+"""One blueprint a page. A GET draws; a POST answers its form with one of `answers`."""

@@ -1,0 +1,14 @@
+// Pointing at a node brings out its neighbours.
+const graph = document.getElementById("graph");
+
+function bringOut(number) {
+  const near = new Set([number]);
+  for (const line of graph.querySelectorAll("line")) {
+    const ends = line.dataset.ends.split(" ");
+    if (line.classList.toggle("near", ends.includes(number))) ends.forEach((end) => near.add(end));
+  }
+  for (const node of graph.querySelectorAll("[data-node]")) node.classList.toggle("near", near.has(node.dataset.node));
+}
+
+graph?.addEventListener("pointerover", ({ target }) => bringOut(target.closest("[data-node]")?.dataset.node));
+graph?.addEventListener("pointerleave", () => bringOut(undefined));

@@ -1,0 +1,69 @@
+// What every page does: forms that keep their text on a mistake, menus, and the language and theme.
+import { isComposing, post } from "./requests.js";
+
+const YEAR = 365 * 24 * 3600;
+
+function reload(control) {
+  sessionStorage.setItem("focus", control?.id ?? "");
+  location.reload();
+}
+
+function showError(form, message) {
+  const error = Object.assign(document.createElement("p"), { className: "error", textContent: message });
+  error.setAttribute("role", "alert");
+  form.append(error);
+  error.scrollIntoView({ block: "nearest" });
+}
+
+async function submit(form, button) {
+  if (form.ariaBusy === "true" || (form.dataset.ask && !confirm(form.dataset.ask))) return;
+  const fields = new FormData(form, button);
+  const output = document.getElementById(form.dataset.output) ?? form.querySelector("output");
+  form.querySelector(".error")?.remove();
+  form.ariaBusy = "true";
+  const answer = await post(form.action, fields);
+  form.ariaBusy = "false";
+  if (answer.error) {
+    output?.replaceChildren();
+    showError(form, answer.error);
+  } else if ("html" in answer) {
+    output.innerHTML = answer.html;
+    output.closest("dialog:not([open])")?.showModal();
+  } else {
+    form.dispatchEvent(new Event("done", { bubbles: true }));
+    if (answer.go) location.assign(answer.go);
+    else reload(button);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  event.preventDefault();
+  submit(event.target, event.submitter);
+});
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  target.closest("[data-dismiss]")?.parentElement.remove();
+  const choice = target.closest("[data-prefer]");
+  if (choice) {
+    document.cookie = `kodama-${choice.dataset.prefer}=${choice.value}; path=/; max-age=${YEAR}; samesite=strict`;
+    reload(choice);
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = document.querySelector(".menu[open]");
+  if (event.key !== "Escape" || isComposing(event) || !menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
+// The cookie has taken over from the token, and a reload shouldn't fill the message box again.
+const address = new URL(location);
+for (const name of ["token", "say"]) address.searchParams.delete(name);
+history.replaceState(null, "", address);
+
+const resumed = document.getElementById("undo") ?? document.getElementById(sessionStorage.getItem("focus"));
+resumed?.focus({ preventScroll: true });
+sessionStorage.removeItem("focus");

@@ -1,0 +1,96 @@
+"""What the console was launched with, and whose data one request looks at, in which language."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+import click
+from flask import current_app, g, request
+
+from kodama.app import App
+from kodama.chat import dates
+from kodama.ids import person_id
+from kodama.people.directory import get_person, newcomer
+from kodama.people.model import Person
+from kodama.personas.library import PersonaLibrary
+from kodama.personas.model import Persona
+from kodama.texts import LANGUAGES, Language, Problem, say
+from kodama_cli.options import account_of
+from kodama_cli.target import Target
+
+THEMES = ("auto", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Launch:
+    target: Target
+    port: int
+    token: str
+    account: str = "local:me"
+    stack: str = ""
+    """Empty for the local stack."""
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/?token={self.token}"
+
+
+class Viewer:
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.app: App = launch.target.app
+
+    @cached_property
+    def language(self) -> Language:
+        wishes = (request.cookies.get("kodama-language"), request.accept_languages.best_match(LANGUAGES))
+        chosen, browser = (next((known for known in LANGUAGES if known == wish), None) for wish in wishes)
+        return chosen or current_app.config["STACK_LANGUAGE"] or browser or "en"
+
+    @property
+    def theme(self) -> str:
+        return next((theme for theme in THEMES if theme == request.cookies.get("kodama-theme")), THEMES[0])
+
+    @cached_property
+    def account(self) -> str:
+        """Kept in the address and not in a cookie, so that two tabs can never act on each other's person."""
+        try:
+            return account_of(request.args.get("as") or self.launch.account)
+        except click.BadParameter:
+            raise Problem("console.bad_person") from None
+
+    @cached_property
+    def person(self) -> Person:
+        """Looking at someone new doesn't store them."""
+        return get_person(self.app, person_id(self.account)) or newcomer(self.app, self.account, self.language)
+
+    def say(self, name: str, /, **values: object) -> str:
+        return say(self.language, f"console.{name}", **values)
+
+    def count(self, name: str, count: int) -> str:
+        return self.say(f"{name}_one" if count == 1 else name, count=count)
+
+    def day(self, moment: datetime) -> str:
+        return dates.day(moment, self.person.zone, self.language)
+
+    def clock(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self.person.zone):%H:%M}"
+
+    def moment(self, moment: datetime) -> str:
+        return f"{self.day(moment)} {self.clock(moment)}"
+
+    def persona(self, character: str) -> Persona:
+        """One whose files are gone still has its words in the history."""
+        found = self.app.shared(PersonaLibrary).get(character, self.language)
+        return found or Persona(character, character, self.language, core="")
+
+    def personas(self) -> list[Persona]:
+        return self.app.shared(PersonaLibrary).all(self.language)
+
+
+def viewer() -> Viewer:
+    found: Viewer = g.setdefault("viewer", Viewer(current_app.config["LAUNCH"]))
+    return found
+
+
+def name_of(person: Person) -> str:
+    return person.name or person.account.removeprefix("local:")

@@ -1,0 +1,59 @@
+import os
+import shutil
+import threading
+
+import pytest
+
+from kodama_cli.console.server import listen, server_on
+from kodama_cli.console.viewer import Launch
+from kodama_cli.local.stack import LocalStack
+from kodama_cli.target import LocalTarget
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    assert path, "install Chromium, or set CHROMIUM to a Chrome or Chromium program"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def stack(environ):
+    """On the real clock, since the page and the stack's threads run by it."""
+    with LocalStack(None, environ) as stack:
+        yield stack
+
+
+@pytest.fixture
+def launch(stack):
+    from waitress import wasyncore
+
+    with listen(0) as listener, stack.working():
+        launch = Launch(LocalTarget(stack), listener.getsockname()[1], "the-token")
+        server = server_on(listener, launch)
+        thread = threading.Thread(target=server.run, daemon=True)
+        thread.start()
+        yield launch
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+        thread.join(5)
+
+
+@pytest.fixture
+def page(browser, launch):
+    """The chat, opened by its printed address. A script's error or a breach of the page's policy fails the test."""
+    origin, faults = f"http://127.0.0.1:{launch.port}", []
+    with browser.new_context(base_url=origin, locale="en-GB", viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
+        page.goto(launch.url)
+        yield page
+    assert not faults
