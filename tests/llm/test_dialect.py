@@ -72,7 +72,7 @@ def test_a_model_that_must_think_gets_room_to():
 def test_other_providers_get_only_portable_fields():
     sent = body("gpt-6-luna", to_openai=False)
     assert sent.keys() == {"model", "messages", "max_tokens", "response_format"}
-    assert sent["messages"][0] == {"role": "system", "content": "persona"}
+    assert sent["messages"] == [{"role": "system", "content": "persona\n\nmemories"}, {"role": "user", "content": "hi"}]
 
 
 def test_an_image_goes_as_a_data_url():

@@ -38,6 +38,8 @@ BUDGETS = {
     "message": 6_500,
     "answers so far": 4_500,
 }
+RENEWED = ("notes", "summary")
+"""These change every few turns. They get a message of their own, so that the one before it stays cached."""
 _A_LINE = 500
 
 Role = Literal["system", "user", "assistant"]
@@ -77,10 +79,11 @@ def parts_of(scene: Scene, template: Templates) -> list[Part]:
 
 
 def messages_of(parts: Sequence[Part]) -> list[Message]:
-    runs = groupby(parts, key=lambda part: part.role)
-    messages = [Message(role, "\n\n".join(part.text for part in run)) for role, run in runs]
-    # The system message, and everything before the last one, are the prefixes that the next turn will share.
-    return [replace(m, cache_to_here=i in (0, len(messages) - 2)) for i, m in enumerate(messages)]
+    runs = groupby(parts, key=lambda part: (part.role, part.name in RENEWED))
+    messages = [Message(role, "\n\n".join(part.text for part in run)) for (role, _), run in runs]
+    # The next turn will share everything up to the last answer, as the turn before did up to the one before that.
+    answers = [n for n, message in enumerate(messages) if message.role == "assistant"][-2:]
+    return [replace(m, cache_to_here=m.role == "system" or n in answers) for n, m in enumerate(messages)]
 
 
 def quoted(text: str, limit: int = _A_LINE) -> str:

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel
@@ -57,8 +58,10 @@ class ChatRequest:
         optional |= self._openai_fields() if self.to_openai else {}
         optional = {field: value for field, value in optional.items() if field not in quirks}
         messages = _alternating(self.messages) if PLAIN_ROLES in quirks else self.messages
-        marked = [n for n, message in enumerate(messages) if message.cache_to_here]
-        marked = marked[-_MAX_BREAKPOINTS:] if "prompt_cache_options" in optional else []
+        if "prompt_cache_options" in optional:
+            marked = [n for n, message in enumerate(messages) if message.cache_to_here][-_MAX_BREAKPOINTS:]
+        else:
+            messages, marked = _with_one_system_message(messages), []
         cap = "max_completion_tokens" if self.to_openai != (OTHER_CAP in quirks) else "max_tokens"
         return {
             "model": self.model,
@@ -104,6 +107,12 @@ def quirks_shown(complaint: str, body: Body) -> Quirks:
 def objects_to_roles(complaint: str) -> bool:
     """Some local models' chat templates allow one system message and strict turns, and fail with 400 or 500."""
     return bool(re.search("must alternate|system message must|system role", complaint))
+
+
+def _with_one_system_message(messages: Sequence[Message]) -> Sequence[Message]:
+    """There are several only so that each can be cached, and not every provider takes more than one."""
+    leading = [message.text for message in takewhile(lambda message: message.role == "system", messages)]
+    return [Message("system", "\n\n".join(leading)), *messages[len(leading) :]] if leading else messages
 
 
 def _alternating(messages: Sequence[Message]) -> list[Message]:
