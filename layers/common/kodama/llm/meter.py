@@ -1,7 +1,7 @@
 """The only way to call a model: each call is checked against the day's budgets first, and recorded after."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
@@ -45,10 +45,20 @@ class _Bill:
 
 
 class Meter:
-    """Safe to use from several threads."""
+    """Safe to use from several threads.
+
+    Leaving waits for its writes to the table, unless it is given a list of `writes` that the caller waits for.
+    """
 
     def __init__(
-        self, app: App, payer: str, purpose: str, *, allowance: Allowance | None = None, background: bool = False
+        self,
+        app: App,
+        payer: str,
+        purpose: str,
+        *,
+        allowance: Allowance | None = None,
+        background: bool = False,
+        writes: list[Future[None]] | None = None,
     ) -> None:
         self.config = ModelConfig.of(app.settings)
         self._app = app
@@ -58,15 +68,14 @@ class Meter:
         self._ledger = app.shared(Ledger)
         self._checked_on = (allowance.day or today(app)) if allowance else None
         self._checking = Lock()
-        self._writes: list[Future[None]] = []
+        self._own_writes: list[Future[None]] = []
+        self._writes = self._own_writes if writes is None else writes
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        while self._writes:
-            if error := self._writes.pop().exception():
-                log_failure("bookkeeping failed", error)
+        wait(self._own_writes)
 
     def ask(
         self,
@@ -167,7 +176,14 @@ class Meter:
             self._later(self._ledger.write, key)
 
     def _later(self, write: Callable[..., None], *arguments: object) -> None:
-        self._writes.append(self._app.start(write, *arguments))
+        self._writes.append(self._app.start(_keep_the_books, write, *arguments))
+
+
+def _keep_the_books(write: Callable[..., None], *arguments: object) -> None:
+    try:
+        write(*arguments)
+    except Exception as error:
+        log_failure("bookkeeping failed", error)
 
 
 def _count(answer: object, *path: str) -> int:
