@@ -11,12 +11,13 @@ class Queue:
         self._client = client
         self._url = url
 
-    def send(self, incoming: Incoming) -> None:
+    def send(self, incoming: Incoming, *, again: str = "") -> None:
+        """SQS drops a repeat within five minutes, unless `again` tells it apart."""
         self._client.send_message(
             QueueUrl=self._url,
             MessageBody=incoming.to_json(),
             MessageGroupId=group_of(incoming),
-            MessageDeduplicationId=digest(incoming.place.conversation, incoming.id, length=32),
+            MessageDeduplicationId=digest(incoming.place.conversation, incoming.id + again, length=32),
         )
 
     def retry_in(self, receipt_handle: str, seconds: int) -> None:

@@ -2,20 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from kodama.app import App
-from kodama.aws.errors import TableDown
-from kodama.channels.incoming import Incoming, Kind
-from kodama.chat import pipeline, receipts
+from kodama.channels.incoming import Incoming
+from kodama.chat import pipeline
 from kodama.chat.bursts import joins
 from kodama.chat.conversing import ANSWER_LATER
-from kodama.chat.opening import open_offline, open_visit
+from kodama.chat.giving_up import give_up
 from kodama.chat.visit import Attempt
-from kodama.commands import find_command
 from kodama.log import log_failure, logger
 
 _ENOUGH_TO_START = timedelta(seconds=25)
@@ -39,26 +36,27 @@ def handle_batch(app: App, event: Mapping[str, Any], context: Any) -> dict[str, 
         )
         groups[about["MessageGroupId"]].append(message)
     # Powertools' FIFO processor takes groups in turn, so one slow model call would outlast another's reply token.
-    working = [app.start(_handle_group, app, messages, deadline, len(groups) == 1) for messages in groups.values()]
+    attempt = Attempt(deadline, alone=len(groups) == 1)
+    working = [app.start(_handle_group, app, messages, attempt) for messages in groups.values()]
     return {"batchItemFailures": [{"itemIdentifier": message.id} for group in working for message in group.result()]}
 
 
-def _handle_group(app: App, messages: list[Delivered], deadline: datetime, alone: bool) -> list[Delivered]:
+def _handle_group(app: App, messages: list[Delivered], attempt: Attempt) -> list[Delivered]:
     """Returns the messages that must come back, which keeps their order."""
     last = int(app.host.environ["KODAMA_MAX_RECEIVES"])
     given_up: list[Delivered] = []
     for position, message in enumerate(messages):
-        rest = messages[position:]
-        if message.receives < last:
-            if position and deadline - app.now() < _ENOUGH_TO_START:
-                return given_up + _back_in(app, rest, seconds=0)
-            if not _try(app, rest, Attempt(deadline, tries_left=last - 1 - message.receives, alone=alone)):
-                return given_up + _back_in(app, rest, seconds=2 * message.receives)
-        # SQS counts a receive against every message in a batch, so one that only stood behind a failing one
-        # reaches its last delivery untried.
-        elif position == 0 or deadline - app.now() < _ENOUGH_TO_START or not _try(app, rest, Attempt(deadline)):
-            _apologise(app, message, Attempt(deadline))
-            given_up += _back_in(app, [message], seconds=0)
+        rest, has_time = messages[position:], attempt.deadline - app.now() >= _ENOUGH_TO_START
+        if message.receives >= last:
+            # SQS counts a receive against every message in a batch, so one that only stood behind a failing one
+            # reaches its last delivery untried.
+            handled = position and has_time and _try(app, rest, attempt)
+            if not handled and _give_up(app, message, attempt):
+                given_up += _back_in(app, [message], seconds=0)
+        elif position and not has_time:
+            return given_up + _back_in(app, rest, seconds=0)
+        elif not _try(app, rest, replace(attempt, tries_left=last - 1 - message.receives)):
+            return given_up + _back_in(app, rest, seconds=2 * message.receives)
     return given_up
 
 
@@ -68,7 +66,7 @@ def _try(app: App, messages: list[Delivered], attempt: Attempt) -> bool:
         incoming = Incoming.from_json(messages[0].body)
         if len(messages) > 1 and joins(app, incoming, messages[1].body):
             incoming = replace(incoming, arguments=ANSWER_LATER)
-        pipeline.handle(app, incoming, attempt)
+        pipeline.handle(app, incoming, attempt, repeated=messages[0].receives > 1)
     except Exception as error:
         log_failure("not handled", error, queued=messages[0].id, receives=messages[0].receives)
         return False
@@ -86,20 +84,9 @@ def _back_in(app: App, messages: list[Delivered], *, seconds: int) -> list[Deliv
     return messages
 
 
-def _apologise(app: App, message: Delivered, attempt: Attempt) -> None:
-    """All that the last delivery does, in case it was the work itself that killed the function."""
+def _give_up(app: App, message: Delivered, attempt: Attempt) -> bool:
     try:
-        incoming = Incoming.from_json(message.body)
-        spoken_to = incoming.place.private or incoming.addressed or find_command(incoming.text)
-        if not (incoming.task == "reminder" or (incoming.kind is Kind.MESSAGE and spoken_to)):
-            return
-        visit = receipt = None
-        with suppress(TableDown):
-            visit, receipt = open_visit(app, incoming, attempt), receipts.get_receipt(app, incoming)
-        if receipt and receipt.stage != "answered":
-            return
-        visit = visit or open_offline(app, incoming, attempt)
-        sorry = visit.tell("chat.sorry_reminder" if incoming.task else "chat.sorry")
-        visit.channel.send(replace(incoming, id=f"{incoming.id}-sorry"), sorry, may_push=visit.served)
+        return give_up(app, Incoming.from_json(message.body), attempt)
     except Exception as error:
         log_failure("no apology", error, queued=message.id)
+        return True

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from kodama.app import App
 from kodama.aws.errors import TableDown
-from kodama.channels.incoming import Incoming, Kind
+from kodama.channels.incoming import Incoming
+from kodama.chat.events import is_talk
 from kodama.chat.receipts import get_receipt
-from kodama.commands import split_command
 
 _SHORT = 40
 _APART = timedelta(seconds=20)
@@ -33,9 +33,4 @@ def is_burst(first: Incoming, second: Incoming) -> bool:
 
 
 def _is_plain(message: Incoming) -> bool:
-    return (
-        message.kind is Kind.MESSAGE
-        and bool(message.text)
-        and not message.attachments
-        and split_command(message.text) is None
-    )
+    return bool(message.text) and not message.attachments and is_talk(message)

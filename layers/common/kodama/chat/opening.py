@@ -1,7 +1,10 @@
 """Loading a visit, in one round trip."""
 
+from concurrent.futures import wait
+
 from kodama.app import App
 from kodama.channels.incoming import Incoming, Place
+from kodama.chat.events import is_hidden
 from kodama.chat.talk import copied_talk, get_talk
 from kodama.chat.turns import recent_turns
 from kodama.chat.visit import Attempt, Visit
@@ -18,7 +21,10 @@ def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
     room = None if place.private else app.start(get_room, app, place.scope)
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
-    app.secrets.values()  # Refreshed beside the reads, not after them.
+    try:
+        app.secrets.values()  # Refreshed beside the reads, not after them.
+    finally:
+        wait(read for read in (person, room, talk, turns) if read)
     stored = person.result() if person else None
     return Visit(
         app,
@@ -65,8 +71,7 @@ def _person_of(incoming: Incoming) -> str:
 
 def _acting_place(incoming: Incoming) -> Place:
     command = find_command(incoming.text)
-    hidden = incoming.ticket is not None and incoming.ticket.ephemeral
-    if command and command.audience is Audience.PRIVATE and hidden and not incoming.place.private:
+    if command and command.audience is Audience.PRIVATE and is_hidden(incoming) and not incoming.place.private:
         channel, user = incoming.account.split(":", 1)
         return Place(channel, user, private=True)
     return incoming.place

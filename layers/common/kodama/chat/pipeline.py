@@ -1,8 +1,13 @@
-"""One event from start to finish: answer it, store the answer, send it, record its effects."""
+"""One event from start to finish: answer it, store the answer, send it, record its effects.
 
-from collections.abc import Callable
+Each delivery carries on from the event's receipt. When the table fails, the event waits in S3 with as much of a
+receipt as it has, and is finished before the conversation's next event or by the hourly job.
+"""
+
 from concurrent.futures import wait
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from kodama.app import App
 from kodama.aws.errors import BucketDown, TableDown
@@ -10,25 +15,42 @@ from kodama.channels.channel import ChannelDown
 from kodama.channels.incoming import Incoming, Kind
 from kodama.channels.outgoing import Outgoing
 from kodama.chat import receipts, routes
+from kodama.chat.events import is_hidden, is_spoken_to, is_talk
 from kodama.chat.opening import open_offline, open_visit
-from kodama.chat.receipts import DONE, Receipt, Waiting
+from kodama.chat.receipts import DONE, Receipt, Waiting, furthest
 from kodama.chat.settling import settle
 from kodama.chat.visit import Attempt, Visit
 from kodama.log import log_failure
+from kodama.manners.gate import quiet_now
+
+_TICKET_FOR_A_RETRY = timedelta(seconds=35)
 
 
-def handle(app: App, incoming: Incoming, attempt: Attempt) -> None:
+@dataclass
+class _Work:
+    """How far one event has come."""
+
+    incoming: Incoming
+    attempt: Attempt
+    receipt: Receipt | None = None
+    visit: Visit | None = None
+
+
+def handle(app: App, incoming: Incoming, attempt: Attempt, *, repeated: bool = False) -> None:
+    """`repeated` says that the queue has delivered it before."""
+    work = _Work(incoming, attempt)
     waiting = app.start(_waiting, app, incoming)
     try:
-        if not _run(app, incoming, attempt, unless=waiting.result):
-            # What arrived while the table was down comes first, and may be this very event.
-            for earlier in waiting.result():
-                _run(app, earlier.incoming, attempt, resuming=earlier.receipt)
-                receipts.drop_waiting(app, earlier.incoming)
-            _run(app, incoming, attempt)
+        visit = _open(app, work)
+        # What arrived while the table was down comes first, and may be this very event.
+        for earlier in waiting.result():
+            _replay(app, earlier, attempt)
+        _finish(work, _open(app, work) if waiting.result() else visit)
     except TableDown as error:
         log_failure("table down", error, event=incoming.id)
-        _run_offline(app, incoming, attempt)
+        if work.receipt is None and _is_worth_a_retry(app, work, repeated):
+            raise
+        _without_the_table(app, work)
     finally:
         waiting.exception()
 
@@ -40,79 +62,100 @@ def _waiting(app: App, incoming: Incoming) -> list[Waiting]:
         return []
 
 
-def _run(
-    app: App,
-    incoming: Incoming,
-    attempt: Attempt,
-    *,
-    resuming: Receipt | None = None,
-    unless: Callable[[], object] = bool,
-) -> bool:
-    stored = app.start(receipts.get_receipt, app, incoming)
-    visit = open_visit(app, incoming, attempt)
-    if unless():
-        return False
-    receipt = max(filter(None, (stored.result(), resuming)), key=_progress, default=None)
-    if receipt is None:
-        receipt = _answer(visit)
-        if receipt is None:
+def _open(app: App, work: _Work) -> Visit:
+    stored = app.start(receipts.get_receipt, app, work.incoming)
+    try:
+        work.visit = open_visit(app, work.incoming, work.attempt)
+    finally:
+        work.receipt = furthest(stored.result(), work.receipt)
+    return work.visit
+
+
+def _finish(work: _Work, visit: Visit) -> bool:
+    """False if it is left waiting in S3."""
+    app, incoming = visit.app, visit.incoming
+    if work.receipt is None:
+        work.receipt = _answer(visit)
+        if work.receipt is None:
             visit.channel.dismiss(incoming)
             return True
-        try:
-            receipt = receipts.create_receipt(app, incoming, receipt)
-        except TableDown:
-            _send_offline(visit, receipt)
-            return True
-    _finish(visit, receipt, replayed=resuming is not None)
+        work.receipt = receipts.create_receipt(app, incoming, work.receipt)
+    elif work.receipt.stage == "answered" and work.receipt.unasked and quiet_now(app, visit.person):
+        work.receipt = work.receipt.but(may_push=False)
+    if work.receipt.stage == "answered":
+        work.receipt = _send(visit, work.receipt)
+    if work.receipt.stage == "answered":
+        receipts.put_waiting(app, incoming, work.receipt)
+        return False
+    if work.receipt.stage == "sent":
+        receipts.put_receipt(app, incoming, work.receipt)
+        settle(visit, work.receipt)
+        receipts.put_receipt(app, incoming, DONE)
     return True
 
 
-def _finish(visit: Visit, receipt: Receipt, *, replayed: bool) -> None:
-    if receipt.stage == "done":
-        return
-    if receipt.stage == "answered":
-        receipt = _send(visit, receipt)
+def _replay(app: App, waiting: Waiting, attempt: Attempt) -> None:
+    work = _Work(waiting.incoming, attempt, waiting.receipt)
     try:
-        receipts.put_receipt(visit.app, visit.incoming, receipt)
-        settle(visit, receipt)
-        receipts.put_receipt(visit.app, visit.incoming, DONE)
+        if not _finish(work, _open(app, work)):
+            return
     except TableDown:
-        receipts.put_waiting(visit.app, visit.incoming, receipt)
-        if replayed:
+        if work.receipt and work.receipt != waiting.receipt:
+            receipts.put_waiting(app, work.incoming, work.receipt)
+        raise
+    except Exception as error:
+        if attempt.tries_left:
             raise
+        # Left here, it would fail every later message. On the queue it has tries of its own, and a dead letter.
+        log_failure("not replayed", error, event=work.incoming.id)
+        if work.receipt:
+            receipts.put_receipt(app, work.incoming, work.receipt)
+        app.queue.send(work.incoming, again=app.now().isoformat())
+    with suppress(BucketDown):
+        receipts.drop_waiting(app, work.incoming)
 
 
-def _run_offline(app: App, incoming: Incoming, attempt: Attempt) -> None:
-    visit = open_offline(app, incoming, attempt)
-    if not visit.served:
-        raise TableDown("access can't be checked")
-    if waiting := receipts.get_waiting(app, incoming):
-        if waiting.receipt and waiting.receipt.stage == "answered":
-            _send_offline(visit, waiting.receipt)
-    elif routes.works_offline(visit):
-        _send_offline(visit, _answer(visit) or Receipt())
-    elif incoming.lane:
-        raise TableDown("a lane's work is not replayed")
-    else:
-        _put_off(visit)
+def _is_worth_a_retry(app: App, work: _Work, repeated: bool) -> bool:
+    """Talk can be answered at once, unless an earlier delivery may have done so. The rest is better a little late."""
+    ticket = work.incoming.ticket
+    has_time = ticket is None or ticket.expires - app.now() > _TICKET_FOR_A_RETRY
+    return work.attempt.tries_left > 0 and (repeated or (has_time and not is_talk(work.incoming)))
+
+
+def _without_the_table(app: App, work: _Work) -> None:
+    incoming, receipt = work.incoming, work.receipt
+    if receipt and receipt.stage != "answered":
+        if receipt.stage == "sent":
+            receipts.put_waiting(app, incoming, receipt)
+        return
+    visit = work.visit if receipt and work.visit else open_offline(app, incoming, work.attempt)
+    if receipt is None and (incoming.lane or not visit.served):
+        raise TableDown("a lane's work is not replayed, and a stranger's is not kept")
+    waiting = receipts.get_waiting(app, incoming)
+    receipt = furthest(waiting.receipt if waiting else None, receipt)
+    if receipt is None and not is_talk(incoming):
+        if waiting is None:
+            _put_off(visit)
+        return
+    receipt = receipt or _answer(visit) or Receipt()
+    if waiting is None:
+        receipts.create_waiting(app, incoming, receipt)
+    if receipt.stage == "answered":
+        receipts.put_waiting(app, incoming, _send(visit, receipt))
 
 
 def _put_off(visit: Visit) -> None:
     """Keep an event that needs the table, and say so."""
     incoming = visit.incoming
-    hidden = incoming.ticket is not None and incoming.ticket.ephemeral
-    # A hidden answer can't be given later, once its ticket is spent.
-    if not hidden:
-        receipts.create_waiting(visit.app, incoming, None)
-    if incoming.kind is Kind.MESSAGE:
-        line = visit.tell("chat.try_later" if hidden else "chat.put_off")
-        visit.channel.send(replace(incoming, id=f"{incoming.id}-wait"), line, may_push=False)
-
-
-def _send_offline(visit: Visit, receipt: Receipt) -> None:
-    receipt = receipts.create_waiting(visit.app, visit.incoming, receipt) or receipt
-    if receipt.stage == "answered":
-        receipts.put_waiting(visit.app, visit.incoming, _send(visit, receipt))
+    aside = replace(incoming, id=f"{incoming.id}-wait")
+    if is_hidden(incoming):
+        # A hidden answer can't be given later, once its ticket is spent.
+        visit.channel.send(aside, visit.tell("chat.try_later"), may_push=False)
+        return
+    receipts.create_waiting(visit.app, replace(incoming, ticket=None), None)
+    if is_spoken_to(incoming):
+        with suppress(ChannelDown):
+            visit.channel.send(aside, visit.tell("chat.put_off"), may_push=False)
 
 
 def _answer(visit: Visit) -> Receipt | None:
@@ -123,8 +166,7 @@ def _answer(visit: Visit) -> Receipt | None:
         wait(visit.aside)  # A loading animation that started after the answer would go on spinning.
     if not outgoing.bubbles:
         return visit.receipt if visit.receipt != Receipt() else None
-    ticket = visit.incoming.ticket
-    free = visit.incoming.kind is not Kind.TASK and not (ticket and ticket.ephemeral)
+    free = visit.incoming.kind is not Kind.TASK and not is_hidden(visit.incoming)
     held = visit.talk.held if free and visit.served and not visit.receipt.traceless else ()
     visit.cite(source for text in held for source in text.sources)
     bubbles = (*(bubble for text in held for bubble in text.bubbles), *outgoing.bubbles)
@@ -141,10 +183,7 @@ def _send(visit: Visit, receipt: Receipt) -> Receipt:
     except ChannelDown as error:
         if visit.attempt.tries_left:
             raise
-        log_failure("platform down; holding the answer", error, event=visit.incoming.id)
-        return sent.but(undelivered=receipt.outgoing.bubbles)
+        log_failure("platform down; keeping the answer", error, event=visit.incoming.id)
+        # Held text waits until the person speaks, which is too long for a reminder.
+        return receipt if visit.incoming.task == "reminder" else sent.but(undelivered=receipt.outgoing.bubbles)
     return sent.but(undelivered=delivery.undelivered, sent_ids=delivery.sent_ids)
-
-
-def _progress(receipt: Receipt) -> int:
-    return ("answered", "sent", "done").index(receipt.stage)

@@ -4,12 +4,10 @@ It makes every delivery of an event after the first carry on where the last one 
 holds no text. While the table is down, receipts and unanswered events wait in S3 instead.
 """
 
-from dataclasses import replace
 from datetime import timedelta
 from typing import Literal
 
 from kodama.app import App
-from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder, Key, Shelf
 from kodama.channels.incoming import Incoming, Place
 from kodama.channels.outgoing import Bubble, Outgoing
@@ -34,6 +32,8 @@ class Receipt(Derived):
     stage: Literal["answered", "sent", "done"] = "answered"
     outgoing: Outgoing = Outgoing()
     may_push: bool = True
+    unasked: bool = False
+    """Nobody asked for it, so a late send must still keep to quiet hours."""
     carried: tuple[str, ...] = ()
     """The events whose held text is going out with this."""
     undelivered: tuple[Bubble, ...] = ()
@@ -61,6 +61,12 @@ class Waiting(Record):
 
 
 DONE = Receipt(stage="done")
+
+
+def furthest(*receipts: Receipt | None) -> Receipt | None:
+    """Of those that have come equally far, the first."""
+    stages = ("answered", "sent", "done")
+    return max(filter(None, receipts), key=lambda receipt: stages.index(receipt.stage), default=None)
 
 
 def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
@@ -92,13 +98,9 @@ def all_waiting(app: App, place: Place) -> list[Waiting]:
     return sorted(filter(None, found), key=lambda waiting: waiting.incoming.time)
 
 
-def create_waiting(app: App, incoming: Incoming, receipt: Receipt | None) -> Receipt | None:
-    try:
-        app.bucket.swap(_path(incoming), _body(incoming, receipt), etag=None)
-    except Conflict:
-        earlier = get_waiting(app, incoming)
-        return earlier.receipt if earlier else receipt
-    return receipt
+def create_waiting(app: App, incoming: Incoming, receipt: Receipt | None) -> None:
+    """Raises Conflict if another delivery got there first."""
+    app.bucket.swap(_path(incoming), _body(incoming, receipt), etag=None)
 
 
 def put_waiting(app: App, incoming: Incoming, receipt: Receipt) -> None:
@@ -110,9 +112,7 @@ def drop_waiting(app: App, incoming: Incoming) -> None:
 
 
 def _body(incoming: Incoming, receipt: Receipt | None) -> bytes:
-    # An event that is replayed from the start has spent its ticket on the line that says it is waiting.
-    event = incoming if receipt else replace(incoming, ticket=None)
-    return Waiting(event=event.to_json(), receipt=receipt).model_dump_json().encode()
+    return Waiting(event=incoming.to_json(), receipt=receipt).model_dump_json().encode()
 
 
 def _key(incoming: Incoming) -> Key:

@@ -1,17 +1,21 @@
 """Recording what a receipt holds, after the send. Every step is safe to repeat."""
 
+from contextlib import suppress
 from datetime import timedelta
 
+from kodama.aws.errors import ServiceDown
 from kodama.aws.events import request_job
 from kodama.aws.keys import Roster, Shelf
 from kodama.channels.incoming import Kind
+from kodama.channels.outgoing import Bubble
 from kodama.chat import friend_book
+from kodama.chat.events import is_hidden
 from kodama.chat.expiry import expire_later
 from kodama.chat.receipts import Receipt
 from kodama.chat.routes import load
 from kodama.chat.summaries import SummaryDue
 from kodama.chat.talk import Held, Talk, change_talk
-from kodama.chat.turns import PROGRESS_A_SUMMARY, progress_of, turn_key
+from kodama.chat.turns import PROGRESS_A_SUMMARY, Turn, progress_of, turn_key
 from kodama.chat.visit import Visit
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
@@ -32,17 +36,23 @@ def settle(visit: Visit, receipt: Receipt) -> None:
     _introduce(visit)
     _record(visit, receipt)
     talk = change_talk(visit.app, visit.place, lambda talk: _after(talk, visit, receipt))
-    sweep_again(visit.app, visit.scopes, receipt)
-    turn = receipt.turn
-    due = (
-        turn
-        and turn.conversation == visit.place.conversation
-        and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
-    )
-    if due and turn and ModelConfig.of(visit.app.settings).has_chat:
+    sweep_again(visit.app, visit.scopes, receipt, visit.incoming.id)
+    if receipt.turn:
+        _ask_for_a_summary(visit, talk, receipt.turn)
+
+
+def hold(visit: Visit, bubbles: tuple[Bubble, ...]) -> None:
+    """Have these go out with the next reply."""
+    change_talk(visit.app, visit.place, lambda talk: _holding(talk, visit, Receipt(undelivered=bubbles)))
+
+
+def _ask_for_a_summary(visit: Visit, talk: Talk, turn: Turn) -> None:
+    due = turn.conversation == visit.place.conversation and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
+    if due and ModelConfig.of(visit.app.settings).has_chat:
         entry = SummaryDue(place=visit.place, person=visit.person.id, stamp=turn.stamp)
         visit.app.table.put(Roster.SUMMARIES_DUE.key(visit.scope, turn.conversation), entry)
-        request_job(visit.app, "summaries")
+        with suppress(ServiceDown):  # The hourly job reads the roster too.
+            request_job(visit.app, "summaries")
 
 
 def _introduce(visit: Visit) -> None:
@@ -83,14 +93,24 @@ def _record(visit: Visit, receipt: Receipt) -> None:
             app.table.put(Shelf.SENT.key(visit.scope, sent), Record(), expires=app.now() + _QUOTABLE_FOR)
 
 
-def _after(talk: Talk, visit: Visit, receipt: Receipt) -> Talk:
-    incoming, turn = visit.incoming, receipt.turn
-    held = [text for text in talk.held if text.event not in (*receipt.carried, incoming.id)]
+def _holding(talk: Talk, visit: Visit, receipt: Receipt) -> Talk:
+    event, rest = visit.incoming.id, receipt.undelivered
+    held = []
+    for text in talk.held:
+        # Text that failed again keeps its own sources, so that forgetting a later message doesn't take it too.
+        if text.event in receipt.carried and rest[: len(text.bubbles)] == text.bubbles:
+            held.append(text)
+            rest = rest[len(text.bubbles) :]
+        elif text.event not in (*receipt.carried, event):
+            held.append(text)
     # What only the asker was to see must not ride on a reply to the whole room.
-    for_everyone = visit.place.private or not (incoming.ticket and incoming.ticket.ephemeral)
-    if receipt.undelivered and for_everyone:
-        held.append(Held(event=incoming.id, bubbles=receipt.undelivered, sources=receipt.sources))
-    talk = talk.but(held=tuple(held[-_MOST_HELD:]))
+    if rest and (visit.place.private or not is_hidden(visit.incoming)):
+        held.append(Held(event=event, bubbles=rest, sources=receipt.sources))
+    return talk.but(held=tuple(held[-_MOST_HELD:]))
+
+
+def _after(talk: Talk, visit: Visit, receipt: Receipt) -> Talk:
+    incoming, turn, talk = visit.incoming, receipt.turn, _holding(talk, visit, receipt)
     if turn and turn.stamp > talk.last_stamp:
         talk = talk.but(last_stamp=turn.stamp, progress=talk.progress + progress_of(turn))
     if incoming.kind is not Kind.MESSAGE or (turn and turn.overheard):

@@ -41,6 +41,7 @@ def may_speak(visit: Visit) -> bool:
         return False
     if is_down_to_the_reserve(visit):
         visit.hold_back()
+    visit.receipt = visit.receipt.but(unasked=True)
     return True
 
 

@@ -6,6 +6,7 @@ Each step is safe to repeat, and the memory itself goes last, so a retry still k
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
@@ -37,6 +38,8 @@ class Doomed:
     ids: frozenset[str]
     texts: tuple[str, ...] = ()
     earliest: datetime | None = None
+    event: str | None = None
+    """The replies to this event go too, whatever they cite."""
 
     @classmethod
     def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "Doomed":
@@ -49,6 +52,28 @@ class Doomed:
 
     def shows_in(self, sources: Iterable[str], bubbles: Iterable[Bubble]) -> bool:
         return self.touches(sources, *(bubble.text for bubble in bubbles))
+
+    def leaves(self, turn: Turn | None) -> Turn | None:
+        """What is left of a turn."""
+        if turn is None or self.touches(turn.memories):
+            return None
+        kept = tuple(r for r in turn.replies if turn.event != self.event and not self.touches(r.sources, r.text))
+        return turn.but(replies=kept) if turn.text or kept or not turn.replies else None
+
+
+class _Spread(Record):
+    """Where the turns being swept were. It is stored meanwhile, since a retry would no longer find them."""
+
+    stamps: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The first in each conversation."""
+    earliest: datetime | None = None
+
+    def including(self, turns: Iterable[Turn]) -> "_Spread":
+        stamps, earliest = dict(self.stamps), self.earliest
+        for turn in turns:
+            stamps[turn.conversation] = min(turn.stamp, stamps.get(turn.conversation, turn.stamp))
+            earliest = min(turn.time, earliest or turn.time)
+        return _Spread(stamps=stamps, earliest=earliest)
 
 
 def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True) -> None:
@@ -76,17 +101,18 @@ def restore(app: App, memory: Memory) -> None:
         rewrite(app, memory.scope, memory.id, memory.text)
 
 
-def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt) -> None:
+def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -> None:
     """Catch what was forgotten while this answer was being written, or unsent before its message came."""
     own = [Shelf.FORGOTTEN.key(memory.scope, memory.id) for memory in receipt.memories]
     gone = {key.name for key in app.table.get_many(own, Record)}
-    read = receipt.forgettings or dict.fromkeys(scopes, -1)
-    if receipt.sources and any(forgettings(app, scope) != count for scope, count in read.items()):
-        lately = app.now() - _LONGEST_ANSWER
+    overtaken = any(forgettings(app, scope) != count for scope, count in receipt.forgettings.items())
+    if receipt.sources and (overtaken or not receipt.forgettings):
+        lately, read = app.now() - _LONGEST_ANSWER, receipt.forgettings or scopes
         standing = [memory for scope in read for memory in store.get_many(app, scope, receipt.sources)]
         gone |= set(receipt.sources) - {memory.id for memory in standing if not memory.edited or memory.edited < lately}
-    if gone:
-        sweep(app, scopes[0], Doomed(frozenset(gone)))
+    if gone or overtaken:
+        # A reply can have the words from a summary, which names no memories, so one that was overtaken isn't kept.
+        sweep(app, scopes[0], Doomed(frozenset(gone), event=event if overtaken else None))
 
 
 def reach_of(app: App, scope: str) -> tuple[str, ...]:
@@ -103,39 +129,43 @@ def sweep(app: App, scope: str, doomed: Doomed) -> None:
 
 
 def sweep_in(app: App, owners: Sequence[str], doomed: Doomed) -> None:
-    for owner in owners:
+    """Turns go first, and the count is raised again after them: a job that has read one can then write nothing."""
+    spreads = {owner: _sweep_turns(app, owner, doomed) for owner in owners}
+    earliest = min(filter(None, (doomed.earliest, *(spread.earliest for spread in spreads.values()))), default=None)
+    for owner, spread in spreads.items():
         count_forgetting(app, owner)
-    touched = {owner: _touched_turns(app, owner, doomed) for owner in owners}
-    times = [turn.time for turns in touched.values() for turn in turns.values()]
-    earliest = min(filter(None, (doomed.earliest, *times)), default=None)
-    for owner, turns in touched.items():
-        _sweep_summaries(app, owner, turns.values())
+        _sweep_summaries(app, owner, spread)
         _sweep_impressions(app, owner, doomed, earliest)
         _sweep_derived(app, owner, doomed)
         _sweep_unsent(app, owner, doomed)
-        _sweep_turns(app, turns, doomed)
+    app.table.delete_many(_spread_key(owner) for owner, spread in spreads.items() if spread.stamps)
 
 
-def _touched_turns(app: App, owner: str, doomed: Doomed) -> dict[Key, Turn]:
+def _spread_key(owner: str) -> Key:
+    return Shelf.LIMIT.key(owner, "sweeping")
+
+
+def _sweep_turns(app: App, owner: str, doomed: Doomed) -> _Spread:
+    count_forgetting(app, owner)
     turns = app.table.entries(Shelf.TURN.of(owner), Turn)
-    return {key: turn for key, turn in turns if doomed.touches(turn.sources, *(reply.text for reply in turn.replies))}
-
-
-def _sweep_turns(app: App, turns: dict[Key, Turn], doomed: Doomed) -> None:
-    for key, turn in turns.items():
-        kept = tuple(reply for reply in turn.replies if not doomed.touches(reply.sources, reply.text))
-        if doomed.touches(turn.memories) or not (turn.text or kept):
+    touched = {key: turn for key, turn in turns if doomed.leaves(turn) != turn}
+    spread = app.table.update(
+        _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(touched.values()) if touched else None
+    )
+    app.table.delete_many(key for key, turn in touched.items() if doomed.leaves(turn) is None)
+    for key in (key for key, turn in touched.items() if doomed.leaves(turn)):
+        # Another forgetting may have taken its other replies meanwhile.
+        if (left := app.table.update(key, Turn, doomed.leaves)) and doomed.leaves(left) is None:
             app.table.delete(key)
-        else:
-            app.table.put(key, turn.but(replies=kept), expires=turn.expires)
+    return spread or _Spread()
 
 
-def _sweep_summaries(app: App, owner: str, touched: Collection[Turn]) -> None:
+def _sweep_summaries(app: App, owner: str, spread: _Spread) -> None:
     # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
     app.table.delete_many(
         key
         for key, summary in app.table.entries(Shelf.SUMMARY.of(owner), Summary)
-        if any(turn.conversation == summary.conversation and turn.stamp <= summary.covers for turn in touched)
+        if summary.covers >= spread.stamps.get(summary.conversation, summary.covers + 1)
     )
 
 
@@ -174,11 +204,19 @@ def _sweep_unsent(app: App, owner: str, doomed: Doomed) -> None:
         if doomed.shows_in((), letter.outgoing.bubbles):
             app.table.put(key, letter.but(outgoing=Outgoing()))
     for key, receipt in app.table.entries(Shelf.RECEIPT.of(owner), Receipt):
-        if not doomed.shows_in((*receipt.sources, *(m.id for m in receipt.memories)), receipt.outgoing.bubbles):
-            continue
-        if receipt.stage == "answered":
+        if receipt.stage == "answered" and _without(doomed, receipt) != receipt:
             app.table.delete(key)  # Its next delivery answers afresh.
-        else:
-            kept = tuple(memory for memory in receipt.memories if memory.id not in doomed.ids)
-            bare = Receipt(stage="sent", memories=kept, carried=receipt.carried, deeds=receipt.deeds)
-            app.table.update(key, Receipt, lambda stored: bare if stored == receipt else None)  # noqa: B023
+        elif _without(doomed, receipt) != receipt:
+            app.table.update(key, Receipt, partial(_without, doomed))
+
+
+def _without(doomed: Doomed, receipt: Receipt | None) -> Receipt | None:
+    """It goes on citing what it did, so that its next delivery still sweeps whatever the last one had recorded."""
+    if receipt is None:
+        return None
+    cited = tuple(dict.fromkeys((*receipt.sources, *(memory.id for memory in receipt.memories))))
+    turn = doomed.leaves(receipt.turn)
+    if turn == receipt.turn and not doomed.shows_in(cited, (*receipt.outgoing.bubbles, *receipt.undelivered)):
+        return receipt
+    memories = tuple(memory for memory in receipt.memories if memory.id not in doomed.ids)
+    return receipt.but(outgoing=Outgoing(), undelivered=(), turn=turn, memories=memories, meetings=(), sources=cited)
