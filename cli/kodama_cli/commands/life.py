@@ -100,7 +100,7 @@ def simulate(
 
 
 def _row(view: LifeView) -> dict[str, object]:
-    shown = {"topic": True, "outcome": True, "steps": True, "done": True, "stimulus": {"kind", "ref"}}
+    shown = {"topic", "outcome", "steps", "done", "stimulus"}
     return {
         "character": view.character,
         "on": view.life.on,

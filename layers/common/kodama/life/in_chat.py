@@ -47,7 +47,8 @@ def load_inner(visit: Visit, character: str, message: str) -> Inner:
         return Inner()
     catalogues = [app.start(_cards, Vault(app, scope, character)) for scope in lives]
     logs = [app.start(read_log, app, scope, character, limit=_LOG_LINES) for scope in lives]
-    wait([*catalogues, *logs])
+    wait(catalogues)
+    wait(logs)
     journal = sees_journal(character, visit.person)
     cards = [card for read in catalogues for card in read.result() if journal or not card.journal]
     log = [line for read in logs for line in read.result() if journal or not line.journal]

@@ -20,6 +20,8 @@ class Stimulus(Derived):
     """Empty for something that the person said: code never makes a query out of their words."""
     text: str = ""
     """Never stored for something that the person said. The memory is the record."""
+    detail: str = ""
+    """A feed item's own summary. Only a note is ever written from it, never a want or a plan."""
 
     @property
     def outside(self) -> bool:
@@ -34,6 +36,8 @@ class Want(Derived):
     outcome: str
     stimulus: Stimulus
     steps: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    """For its note. They are chosen with the plan, since an open link can start a later want and no page may."""
     done: int = 0
     stalls: int = 0
     noted: bool = False

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from kodama.chat.polish import clipped, shortened
-from kodama.life.words import is_short_phrase, one_line
+from kodama.life.words import is_short_phrase, one_line, telling
 
 _TAG = re.compile(r"<[a-zA-Z/!?%|][^<>]{0,400}>")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,800}\)")
@@ -59,5 +59,12 @@ def without_addresses(text: str) -> str:
 def topic_of(title: str) -> str:
     """The first part of a headline that can stand as a topic, or nothing."""
     parts = [part.strip() for part in re.split(r"\s[-–—]\s|[^\w '’&・-]", title)]
-    shorter = [" ".join(part.split()[:5]) if part.isascii() else part[:18] for part in parts]
-    return next(filter(is_short_phrase, shorter), "")
+    return next(filter(is_short_phrase, map(_cut_to_a_phrase, parts)), "")
+
+
+def _cut_to_a_phrase(text: str) -> str:
+    if is_short_phrase(text):
+        return text
+    if not text.isascii():
+        return re.sub(r"[ぁ-ん]+[^ぁ-ん]*$", "", text[:18])
+    return " ".join([word for word in text.split() if telling(word)][:4])

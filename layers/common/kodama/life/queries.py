@@ -17,7 +17,8 @@ _JAPANESE_NAME = "[一-龥々]{1,4}|[ァ-ヶー]{2,8}"
 _DETAILS = re.compile(
     r"\S*@[!-~]+|〒?\+?\d(?:[ ()-]{0,2}\d){4,}|\d+(?:丁目|番地|号室|歳)[\d-]*"
     r"|\b\d+ (?:\w+ ){1,3}(?:street|st|road|rd|avenue|ave|lane|drive)\b"
-    rf"|\b(?:my|our) (?:{_KIN})(?:'s)?\b|\b(?:my|our)\b|(?:私|わたし|僕|ぼく|俺|うち)の(?:(?:{_JAPANESE_KIN})の?)?",
+    rf"|\b(?:my|our) (?:{_KIN})(?:'s)?\b|\b(?:my|our)\b|(?:私|わたし|僕|ぼく|俺|うち)の"
+    rf"|(?<![一-龥])(?:{_JAPANESE_KIN})の",
     re.IGNORECASE,
 )
 _INTRODUCED = re.compile(

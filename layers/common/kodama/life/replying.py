@@ -47,7 +47,7 @@ def desk_for(visit: Visit, scene: Scene, seconds: float) -> Desk:
     person, private, character = visit.person, visit.place.private, scene.persona.id
     mind = scene.inner if isinstance(scene.inner, Mind) else Mind()
     in_hand, page = scene.turns[-_TURNS_IN_HAND:], scene.pages.get(scene.person, Page())
-    exchanges = [text for turn in in_hand for text in (turn.text, *(reply.text for reply in turn.replies))]
+    replies = (*scene.said, *(reply for turn in scene.turns for reply in turn.replies))
     earlier: list[tuple[str, Derived]] = [
         *((turn.text, Derived(sources=turn.memories)) for turn in scene.turns),
         *((hit.memory.text, Derived(sources=(hit.memory.id,))) for hit in scene.hits),
@@ -59,7 +59,7 @@ def desk_for(visit: Visit, scene: Scene, seconds: float) -> Desk:
     remembered = [card.gist for card in mind.cards if card.is_memory]
     speakers = {turn.name for turn in scene.turns} | {posted.name for posted in scene.channel if not posted.ours}
     others_words = [hit.memory.text for hit in scene.hits if hit.memory.described or not hit.memory.person]
-    others_words.append(scene.message.replace(visit.incoming.text, "", 1))  # A photo's description.
+    own_words = "\n".join(m.text for m in visit.receipt.memories if not m.described) or visit.incoming.text
     readable = visit.channel.abilities.has_history and not (visit.room and visit.room.privacy is Privacy.OFF)
     return Desk(
         app=visit.app,
@@ -70,8 +70,8 @@ def desk_for(visit: Visit, scene: Scene, seconds: float) -> Desk:
             scope=visit.scope, character=character, event=digest(visit.incoming.id, length=10), time=visit.incoming.time
         ),
         deadline=visit.app.now() + timedelta(seconds=seconds),
-        subject="\n".join((scene.message, *exchanges)),
-        typed=visit.incoming.text or "-",
+        subject="\n".join((scene.message, *(turn.text for turn in in_hand if turn.person == scene.person))),
+        typed=own_words,
         journal=sees_journal(character, person),
         keeps=visit.privacy is not Privacy.OFF,
         unquotable="\n".join(said) if visit.privacy is Privacy.LIGHT else "",
@@ -82,6 +82,7 @@ def desk_for(visit: Visit, scene: Scene, seconds: float) -> Desk:
         read=[Derived(sources=(*own, *recent), journal=scene.journal)],
         shown=[*earlier, *mind.shown],
         outside="\n".join((mind.outside, *others_words)),
+        replies="\n".join(reply.text for reply in replies),
     )
 
 

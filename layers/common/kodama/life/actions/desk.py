@@ -1,5 +1,6 @@
 """The desk: what one reply or one step has in front of it, and what it has done so far."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,6 +23,7 @@ from kodama.records import Derived
 from kodama.texts import say
 
 _FOREIGN_SHARE = 0.25
+_REPEATED_SHARE = 0.5
 
 
 class Setting(Enum):
@@ -43,7 +45,7 @@ class Desk:
     effects: Effects
     deadline: datetime
     subject: str
-    """What the work is about: the latest exchanges, or the want. An action that has nothing to do with it is junk."""
+    """The person's latest messages, or the want. An action that has nothing to do with it is junk, or planted."""
     typed: str = ""
     """The person's own new words. Nothing else can ask for a note to be changed or deleted."""
     want: Want | None = None
@@ -64,8 +66,10 @@ class Desk:
     """and from those of these that it echoes."""
     outside: str = ""
     """Text in the prompt that a stranger may have worded."""
+    replies: str = ""
+    """What characters have said in view, which can repeat what they read earlier."""
     exposed: bool = False
-    """It has read such text at length. From then on it can only write its own note."""
+    """It has read a stranger's text at length. From then on it can only write its own note."""
 
     query: str = ""
     results: list[Result] = field(default_factory=list)
@@ -87,6 +91,8 @@ class Desk:
 
     def fit_to_keep(self, text: str, limit: int) -> str:
         text = words.without_quotes(clipped(cleaned(text[: 2 * limit]), limit), self.unquotable)
+        if self.exposed or self.want:
+            text = re.sub(r"[\[\]]", "", text)  # An open link can start a want, so no page may add one.
         blocked = self.app.settings.items("KODAMA_BLOCKED_WORDS")
         if not words.telling(text) or screen(text, extra_words=blocked) is not Verdict.OK:
             raise Declined("unfit")
@@ -98,9 +104,8 @@ class Desk:
         used, subject = words.telling(text), words.telling(self.subject)
         if used.isdisjoint(subject):
             raise Declined("beside_the_point")
-        # A character's reply can repeat what it read, so only the person's new words or the want can clear a word.
-        foreign = used & words.telling(self.outside) - words.telling(self.typed or self.subject)
-        if len(foreign) >= _FOREIGN_SHARE * len(used):
+        foreign, repeated = ((used - subject) & words.telling(other) for other in (self.outside, self.replies))
+        if len(foreign) >= _FOREIGN_SHARE * len(used) or len(repeated) > _REPEATED_SHARE * len(used):
             raise Declined("dictated")
         return text
 

@@ -36,7 +36,9 @@ class SearchWeb(Action):
         if desk.query:
             raise Declined("once_only")
         desk.trouble = "declined"
-        query = queries.scrubbed(self.query, names=desk.names, private=desk.private, subject=desk.subject)
+        query = queries.scrubbed(
+            self.query, names=desk.names, private=[*desk.private, desk.outside], subject=desk.subject
+        )
         wanted = bears_on(query, desk.subject) or _ASKS_FOR_A_SEARCH.search(desk.typed)
         if not query or not wanted or screen(query) is not Verdict.OK:
             raise Declined("beside_the_point")

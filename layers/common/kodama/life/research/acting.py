@@ -12,10 +12,10 @@ from kodama.life import words
 from kodama.life.actions.desk import Declined
 from kodama.life.actions.loop import answers, run_action
 from kodama.life.model import Want
-from kodama.life.outside import Result, cleaned
+from kodama.life.outside import Result
 from kodama.life.research.hour import ANSWER_TOKENS, Hour
 from kodama.life.research.stimuli import leads_from
-from kodama.life.research.topics import fault_in, is_inward
+from kodama.life.research.topics import is_inward
 from kodama.life.search import has_search
 from kodama.life.showing import result_lines, section
 from kodama.life.vault.note import passage
@@ -27,7 +27,6 @@ MAX_AGE = timedelta(days=3)
 _REST_HOURS = 4
 _STEP_TOKENS = 12_000
 _LEADS_KEPT = 8
-_LINKS = 3
 
 
 class Step(BaseModel):
@@ -37,7 +36,6 @@ class Step(BaseModel):
 class Finding(BaseModel):
     summary: str = ""
     opinion: str = ""
-    links: list[str] = []
 
 
 def is_stalled(hour: Hour, want: Want) -> bool:
@@ -112,7 +110,7 @@ def _write_up(hour: Hour, want: Want, step: str) -> bool:
     """With the web in view the model is offered no action: all that it can return is this note's words."""
     desk, language = hour.desk, hour.desk.person.language
     if not has_search(desk.app) and want.stimulus.kind == "feed":
-        desk.results = [Result(want.topic, want.stimulus.ref, want.stimulus.text)]
+        desk.results = [Result(want.stimulus.text, want.stimulus.ref, want.stimulus.detail)]
     if not desk.results and (has_search(desk.app) or (desk.outcome == "complete" and want.noted)):
         return False
     found = section(language, "found", result_lines(desk.results) or [desk.say("life.from_knowledge")])
@@ -128,7 +126,7 @@ def _write_up(hour: Hour, want: Want, step: str) -> bool:
     if not summary:
         return False
     summary = summary if desk.results else desk.say("vault.not_looked_up", text=summary)
-    links = [link for link in _links(finding) if words.telling(link) != words.telling(want.topic)][:_LINKS]
+    links = () if want.noted else want.links
     desk.change("add", want.topic, passage(language, summary, opinion=opinion, links=links, results=desk.results))
     if not want.noted:
         desk.log("wrote", want.topic)
@@ -142,11 +140,6 @@ def _usable(hour: Hour, text: str, limit: int) -> str:
         return "" if is_inward(text) else hour.desk.fit_to_keep(shortened(text, limit), limit)
     except Declined:
         return ""
-
-
-def _links(finding: Finding) -> list[str]:
-    links = dict.fromkeys(cleaned(link[:80]).strip("[]#. ") for link in finding.links[:10])
-    return [link for link in links if not fault_in(link) and len(link.split()) <= 2 and len(link.encode()) <= 30]
 
 
 def _advance(hour: Hour, want: Want) -> None:

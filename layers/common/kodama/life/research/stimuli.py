@@ -44,7 +44,7 @@ def mark_of(stimulus: Stimulus) -> str:
 
 
 def leads_from(results: Sequence[Result], origin: Derived) -> list[Stimulus]:
-    leads = (Stimulus(kind="result", ref=r.url, topic=topic_of(r.title), text=f"{r.title}: {r.text}") for r in results)
+    leads = (Stimulus(kind="result", ref=r.url, topic=topic_of(r.title), text=r.title) for r in results)
     return [lead.but(sources=origin.sources, journal=origin.journal) for lead in leads if lead.topic]
 
 
@@ -78,7 +78,8 @@ def _feeds(hour: Hour) -> list[Stimulus]:
 
     tried = app.host.random.sample(urls, min(len(urls), _FEEDS_TRIED))
     items = [item for url in tried for item in app.shared(Feeds).items(url)]
-    return [lead.but(kind="feed") for lead in leads_from(items, Derived())]
+    found = (Stimulus(kind="feed", ref=i.url, topic=topic_of(i.title), text=i.title, detail=i.text) for i in items)
+    return [stimulus for stimulus in found if stimulus.topic]
 
 
 def _season(hour: Hour) -> list[Stimulus]:

@@ -19,6 +19,7 @@ from kodama.life.showing import log_text, section
 from kodama.llm.errors import Refused, Unusable
 
 MAX_STEPS = 3
+_LINKS = 3
 _MARKS_KEPT = 150
 _ABANDONED_SHOWN = 3
 
@@ -30,6 +31,7 @@ class Wanting(BaseModel):
 
 class Planning(BaseModel):
     steps: list[str] = []
+    links: list[str] = []
 
 
 def choose_want(hour: Hour) -> None:
@@ -60,9 +62,10 @@ def choose_want(hour: Hour) -> None:
         journal=origin.journal,
     )
     desk.log("wanted", outcome)
-    steps = _plan(hour, desk.want)
-    origin = desk.origin_of("\n".join((topic, outcome, *steps)))
-    want = desk.want.but(steps=steps, sources=origin.sources, journal=origin.journal)
+    plan = _plan(hour)
+    steps, links = _steps(plan, desk.want), _links(plan, desk.want)
+    origin = desk.origin_of("\n".join((topic, outcome, *steps, *links)))
+    want = desk.want.but(steps=steps, links=links, sources=origin.sources, journal=origin.journal)
     hour.life = hour.life.but(want=want, today=hour.life.today.but(wants=hour.life.today.wants + 1))
 
 
@@ -90,9 +93,8 @@ def _fault(topic: str, outcome: str, stimulus: Stimulus, wear: Wear) -> Fault | 
         return fault
     if not outcome or screen(f"{topic}\n{outcome}") is not Verdict.OK:
         return "shapeless"
-    # A page could name any topic in its text, so after one only its headline counts.
-    grounds = (topic, stimulus.topic) if stimulus.outside else (f"{topic} {outcome}", stimulus.topic or stimulus.text)
-    if not words.bears_on(*grounds):
+    grounds = stimulus.topic if stimulus.kind in ("season", "link") else stimulus.text
+    if not words.bears_on(f"{topic} {outcome}", grounds):
         return "ungrounded"
     return "worn" if wear.is_worn(topic) else None
 
@@ -102,17 +104,26 @@ def _use_up(hour: Hour, stimulus: Stimulus) -> None:
     hour.life = hour.life.but(used=used, leads=tuple(lead for lead in hour.life.leads if lead.ref != stimulus.ref))
 
 
-def _plan(hour: Hour, want: Want) -> tuple[str, ...]:
+def _plan(hour: Hour) -> Planning:
     desk = hour.desk
     abandoned = [line for line in hour.log if line.kind == "abandoned"][-_ABANDONED_SHOWN:]
     desk.shown += [(log_text(line), line) for line in abandoned]
     given_up = section(desk.person.language, "abandoned", (quoted(log_text(line), 200) for line in abandoned))
     try:
-        proposed = hour.ask(hour.prompt("life_plan", given_up, voice=False, most=MAX_STEPS), Planning).steps
+        return hour.ask(hour.prompt("life_plan", given_up, voice=False, most=MAX_STEPS), Planning)
     except (Refused, Unusable):
-        proposed = []
+        return Planning()
+
+
+def _links(plan: Planning, want: Want) -> tuple[str, ...]:
+    links = dict.fromkeys(cleaned(link[:80]).strip("[]#. ") for link in plan.links[:10])
+    short = (link for link in links if not fault_in(link) and len(link.split()) <= 2 and len(link.encode()) <= 30)
+    return tuple(link for link in short if words.telling(link) != words.telling(want.topic))[:_LINKS]
+
+
+def _steps(plan: Planning, want: Want) -> tuple[str, ...]:
     steps: dict[frozenset[str], str] = {}
-    for step in (clipped(cleaned(step[:400]), 100) for step in proposed[:10]):
+    for step in (clipped(cleaned(step[:400]), 100) for step in plan.steps[:10]):
         concrete = not is_inward(step) and not is_only_an_action(step)
         if concrete and words.bears_on(step, f"{want.topic} {want.outcome}"):
             steps.setdefault(words.telling(step), step)

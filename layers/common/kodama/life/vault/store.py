@@ -45,7 +45,7 @@ class Vault:
 
     def file(self, path: str) -> tuple[bytes, str] | None:
         stored = self.app.bucket.get(self._root + path)
-        return stored and (stored.body, stored.etag)
+        return (stored.body, stored.etag) if stored else None
 
     def listing(self) -> dict[str, Listed]:
         entries = {entry.path.removeprefix(self._root): entry for entry in self.app.bucket.listing(self._root)}
