@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from kodama.archive.rows import Archive
+from kodama.aws.keys import Folder
 from kodama.channels.incoming import Place
 from kodama.ids import person_id
 from kodama.people.model import Person
@@ -43,5 +44,7 @@ def moved(archive: Archive, source: Person, account: str) -> Archive:
         )
         for row in archive.rows
     ]
-    files = [file.model_copy(update={"owner": renamed(file.owner)}) for file in archive.files]
+    # A vault's catalogue names its scope, and is made again from the notes.
+    carried = (file for file in archive.files if file.folder is not Folder.VAULTS or file.name.endswith(".md"))
+    files = [file.model_copy(update={"owner": renamed(file.owner)}) for file in carried]
     return Archive(list({row.key: row for row in rows}.values()), files, account)

@@ -8,11 +8,13 @@ from kodama.archive import contents
 from kodama.archive.rows import Archive, File, Row
 from kodama.archive.tombstones import key_of
 from kodama.archive.walking import rows_of
-from kodama.aws.keys import Shelf
+from kodama.aws.keys import Folder, Shelf
 from kodama.channels.incoming import Place
 from kodama.chat.talk import choose
 from kodama.health.checking import owners
 from kodama.ids import person_id
+from kodama.life.vault.store import Vault
+from kodama.listening import sweep as listening
 from kodama.memory import publishing, store
 from kodama.people.directory import all_people, change_room, save_person
 from kodama.people.model import Person, Room
@@ -123,6 +125,9 @@ def _rebuild(app: App, archive: Archive) -> None:
         publishing.publish(app, scope)
     reminders.sweep(app, {row.owner for row in archive.on(Shelf.REMINDER)})
     rituals.sweep(app, {row.owner for row in archive.on(Shelf.RITUAL)})
+    listening.sweep(app, {row.owner for row in archive.on(Shelf.LISTENING)})
+    for scope, character in {(f.owner, f.name.partition("/")[0]) for f in archive.files if f.folder is Folder.VAULTS}:
+        Vault(app, scope, character).refresh()
 
 
 def _private_place(talk: Row) -> Place:

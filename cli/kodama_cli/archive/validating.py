@@ -16,6 +16,8 @@ from kodama.chat.summaries import Summary
 from kodama.chat.talk import Talk
 from kodama.chat.turns import Turn
 from kodama.ids import person_id
+from kodama.life.model import Life, Thought, Wish
+from kodama.listening.store import Listening
 from kodama.manners.rules import Manners
 from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
@@ -44,6 +46,10 @@ _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.REMINDER: Reminder,
     Shelf.RITUAL: Ritual,
     Shelf.MANNERS: Manners,
+    Shelf.LISTENING: Listening,
+    Shelf.LIFE: Life,
+    Shelf.THOUGHT: Thought,
+    Shelf.WISH: Wish,
 }
 
 

@@ -23,6 +23,11 @@ url_option = click.option(
 )
 
 
+def is_on_aws(target: Target) -> bool:
+    """A stack that is deployed to an emulator can reach this computer, as the local one can."""
+    return not target.local and ".amazonaws." in target.app.host.client("ssm").meta.endpoint_url
+
+
 def webhook_url(target: Target, channel: str, public_url: str = "") -> str:
     """Empty for a local stack that the real platform has no way to reach."""
     if public_url:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from kodama.texts import Problem
 from kodama_cli.doctor import stack
+from kodama_cli.doctor.addresses import is_on_aws
 from kodama_cli.doctor.discord import check_discord
 from kodama_cli.doctor.findings import Finding
 from kodama_cli.doctor.line import check_line
@@ -17,7 +18,7 @@ def examine(target: Target, public_url: str = "") -> Iterator[tuple[str, Finding
     checks: dict[str, Callable[[], Iterable[Finding]]] = {
         "stack": lambda: stack.check_stack(target),
         "secrets": lambda: stack.check_secrets(target),
-        "model": lambda: check_model(target.app, deployed=not target.local),
+        "model": lambda: check_model(target.app, on_aws=is_on_aws(target)),
         "line": lambda: check_line(target, public_url),
         "discord": lambda: check_discord(target, public_url),
         "search": lambda: check_search(target.app),

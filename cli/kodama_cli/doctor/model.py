@@ -28,13 +28,13 @@ class Greeting(BaseModel):
     reply: str = Field(description="A greeting of a few words")
 
 
-def check_model(app: App, *, deployed: bool) -> Iterator[Finding]:
+def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
     config = ModelConfig.of(app.settings)
     if not (config.has_chat or config.embedding_model):
         yield found("note", "no_model")
         return
     for endpoint in (config.endpoint, config.embedding_endpoint):
-        if deployed and _is_private(endpoint.url):
+        if on_aws and _is_private(endpoint.url):
             yield found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
             return
     timeout, messages = max(_SECONDS, config.timeout), [Message("user", say("en", "doctor.greet"))]

@@ -10,9 +10,11 @@ from kodama.health import dead_letters
 from kodama.health.checking import owners
 from kodama.llm.budget import Allowance
 from kodama.llm.prices import price_of
+from kodama.people.directory import all_people
 from kodama.personas.library import PersonaLibrary
 from kodama.reminders import store as reminders
 from kodama.reminders.schedules import firings_of
+from kodama.rituals.schedule import rituals_in, task_of
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding, found
 from kodama_cli.personas import editing
@@ -82,10 +84,11 @@ def check_dead_letters(target: Target) -> Iterator[Finding]:
 
 def check_schedules(target: Target) -> Iterator[Finding]:
     app, now = target.app, target.app.now()
-    firings = [firing for reminder in reminders.everything(app)[0] for firing in firings_of(reminder)]
+    firings = [firing.task for reminder in reminders.everything(app)[0] for firing in firings_of(reminder)]
+    firings += map(task_of, rituals_in(app, (person.id for person in all_people(app))))
     names = set(Scheduler(app).names())
-    unscheduled = sum(firing.at > now and firing.name not in names for firing in firings)
-    overdue = sum(now - firing.at > _STUCK_AFTER for firing in firings)
+    unscheduled = sum(firing.time > now and firing.id not in names for firing in firings)
+    overdue = sum(now - firing.time > _STUCK_AFTER for firing in firings)
     if unscheduled:
         yield found("fail", "unscheduled", count=unscheduled)
     if overdue:

@@ -14,8 +14,7 @@ SETTINGS = (*KEYS, "KODAMA_DISCORD_API_URL")
 
 
 def connect_discord(guide: Guide) -> Iterator[Finding]:
-    stored = guide.stored()
-    values = {name: stored.get(name, "") for name in SETTINGS} | guide.offered(SETTINGS)
+    values = guide.known(SETTINGS)
     values["DISCORD_BOT_TOKEN"] = guide.ask_key("DISCORD_BOT_TOKEN", values["DISCORD_BOT_TOKEN"])
     if not values["DISCORD_BOT_TOKEN"]:
         raise Problem("setup.missing", name="DISCORD_BOT_TOKEN")

@@ -1,6 +1,6 @@
 """What every step of setup works with: the stack's secrets, the environment, and the person at the keyboard."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -37,6 +37,12 @@ class Guide:
     def offered(self, names: Iterable[str]) -> dict[str, str]:
         """What the environment says about these settings."""
         return {name: value for name in names if (value := self.environ.get(name, "").strip())}
+
+    def known(self, names: Collection[str]) -> dict[str, str]:
+        """At a prompt, Enter must keep a live bot's key and not swap in the one that .env has for trying things out."""
+        stored = {name: value for name, value in self.stored().items() if name in names}
+        offered = self.offered(names)
+        return dict.fromkeys(names, "") | (offered | stored if self.interactive else stored | offered)
 
     def store(self, values: Mapping[str, str]) -> None:
         """An empty value removes a setting, and those that aren't named stay."""

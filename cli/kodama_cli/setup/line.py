@@ -19,7 +19,7 @@ SETTINGS = (*KEYS, "KODAMA_LINE_API_URL")
 def connect_line(guide: Guide) -> Iterator[Finding]:
     stored = guide.stored()
     before = {name: stored.get(name, "") for name in SETTINGS}
-    values = before | guide.offered(SETTINGS)
+    values = guide.known(SETTINGS)
     for name in KEYS:
         values[name] = guide.ask_key(name, values[name])
         if not values[name]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from kodama.llm.config import CHAT_MODEL, OPENAI_URL, STRONG_MODEL
 from kodama.settings import SERVICE_SECRETS
 from kodama.texts import Problem
+from kodama_cli.doctor.addresses import is_on_aws
 from kodama_cli.doctor.findings import Finding
 from kodama_cli.doctor.model import check_model, check_search
 from kodama_cli.setup.guide import Guide, done
@@ -43,13 +44,14 @@ def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
     if not values.get(KEY) and provider in PRESETS:
         raise Problem("setup.missing", name=KEY)
     values = dict.fromkeys(MODEL_SETTINGS, "") | values
-    yield from _stored_if_sound(guide, values, check_model(guide.trying(values), deployed=not guide.target.local))
+    yield from _stored_if_sound(guide, values, check_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
 
 
 def connect_search(guide: Guide) -> Iterator[Finding]:
-    values = {**guide.stored(), **guide.offered(SEARCH_SETTINGS)}
-    values["TAVILY_API_KEY"] = guide.ask_key("TAVILY_API_KEY", values.get("TAVILY_API_KEY", ""))
-    values = {name: values.get(name, "") for name in SEARCH_SETTINGS}
+    values = guide.known(SEARCH_SETTINGS)
+    values["TAVILY_API_KEY"] = guide.ask_key("TAVILY_API_KEY", values["TAVILY_API_KEY"])
+    if not values["TAVILY_API_KEY"]:
+        raise Problem("setup.missing", name="TAVILY_API_KEY")
     yield from _stored_if_sound(guide, values, check_search(guide.trying(values)))
 
 

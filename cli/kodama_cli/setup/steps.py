@@ -7,7 +7,7 @@ from functools import partial
 from kodama.health.checking import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
 from kodama_cli.doctor.examining import carried_out
-from kodama_cli.doctor.findings import Finding
+from kodama_cli.doctor.findings import Finding, found
 from kodama_cli.setup import discord, line, model
 from kodama_cli.setup.guide import Guide
 from kodama_cli.setup.pairing import invite
@@ -46,7 +46,8 @@ def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool
 def _take(guide: Guide, step: Step, *, named: bool) -> bool:
     guide.tell(f"about_{step.name}" if guide.interactive else f"heading_{step.name}")
     known = bool(guide.offered(step.keys) or guide.stored().keys() & set(step.keys))
-    wanted = named or (guide.agrees(f"want_{step.name}", default=known or step.usual) if guide.interactive else known)
+    likely = known or (step.usual and not _has_channel(guide))
+    wanted = named or (guide.agrees(f"want_{step.name}", default=likely) if guide.interactive else known)
     if not wanted:
         guide.tell("skipped")
         return True
@@ -59,12 +60,18 @@ def _take(guide: Guide, step: Step, *, named: bool) -> bool:
             return not failed
 
 
+def _has_channel(guide: Guide) -> bool:
+    return not guide.stored().keys().isdisjoint((*line.KEYS, *discord.KEYS))
+
+
 def _conclude(guide: Guide, succeeded: bool) -> None:
-    outputs, stored = guide.target.outputs, guide.stored()
+    outputs = guide.target.outputs
     if guide.stack and not guide.public_url:
         guide.tell("addresses", line=outputs["LineWebhookUrl"], discord=outputs["DiscordWebhookUrl"])
+    if guide.stack and not _has_channel(guide):
+        guide.show(found("warn", "no_channel"))
     if owners(guide.app):
         guide.tell("has_owner")
-    elif guide.stack or stored.keys() & {*line.KEYS, *discord.KEYS}:
+    elif guide.stack or _has_channel(guide):
         guide.tell("first_code", line=invite(guide.app, owner=True).command)
     guide.tell("finished" if succeeded else "unfinished")

@@ -1,0 +1,86 @@
+import pytest
+
+from kodama.aws.keys import Folder
+from kodama.aws.scheduler import Scheduler
+from kodama.llm.config import CHAT_MODEL, STRONG_MODEL
+from kodama_cli.doctor.model import check_model
+from kodama_cli.standins.model import error, out_of_credit
+from kodama_cli.standins.players import Platform
+
+
+@pytest.fixture
+def troubles(services, stack, owner_runs):
+    """Sets up a healthy stack. Call it for the exit status and the ids of what doctor finds wrong."""
+    owner_runs("setup", env=services.keys())
+    Platform(services.line, stack).person().say("/remind tomorrow 7am feed the cat")
+
+    def examine():
+        stack.restart()
+        ran = owner_runs("doctor", "--json")
+        wrong = [row for row in ran.rows if row["status"] in ("warn", "fail")]
+        assert all(row["fix"] for row in wrong)
+        return ran.status, {row["id"] for row in wrong}
+
+    return examine
+
+
+def change(secrets, **values):
+    secrets.write({name: value for name, value in (secrets.read() | values).items() if value})
+
+
+def dead_letter(stack):
+    url = stack.app.host.environ["KODAMA_DEAD_LETTER_URL"]
+    ids = {"MessageGroupId": "g", "MessageDeduplicationId": "d"}
+    stack.app.host.client("sqs").send_message(QueueUrl=url, MessageBody="?", **ids)
+
+
+FAILURES = {
+    "model_key": lambda s, _: s.model.script(error(401, "invalid_api_key")),
+    "model_credit": lambda s, _: s.model.script(out_of_credit()),
+    "model_model": lambda s, _: s.model.script(error(404, "model_not_found")),
+    "line_token_rejected": lambda s, _: setattr(s.line, "access_token", "reissued"),
+    "line_secret": lambda s, _: setattr(s.line, "secret", "reissued"),
+    "line_webhook_off": lambda s, _: setattr(s.line.account, "webhook_active", False),
+    "line_webhook_failed": lambda s, _: setattr(s.line, "door", None),
+    "line_quota_spent": lambda s, _: setattr(s.line, "used", 200),
+    "webhook_elsewhere": lambda s, _: setattr(s.line.account, "webhook_url", "https://old.example/line"),
+    "no_webhook": lambda s, _: setattr(s.discord, "endpoint_url", ""),
+    "discord_token_rejected": lambda s, _: setattr(s.discord, "bot_token", "reset"),
+    "discord_other_application": lambda _, stack: change(stack.webhook_secrets, DISCORD_PUBLIC_KEY="ab" * 32),
+    "discord_commands_stale": lambda s, _: s.discord.commands.pop(),
+    "keys_missing": lambda _, stack: change(stack.webhook_secrets, DISCORD_PUBLIC_KEY=""),
+    "search_key": lambda s, _: setattr(s.search, "key", "revoked"),
+    "broken_edit": lambda _, stack: stack.app.bucket.put(Folder.PERSONAS.path("nimbo", "en/core.md"), b"---\n[\n---\n"),
+    "dead_letters": lambda _, stack: dead_letter(stack),
+    "unscheduled": lambda _, stack: Scheduler(stack.app).delete_all("p"),
+}
+WARNINGS = {
+    "model_retires": lambda s, _: s.model.models.update({STRONG_MODEL: "2026-07-01", CHAT_MODEL: "2026-07-01"}),
+    "line_chat_mode": lambda s, _: setattr(s.line.account, "chat_mode", "chat"),
+    "line_quota_low": lambda s, _: setattr(s.line, "used", 170),
+    "discord_no_intent": lambda s, _: setattr(s.discord, "content_intent", False),
+}
+
+
+def test_a_stack_that_setup_made_is_healthy_in_both_languages(troubles, owner_runs):
+    assert troubles() == (0, set())
+    assert owner_runs("doctor").out.endswith("Everything is in order.\n")
+    assert owner_runs("doctor", env={"KODAMA_LANGUAGE": "ja"}).out.endswith("問題はありません。\n")
+
+
+@pytest.mark.parametrize("mistake", FAILURES | WARNINGS)
+def test_each_mistake_is_named_with_its_fix_and_nothing_else_is(troubles, services, stack, mistake):
+    (FAILURES | WARNINGS)[mistake](services, stack)
+    assert troubles() == (int(mistake in FAILURES), {mistake})
+
+
+def test_a_check_that_cannot_be_carried_out_does_not_stop_the_others(app, owner_runs):
+    app.secrets.write({"KODAMA_MODEL_TIMEOUT": "soon"})
+    ran = owner_runs("doctor", "--json")
+    assert [(row["link"], row["id"]) for row in ran.rows if row["status"] == "fail"] == [("model", "bad_timeout")]
+    assert (ran.status, ran.rows[-1]["link"]) == (1, "schedules")
+
+
+def test_a_model_on_this_computer_is_no_use_to_a_stack_on_aws(services, app):
+    app.secrets.write(services.model.environ())
+    assert [finding.key for finding in check_model(app, on_aws=True)] == ["doctor.model_out_of_reach"]

@@ -1,0 +1,174 @@
+import io
+import json
+from datetime import timedelta
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from kodama.aws.keys import Folder, Shelf
+from kodama.aws.scheduler import Scheduler
+from kodama.chat.talk import copied_talk
+from kodama.ids import person_id
+from kodama.memory import store
+from kodama.memory.forgetting import forget, rewrite
+from kodama.people.directory import change_person, enrol, get_person, read_copy
+from kodama.people.model import Person
+from kodama_cli.local.stack import LocalStack
+from kodama_cli.standins.players import Platform, User
+
+pytestmark = pytest.mark.usefixtures("english")
+ZEBRA = "I saw a zebra on the way to work. 縞馬\u2028🦓"
+
+
+@pytest.fixture
+def empty(environ, clock):
+    with LocalStack(None, environ, clock=clock) as other:
+        yield other
+
+
+@pytest.fixture
+def family(on_line, app):
+    aki, ben = on_line.person("Aki"), on_line.person("Ben")
+    room = on_line.room(by=ben)
+    ben.say("/privacy full", room)
+    aki.say(ZEBRA)
+    aki.say("What did I see on the way to work?")
+    aki.say("/remind tomorrow 7am feed the cat")
+    aki.say("/rituals question 21:00")
+    aki.say("/mode journal")
+    aki.say("Aki in the room, about a giraffe.", room)
+    ben.say("Ben in the room, about a cactus.", room)
+    ben.say("Ben alone, about a secret.")
+    app.bucket.put(Folder.MISSIONS.path(aki.scope, "mission.yaml"), b"mission: Live unhurried")
+    app.bucket.put(Folder.PERSONAS.path("mio", "avatar.png"), b"\x89PNG\xff")
+    app.table.add(Shelf.USAGE.key(aki.scope, "2026-06-10"), {"tokens": 5}, expires=app.now() + timedelta(days=400))
+    return aki, ben, room
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def text_in(folder):
+    return b"".join(files_in(folder).values()).decode()
+
+
+def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family, owner_runs, empty, line, app):
+    aki, _, _ = family
+    owner_runs("export", "first")
+    assert owner_runs("restore", "first", on=empty).status == 0
+    owner_runs("export", "second", on=empty)
+    assert files_in("first") == files_in("second")
+    assert owner_runs("restore", "first", "--json", on=empty).rows[0]["items"] == 0
+    assert line.access_token not in text_in("first")
+    assert Path("first/items.jsonl").stat().st_mode & 0o077 == 0
+
+    assert sorted(Scheduler(empty.app).names()) == sorted(Scheduler(app).names())
+    assert read_copy(empty.app, aki.scope, "person", Person) == get_person(app, aki.scope)
+    assert copied_talk(empty.app, aki.place).mode == "journal"
+    assert empty.app.bucket.get(Folder.PERSONAS.path("mio", "avatar.png")).body == b"\x89PNG\xff"
+    recalled = owner_runs("recall", "--as", aki.account, "--json", "zebra", on=empty).rows
+    assert recalled[0]["memories"][0]["text"] == ZEBRA
+    empty.advance(timedelta(hours=19))
+    assert aki.heard().text.count("feed the cat") == 1
+
+
+def test_a_persons_export_has_what_they_said_anywhere_and_nobody_elses_words(family, owner_runs, empty):
+    aki, ben, _ = family
+    owner_runs("export", "aki", "--as", aki.account)
+    exported = text_in("aki")
+    assert all(words in exported for words in ("zebra", "giraffe", "feed the cat", "Live unhurried"))
+    assert not [trace for trace in ("cactus", "secret", "Ben", ben.id, ben.person_id, "mio") if trace in exported]
+    owner_runs("export", "all")
+    owner_runs("restore", "all", "--as", aki.account, on=empty)
+    owner_runs("export", "again", "--as", aki.account, on=empty)
+    assert files_in("aki") == files_in("again")
+    assert get_person(empty.app, ben.scope) is None
+
+
+def test_the_link_is_private_short_lived_and_leads_to_a_zip_that_restores(on_discord, stack, owner_runs, empty):
+    aki, room = on_discord.person(), on_discord.room()
+    aki.say(ZEBRA)
+    heard = aki.say("/export", room)
+    assert heard.ephemeral
+    link = heard.text.split()[-1]
+    Path("mine.zip").write_bytes(stack.follow(link))
+    assert "zebra" in ZipFile(io.BytesIO(stack.follow(link))).read(f"readable/{aki.scope}/memories.md").decode()
+    stack.clock.advance(timedelta(minutes=16))
+    assert stack.follow(link) is None
+    owner_runs("restore", "mine.zip", on=empty)
+    assert [memory.text for memory in store.everything(empty.app, aki.scope)] == [ZEBRA]
+
+
+def test_a_line_group_gets_no_link(on_line):
+    assert "https:" not in on_line.person().say("/export", on_line.room()).text
+
+
+def test_an_export_of_one_person_can_move_to_another_account(family, owner_runs, empty, line):
+    aki, _, _ = family
+    owner_runs("export", "aki", "--as", aki.account)
+    assert "becomes local:me" in owner_runs("restore", "aki", "--as", "me", on=empty).out
+    owner_runs("export", "local", "--as", "me", on=empty)
+    assert not [trace for trace in (aki.id, aki.scope) if trace in text_in("local")]
+
+    with LocalStack(None, line.environ(), clock=empty.clock) as deployed:
+        new: User = Platform(line, deployed).person("New")
+        owner_runs("restore", "local", "--as", new.account, on=deployed)
+        assert "zebra" in new.say("/memories zebra").text
+        deployed.advance(timedelta(hours=19))
+        assert "feed the cat" in new.heard().text
+
+
+def test_a_stacks_export_does_not_guess_whom_to_move(family, owner_runs, empty):
+    owner_runs("export", "all")
+    assert "doesn't hold local:me" in owner_runs("restore", "all", "--as", "me", on=empty).err
+
+
+@pytest.mark.parametrize("how", ["forgotten", "edited"])
+def test_words_that_have_gone_since_do_not_come_back(family, owner_runs, app, stored, how):
+    aki, _, _ = family
+    owner_runs("export", "all")
+    memory = store.everything(app, aki.scope)[0]
+    if how == "forgotten":
+        forget(app, aki.scope, [memory.id])
+    else:
+        rewrite(app, aki.scope, memory.id, "I saw a horse.")
+    assert "forgotten or edited since" in owner_runs("restore", "all").out
+    assert "zebra" not in stored()
+
+
+def test_someone_erased_since_comes_back_only_when_named(family, owner_runs, stored):
+    aki, _, _ = family
+    owner_runs("export", "all")
+    owner_runs("people", "remove", "Aki", "--yes")
+    assert "erased their data" in owner_runs("restore", "all").out
+    assert not [trace for trace in ("zebra", "giraffe", aki.id) if trace in stored()]
+    owner_runs("restore", "all", "--as", aki.account)
+    assert "zebra" in stored()
+
+
+def test_what_is_kept_for_a_day_stays_out_of_a_backup(on_line, owner_runs):
+    on_line.person().say("Under light privacy, a zebra.", on_line.room())
+    owner_runs("export", "all")
+    assert "zebra" not in text_in("all")
+
+
+def test_an_export_can_claim_neither_a_link_to_someone_here_nor_the_stack(owner_runs, app, empty):
+    for stack_app, who, other in ((app, "local:mallory", "local:victim"), (empty.app, "local:victim", "")):
+        links = (person_id(other),) if other else ()
+        change_person(stack_app, enrol(stack_app, who).id, lambda it, links=links: it.but(owner=True, linked=links))
+    owner_runs("export", "theirs", "--as", "mallory")
+    owner_runs("restore", "theirs", on=empty)
+    restored = get_person(empty.app, person_id("local:mallory"))
+    assert (restored.linked, restored.owner) == ((), False)
+
+
+def test_an_export_goes_only_into_an_empty_folder_or_over_an_earlier_one(owner_runs):
+    assert owner_runs("export", "backup").status == 0
+    assert "is not empty" in owner_runs("export", "backup").err
+    assert owner_runs("export", "backup", "--replace", "--json").rows[0]["people"] == 0
+    Path("backup/thesis.txt").write_text("years of work")
+    assert "left alone" in owner_runs("export", "backup", "--replace").err
+    assert "nobody called typo" in owner_runs("export", "other", "--as", "typo").err
+    assert json.loads(Path("backup/manifest.json").read_text())["format"] == 1
