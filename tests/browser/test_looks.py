@@ -19,7 +19,7 @@ pytestmark = pytest.mark.browser
 
 FICTION = tomllib.loads(Path(__file__).with_name("fiction.toml").read_text("utf-8"))
 PICTURES = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).resolve()
-SCREENS = {"computer": {"width": 1280, "height": 800}, "phone": {"width": 360, "height": 740}}
+SCREENS = {"computer": {"width": 1280, "height": 880}, "phone": {"width": 360, "height": 740}}
 PAGES = {
     "chat": "/",
     "memories": "/memories",
@@ -39,19 +39,20 @@ NAMELESS = """[...document.querySelectorAll("a[href], button, input:not([type=hi
 def live_a_little(launch, model, language):
     app, story = launch.target.app, FICTION[language]
     seeds = Seeds(app, load_sample(app, language))
-    me = change_person(app, seeds.person.id, lambda person: person.but(name=story["name"])).id
+    me = seeds.person.id
     store.change(app, me, store.everything(app, me)[-3].id, lambda memory: weights.pinned(memory, True, app.now()))
     save_mission(app, [me], parse_mission(story["mission"], "mission.yaml"))
     conversation = Conversation(launch.target, seeds.account, language)
-    views = {"impression": story["impression"], "topic": story["topic"], "affinity": 2, "mood": 1}
+    views = {"topic": story["topic"], "affinity": 2, "mood": 1}
     model.script({"reply": story["answer"], "used": [1, 2]})
     list(conversation.exchange(story["question"]))
     list(conversation.exchange("/cast gonroku lenora"))
-    model.script(*({"reply": reply, **views} for reply in story["trio_answers"]))
+    for reply, impression in zip(story["trio_answers"], story["impressions"], strict=True):
+        model.script({"reply": reply, "impression": impression, **views})
     names = "Gonroku! " if language == "en" else "権六さん、"
     for text in (names + story["trio"], *story["reminders"]):
         list(conversation.exchange(text))
-    change_person(app, me, lambda person: person.but(name=story["name"]))
+    change_person(app, me, lambda person: person.but(name=story["name"]))  # A message brings its account's name.
     seeds.notes("gonroku", story["notes"])
     seeds.want("gonroku", *story["want"])
     for hours_ago, (kind, text) in enumerate(reversed(story["thoughts"].items())):
@@ -72,12 +73,13 @@ def look_at_every_page(page, account, language, scheme, prefix):
         assert page.locator("html").get_attribute("lang") == language
         assert page.evaluate(NAMELESS) == []
         for summary in page.locator(".behind summary").all()[:1]:
-            summary.click()
+            summary.press("Enter")
+            summary.blur()
         for screen, size in SCREENS.items():
             page.set_viewport_size(size)
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], f"{name} is too wide"
             if PICTURES:
-                page.screenshot(path=PICTURES / f"{prefix}{name}-{language}-{scheme}-{screen}.png")
+                page.screenshot(path=PICTURES / f"{prefix}{name}-{language}-{scheme}-{screen}.png", full_page=True)
 
 
 @pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("ja", "dark")])

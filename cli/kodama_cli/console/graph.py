@@ -15,9 +15,9 @@ from kodama.life.vault.names import folded
 MOST_NOTES = 120
 _MOST_WORDS = 80
 _STEPS = 150
-_MARGINS = np.array([12, 8])
+_MARGINS = np.array([9, 6])
 # In pixels: the smallest that the picture gets on a computer and on a phone, and one narrow letter of a label.
-_WIDE, _NARROW, _LETTER = (560, 480), (320, 400), (6.2, 16)
+_WIDE, _NARROW, _LETTER = (560, 480), (290, 400), (6.6, 18)
 
 Edge = tuple[int, int]
 
@@ -92,7 +92,7 @@ def _spread(count: int, edges: Sequence[Edge]) -> NDArray[np.float64]:
     for heat in np.linspace(count**0.5 / 2, 0.01, _STEPS):
         apart = points[:, None] - points
         distance = np.maximum(np.abs(apart), 0.01)
-        force = (apart * (1 / distance**2 - 0.6 * linked * distance)).sum(axis=1) - 0.5 * points
+        force = (apart * (1 / distance**2 - 0.35 * linked * distance)).sum(axis=1) - 0.2 * points
         points = points + force * np.minimum(1, heat / np.maximum(np.abs(force), 1e-9))
     plane = np.column_stack([points.real, points.imag])
     centred = plane - (plane.max(axis=0) + plane.min(axis=0)) / 2

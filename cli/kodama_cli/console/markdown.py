@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NOTE_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,120})(?:#[^\[\]|\n]{0,120})?(?:\|([^\[\]\n]{0,120}))?\]\]")
+_BOLD_IN_JAPANESE = re.compile(r"\*\*((?=[「『（【])[^*\n]{1,300}|[^\s*][^*\n]{0,300}[」』）】。！？：])\*\*")
 _ADDRESS = re.compile(r"(https?://[!#-;=?-~]+)")
 _LINK = Markup('<a href="{0}" rel="noopener noreferrer" target="_blank">{0}</a>')
 
@@ -42,7 +43,22 @@ def _note_link(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _bold_in_japanese(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space outside `**「…」**`, and Japanese has none."""
+    if not (found := _BOLD_IN_JAPANESE.match(state.src, state.pos, state.posMax)) or _is_bold(state):
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = str(Markup("<strong>{}</strong>").format(found[1]))
+    state.pos = found.end()
+    return True
+
+
+def _is_bold(state: StateInline) -> bool:
+    return state.src.count("**", 0, state.pos) % 2 == 1
+
+
 _parser = _Parser("js-default", {"html": False, "breaks": True, "maxNesting": 20}).disable("image")
+_parser.inline.ruler.before("emphasis", "bold_in_japanese", _bold_in_japanese)
 _parser.inline.ruler.before("link", "note_link", _note_link)
 _parser.add_render_rule("link_open", _link_open)
 _parser.add_render_rule("th_open", _cell_open)

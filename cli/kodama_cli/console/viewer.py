@@ -63,6 +63,11 @@ class Viewer:
         """Looking at someone new doesn't store them."""
         return get_person(self.app, person_id(self.account)) or newcomer(self.app, self.account, self.language)
 
+    @property
+    def called(self) -> str:
+        """How a sentence names them. The default person, `me`, is whoever is reading."""
+        return self.say("reader") if name_of(self.person) == "me" else name_of(self.person)
+
     def say(self, name: str, /, **values: object) -> str:
         return say(self.language, f"console.{name}", **values)
 

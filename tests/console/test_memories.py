@@ -1,0 +1,105 @@
+import re
+from datetime import UTC, datetime
+from io import BytesIO
+
+import pytest
+
+from kodama.memory import store
+from kodama_cli.console.timeline import PAGE, Filter, browse
+
+CHAT = "Date,Speaker,Text\n2025-03-08 09:05,Aki,I bought a cello\n2025-03-08 09:06,Ren,How loud is it\n"
+
+
+def undo_link(console):
+    return re.search(r'action="(/memories/undo/\w+)"', console.get("/memories").text)[1]
+
+
+def upload(console, text=CHAT, **fields):
+    return console.post("/memories/imports", data={"file": (BytesIO(text.encode()), "chat.csv"), **fields})
+
+
+def test_pages_hold_every_memory_once_even_when_times_are_equal(app, seeds):
+    texts = {f"entry {number}" for number in range(PAGE + 5)}
+    seeds.memories(*texts)
+    first, second, beyond = (browse(app, seeds.person, Filter(), page) for page in (1, 2, 99))
+    assert sorted(memory.text for memory in first.memories + second.memories) == sorted(texts)
+    assert beyond.memories == second.memories
+
+
+def test_the_timeline_counts_months_in_the_persons_zone(app, seeds):
+    seeds.memories("new year in Tokyo", time=datetime(2024, 12, 31, 16, tzinfo=UTC))
+    seeds.memories("yesterday")
+    sheet = browse(app, seeds.person, Filter(month=(2025, 1)), 1)
+    assert sheet.years == {2026: [0] * 5 + [1] + [0] * 6, 2025: [1] + [0] * 11}
+    assert [memory.text for memory in sheet.memories] == ["new year in Tokyo"]
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [("q=パン屋", "<mark>パン屋</mark>"), ("category=work", "パン屋"), ("pinned=1", "パン屋"), ("q=(パン", "パン")],
+)
+def test_search_and_filters_leave_the_rest_out(console, seeds, query, shown):
+    seeds.memories("小さなパン屋を開くと決めた。", category="work", pinned=True)
+    seeds.memories("川沿いを走った。", days_ago=9)
+    page = console.get(f"/memories?{query}").text
+    assert shown in page
+    assert "川沿い" not in page
+
+
+@pytest.mark.parametrize("query", ["page=-1", "page=x", "month=9999-99", "month=2999-12", "category=none", "id=x"])
+def test_a_mistyped_address_still_gives_a_page(console, seeds, query):
+    seeds.memories("one")
+    assert console.get(f"/memories?{query}").status_code == 200
+
+
+def test_pinning_twice_counts_once(console, seeds, app):
+    [memory] = seeds.memories("Sleep on every request.")
+    for _ in range(2):
+        console.post(f"/memories/{memory.id}/pin", data={"pinned": "yes"})
+    assert store.get(app, memory.scope, memory.id).weight == 2
+
+
+def test_an_edit_can_be_undone(console, seeds, app):
+    [memory] = seeds.memories("I ran five kilometres.")
+    assert console.post(f"/memories/{memory.id}/edit", data={"text": " "}).status_code == 422
+    console.post(f"/memories/{memory.id}/edit", data={"text": "I ran\r\neight."})
+    assert store.get(app, memory.scope, memory.id).text == "I ran\neight."
+    console.post(undo_link(console))
+    assert store.get(app, memory.scope, memory.id).text == memory.text
+
+
+def test_forgetting_reaches_the_chat_and_can_be_undone_once(console, stack, seeds, app):
+    [memory] = seeds.memories("I decided to open a small bakery.")
+    console.post("/chat/messages", data={"text": "What did I decide about the bakery?"})
+    stack.drain()
+    assert "small bakery" in console.get("/").text
+    console.post(f"/memories/{memory.id}/forget")
+    link = undo_link(console)
+    assert "small bakery" not in console.get("/").text + console.get("/memories").text
+    assert [console.post(link).status_code for _ in range(2)] == [200, 422]
+    assert store.get(app, memory.scope, memory.id) == memory
+
+
+def test_one_persons_page_cannot_touch_anothers_memory(console, seeds, app):
+    [memory] = seeds.memories("Mine alone.")
+    assert console.post(f"/memories/{memory.id}/forget?as=aki").status_code == 422
+    assert "Mine alone" not in console.get(f"/memories?as=aki&id={memory.id}").text
+    assert store.get(app, memory.scope, memory.id)
+
+
+def test_an_import_asks_who_you_are_then_counts_then_stores_and_can_be_taken_out(console, seeds, app):
+    error = upload(console).json["error"]
+    assert "Aki, Ren" in error
+    assert "--me" not in error
+    assert "2 entries" in upload(console, me="Aki").json["html"]
+    assert store.everything(app, seeds.person.id) == []
+    upload(console, me="Aki", step="store")
+    own, other = store.everything(app, seeds.person.id)
+    assert (own.person, other.person) == (seeds.person.id, "")
+    assert "chat.csv" in console.get("/memories/imports").text
+    console.post(f"/memories/imports/{own.import_id}/undo")
+    assert store.everything(app, seeds.person.id) == []
+
+
+def test_a_broken_file_is_refused_by_its_line(console):
+    assert "chat.csv, line 2" in upload(console, "Date,Text\nsoon,hello\n", step="store").json["error"]
