@@ -8,7 +8,7 @@ from kodama.channels.incoming import Incoming, Kind, Place
 from kodama.chat.calling import answer_type
 from kodama.chat.gathering import gather
 from kodama.chat.opening import open_visit
-from kodama.chat.prompt import Part, messages_of, parts_of
+from kodama.chat.prompt import RENEWED, Part, messages_of, parts_of
 from kodama.chat.visit import Attempt
 from kodama.llm.schema import with_shape
 from kodama.personas.library import PersonaLibrary
@@ -36,6 +36,7 @@ def preview(
         parts = parts_of(scene, app.shared(PersonaLibrary).template)
         system = messages_of(parts)[0]
         shape = with_shape([system], answer_type(visit, scene))[0].text.removeprefix(system.text).strip()
-        parts.insert(sum(part.role == "system" for part in parts), Part("answer format", "system", shape))
+        standing = sum(part.role == "system" and part.name not in RENEWED for part in parts)
+        parts.insert(standing, Part("answer format", "system", shape))
         previews.append(Preview(scene.persona.id, parts))
     return previews

@@ -78,7 +78,7 @@ def test_a_call_is_recorded_for_its_payer_and_the_stack(stack, model):
     assert (
         spent(stack.app).purposes == spent(stack.app, STACK).purposes == {"chat": usage.Spent(1, 2000, 100, 1000, 160)}
     )
-    assert Allowance.load(stack.app, "alice") == Allowance(2100, 300_000, 2100, 2_000_000, date(2026, 6, 10))
+    assert Allowance.load(stack.app, "alice") == Allowance(2100, 600_000, 2100, 2_000_000, date(2026, 6, 10))
 
 
 def test_an_unknown_price_shows_no_money_and_missing_usage_is_estimated(app, model):

@@ -17,7 +17,7 @@ from kodama.chat.visit import Visit
 from kodama.ids import person_id
 from kodama.life.in_chat import load_inner
 from kodama.llm.meter import Allowance, Meter
-from kodama.memory import recall
+from kodama.memory import loading, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
 from kodama.memory.forgettings import forgettings
@@ -101,7 +101,7 @@ def _gather(visit: Visit, message: str, wanted: str, start: Callable[..., Future
     cast, allowance = start(cast_of, visit), start(Allowance.load, app, visit.payer)
     # Counted before any memory is read, so that a forgetting in between is noticed afterwards.
     counts = {scope: start(forgettings, app, scope) for scope in visit.scopes}
-    indexes, summaries = start(recall.catch_up, app, visit.scopes), start(read_summaries, app, visit.place, ids)
+    indexes, summaries = start(_indexes, visit), start(read_summaries, app, visit.place, ids)
     facts = start(read_facts, app, visit.scopes, person.scopes if visit.place.private else [person.id])
     book, channel = start(_friend_book, visit), start(_channel_messages, visit)
     mission = start(_mission, visit) if PAST_SELF in ids and visit.place.private else None
@@ -144,6 +144,14 @@ def with_mission(scene: Scene, mission: Mission) -> Scene:
     recalled = next((hit.memory.category for hit in scene.hits if hit.direct), "")
     category = guess_category(scene.message, list(dict.fromkeys((*scene.categories, *mission.categories)))) or recalled
     return replace(scene, mission=mission, voice=mission.voice_for(category))
+
+
+def _indexes(visit: Visit) -> recall.Indexes:
+    held = visit.index.result() if visit.index else None
+    if held is None:
+        return recall.catch_up(visit.app, visit.scopes)
+    visit.attempt.loose_ends.append(visit.app.start(loading.top_up, visit.app, visit.scope))
+    return {visit.scope: held, **recall.catch_up(visit.app, [s for s in visit.scopes if s != visit.scope])}
 
 
 def _mission(visit: Visit) -> Mission:

@@ -4,12 +4,13 @@ from concurrent.futures import wait
 
 from kodama.app import App
 from kodama.channels.incoming import Incoming, Place
-from kodama.chat.events import is_hidden
+from kodama.chat.events import is_hidden, is_spoken_to, is_talk
 from kodama.chat.talk import copied_talk, get_talk
 from kodama.chat.turns import recent_turns
 from kodama.chat.visit import Attempt, Visit
 from kodama.commands import Audience, find_command, split_command
 from kodama.ids import person_id
+from kodama.memory import loading
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
@@ -21,6 +22,8 @@ def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
     room = None if place.private else app.start(get_room, app, place.scope)
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
+    index = app.start(loading.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
+    attempt.loose_ends.extend([index] if index else [])
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:
@@ -36,6 +39,7 @@ def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
         room=room.result() if room else None,
         talk=talk.result(),
         turns=turns.result(),
+        index=index,
     )
 
 

@@ -52,7 +52,7 @@ def handle(app: App, incoming: Incoming, attempt: Attempt, *, repeated: bool = F
             raise
         _without_the_table(app, work)
     finally:
-        waiting.exception()
+        wait([waiting, *attempt.loose_ends])
 
 
 def _waiting(app: App, incoming: Incoming) -> list[Waiting]:

@@ -54,10 +54,6 @@ def answer(visit: Visit) -> Outgoing | None:
         return notice(problem.say(visit.language))
 
 
-def works_offline(visit: Visit) -> bool:
-    return visit.incoming.kind is Kind.MESSAGE and split_command(visit.incoming.text) is None
-
-
 def load(function: str) -> Callable[..., Any]:
     """Imported on first use, so that a cold reply loads only what it needs."""
     module, name = function.removeprefix("kodama.").split(":")

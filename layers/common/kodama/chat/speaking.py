@@ -59,7 +59,7 @@ def speak(visit: Visit, heard: Heard, wanted: str) -> Spoken:
 def perform(visit: Visit, stage: Stage, *, own: tuple[str, ...] = ()) -> Spoken:
     """`own` names the memories that this very message will become."""
     before = visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
-    with Meter(visit.app, visit.payer, "chat", allowance=stage.allowance) as meter:
+    with Meter(visit.app, visit.payer, "chat", allowance=stage.allowance, writes=visit.attempt.loose_ends) as meter:
         if meter.config.has_chat:
             client.warm_up()  # First, so that on a cold start LINE's SDK loads while the model thinks.
         visit.beside(visit.channel.show_typing, visit.incoming)

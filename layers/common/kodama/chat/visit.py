@@ -17,6 +17,7 @@ from kodama.channels.outgoing import Button, Outgoing, notice
 from kodama.chat.receipts import Deed, Receipt
 from kodama.chat.talk import Expectation, Talk, change_talk
 from kodama.chat.turns import Reply, Turn
+from kodama.memory.index import Index
 from kodama.people.access import is_member, is_served
 from kodama.people.directory import change_person, save_person
 from kodama.people.model import Person, Privacy, Room
@@ -39,6 +40,8 @@ class Attempt:
     """How many more deliveries will try to answer, if this one fails."""
     alone: bool = False
     """No other group is in this batch, so waiting holds nobody up."""
+    loose_ends: list[Future[Any]] = field(default_factory=list, compare=False)
+    """Work that the answer does not wait for. The pipeline does, before it returns."""
 
 
 @dataclass
@@ -62,6 +65,8 @@ class Visit:
     """What is to be recorded once the answer is sent. The methods below add to it."""
 
     aside: list[Future[Any]] = field(default_factory=list)
+    index: Future[Index | None] | None = None
+    """The scope's index if this container holds it, being brought up to date since the visit was opened."""
 
     def __post_init__(self) -> None:
         self._opened = self.app.now()

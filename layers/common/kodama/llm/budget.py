@@ -16,7 +16,7 @@ from kodama.llm.usage import EMBEDDING_TOKENS, KEPT_FOR, TOKENS, today, usage_ke
 from kodama.log import log_failure
 from kodama.settings import Settings
 
-PERSON_DAILY_TOKENS = 300_000
+PERSON_DAILY_TOKENS = 600_000
 STACK_DAILY_TOKENS = 2_000_000
 BACKGROUND_SHARE = 0.7
 # Embeddings have a budget of their own, so that an import cannot use up chat's. They cost a fifth as much.

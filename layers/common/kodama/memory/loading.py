@@ -39,6 +39,22 @@ def current(app: App, scope: str) -> Index:
     return held.index
 
 
+def if_held(app: App, scope: str) -> Index | None:
+    """Like `current`, but None where that would be much the worse without a download."""
+    cache = app.shared(IndexCache)
+    held = cache.get(scope)
+    if not (held := held and caught_up(app, scope, held, most=_CHANGES_WORTH_A_DOWNLOAD)):
+        return None
+    cache.put(scope, held)
+    return None if _lacks_much(held) else held.index
+
+
+def top_up(app: App, scope: str) -> None:
+    """Fetch the few vectors that `if_held` went without, for the next reply."""
+    if (held := app.shared(IndexCache).get(scope)) and _worth_downloading(app, held):
+        current(app, scope)
+
+
 def load(app: App, scope: str) -> Held:
     stored = app.bucket.get(path_of(scope))
     if stored is None:
@@ -71,10 +87,12 @@ def caught_up(app: App, scope: str, held: Held, *, most: float = math.inf) -> He
 
 
 def _worth_downloading(app: App, held: Held) -> bool:
-    if held.partial or held.vectors_missed >= _VECTORS_WORTH_A_DOWNLOAD:
-        return True
+    return _lacks_much(held) or (held.vectors_missed > 0 and app.now() - held.loaded >= _ANY_VECTOR_IS_AFTER)
+
+
+def _lacks_much(held: Held) -> bool:
     has_none = not len(held.index.vectors.rows)
-    return held.vectors_missed > 0 and (has_none or app.now() - held.loaded >= _ANY_VECTOR_IS_AFTER)
+    return held.partial or held.vectors_missed >= (1 if has_none else _VECTORS_WORTH_A_DOWNLOAD)
 
 
 def _rebuilt(app: App, scope: str) -> Index:
