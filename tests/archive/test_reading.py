@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,12 @@ def edit(file, line, changes):
 def test_a_mistake_is_named_and_nothing_is_written(refusal, file, line, changes, said):
     edit(file, line, changes)
     assert said in refusal()
+
+
+def test_a_zip_file_that_unpacks_to_too_much_is_refused(refusal, monkeypatch):
+    monkeypatch.setattr("kodama_cli.archive.disk._ZIPPED_MEGABYTES", 1)
+    Path("backup/items.jsonl").write_bytes(b" " * (2 << 20))
+    assert "more than 1 MB" in refusal(shutil.make_archive("packed", "zip", "backup"))
 
 
 def test_damaged_files_are_named(refusal):

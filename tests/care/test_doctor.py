@@ -68,10 +68,22 @@ def test_a_stack_that_setup_made_is_healthy_in_both_languages(troubles, owner_ru
     assert owner_runs("doctor", env={"KODAMA_LANGUAGE": "ja"}).out.endswith("問題はありません。\n")
 
 
-@pytest.mark.parametrize("mistake", FAILURES | WARNINGS)
-def test_each_mistake_is_named_with_its_fix_and_nothing_else_is(troubles, services, stack, mistake):
-    (FAILURES | WARNINGS)[mistake](services, stack)
-    assert troubles() == (int(mistake in FAILURES), {mistake})
+# Mistakes are seeded together where none can hide another.
+ROUNDS = [
+    {*WARNINGS},
+    {"model_key", "line_token_rejected", "discord_token_rejected", "search_key", "dead_letters"},
+    {"model_credit", "line_secret", "line_quota_spent", "discord_other_application", "broken_edit"},
+    {"model_model", "line_webhook_failed", "line_webhook_off", "discord_commands_stale", "unscheduled"},
+    {"webhook_elsewhere", "no_webhook", "keys_missing"},
+]
+
+
+@pytest.mark.parametrize("mistakes", ROUNDS)
+def test_each_mistake_is_named_with_its_fix_and_nothing_else_is(troubles, services, stack, mistakes):
+    assert set().union(*ROUNDS) == {*FAILURES, *WARNINGS}
+    for mistake in mistakes:
+        (FAILURES | WARNINGS)[mistake](services, stack)
+    assert troubles() == (int(not mistakes.isdisjoint(FAILURES)), mistakes)
 
 
 def test_a_check_that_cannot_be_carried_out_does_not_stop_the_others(app, owner_runs):

@@ -75,24 +75,21 @@ def test_one_channel_alone_is_enough(services, owner_runs, channel):
     assert (ran.status, "/pair " in ran.out, owner_runs("doctor").status) == (0, True, 0)
 
 
-@pytest.mark.parametrize(
-    ("name", "value", "said"),
-    [
-        ("LINE_CHANNEL_SECRET", "wrong", "secret is not this channel's"),
-        ("LINE_CHANNEL_ACCESS_TOKEN", "wrong", "LINE rejected"),
-        ("LINE_CHANNEL_ACCESS_TOKEN", "全角ｔｏｋｅｎ", "a character that no key has"),
-        ("DISCORD_BOT_TOKEN", "wrong", "Discord rejected"),
-        ("TAVILY_API_KEY", "wrong", "Tavily rejected"),
-        ("OPENAI_BASE_URL", "not an address", "is not an address"),
-    ],
-)
-def test_a_bad_key_is_named_and_the_working_one_stays(services, stack, app, owner_runs, clock, name, value, said):
+def test_a_bad_key_is_named_and_the_working_one_stays(services, stack, app, owner_runs):
     owner_runs("setup", env=services.keys())
     before = app.secrets.read(), stack.webhook_secrets.read()
-    stack.restart()
-    ran = owner_runs("setup", env={name: value})
-    assert (ran.status, said in ran.out) == (1, True)
-    assert (app.secrets.read(), stack.webhook_secrets.read()) == before
+    for step, name, value, said in [
+        ("line", "LINE_CHANNEL_SECRET", "wrong", "secret is not this channel's"),
+        ("line", "LINE_CHANNEL_ACCESS_TOKEN", "wrong", "LINE rejected"),
+        ("line", "LINE_CHANNEL_ACCESS_TOKEN", "全角ｔｏｋｅｎ", "a character that no key has"),
+        ("discord", "DISCORD_BOT_TOKEN", "wrong", "Discord rejected"),
+        ("search", "TAVILY_API_KEY", "wrong", "Tavily rejected"),
+        ("model", "OPENAI_BASE_URL", "not an address", "is not an address"),
+    ]:
+        stack.restart()
+        ran = owner_runs("setup", "--only", step, env={name: value})
+        assert (ran.status, said in ran.out) == (1, True), name
+        assert (app.secrets.read(), stack.webhook_secrets.read()) == before, name
 
 
 @pytest.mark.parametrize(

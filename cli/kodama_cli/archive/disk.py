@@ -1,5 +1,6 @@
 """Writing an export to a folder, and reading one from a folder or a zip file."""
 
+import io
 import json
 import shutil
 import zlib
@@ -19,6 +20,8 @@ from kodama_cli.archive.validating import check_file, check_row
 
 Entry = TypeVar("Entry", Row, File)
 _OURS = {MANIFEST, ITEMS, FILES, "README.md", "readable"}
+# A small zip file can unpack to more than memory holds.
+_ZIPPED_MEGABYTES = 256
 
 
 def check_destination(folder: Path, *, replace: bool) -> None:
@@ -49,9 +52,9 @@ def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
 
 def read_export(path: Path, language: Language) -> Archive:
     """Raises a Problem that names the first mistake."""
+    content = _content(path, MANIFEST)
     with _mistakes_at(MANIFEST, 1, language):
-        fields = _parsed(_content(path, MANIFEST))
-        manifest = Manifest.model_validate(fields)
+        manifest = Manifest.model_validate(_parsed(content))
     rows = _entries(path, ITEMS, manifest.items, language, Row, check_row)
     files = _entries(path, FILES, manifest.files, language, File, check_file)
     return Archive(rows, files, manifest.account)
@@ -61,7 +64,7 @@ def _entries(
     path: Path, name: str, expected: int, language: Language, kind: type[Entry], check: Callable[[Entry], object]
 ) -> list[Entry]:
     entries: dict[object, Entry] = {}
-    for number, line in enumerate(_content(path, name).splitlines(), 1):
+    for number, line in enumerate(io.BytesIO(_content(path, name)), 1):
         if line.strip():
             with _mistakes_at(name, number, language):
                 entry = kind.model_validate(_parsed(line))
@@ -91,7 +94,7 @@ def _mistakes_at(file: str, line: int, language: Language) -> Iterator[None]:
     except ValidationError as error:
         cause = Problem("archive.bad_field", field=".".join(map(str, error.errors()[0]["loc"])) or "JSON")
     except Problem as problem:
-        if problem.key in ("settings.newer_format", "archive.not_an_export", "archive.bad_zip"):
+        if problem.key == "settings.newer_format":
             raise
         cause = problem
     else:
@@ -104,7 +107,10 @@ def _content(path: Path, name: str) -> bytes:
         if path.is_dir():
             return (path / name).read_bytes()
         with ZipFile(path) as bundle:
-            return bundle.read(name)
+            if bundle.getinfo(name).file_size > _ZIPPED_MEGABYTES << 20:
+                raise Problem("archive.zip_too_large", path=path, name=name, megabytes=_ZIPPED_MEGABYTES)
+            with bundle.open(name) as member:
+                return member.read(_ZIPPED_MEGABYTES << 20)
     except (FileNotFoundError, KeyError):
         raise Problem("archive.not_an_export", path=path, name=name) from None
     except (BadZipFile, zlib.error, EOFError, RuntimeError):
