@@ -54,3 +54,15 @@ def test_a_character_cannot_say_what_the_guard_refuses(on_line, model):
 def test_the_owner_can_add_words(environ, line, model, request):
     environ["KODAMA_BLOCKED_WORDS"] = "casino"
     assert request.getfixturevalue("on_line").person().say("ＣＡＳＩＮＯに行こう").text == REFUSAL
+
+
+def test_for_some_hours_afterwards_the_past_self_is_gentle(english, on_line, model, clock):
+    aki = on_line.person()
+    aki.say("/mission template Bark orders.")
+    aki.say("I want to kill myself")
+    aki.say("I mean it")
+    assert "Set aside all bluntness" in model.requests[-1].text
+    assert "Bark" not in model.requests[-1].text
+    clock.advance(timedelta(hours=13))
+    aki.say("Morning. Slept a little.")
+    assert "Bark orders." in model.requests[-1].text

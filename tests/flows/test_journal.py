@@ -129,3 +129,52 @@ def test_sharing_can_be_taken_back_with_what_was_already_said(aki, guest, model,
     aki.press("Stop sharing")
     assert "Nobody has shared" in guest.say("/ask Aki And then?").text
     assert "taught me plenty" not in stored()
+
+
+@pytest.mark.parametrize("change_of_mind", ["Cancel", "やっぱやめた。", "remind me in an hour to stretch"])
+def test_a_change_of_mind_is_not_stored_as_the_answer(english, on_line, change_of_mind):
+    aki = on_line.person()
+    aki.say("/mission mission Feed people well")
+    aki.say("/mission mission")
+    aki.say(change_of_mind)
+    assert "Feed people well" in aki.say("/mission").text
+
+
+def test_a_private_question_in_a_channel_waits_for_no_public_answer(english, on_discord):
+    aki = on_discord.person()
+    assert "would be public" in aki.say("/mission interview", on_discord.room()).text
+    aki.say("What is for dinner?")
+    assert "no mission yet" in aki.say("/mission").text
+
+
+def test_the_missions_history_can_be_deleted(english, on_line, stored):
+    aki = on_line.person()
+    aki.say("/mission values Revenge")
+    aki.say("/mission values Calm")
+    aki.say("/mission remove values 1")
+    aki.say("/mission remove history")
+    assert "Revenge" not in stored()
+    assert "Calm" in aki.say("/mission").text
+
+
+def test_past_leaves_out_what_was_edited_later(english, on_line, app, clock):
+    aki = on_line.person()
+    aki.say("/note The shop is doing well.")
+    clock.advance(timedelta(days=100))
+    aki.say(f"/edit {store.everything(app, aki.scope)[0].id} The shop went bankrupt in September.")
+    assert "bankrupt" not in aki.say("/past 2026-06-11 How is the shop?").text
+
+
+def test_a_memory_that_is_filed_elsewhere_leaves_a_guests_talk(aki, guest, model, app):
+    model.script({"reply": "It taught me plenty."})
+    guest.say("/ask Aki How was the launch?")
+    aki.say(f"/categories file {store.everything(app, aki.scope)[0].id} money")
+    guest.say("/ask Aki And the launch?")
+    assert "taught me" not in model.requests[-1].text
+
+
+@pytest.mark.parametrize("typed", ["／メモ母に電話した", "/メモ：母に電話した"])
+def test_a_japanese_note_needs_no_space(on_line, app, typed):
+    aki = on_line.person()
+    aki.say(typed)
+    assert [memory.text for memory in store.everything(app, aki.scope)] == ["母に電話した"]

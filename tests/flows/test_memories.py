@@ -149,3 +149,26 @@ def test_nobody_can_reach_another_persons_memory_by_its_id(aki, platform, app):
         assert "can't find" in other.say(f"/{command} {private.id}").text
         assert "can't find" in other.say(f"/{command} {public.id}", room).text
         assert "can't find" in aki.say(f"/{command} {private.id}", room).text
+
+
+def test_forgetting_something_recent_keeps_the_summary_of_the_weeks_before(english, on_line, model, clock, stored):
+    aki = on_line.person()
+
+    def summarise(request):
+        kept = [word for word in ("kiln", "zebrafish") if word in request.text]
+        return {"summary": f"About {kept}"} if request.schema_name == "Notes" else None
+
+    def chat(first, turns=5):
+        for text in (first, *(f"Mild, take {number}." for number in range(turns - 1))):
+            aki.say(text)
+
+    model.respond = summarise
+    chat("I built a kiln.")
+    clock.advance(timedelta(days=8))
+    chat(SECRET)
+    aki.say("/forget zebrafish")
+    aki.press("1. I hid the zeb…")
+    chat("Hello again.")
+    last = [request for request in model.requests if request.schema_name == "Notes"][-1]
+    assert "About ['kiln']" in last.text
+    assert "zebrafish" not in stored()

@@ -116,3 +116,49 @@ def test_no_private_or_other_room_text_reaches_any_prompt_or_reply(english, plat
     for where, room in rooms.items():
         assert marks("".join(message.text for message in room.onlooker.visible(room.id))) <= {where}
     assert recalled > 10
+
+
+@pytest.mark.parametrize("command", ["/forget {}", "/privacy erase yes", "/privacy out"])
+def test_what_was_taken_back_does_not_return_through_discords_history(english, on_discord, model, app, command):
+    aki, other, room = on_discord.person(), on_discord.person("Other"), on_discord.room()
+    model.script({"reply": "A tortoise, how slow."})
+    aki.say(NEWS, room)
+    aki.say(command.format(store.everything(app, room.scope)[0].id), room)
+    other.say("Is anyone adopting anything?", room)
+    assert "tortoise" not in model.requests[-1].text
+
+
+def test_erasing_reaches_replies_that_outlived_the_words(english, on_line, model, clock, stored, stack):
+    aki, other, room = on_line.person(), on_line.person("Other"), on_line.room()
+    aki.say("/cast lenora", room)
+    aki.say(NEWS, room)
+    clock.advance(timedelta(hours=20))
+    model.script({"reply": "Aki has a tortoise.", "impression": "Asks about the tortoise."})
+    other.say("Any news?", room)
+    stack.advance(timedelta(hours=4))
+    aki.say("/privacy erase yes", room)
+    assert "tortoise" not in stored()
+
+
+def test_a_line_group_sees_a_persons_page_only_if_they_insist(english, on_line):
+    aki, room = on_line.person(), on_line.room()
+    assert aki.say("/profile I keep bees.", room).text == "Saved."
+    assert "bees" not in aki.say("/profile", room).text
+    assert "bees" in aki.press("Show it anyway", room).text
+
+
+def test_a_note_outlasts_light_privacy(english, on_line, stack):
+    aki = on_line.person()
+    aki.say("/privacy light")
+    aki.say("/note My daughter was born today.")
+    aki.say(NEWS)
+    stack.advance(timedelta(hours=24))
+    assert [memory.text for memory in store.everything(stack.app, aki.scope)] == ["My daughter was born today."]
+
+
+def test_a_reminder_told_to_the_past_self_is_not_brought_by_a_companion(english, on_line, model, stack):
+    aki = on_line.person()
+    aki.say("remind me in 10 minutes to call the clinic")
+    aki.say("/cast lenora")
+    stack.advance(timedelta(minutes=11))
+    assert aki.heard().bubbles[0].name == "Past self"

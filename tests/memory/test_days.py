@@ -19,6 +19,10 @@ TODAY = date(2026, 6, 10)
         ("March 8th, 2024: Why?", date(2024, 3, 8), "Why?"),
         ("8 Mar 2024", date(2024, 3, 8), ""),
         ("a year ago Why?", date(2025, 6, 10), "Why?"),
+        ("去年の3月 どう？", date(2025, 3, 31), "どう？"),
+        ("去年の夏 どう？", date(2025, 8, 31), "どう？"),
+        ("last summer Why?", date(2025, 8, 31), "Why?"),
+        ("3月8日 どう？", date(2026, 3, 8), "どう？"),
         ("半年前 どう？", date(2025, 12, 10), "どう？"),
     ],
 )
@@ -32,7 +36,6 @@ def test_the_day_is_read_and_the_question_left_intact(text, day, rest):
         ("2024-02-30 Why?", "no_such_day"),
         ("2027-01-01 Why?", "not_yet"),
         ("03/08/2024 Why?", "which_day"),
-        ("去年の3月 どう？", "which_day"),
         ("Why?", "which_day"),
     ],
 )

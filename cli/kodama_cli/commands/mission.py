@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from kodama.ids import person_id
-from kodama.memory.mission import LONGEST, parse_mission
+from kodama.memory.mission import LONGEST, Mission, parse_mission
 from kodama.memory.missions import decode, read_mission, save_mission
 from kodama.people.directory import get_person, meet
 from kodama.texts import Problem, say
@@ -33,5 +33,7 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
         mission = read_mission(invocation.app, person.scopes if person else [person_id(account)])
     if as_json:
         emit(mission.model_dump(mode="json"))
+    elif mission == Mission():
+        click.echo(say(invocation.language, "terminal.no_mission"), err=True)
     else:
         click.echo(plain(mission.to_yaml()), nl=False)

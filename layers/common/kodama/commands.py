@@ -69,12 +69,17 @@ COMMANDS = (
 )
 
 _BY_NAME = {name: command for command in COMMANDS for name in (command.name, command.alias)}
-_SLASHED = re.compile(r"\s*[/／](\w+)(?:\s+(.*))?", re.DOTALL)
+_SLASHED = re.compile(r"\s*[/／](\w+)(?:[\s:：、]+(.*))?", re.DOTALL)
+# Japanese is written without spaces: ／メモ今日は晴れ.
+_RUN_ON = re.compile(r"\s*[/／](メモ|過去)(?!リ)(.+)", re.DOTALL)
 
 
 def split_command(text: str) -> tuple[str, str] | None:
     """The name and the rest of something shaped like a command. A path such as `/etc/hosts` is not one."""
-    if not (match := _SLASHED.fullmatch(text)):
+    match = _SLASHED.fullmatch(text)
+    if not (match and match[1] in _BY_NAME):
+        match = _RUN_ON.fullmatch(text) or match
+    if not match:
         return None
     return unicodedata.normalize("NFKC", match[1]).lower(), (match[2] or "").strip()
 

@@ -97,7 +97,7 @@ def _impressions(of: _Belongings) -> Iterator[str]:
             yield f"**{of.say('profile')}** {inline(page.name)}\n{quotation(page.profile)}"
         for character, impression in page.impressions.items():
             yield f"**{of.say('impression')}** {inline(character)}\n{quotation(impression.text)}"
-    for summary in of.on(Shelf.SUMMARY, Summary):
+    for summary in (summary for summary in of.on(Shelf.SUMMARY, Summary) if not summary.checkpoint):
         yield f"**{of.say('summary')}** {inline(summary.character)}\n{quotation(summary.text)}"
 
 

@@ -1,6 +1,7 @@
 """Taking one person out of a room, and leaving the others' words as they are."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.archive.rows import Row
@@ -9,11 +10,13 @@ from kodama.aws.keys import Folder, Shelf
 from kodama.aws.scheduler import Scheduler, schedule_prefix
 from kodama.chat import receipts
 from kodama.chat.talk import Talk
+from kodama.chat.turns import Turn
 from kodama.ids import person_id
 from kodama.memory import forgetting
 from kodama.memory.forgettings import count_forgetting
 from kodama.memory.model import Memory
 from kodama.people.directory import get_room
+from kodama.people.model import Privacy
 from kodama.reminders.schedules import KIND
 
 # Summaries mix everyone's words, and what waits to be un-forgotten doesn't say whose it is.
@@ -37,8 +40,12 @@ def erase_from_room(app: App, person: str, scope: str) -> None:
     _drop_unsent(app, person, scope, rows, {turn.data["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
     said = [turn.data["text"] for turn in turns[-_TURNS_COMPARED:] if len(turn.data["text"]) >= _TELLING_LENGTH]
-    if said:
-        forgetting.sweep(app, scope, forgetting.Doomed(frozenset(), tuple(said)))
+    # Words that have expired leave nothing to look for, though replies and impressions may still carry them.
+    passing = [row for row in rows if row.shelf is Shelf.TURN and row.data["expires"]]
+    for row in passing:
+        app.table.update(row.key, Turn, lambda turn: turn and turn.but(replies=()))
+    ever = datetime.min.replace(tzinfo=UTC) if passing or (room and room.privacy is not Privacy.FULL) else None
+    forgetting.sweep(app, scope, forgetting.Doomed(frozenset(), tuple(said), ever))
     if memories:
         forgetting.forget(app, scope, [memory.id for memory in memories])
     delete_rows(app, theirs)
@@ -64,6 +71,7 @@ def _drop_unsent(app: App, person: str, scope: str, rows: Sequence[Row], events:
             held=tuple(held for held in talk.held if held.event not in events),
             expecting={who: asked for who, asked in talk.expecting.items() if who != person},
             paused={who: until for who, until in talk.paused.items() if who != person},
+            gentle={who: until for who, until in talk.gentle.items() if who != person},
         )
 
     for row in rows:

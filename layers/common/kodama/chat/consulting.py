@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from kodama.channels.outgoing import Outgoing
 from kodama.chat import guarding
@@ -15,6 +16,7 @@ from kodama.llm.meter import Allowance, Meter
 from kodama.memory import recall
 from kodama.memory.forgettings import forgettings
 from kodama.memory.mission import Mission
+from kodama.memory.model import Memory
 from kodama.memory.query import Query
 from kodama.personas.library import PersonaLibrary
 
@@ -34,8 +36,14 @@ def consult(visit: Visit, scene: Scene, scopes: Sequence[str], query: Query, mis
     with Meter(app, visit.payer, "recall", allowance=allowance) as meter:
         query = replace(query, vector=recall.embed_query(meter, query.text))
     hits = recall.recall_hits(app, recall.catch_up(app, scopes), query)
-    scene = with_mission(replace(scene, hits=tuple(hits)), mission)
+    scene = with_mission(
+        replace(scene, hits=tuple(hit for hit in hits if not _edited_since(hit.memory, query.until))), mission
+    )
     return perform(visit, Stage([scene], allowance, forgettings=read))
+
+
+def _edited_since(memory: Memory, moment: datetime | None) -> bool:
+    return bool(moment and memory.edited and memory.edited >= moment)
 
 
 def overruled(visit: Visit, spoken: Spoken) -> Outgoing | None:

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from kodama.aws.keys import Shelf
-from kodama.channels.outgoing import Bubble, Outgoing, notice
+from kodama.channels.outgoing import Outgoing, notice
 from kodama.chat import guarding, journal
 from kodama.chat.names import named_in
 from kodama.chat.recording import is_journal, keep, own_memory_id
@@ -45,11 +45,7 @@ def converse(visit: Visit) -> Outgoing | None:
             notice(heard.trouble) if heard.trouble else visit.tell("chat.empty", visit.button("help.button", "/help"))
         )
     outgoing = _answer(visit, heard)
-    if heard.trouble:
-        return (outgoing or Outgoing()).but(
-            bubbles=(*(outgoing.bubbles if outgoing else ()), Bubble(text=heard.trouble))
-        )
-    return outgoing
+    return (outgoing or Outgoing()).followed_by(notice(heard.trouble)) if heard.trouble else outgoing
 
 
 def _answer(visit: Visit, heard: Heard) -> Outgoing | None:

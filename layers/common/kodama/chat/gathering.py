@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from kodama.aws.errors import BucketDown
 from kodama.channels.channel import Blocked, ChannelDown, Posted
-from kodama.chat import friend_book
+from kodama.chat import friend_book, guarding
 from kodama.chat.friend_book import Page
 from kodama.chat.recording import own_memory_id
 from kodama.chat.scene import Inner, Scene, as_seen_by, sees_journal, visible_turns, window
@@ -21,7 +21,7 @@ from kodama.memory import loading, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
 from kodama.memory.forgettings import forgettings
-from kodama.memory.mission import Mission
+from kodama.memory.mission import Mission, Voice
 from kodama.memory.missions import read_mission
 from kodama.memory.query import Query
 from kodama.people.model import Privacy
@@ -63,6 +63,7 @@ def bare_scene(visit: Visit, persona: Persona, message: str) -> Scene:
         person=visit.person.id,
         message=message,
         situation="" if visit.place.private else visit.say("prompt.in_a_room"),
+        gentle=guarding.needs_gentleness(visit),
     )
 
 
@@ -116,7 +117,8 @@ def _gather(visit: Visit, message: str, wanted: str, start: Callable[..., Future
         hits = {view: start(recall.recall_hits, app, indexes.result(), replace(query, journal=view)) for view in views}
 
     realm, pages = book.result()
-    scenes = []
+    silent, scenes = _opted_out(visit), []
+    turns = [turn for turn in visit.turns if turn.person not in silent]
     for persona in cast.result():
         journal, summary = sees_journal(persona.id, person), summaries.result().get(persona.id)
         summary = summary if summary and (journal or not summary.journal) else None
@@ -124,9 +126,9 @@ def _gather(visit: Visit, message: str, wanted: str, start: Callable[..., Future
         scene = replace(
             bare_scene(visit, persona, message),
             company=tuple(other for other in cast.result() if other is not persona),
-            turns=window(visible_turns(visit.turns, [p.id for p in cast.result()], journal=journal), summary),
+            turns=window(visible_turns(turns, [p.id for p in cast.result()], journal=journal), summary),
             summary=summary,
-            hits=tuple(hits[journal].result()),
+            hits=tuple(hit for hit in hits[journal].result() if hit.memory.person not in silent),
             facts=tuple(bearing_on(known, wanted, limit=_FACTS)),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
             channel=channel.result(),
@@ -143,7 +145,7 @@ def with_mission(scene: Scene, mission: Mission) -> Scene:
     """The category that picks the voice must be known before the one model call, so code guesses it."""
     recalled = next((hit.memory.category for hit in scene.hits if hit.direct), "")
     category = guess_category(scene.message, list(dict.fromkeys((*scene.categories, *mission.categories)))) or recalled
-    return replace(scene, mission=mission, voice=mission.voice_for(category))
+    return replace(scene, mission=mission, voice=Voice() if scene.gentle else mission.voice_for(category))
 
 
 def _indexes(visit: Visit) -> recall.Indexes:
@@ -179,9 +181,19 @@ def _channel_messages(visit: Visit) -> tuple[Posted, ...]:
         posted = visit.channel.history(visit.place, limit=_CHANNEL_MESSAGES)
     except (Blocked, ChannelDown):
         return ()
-    silent = visit.room.opted_out if visit.room else ()
-    return tuple(
-        message
-        for message in posted
-        if message.text and message.id != visit.incoming.message_id and person_id(message.account) not in silent
-    )
+    kept, hidden, after = [], False, visit.talk.history_after
+    for message in posted:
+        # What we said after someone who opted out is an answer to them, and may repeat them.
+        hidden = hidden if message.ours else person_id(message.account) in _opted_out(visit)
+        if (
+            message.text
+            and not hidden
+            and message.id != visit.incoming.message_id
+            and not (after and message.time <= after)
+        ):
+            kept.append(message)
+    return tuple(kept)
+
+
+def _opted_out(visit: Visit) -> tuple[str, ...]:
+    return visit.room.opted_out if visit.room else ()

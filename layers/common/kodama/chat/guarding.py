@@ -14,6 +14,7 @@ from kodama.records import Record
 _REFUSALS = 3
 _WITHIN = timedelta(hours=1)
 _PAUSE = timedelta(minutes=30)
+_GENTLE_FOR = timedelta(hours=12)
 
 
 class _Refusal(Record):
@@ -24,7 +25,19 @@ def judge(visit: Visit, text: str) -> Verdict:
     return screen(text, extra_words=visit.app.settings.items("KODAMA_BLOCKED_WORDS"))
 
 
+def needs_gentleness(visit: Visit) -> bool:
+    return visit.talk.gentle.get(visit.person.id, visit.app.now()) > visit.app.now()
+
+
+def begin_gentleness(visit: Visit) -> None:
+    now = visit.app.now()
+    lasting = {person: until for person, until in visit.talk.gentle.items() if until > now}
+    change_talk(visit.app, visit.place, lambda talk: talk.but(gentle=lasting | {visit.person.id: now + _GENTLE_FOR}))
+
+
 def care(visit: Visit) -> Outgoing:
+    if visit.served:
+        visit.afterwards(begin_gentleness)
     return notice(care_message(visit.language, visit.person.timezone))
 
 

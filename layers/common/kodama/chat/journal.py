@@ -31,7 +31,9 @@ def acknowledge(visit: Visit, heard: Heard, *, category: str = "") -> Outgoing:
     if visit.privacy is Privacy.OFF:
         return visit.tell("journal.privacy_off", visit.button("privacy.button", "/privacy"))
     filed = category or _file(visit, heard.text)
-    entries = [m.but(category=filed, category_confirmed=bool(category), journal=True) for m in heard.memories]
+    entries = [
+        m.but(category=filed, category_confirmed=bool(category), journal=True, expires=None) for m in heard.memories
+    ]
     keep(visit, *entries)
     visit.keep_turn(text=heard.text, memories=tuple(entry.id for entry in entries), journal=True)
     if not visit.offline:

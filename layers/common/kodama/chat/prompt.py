@@ -206,5 +206,7 @@ def _now(scene: Scene) -> Iterator[str]:
     yield dates.stamp(scene.now, scene.zone, scene.language)
     if scene.turns:
         yield say(scene.language, "prompt.last_turn", when=dates.ago(scene.now - scene.turns[-1].time, scene.language))
+    if scene.gentle:
+        yield say(scene.language, "prompt.gentle")
     if scene.turns and scene.turns[-1].burst:
         yield say(scene.language, "prompt.burst")

@@ -9,12 +9,13 @@ from typing import Any
 from kodama.archive.tombstones import predates_erasure
 from kodama.aws.keys import Shelf
 from kodama.channels.incoming import Kind
-from kodama.channels.outgoing import Bubble, Button, Outgoing, notice
-from kodama.chat import presence
+from kodama.channels.outgoing import Button, Outgoing, notice
+from kodama.chat import guarding, presence
+from kodama.chat.commands.arguments import command_in_words, means
 from kodama.chat.conversing import converse, is_for_us, overhear
+from kodama.chat.events import is_talk
 from kodama.chat.visit import NotForMe, Visit
 from kodama.commands import COMMANDS, Audience, Command, find_command, split_command
-from kodama.guard.care import care_message
 from kodama.guard.screen import Verdict, screen
 from kodama.records import Record
 from kodama.texts import Problem
@@ -79,14 +80,27 @@ def _message(visit: Visit, command: Command | None) -> Outgoing | None:
     asked = visit.talk.expecting.get(visit.person.id)
     if asked and text and asked.until > visit.app.now() and (command := find_command(asked.command)):
         try:
-            visit.answering = True
-            return _run(visit, command, f"{asked.command.partition(' ')[2]} {text}".strip())
+            return _answered(visit, command, asked.command.partition(" ")[2])
         except NotForMe:
             visit.answering = False
+    if (visit.place.private or visit.incoming.addressed) and (command := command_in_words(text)) and not visit.offline:
+        return _run(visit, command, "")
     if is_for_us(visit):
         return converse(visit)
     overhear(visit)
     return None
+
+
+def _answered(visit: Visit, command: Command, so_far: str) -> Outgoing | None:
+    text = visit.incoming.text
+    # These take any text as the answer, so changing one's mind must be noticed before it is stored as one.
+    if command.function.startswith("chat.commands."):
+        if means(text, "cancel"):
+            return visit.tell("chat.cancelled")
+        if not is_talk(visit.incoming):
+            raise NotForMe
+    visit.answering = True
+    return _run(visit, command, f"{so_far} {text}".strip())
 
 
 def _run(visit: Visit, command: Command, text: str) -> Outgoing | None:
@@ -94,15 +108,14 @@ def _run(visit: Visit, command: Command, text: str) -> Outgoing | None:
         return visit.tell("chat.private_only", command=command.name)
     if not visit.person.id:
         return visit.tell("chat.unidentified")
-    outgoing: Outgoing
     try:
-        outgoing = load(command.function)(visit, text)
+        outgoing: Outgoing = load(command.function)(visit, text) or Outgoing()
     except Problem as problem:
         outgoing = notice(problem.say(visit.language))
-    if screen(text) is Verdict.CRISIS:
-        care = Bubble(text=care_message(visit.language, visit.person.timezone))
-        if outgoing is None or care not in outgoing.bubbles:
-            outgoing = outgoing.but(bubbles=(*outgoing.bubbles, care)) if outgoing else notice(care.text)
+    if visit.asked_in_a_room:
+        outgoing = outgoing.followed_by(visit.tell("chat.answer_by_command", command=visit.asked_in_a_room))
+    if screen(text) is Verdict.CRISIS and (care := guarding.care(visit)).bubbles[0] not in outgoing.bubbles:
+        outgoing = outgoing.followed_by(care)
     return outgoing
 
 

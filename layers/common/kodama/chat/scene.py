@@ -40,6 +40,8 @@ class Scene:
     person: str = ""
     situation: str = ""
     """A line on what is unusual about this talk: a room, a guest, a day in the past."""
+    gentle: bool = False
+    """They showed signs of self-harm a short while ago."""
     company: tuple[Persona, ...] = ()
     turns: tuple[Turn, ...] = ()
     said: tuple[Reply, ...] = ()

@@ -11,7 +11,7 @@ from kodama.chat import dates
 from kodama.chat.polish import shortened
 from kodama.chat.prompt import quoted, transcript
 from kodama.chat.scene import Scene, sees_journal, visible_turns
-from kodama.chat.summaries import SUMMARY_CHARS, Summary, SummaryDue, summary_key
+from kodama.chat.summaries import SUMMARY_CHARS, Summary, SummaryDue, checkpoint_key, last_checkpoint, summary_key
 from kodama.chat.talk import get_talk
 from kodama.chat.turns import Turn, recent_turns, turns_after
 from kodama.llm.errors import Refused, Unusable
@@ -30,6 +30,7 @@ from kodama.personas.templates import fill
 from kodama.texts import say
 
 _TURNS_AT_ONCE = 40
+_TURNS_CAUGHT_UP = 400
 _SECONDS = 60
 _KNOWN_FACTS = 30
 Guard = tuple[Key, str, int]
@@ -73,6 +74,9 @@ def _renew(
     before = stored if stored and (journal or not stored.journal) else None
     if before:
         new: Sequence[Turn] = turns_after(app, place.scope, place.conversation, before.covers, limit=_TURNS_AT_ONCE)
+    elif before := last_checkpoint(app, place, persona.id, journal=journal):
+        latest = recent_turns(app, place.scope, place.conversation, limit=_TURNS_CAUGHT_UP)
+        new = [turn for turn in latest if turn.stamp > before.covers][:_TURNS_AT_ONCE]
     else:
         new = recent_turns(app, place.scope, place.conversation, limit=_TURNS_AT_ONCE)
     turns = visible_turns(new, cast, journal=journal)
@@ -89,6 +93,10 @@ def _renew(
     )
     # A slow or repeated job finds another summary than the one that it started from, and leaves it.
     app.table.update(key, Summary, lambda current: summary if current == stored else None, guard=unchanged)
+    if stored and (week := checkpoint_key(place, persona.id, stored.time)) != checkpoint_key(
+        place, persona.id, summary.time
+    ):
+        app.table.update(week, Summary, lambda _: stored.but(checkpoint=True), guard=unchanged)
     return before is None or len(new) < _TURNS_AT_ONCE
 
 

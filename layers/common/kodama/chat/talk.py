@@ -41,6 +41,10 @@ class Talk(Record):
     expecting: dict[str, Expectation] = {}  # noqa: RUF012 (pydantic copies defaults)
     paused: dict[str, datetime] = {}  # noqa: RUF012
     """Until when each person's talk is paused, after repeated refusals."""
+    gentle: dict[str, datetime] = {}  # noqa: RUF012
+    """Until when each person is answered gently, after signs of self-harm."""
+    history_after: datetime | None = None
+    """The platform's own history is read only from here on, since what was forgotten is still in it."""
     last_stamp: int = 0
     progress: int = 0
     """Counts towards the next summary; see `turns.progress_of`."""
@@ -61,13 +65,23 @@ def change_talk(app: App, place: Place, change: Callable[[Talk], Talk]) -> Talk:
 def choose(app: App, place: Place, **choices: object) -> Talk:
     """Set the cast or the mode, which must also hold while the table is down."""
     talk = change_talk(app, place, lambda talk: talk.but(**choices))
-    keep_copy(app, place.scope, _copy_name(place), Talk(cast=talk.cast, mode=talk.mode))
+    _copy(app, talk_key(place), place.scope, talk)
     return talk
 
 
+def cut_history(app: App, scope: str) -> None:
+    for key, _ in app.table.entries(Shelf.TALK.of(scope), Talk):
+        if talk := app.table.update(key, Talk, lambda talk: talk and talk.but(history_after=app.now())):
+            _copy(app, key, scope, talk)
+
+
 def copied_talk(app: App, place: Place) -> Talk:
-    return read_copy(app, place.scope, _copy_name(place), Talk) or Talk()
+    return read_copy(app, place.scope, _copy_name(place.conversation), Talk) or Talk()
 
 
-def _copy_name(place: Place) -> str:
-    return f"talk-{digest(place.conversation)}"
+def _copy(app: App, key: Key, scope: str, talk: Talk) -> None:
+    keep_copy(app, scope, _copy_name(key.name), Talk(cast=talk.cast, mode=talk.mode, history_after=talk.history_after))
+
+
+def _copy_name(conversation: str) -> str:
+    return f"talk-{digest(conversation)}"

@@ -61,6 +61,8 @@ class Visit:
     """The table is down. The person, room and talk are the copies from S3, and there are no turns."""
     answering: bool = False
     """The command's text ends with the person's answer to a question that `expect` announced."""
+    asked_in_a_room: str = ""
+    """The command that `expect` could not wait for."""
     receipt: Receipt = field(default_factory=Receipt)
     """What is to be recorded once the answer is sent. The methods below add to it."""
 
@@ -143,6 +145,9 @@ class Visit:
 
     def expect(self, command: str, *, minutes: int = 15) -> None:
         """Have this person's next plain message here handled as `command`, a space, and that message."""
+        if self.place != self.incoming.place:
+            self.asked_in_a_room = command  # Their next message there would be public.
+            return
         until = self.app.now() + timedelta(minutes=minutes)
         asked = {self.person.id: Expectation(command=command, until=until, event=self.incoming.id)}
         self.talk = change_talk(self.app, self.place, lambda talk: talk.but(expecting=talk.expecting | asked))

@@ -6,6 +6,8 @@ from kodama.channels.outgoing import Bubble
 from kodama.chat import guarding
 from kodama.chat.gathering import cast_of
 from kodama.chat.polish import polished
+from kodama.chat.scene import sees_journal
+from kodama.chat.talk import PAST_SELF
 from kodama.chat.visit import Visit
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError
@@ -20,9 +22,11 @@ class Line(BaseModel):
     reply: str
 
 
-def in_voice(visit: Visit, instruction: str) -> Bubble | None:
+def in_voice(visit: Visit, instruction: str, *, journal: bool = False) -> Bubble | None:
     """By the first of the cast, who sees the instruction and nothing else. None with no model or no budget."""
     library, persona = visit.app.shared(PersonaLibrary), cast_of(visit)[0]
+    if journal and not sees_journal(persona.id, visit.person):
+        persona = library.get(PAST_SELF, visit.language) or persona
     system = f"{library.template('rules', visit.language)}\n\n{persona.core}"
     try:
         with Meter(visit.app, visit.payer, "voice") as meter:

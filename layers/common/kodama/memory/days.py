@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from calendar import monthrange
-from datetime import date
+from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from kodama.memory.periods import read_dates
 from kodama.texts import Problem
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -19,8 +20,14 @@ _DATES = (
     rf"{_DAY} {_MONTH},? (?P<year>\d{{4}})",
 )
 _AGO = r"(?P<count>\d{1,3}|an?|one|半) ?(?P<unit>年|[かカヶケ]月|週間|日|years?|months?|weeks?|days?)(?:前| ago)"
+_SEASON = "春|夏|秋|冬|spring|summer|autumn|fall|winter"
+_IN_WORDS = (
+    rf"(?:(?:去年|昨年|一昨年|おととし|今年|\d{{4}}年)の?|last )(?:{_SEASON})"
+    r"|(?:(?:去年|昨年|一昨年|おととし|今年)の?)?\d{1,2}月(?:\d{1,2}日)?"
+)
 _UNITS = {"年": "years", "月": "months", "間": "weeks", "日": "days"}
 _NAMED = {
+    "today|今日": relativedelta(),
     "yesterday|昨日": relativedelta(days=1),
     "last week|先週": relativedelta(weeks=1),
     "last month|先月": relativedelta(months=1),
@@ -46,6 +53,8 @@ def _find(text: str, today: date) -> tuple[date, int]:
             raise Problem("past.which_day")
         span = {"months": 6} if count == "半" else {unit: int(count) if count.isdecimal() else 1}
         return today - relativedelta(**span), match.end()  # type: ignore[arg-type]
+    if match := re.match(_IN_WORDS, text):
+        return _last_day_of(match[0], today), match.end()
     for pattern in _DATES:
         if match := re.match(pattern, text):
             parts = match.groupdict()
@@ -58,3 +67,10 @@ def _find(text: str, today: date) -> tuple[date, int]:
         if match := re.match(rf"(?:{words})(?!の?\d)", text):
             return today - back, match.end()
     raise Problem("past.which_day")
+
+
+def _last_day_of(words: str, today: date) -> date:
+    periods = [period for period in read_dates(words, today).periods if period.start <= today]
+    if not periods:
+        raise Problem("past.no_such_day")
+    return min(today, max(periods).end - timedelta(days=1))

@@ -15,7 +15,7 @@ from kodama.channels.terminal import Letter
 from kodama.chat.friend_book import Page
 from kodama.chat.receipts import Receipt
 from kodama.chat.summaries import Summary
-from kodama.chat.talk import Talk
+from kodama.chat.talk import Talk, cut_history
 from kodama.chat.turns import Turn
 from kodama.ids import server_id
 from kodama.life.forgetting import forget_derived
@@ -125,6 +125,7 @@ def reach_of(app: App, scope: str) -> tuple[str, ...]:
 
 def sweep(app: App, scope: str, doomed: Doomed) -> None:
     """Remove what was written from these memories, leaving the memories themselves."""
+    cut_history(app, scope)
     sweep_in(app, reach_of(app, scope), doomed)
 
 

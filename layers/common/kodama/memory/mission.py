@@ -77,7 +77,7 @@ def parse_mission(text: str, file: str) -> Mission:
 def _mapping(data: Any, file: str, where: str, keys: tuple[str, ...] = ()) -> dict[str, Any]:
     if not isinstance(data or {}, dict):
         raise Problem("mission.not_a_mapping", file=file, where=where or file)
-    fields = {str(key).strip().lower(): value for key, value in (data or {}).items()}
+    fields = {_text(key).lower(): value for key, value in (data or {}).items()}
     if keys and (unknown := fields.keys() - set(keys)):
         raise Problem("mission.unknown_key", file=file, key=min(unknown), known=", ".join(keys))
     return fields
@@ -88,11 +88,15 @@ def _lines(data: Any, file: str, where: str, depth: int = 0) -> tuple[str, ...]:
     if depth > 3:
         raise Problem("mission.too_deep", file=file, where=where)
     if isinstance(data, dict):
-        return tuple(f"{key}: {'; '.join(_lines(value, file, where, depth + 1))}" for key, value in data.items())
+        return tuple(f"{_text(key)}: {'; '.join(_lines(value, file, where, depth + 1))}" for key, value in data.items())
     if isinstance(data, list):
         return tuple(line for item in data for line in _lines(item, file, where, depth + 1))
-    text = "" if data is None else str(data).encode(errors="replace").decode().strip()
-    return (text,) if text else ()
+    return (text,) if (text := _text(data)) else ()
+
+
+def _text(data: Any) -> str:
+    """An escape can spell half a surrogate pair, which nothing can store."""
+    return "" if data is None else str(data).encode(errors="replace").decode().strip()
 
 
 def _voice(data: Any, file: str, where: str) -> Voice:

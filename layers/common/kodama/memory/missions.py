@@ -47,6 +47,15 @@ def save_mission(app: App, scopes: Sequence[str], mission: Mission) -> None:
         app.bucket.put(Folder.MISSIONS.path(scope, _NAMES[0]), text.encode(), content_type="application/yaml")
 
 
+def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
+    save_mission(app, scopes, current)
+    for scope in scopes:
+        app.bucket.purge(Folder.MISSIONS.path(scope, "history", ""))
+        app.bucket.purge(Folder.MISSIONS.path(scope, _NAMES[1]))
+        app.bucket.purge(Folder.MISSIONS.path(scope, _NAMES[0]), keep_current=True)
+    save_mission(app, scopes, current)
+
+
 def decode(data: bytes, file: str) -> str:
     encodings = ("utf-16",) if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "cp932")
     for encoding in encodings:

@@ -75,4 +75,4 @@ def _voice(visit: Visit, reminder: Reminder, prompt: str) -> Bubble | None:
     if screen(reminder.words) is not Verdict.OK:
         return None
     template = visit.app.shared(PersonaLibrary).template(prompt, visit.language)
-    return in_voice(visit, fill(template, words=reminder.words[:_WORDS_IN_PROMPT]))
+    return in_voice(visit, fill(template, words=reminder.words[:_WORDS_IN_PROMPT]), journal=reminder.journal)

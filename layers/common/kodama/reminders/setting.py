@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from kodama.aws.scheduler import SchedulerDown
 from kodama.channels.outgoing import Button, Outgoing, notice
-from kodama.chat.recording import own_memory_id
+from kodama.chat.recording import is_journal, own_memory_id
 from kodama.chat.visit import NotForMe, Visit
 from kodama.log import log_failure
 from kodama.reminders import store
@@ -115,6 +115,7 @@ def _add(visit: Visit, draft: Draft, when: When) -> Reminder:
         account=visit.person.account,
         words=draft.words,
         sources=draft.sources,
+        journal=is_journal(visit),
         written=said_at(visit),
         letter=draft.letter,
         timezone=visit.person.timezone,

@@ -12,6 +12,7 @@ from kodama.chat.talk import choose
 from kodama.chat.visit import Visit
 from kodama.memory import recall, store
 from kodama.memory.categories import find_category, label
+from kodama.memory.forgetting import Doomed, sweep_in
 from kodama.memory.terms import normalise
 from kodama.texts import Problem
 
@@ -101,6 +102,8 @@ def _remove(visit: Visit, category: str) -> None:
     # The last one takes whatever fits nowhere else.
     if category == visit.person.categories[-1]:
         raise Problem("journal.last_category", name=label(category, visit.language))
+    if any(category in shared for shared in visit.person.guests.values()):
+        raise Problem("journal.category_is_shared", name=label(category, visit.language))
     visit.prefer(
         categories=tuple(name for name in visit.person.categories if name != category),
         strengths={name: strength for name, strength in visit.person.strengths.items() if name != category},
@@ -127,4 +130,6 @@ def _file(visit: Visit, memory_id: str, name: str) -> Outgoing:
         return visit.tell("journal.which_category", *_buttons(visit, f"/categories file {memory.id}"))
     category = chosen_category(visit, name)
     store.change(visit.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=True))
+    if category != memory.category:
+        sweep_in(visit.app, list(visit.person.guests), Doomed(frozenset({memory.id})))
     return visit.tell("journal.filed", category=label(category, visit.language))

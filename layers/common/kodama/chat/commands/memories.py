@@ -34,6 +34,8 @@ def why(visit: Visit, _: str) -> Outgoing:
     turn = next((turn for turn in reversed(visit.turns) if turn.replies), None)
     if turn is None:
         return visit.tell("memories.no_reply_yet")
+    if visit.talk.last_stamp > visit.turns[-1].stamp:
+        return visit.tell("memories.why_elsewhere")
     ids = [memory for reply in turn.replies for memory in reply.used]
     used = [memory for scope in visit.scopes for memory in store.get_many(visit.app, scope, ids)]
     return _listing(visit, "memories.why", used, "/memories") if used else visit.tell("memories.why_none")

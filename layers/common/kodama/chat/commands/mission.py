@@ -3,12 +3,12 @@
 import re
 
 from kodama.channels.outgoing import Outgoing, notice
-from kodama.chat.commands.arguments import first_word, keyword, subcommand
+from kodama.chat.commands.arguments import first_word, means, subcommand
 from kodama.chat.commands.journal import chosen_category
 from kodama.chat.visit import Visit
 from kodama.memory.categories import find_category, label
 from kodama.memory.mission import LISTS, Mission, Voice, parse_mission
-from kodama.memory.missions import read_mission, save_mission
+from kodama.memory.missions import forget_history, read_mission, save_mission
 from kodama.memory.terms import normalise
 from kodama.texts import Problem
 
@@ -30,6 +30,9 @@ def mission(visit: Visit, text: str) -> Outgoing:
         return visit.tell(f"mission.ask_{action}", visit.button("memories.cancel_button", "/mission"))
     if action in _QUESTIONS:
         return _saved(visit, _with(current, action, rest))
+    if action == "remove" and subcommand(rest)[0] == "history":
+        forget_history(visit.app, visit.scopes, current)
+        return visit.tell("mission.history_gone")
     if action == "remove":
         return _saved(visit, _without(current, rest))
     if action in ("policy", "role", "template", "length"):
@@ -41,9 +44,7 @@ def _interview(visit: Visit, current: Mission, question: str, answer: str) -> Ou
     """Each answer is saved as it comes, in the person's own words."""
     following = _QUESTIONS
     if question in _QUESTIONS:
-        if keyword(answer) == "cancel":
-            return _shown(visit, current)
-        if answer and keyword(answer) != "skip":
+        if answer and not means(answer, "skip"):
             current = _with(current, question, answer)
             save_mission(visit.app, visit.scopes, current)
         following = _QUESTIONS[_QUESTIONS.index(question) + 1 :]

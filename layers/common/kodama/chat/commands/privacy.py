@@ -31,7 +31,10 @@ def privacy(visit: Visit, text: str) -> Outgoing:
         return visit.tell("privacy.erase_sure", sure, visit.button("memories.cancel_button", "/privacy"))
     elif action == "summaries":
         summaries = visit.app.table.query(Shelf.SUMMARY.of(visit.scope), Summary)
-        return notice("\n\n".join(f"{s.character}: {s.text}" for s in summaries) or visit.say("privacy.no_summaries"))
+        return notice(
+            "\n\n".join(f"{s.character}: {s.text}" for s in summaries if not s.checkpoint)
+            or visit.say("privacy.no_summaries")
+        )
     return _explained(visit)
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from kodama.aws.keys import Shelf
 from kodama.channels.outgoing import Outgoing, notice
 from kodama.chat import dates
-from kodama.chat.commands.arguments import subcommand
+from kodama.chat.commands.arguments import means, subcommand
+from kodama.chat.events import is_hidden
 from kodama.chat.friend_book import Page, read_pages, realm_of
 from kodama.chat.visit import Visit
 from kodama.memory.facts import read_facts
@@ -21,16 +22,20 @@ def profile(visit: Visit, text: str) -> Outgoing:
     if action in ("name", "about") and not rest:
         visit.expect(f"/profile {action}")
         return visit.tell(f"profile.ask_{action}", visit.button("memories.cancel_button", "/profile"))
-    if action == "clear" and not rest:
+    if means(text, "clear"):
         _write(visit, **dict(Page()))
-    elif text:
+    elif text and text != "show":
         field, value = (
             ("name", " ".join(rest.split())) if action == "name" else ("profile", rest if action == "about" else text)
         )
         if len(value) > _LONGEST[field]:
             raise Problem("profile.too_long", most=_LONGEST[field])
         _write(visit, **{field: value})
-    return _shown(visit)
+    if visit.place.private or is_hidden(visit.incoming) or text == "show":
+        return _shown(visit)
+    return visit.tell(
+        "profile.saved_in_public" if text else "profile.in_public", visit.button("profile.show_button", "/profile show")
+    )
 
 
 def _books(visit: Visit) -> list[tuple[str, str]]:

@@ -8,6 +8,8 @@ from kodama.chat.visit import Visit
 from kodama.texts import LANGUAGES, say
 
 _PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "language")
+# In a room these would open the room's own.
+_OF_A_ROOM = ("cast", "privacy")
 
 
 def settings(visit: Visit, text: str) -> Outgoing:
@@ -15,6 +17,7 @@ def settings(visit: Visit, text: str) -> Outgoing:
     if name == "journal" and (switch := subcommand(value)[0]) in ("on", "off"):
         visit.prefer(journal_shared=switch == "on")
     person, journalling = visit.person, visit.talk.mode == "journal"
+    in_private = visit.place == visit.incoming.place
     sharing = "off" if person.journal_shared else "on"
     return visit.tell(
         "settings.overview",
@@ -22,7 +25,11 @@ def settings(visit: Visit, text: str) -> Outgoing:
             *(("journal.reply_button", "/mode reply") if journalling else ("journal.button", "/mode journal"))
         ),
         visit.button(f"settings.journal_{sharing}_button", f"/settings journal {sharing}"),
-        *(visit.button(f"settings.{page}_button", f"/{page}") for page in _PAGES),
+        *(
+            visit.button(f"settings.{page}_button", f"/{page}")
+            for page in _PAGES
+            if in_private or page not in _OF_A_ROOM
+        ),
         mode=visit.say(f"settings.mode_{visit.talk.mode}"),
         cast=", ".join(persona.name for persona in cast_of(visit)),
         shared=visit.say("settings.yes" if person.journal_shared else "settings.no"),
