@@ -22,6 +22,7 @@ from kodama.chat.settling import settle
 from kodama.chat.visit import Attempt, Visit
 from kodama.log import log_failure
 from kodama.manners.gate import quiet_now
+from kodama.memory.forgettings import forgettings
 
 _TICKET_FOR_A_RETRY = timedelta(seconds=35)
 
@@ -34,6 +35,8 @@ class _Work:
     attempt: Attempt
     receipt: Receipt | None = None
     visit: Visit | None = None
+    forgettings: int = 0
+    """Its scope's count of them when the turns were read."""
 
 
 def handle(app: App, incoming: Incoming, attempt: Attempt, *, repeated: bool = False) -> None:
@@ -63,11 +66,14 @@ def _waiting(app: App, incoming: Incoming) -> list[Waiting]:
 
 
 def _open(app: App, work: _Work) -> Visit:
+    counted = app.start(forgettings, app, work.incoming.place.scope)
     stored = app.start(receipts.get_receipt, app, work.incoming)
     try:
         work.visit = open_visit(app, work.incoming, work.attempt)
     finally:
+        wait((counted, stored))
         work.receipt = furthest(stored.result(), work.receipt)
+    work.forgettings = counted.result()
     return work.visit
 
 
@@ -79,6 +85,8 @@ def _finish(work: _Work, visit: Visit) -> bool:
         if work.receipt is None:
             visit.channel.dismiss(incoming)
             return True
+        if incoming.place.scope in (read := work.receipt.forgettings):
+            work.receipt = work.receipt.but(forgettings=read | {incoming.place.scope: work.forgettings})
         work.receipt = receipts.create_receipt(app, incoming, work.receipt)
     elif work.receipt.stage == "answered" and work.receipt.unasked and quiet_now(app, visit.person):
         work.receipt = work.receipt.but(may_push=False)

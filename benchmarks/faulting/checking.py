@@ -1,0 +1,257 @@
+"""The promises, checked against the chats, the table, the bucket and the logs when a run is over."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from kodama.aws.keys import Shelf
+from kodama.aws.scheduler import Scheduler
+from kodama.chat.turns import Turn
+from kodama.memory import changes, store
+from kodama.reminders import store as reminders
+from kodama.texts import say
+
+from .trace import MARK, WORD, Event, Window
+from .world import Sent, World
+
+_REMEMBERED = ("say", "note", "aside")
+
+
+@dataclass
+class Verdict:
+    broken: list[tuple[str, str]] = field(default_factory=list)
+    """The promise, and the case."""
+    windows: Counter[Window] = field(default_factory=Counter)
+    seen: Counter[str] = field(default_factory=Counter)
+    """How much there was to check."""
+
+
+class Check:
+    def __init__(self, world: World) -> None:
+        self._world, self._app, self._trace = world, world.stack.app, world.trace
+        self._dead = {letter.id for letter in world.stack.dead_letters()}
+        self._marks: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        self._texts = {chat: chat.standin.texts(chat.place.id) for chat in world.chats}
+        for number, part in MARK.findall(" ".join(text for texts in self._texts.values() for text in texts)):
+            self._marks[int(number)][part] += 1
+        self.verdict = Verdict()
+
+    def run(self) -> Verdict:
+        for event in self._trace.events.values():
+            self._at_most_once(event)
+        for sent in self._world.sent:
+            self._handled(sent)
+            if sent.kind in _REMEMBERED:
+                self._stored(sent)
+            elif sent.kind in ("remind", "daily"):
+                self._reminded(sent)
+        for check in (self._in_order, self._uncrossed, self._within_budget, self._left_clean):
+            check()
+        return self.verdict
+
+    def _require(self, holds: object, promise: str, case: object, unless: Window | None = None) -> None:
+        if not holds and unless:
+            self.verdict.windows[unless] += 1
+        elif not holds:
+            self.verdict.broken.append((promise, str(case)))
+
+    def _copies(self, event: Event) -> int:
+        return max((copies for part, copies in self._marks[event.number].items() if "of" in part), default=0)
+
+    def _is_answered(self, event: Event) -> bool:
+        shown = Counter(int(part.partition("of")[2]) for part in self._marks[event.number] if "of" in part)
+        return any(parts == whole for whole, parts in shown.items())
+
+    def _is_dead(self, event: Event) -> bool:
+        return event.incoming is not None and event.incoming.id in self._dead
+
+    def _at_most_once(self, event: Event) -> None:
+        extra = max(0, self._copies(event) - 1)
+        doubts = [doubt for doubt in event.doubts if doubt is not Window.AFRESH or len(event.answers) > 1]
+        self._require(extra <= len(doubts), "answered once", f"event {event.number} {extra + 1} times")
+        self.verdict.windows.update(doubts[:extra])
+
+    def _handled(self, sent: Sent) -> None:
+        event, marks = sent.event, self._marks[sent.event.number]
+        self.verdict.seen["messages"] += sent.acknowledged
+        if not sent.acknowledged:
+            return
+        if self._is_dead(event):
+            self.verdict.seen["dead letters"] += 1
+            if sent.kind not in ("aside", "unsend"):
+                excuse = Window.UNTOLD if event.troubled else None
+                self._require(marks["sorry"], "told of a dead letter", f"event {event.number}", excuse)
+        elif sent.kind in ("aside", "unsend"):
+            self._require(event.answers, "handled", f"event {event.number}")
+        elif not (self._is_answered(event) or marks["retry"]):
+            self._unanswered(sent)
+
+    def _unanswered(self, sent: Sent) -> None:
+        event = sent.event
+        if not event.joined:
+            hidden = event.incoming and event.incoming.ticket and event.incoming.ticket.ephemeral
+            excuse = Window.UNTOLD if hidden and event.delay else None
+            if event.delay and any(self._is_doomed(one) for one in self._world.sent if one.chat is sent.chat):
+                excuse = Window.WITHDRAWN
+            self._require(False, "answered", f"event {event.number}", excuse)
+            return
+        queued = sorted((one for one in self._world.sent if one.chat is sent.chat), key=lambda one: one.event.queued)
+        burst = [one for one in queued if one.event.queued > event.queued and one.event.answers]
+        last = next((one for one in burst if not one.event.joined or self._copies(one.event)), None)
+        if last and not self._is_dead(last.event) and last.event.incoming:
+            asked = [prompt for prompt in self._trace.prompts if prompt.event == last.event.incoming.id]
+            covered = not asked or sent.word in asked[-1].words or self._is_doomed(sent)
+            excuse = Window.BURST_SPLIT if last.event.offline else None
+            self._require(covered and last.kind == "say", "answered", f"event {event.number} of a burst", excuse)
+
+    def _is_doomed(self, said: Sent) -> bool:
+        return said.word in self._world.removed_by_owner or any(sent.about is said for sent in self._world.sent)
+
+    def _forgotten_at(self, said: Sent) -> int | None:
+        done = [self._world.removed_by_owner.get(said.word)]
+        confirmations = tuple(say("en", f"memories.{key}", key="", minutes=0)[:9] for key in _CONFIRMATIONS)
+        for sent in (sent for sent in self._world.sent if sent.about is said):
+            done += [
+                when for when, text in sent.event.answers if sent.kind == "unsend" or text.startswith(confirmations)
+            ]
+        return min(filter(None, done), default=None)
+
+    def _stored(self, sent: Sent) -> None:
+        if when := self._forgotten_at(sent):
+            self._forgotten(sent, when)
+        if self._is_doomed(sent):
+            return
+        scope, incoming = sent.chat.place.scope, sent.event.incoming
+        memories = [memory for memory in store.everything(self._app, scope) if sent.word in memory.text]
+        turns = [turn for turn in self._app.table.query(Shelf.TURN.of(scope), Turn) if sent.word in turn.text]
+        logged = sent.memory in changes.ids_in(changes.since(self._app, scope, 0, "") or [])
+        found = len(memories), len(turns), int(logged)
+        due = sent.acknowledged and incoming and not self._is_dead(sent.event)
+        due = due and not self._marks[sent.event.number]["retry"] and not self._was_untold(sent.event)
+        self._require(found == (1, 1, 1) if due else max(found) <= 1, "stored once", f"{sent.word}: {found}")
+
+    def _was_untold(self, event: Event) -> bool:
+        return event.refused and not self._is_answered(event)
+
+    def _forgotten(self, said: Sent, when: int) -> None:
+        self.verdict.seen["forgettings"] += 1
+        later = [
+            prompt for prompt in self._trace.prompts if said.word in prompt.words and prompt.invocation.began > when
+        ]
+        excuse = Window.PLATFORM_HISTORY if said.word in self._trace.from_history else None
+        places = [name for name, text in self._everything.items() if said.word in text]
+        self._require(not places, "forgotten", f"{said.word} is in {places}", excuse)
+        running = [prompt.invocation for prompt in self._trace.prompts if said.word in prompt.words]
+        in_flight = any(
+            one.function == "reply" and one.began < when for one in running if one.overlaps(when - 200, when)
+        )
+        own = not said.event.answers or said.event.answers[-1][0] > when
+        self._require(
+            not later,
+            "forgotten",
+            f"{said.word} in a prompt",
+            excuse or (Window.IN_FLIGHT if in_flight or own else None),
+        )
+
+    @cached_property
+    def _everything(self) -> dict[str, str]:
+        app = self._app
+        items = app.host.client("dynamodb").scan(TableName=app.host.environ["KODAMA_TABLE"])["Items"]
+        found = {f"{item['pk']['S']} {item['sk']['S']}": json.dumps(item) for item in items}
+        for entry in app.bucket.versions(""):
+            found[f"{entry.path} {entry.version}"] = app.bucket.get(entry.path, version=entry.version).body.decode(
+                "latin1"
+            )
+        return found
+
+    def _reminded(self, sent: Sent) -> None:
+        confirmed = self._is_answered(sent.event) and any(
+            say("en", "reminders.set") in t for _, t in sent.event.answers
+        )
+        kept = [one for one in reminders.kept_in(self._app, [sent.chat.place.scope]) if sent.word in one.words]
+        firings = [
+            event
+            for event in self._trace.events.values()
+            if event.incoming and any(event.incoming.arguments.get("id") == one.id for one in kept)
+        ]
+        shown = sum(map(self._is_answered, firings))
+        self.verdict.seen["reminders"] += confirmed
+        self._require(len(kept) <= 1 and shown <= 1, "reminded once", f"{sent.word}: {len(kept)} set, {shown} shown")
+        if confirmed and kept and kept[0].delivered is None and kept[0].due and kept[0].due > self._app.now():
+            return  # Set after today's time had passed.
+        self._require(shown or not confirmed, "reminded", sent.word)
+        refused = not confirmed and self._is_answered(sent.event) and not self._is_dead(sent.event)
+        honest = any(say("en", key) in text for key in _NOT_SET for _, text in sent.event.answers)
+        self._require(not refused or honest, "reminded", f"{sent.word} was taken for talk")
+        if confirmed and sent.kind == "daily":
+            following = [name for name in Scheduler(self._app).names() if kept and kept[0].id in name]
+            self._require(len(following) == 1, "reminded", f"{sent.word} has {len(following)} schedules left")
+
+    def _in_order(self) -> None:
+        for chat in self._world.chats:
+            events = [sent.event for sent in self._world.sent if sent.chat is chat and sent.event.taken]
+            events.sort(key=lambda event: event.queued)
+            overtaken = {id(first): first for first, second in combinations(events, 2) if first.taken > second.taken}
+            for event in overtaken.values():
+                self._require(False, "in order", f"event {event.number} was overtaken", event.delay)
+
+    def _uncrossed(self) -> None:
+        homes = {sent.word: sent.chat.place.scope for sent in self._world.sent}
+        for chat, texts in self._texts.items():
+            strays = {word for word in WORD.findall(" ".join(texts)) if homes[word] != chat.place.scope}
+            self._require(not strays, "uncrossed", strays, None)
+        for prompt in self._trace.prompts:
+            self._require(len({homes[word] for word in prompt.words}) <= 1, "uncrossed", set(prompt.words))
+
+    def _within_budget(self) -> None:
+        environ, prompts = self._world.environ, self._trace.prompts
+        limit = int(environ.get("KODAMA_STACK_DAILY_TOKENS") or environ.get("KODAMA_PERSON_DAILY_TOKENS") or 0)
+        if not limit:
+            return
+        self.verdict.seen["tight budgets"] += 1
+        groups = defaultdict(list)
+        for prompt in prompts:
+            groups["stack" if "KODAMA_STACK_DAILY_TOKENS" in environ else prompt.payer].append(prompt)
+        for payer, calls in groups.items():
+            callers = {prompt.invocation for prompt in calls}
+            sure = {
+                one
+                for one in callers
+                if not one.dead
+                and "dynamodb" not in one.failed
+                and not any(one.overlaps(other.began, other.ended) for other in callers - {one})
+            }
+            counted = sum(prompt.tokens for prompt in calls if prompt.invocation in sure)
+            spent = sum(prompt.tokens for prompt in calls)
+            excuse = Window.OVER_BUDGET if counted <= limit else None
+            self._require(spent <= limit, "within budget", f"{payer} spent {spent} of {limit}", excuse)
+
+    def _left_clean(self) -> None:
+        stack, environ = self._world.stack, self._world.environ
+        logged = "\n".join((*stack.log, *map(str, stack.crashes)))
+        secrets = [value for name, value in environ.items() if name.endswith(("_KEY", "_TOKEN", "_SECRET"))]
+        leaks = [text for text in (*secrets, "tulips", "-token-", *WORD.findall(logged)) if text in logged]
+        self._require(not leaks, "nothing private in logs", leaks)
+        self._require(not stack.denials, "within its role", stack.denials)
+        self._require(not self._app.bucket.versions("waiting/"), "nothing left waiting", "in S3")
+        errors = {json.loads(line).get("error") for line in stack.log} - _EXPECTED
+        self._require(not errors, "no error of our own", errors)
+
+
+_CONFIRMATIONS = ("forgotten", "already_forgotten")
+_NOT_SET = ("reminders.not_set", "when.past")
+_EXPECTED = {
+    *(None, "Killed", "ClientError", "ReadTimeoutError", "ReadTimeout", "JobsFailed", "TicksFailed", "Conflict"),
+    *(
+        "ServiceDown",
+        "TableDown",
+        "BucketDown",
+        "SchedulerDown",
+        "ChannelDown",
+        "Unanswered",
+        "ModelBusy",
+        "OverBudget",
+    ),
+}

@@ -1,0 +1,49 @@
+"""The worst model for forgetting: it repeats people's words in every reply, impression, summary, fact and note."""
+
+import re
+from typing import Any
+
+from flask import request
+
+from kodama_cli.standins.model import ModelRequest
+from kodama_cli.standins.server import StandIn
+
+_SENTENCE = re.compile(r"I planted tulips in zq\d+z")
+_NUMBERED = re.compile(rf"^\[(\d+)\].*?({_SENTENCE.pattern})", re.MULTILINE)
+
+
+def sentence(word: str) -> str:
+    return f"I planted tulips in {word}"
+
+
+def parrot(asked: ModelRequest) -> dict[str, Any]:
+    heard = list(dict.fromkeys(_SENTENCE.findall(asked.text)))
+    words = ". ".join(dict.fromkeys(heard[:2] + heard[-1:]))
+    fields = {
+        "reply": f"I see. {words}",
+        "impression": f"A gardener. {words}",
+        "summary": ". ".join(["All about growing tulips", *heard]),
+        "facts": [{"line": int(line), "quote": quote, "replaces": []} for line, quote in _NUMBERED.findall(asked.text)],
+        "topic": "growing tulips",
+        "outcome": f"Find out when tulips are planted in Niigata. {words}",
+        "steps": ["When tulips are planted in Niigata"],
+        "opinion": f"I would plant them early. {words}",
+    }
+    return {name: value for name, value in fields.items() if name in asked.schema.get("properties", {})}
+
+
+class Search(StandIn):
+    def __init__(self) -> None:
+        super().__init__()
+        self.flask.post("/search")(self._search)
+
+    def environ(self) -> dict[str, str]:
+        return {"TAVILY_API_KEY": "stand-in-search-key", "KODAMA_TAVILY_API_URL": self.url}
+
+    def _search(self) -> dict[str, Any]:
+        page = {
+            "title": request.json["query"],
+            "url": "https://example.org/tulips",
+            "content": "Plant tulips in autumn.",
+        }
+        return {"results": [page]}

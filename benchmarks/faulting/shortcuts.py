@@ -1,0 +1,56 @@
+"""Half of a run's time would go on parsing and checking the same few requests. A test holds these to moto's outcome."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from unittest.mock import patch
+
+from kodama_cli.local.clients import AwsCall, LocalClient, Refusal
+from kodama_cli.local.services.dynamodb import DynamoDb
+
+Item = dict[str, Any]
+
+_CLAUSES = {
+    "attribute_not_exists(pk)": lambda item, values: not item,
+    "attribute_not_exists(v)": lambda item, values: not item,
+    "expires <= :now": lambda item, values: "expires" in item and int(item["expires"]["N"]) <= int(values[":now"]["N"]),
+    "v <= :v": lambda item, values: int(item["v"]["N"]) <= int(values[":v"]["N"]),
+    "rev = :rev": lambda item, values: item.get("rev") == values[":rev"],
+    "rev = :own": lambda item, values: item.get("rev") == values[":own"],
+}
+
+
+@contextmanager
+def shortcuts() -> Iterator[None]:
+    in_moto = DynamoDb._run_in_moto
+
+    def write(table: DynamoDb, operation: str, request: Mapping[str, Any], items: Iterable[Item]) -> Any:
+        before = next(iter(items), {})
+        if operation == "put_item":
+            after = _put(request, before)
+        elif operation == "update_item":
+            after = _added(request, before)
+        else:
+            return in_moto(table, operation, request, items)
+        return {"Attributes": after}, {(after["pk"]["S"], after["sk"]["S"]): after}
+
+    def unchecked(client: LocalClient, operation: str, params: Mapping[str, Any]) -> Any:
+        return client._send(AwsCall(client._function, client._service, operation, params))
+
+    with patch.object(DynamoDb, "_run_in_moto", write), patch.object(LocalClient, "_call", unchecked):
+        yield
+
+
+def _put(request: Mapping[str, Any], before: Item) -> Item:
+    clauses = request["ConditionExpression"].split(" OR ")
+    if not any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses):
+        raise Refusal("ConditionalCheckFailedException")
+    return dict(request["Item"])
+
+
+def _added(request: Mapping[str, Any], before: Item) -> Item:
+    values = request["ExpressionAttributeValues"]
+    after = {**request["Key"], "v": values[":v"], **before}
+    for alias, name in request["ExpressionAttributeNames"].items():
+        after[name] = {"N": str(int(before.get(name, {"N": 0})["N"]) + int(values[alias.replace("#", ":")]["N"]))}
+    return after | ({"expires": values[":expires"]} if ":expires" in values else {})

@@ -1,0 +1,61 @@
+"""Fail the real handlers' outside calls, and check that nothing is lost. See docs/reliability.md."""
+
+import argparse
+import gc
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+
+from faulting import limits
+from faulting.shortcuts import shortcuts
+from faulting.simulation import Run, at_every_call, run_seed
+from faulting.stories import RACES, SCENES
+
+
+def runs(options: argparse.Namespace) -> Iterator[Run]:
+    if options.every_call is None:
+        yield from map(run_seed, range(options.first, options.first + options.seeds))
+        return
+    for scene in (scene for scene in SCENES | RACES if options.every_call in scene):
+        yield from at_every_call(scene)
+
+
+def check_limits() -> int:
+    wrong = 0
+    for case, outcome, seconds in limits.outcomes():
+        wrong += outcome != case.refusal
+        print(f"{seconds * 1000:6.0f} ms  {case.name:38} {outcome}{'  WRONG' * (outcome != case.refusal)}")
+    return bool(wrong)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=200, help="how many stories to run")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--every-call", nargs="?", const="", metavar="SCENE", help="fail each call of scenes in turn")
+    parser.add_argument("--trace", action="store_true", help="print what happened in each run that broke a promise")
+    parser.add_argument("--limits", action="store_true", help="send input beyond each stated limit instead")
+    options = parser.parse_args()
+    if options.limits:
+        return check_limits()
+    logging.getLogger("kodama.webhook").addHandler(logging.NullHandler())
+    totals: dict[str, Counter[str]] = {name: Counter() for name in ("Checked", "Faults", "Windows", "Broken")}
+    gc.set_threshold(50_000)
+    for run in runs(options):
+        totals["Checked"].update(run.verdict.seen + Counter({"runs": 1, "outside calls": len(run.calls)}))
+        totals["Faults"].update(name for fault in run.injected.elements() for name in fault)
+        totals["Windows"].update(run.verdict.windows)
+        totals["Broken"].update({promise for promise, _ in run.verdict.broken})
+        if run.verdict.broken:
+            print(*(run.lines if options.trace else ()), f"{run.name}: {run.verdict.broken}", sep="\n", flush=True)
+    for heading, counts in totals.items():
+        print(f"\n{heading}", *(f"{count:8,}  {name}" for name, count in counts.most_common() or [("", 0)]), sep="\n")
+    print(f"\n{time.process_time():.0f} s of CPU")
+    return bool(totals["Broken"])
+
+
+if __name__ == "__main__":
+    with shortcuts():
+        sys.exit(main())

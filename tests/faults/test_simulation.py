@@ -1,0 +1,83 @@
+from contextlib import nullcontext
+from functools import cache
+from uuid import uuid4
+
+import pytest
+
+from benchmarks.faulting.shortcuts import shortcuts
+from benchmarks.faulting.simulation import run_scene, run_seed
+from benchmarks.faulting.weather import Fault, OneFault, Overtaking, Weather
+
+REPLY, REMINDER = "a reply on LINE", "a reminder on LINE"
+
+
+@cache
+def calls_of(scene):
+    return [call.name for call in run_scene(scene, Weather()).calls]
+
+
+def broken(run):
+    return {promise for promise, _ in run.verdict.broken}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_story_in_a_storm_breaks_no_promise(seed):
+    with shortcuts():
+        run = run_seed(seed)
+    assert not run.verdict.broken, "\n".join(run.lines)
+
+
+def test_a_seed_repeats_exactly_with_or_without_the_shortcuts():
+    with shortcuts():
+        quick = run_seed(4)
+    on_moto = run_seed(4)
+    assert quick.injected
+    assert (quick.lines, quick.calls) == (on_moto.lines, on_moto.calls)
+
+
+GUARDS = {
+    "the receipt": (
+        {"kodama.chat.receipts.get_receipt": lambda *_: None, "kodama.chat.receipts.create_receipt": lambda *a: a[2]},
+        (REPLY, OneFault, "PutItem turn", Fault.DEATH),
+        "answered once",
+    ),
+    "waiting in S3": (
+        {"kodama.chat.receipts.put_waiting": lambda *_: None},
+        (REPLY, OneFault, "PutItem memory", Fault.THROTTLE),
+        "stored once",
+    ),
+    "the retry key of a push": (
+        {"kodama.channels.line.channel._retry_key": lambda *_: str(uuid4())},
+        (REMINDER, OneFault, "POST bot/message/push", Fault.DEATH),
+        "answered once",
+    ),
+    "the count of forgettings": (
+        {"kodama.chat.summarising.guard": lambda *_: None},
+        ("a summary, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
+        "forgotten",
+    ),
+    "the check after a reply": (
+        {"kodama.chat.settling.sweep_again": lambda *_: None},
+        ("a reply, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
+        "forgotten",
+    ),
+}
+
+
+@pytest.mark.parametrize("guard", GUARDS)
+def test_the_simulation_notices_when_a_guard_is_removed(guard, monkeypatch):
+    replacements, (scene, weather, call, fault), promise = GUARDS[guard]
+    with shortcuts():
+        position = calls_of(scene).index(call)
+        assert not broken(run_scene(scene, weather(position, fault)))
+        for name, replacement in replacements.items():
+            monkeypatch.setattr(name, replacement)
+        assert promise in broken(run_scene(scene, weather(position, fault)))
+
+
+def test_the_simulation_notices_when_the_budget_is_not_enforced(monkeypatch):
+    monkeypatch.setattr("kodama.llm.budget.Ledger.reserving", lambda *_: nullcontext())
+    with shortcuts():
+        assert "within budget" in broken(
+            run_scene("a search", Weather(), settings={"KODAMA_STACK_DAILY_TOKENS": "500"})
+        )
