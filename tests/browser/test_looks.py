@@ -19,6 +19,7 @@ pytestmark = pytest.mark.browser
 
 FICTION = tomllib.loads(Path(__file__).with_name("fiction.toml").read_text("utf-8"))
 PICTURES = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).resolve()
+VARIANTS = [("en", "light"), ("ja", "dark"), *([("en", "dark"), ("ja", "light")] if PICTURES else [])]
 SCREENS = {"computer": {"width": 1280, "height": 880}, "phone": {"width": 360, "height": 740}}
 PAGES = {
     "chat": "/",
@@ -82,7 +83,7 @@ def look_at_every_page(page, account, language, scheme, prefix):
                 page.screenshot(path=PICTURES / f"{prefix}{name}-{language}-{scheme}-{screen}.png", full_page=True)
 
 
-@pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("ja", "dark")])
+@pytest.mark.parametrize(("language", "scheme"), VARIANTS)
 def test_every_page_fits_the_screen_and_names_its_controls(model, line, page, launch, language, scheme):
     look_at_every_page(page, live_a_little(launch, model, language), language, scheme, "")
 

@@ -1,10 +1,11 @@
 """The console's main paths, as an owner takes them."""
 
+from queue import Queue
+
 import pytest
 from playwright.sync_api import expect
 
 from kodama.memory import store
-from kodama_cli.standins.model import delayed
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
@@ -54,11 +55,15 @@ def test_each_of_a_trio_appears_as_it_is_written_while_the_next_is_typing(model,
     expect(page.get_by_role("checkbox", name="Lenora")).to_be_disabled()
     press(page, "Talk with them")
     expect(page.get_by_role("heading", level=1)).to_have_text("Past self, Gonroku, Nimbo")
-    model.script({"reply": "First."}, delayed(3, {"reply": "Second."}), {"reply": "Third."})
+    replies = Queue()
+    model.respond = lambda _: {"reply": replies.get(timeout=20)}
+    replies.put("First.")
     page.keyboard.type("Gonroku, Nimbo, what shall I cook?\n")
     turn = page.locator(".turn").last
     expect(turn.locator(".prose")).to_have_text(["First."])
     expect(turn.locator(".typing")).to_contain_text("Nimbo is typing")
+    replies.put("Second.")
+    replies.put("Third.")
     expect(turn.locator(".prose")).to_have_text(["First.", "Second.", "Third."])
     expect(page.locator(".typing")).to_have_count(0)
 
@@ -98,7 +103,7 @@ def test_a_dropped_file_is_imported_after_saying_who_you_are(page):
     page.evaluate(DROP, ["chat.csv", "Date,Speaker,Text\n2025-03-08,Aki,I bought a cello\n2025-03-09,Ren,Play it\n"])
     expect(page.get_by_role("alert")).to_contain_text("Aki, Ren")
     page.get_by_label("Your name in the file").press_sequentially("Aki\n")
-    press(page, "Add 2 as memories for you")
+    press(page, "Import 2 for you")
     expect(page.locator(".words")).to_have_text(["Play it", "I bought a cello"])
 
 
@@ -131,7 +136,7 @@ def test_the_person_language_and_colours_are_switched(page):
     expect(page.locator(".person summary")).to_have_text("aki")
     for button in ("#language", "#theme", "#theme"):
         page.wait_for_load_state()
-        with page.expect_navigation(url=lambda _: True):
+        with page.expect_navigation():
             page.click(button)
     page.get_by_role("link", name="記憶").click()
     expect(page.locator(".person summary")).to_have_text("aki")

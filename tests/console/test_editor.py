@@ -1,6 +1,7 @@
 import re
 from datetime import timedelta
 from html import unescape
+from io import BytesIO
 
 import pytest
 
@@ -92,6 +93,13 @@ def test_a_new_persona_keeps_an_awkward_name_and_cannot_take_an_id(console, app)
     assert app.shared(PersonaLibrary).get("moth", "en").name == 'No: "#1"'
     assert 'No: "#1"' in unescape(console.get("/personas").text)
     assert [console.post("/personas", data={"id": id_}).status_code for id_ in ("echo", "../x")] == [422, 422]
+
+
+def test_an_avatar_is_replaced_only_by_a_picture(console):
+    address, picture = "/personas/nimbo/avatar.png", console.get("/personas/echo/avatar.png").data
+    assert console.post(address, data={"file": (BytesIO(b"<svg/>"), "a.png")}).status_code == 422
+    console.post(address, data={"file": (BytesIO(picture), "a.png")})
+    assert console.get(address).data == picture
 
 
 def test_a_facet_is_added_and_removed(console, app):

@@ -91,7 +91,7 @@ def test_an_import_asks_who_you_are_then_counts_then_stores_and_can_be_taken_out
     error = upload(console).json["error"]
     assert "Aki, Ren" in error
     assert "--me" not in error
-    assert "2 entries" in upload(console, me="Aki").json["html"]
+    assert "Entries: 2. Your own: 1." in upload(console, me="Aki").json["html"]
     assert store.everything(app, seeds.person.id) == []
     upload(console, me="Aki", step="store")
     own, other = store.everything(app, seeds.person.id)

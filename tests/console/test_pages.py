@@ -6,13 +6,17 @@ from pathlib import Path
 import pytest
 from botocore.exceptions import EndpointConnectionError
 
-from kodama.life.vault.store import Vault
-from kodama.people.directory import all_people, change_person, get_person
+from kodama.aws.keys import Shelf
+from kodama.channels.incoming import Place
+from kodama.chat.friend_book import Impression, Page
+from kodama.life.overview import lives_of
+from kodama.memory.facts import Fact, FactBook
+from kodama.people.directory import admit_room, all_people, change_person, get_person
 from kodama.reminders import store as reminders
 from kodama.texts import catalogue
 from kodama_cli.console import site
 from kodama_cli.console.charts import stacked
-from kodama_cli.console.graph import graph_of
+from kodama_cli.console.graph import drawing_of
 
 PAGES = ("/", "/memories", "/memories/imports", "/personas", "/people", "/reminders", "/life", "/usage")
 MARKUP = '"><blink>{{ 7*7 }}'
@@ -96,6 +100,18 @@ def test_a_reminder_is_skipped_once_however_often_it_is_pressed_and_a_cancelled_
     assert console.post("/chat/letters").json["letters"] == []
 
 
+def test_the_friend_book_has_facts_views_of_each_other_and_pages_from_rooms(console, app, seeds):
+    me, now, room = seeds.person.id, app.now(), Place("line", "C1", private=False)
+    admit_room(app, room, me)
+    change_person(app, me, lambda person: person.but(rooms=(room.scope,)))
+    fact = Fact(text="I live in Kobe", time=now, closed=now, sources=("m1",))
+    app.table.put(Shelf.FACTS.key(me, me), FactBook(facts=(fact,)))
+    for realm, about, text in ((room.scope, me, "Loud in company."), (room.scope, "nimbo", "A kettle with opinions.")):
+        app.table.put(Shelf.PAGE.key(realm, about), Page(impressions={"lenora": Impression(text=text, time=now)}))
+    page = console.get("/people").text
+    assert all(part in page for part in ("<s>I live in Kobe</s>", "Loud in company.", "A kettle with", "line:C1"))
+
+
 def test_a_person_is_blocked_and_unblocked(console, app, seeds):
     for answer, blocked in (("yes", True), ("no", False)):
         console.post(f"/people/{seeds.person.id}/block", data={"blocked": answer})
@@ -104,7 +120,7 @@ def test_a_person_is_blocked_and_unblocked(console, app, seeds):
 
 def test_the_graph_joins_notes_by_their_links_and_shows_words_that_have_no_note(app, seeds):
     seeds.notes("gonroku", {"research/Miso.md": "[[koji]] [[Miso]] [[Salt]]", "research/Koji.md": "[[MISO]] [[salt]]"})
-    graph = graph_of(Vault(app, seeds.person.id, "gonroku").cards())
+    graph = drawing_of(lives_of(app, seeds.person)[0])
     assert [(node.title.lower(), bool(node.card)) for node in graph.nodes] == [
         ("miso", True),
         ("koji", True),

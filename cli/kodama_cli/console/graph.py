@@ -1,4 +1,4 @@
-"""A vault as a graph: its notes, the words that they link to, and where each goes on the page."""
+"""Where each node of a vault's graph goes on the page, and which have room for a label."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kodama.chat.polish import clipped
-from kodama.life.vault.cards import Card, newest_first
-from kodama.life.vault.names import folded
+from kodama.life.overview import LifeView, graph_of
+from kodama.life.vault.cards import Card
 
 MOST_NOTES = 120
 _MOST_WORDS = 80
@@ -36,33 +36,28 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Graph:
+class Drawing:
     nodes: list[Node]
     edges: list[Edge]
 
 
-def notes_by_name(cards: Sequence[Card]) -> dict[str, Card]:
-    return {name: card for card in reversed(newest_first(cards)) for name in card.names}
-
-
-def graph_of(cards: Sequence[Card]) -> Graph:
-    named, notes = notes_by_name(cards), newest_first(cards)[:MOST_NOTES]
-    links = [(at, link) for at, card in enumerate(notes) for link in card.links]
-    spelled = {folded(link): link for _, link in links}
-    words = [word for word, _ in Counter(folded(link) for _, link in links).most_common() if word not in named]
-    words = words[:_MOST_WORDS]
-    numbers = {card.path: at for at, card in enumerate(notes)}
-    places = {name: numbers[card.path] for name, card in named.items() if card.path in numbers}
+def drawing_of(view: LifeView) -> Drawing:
+    """The newest notes, and the words without a note that they link to most."""
+    graph, notes = graph_of(view), view.notes[:MOST_NOTES]
+    places = {card.path: at for at, card in enumerate(notes)}
+    unwritten = {node.id for node in graph.nodes if node.kind == "open"}
+    mentions = Counter(target for source, target in graph.edges if source in places and target in unwritten)
+    words = [word for word, _ in mentions.most_common(_MOST_WORDS)]
     places |= {word: len(notes) + at for at, word in enumerate(words)}
-    ends = ((at, places[folded(link)]) for at, link in links if folded(link) in places)
-    edges = sorted({(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]})
-    return Graph(_nodes(notes, [spelled[word] for word in words], edges), edges)
+    ends = ((places[source], places[target]) for source, target in graph.edges if source in places and target in places)
+    edges = sorted({(min(pair), max(pair)) for pair in ends})
+    return Drawing(_nodes(notes, words, edges), edges)
 
 
 def _nodes(notes: Sequence[Card], words: Sequence[str], edges: Sequence[Edge]) -> list[Node]:
     titles = [*(card.title for card in notes), *words]
     degrees, labels = Counter(end for edge in edges for end in edge), [clipped(title, 20) for title in titles]
-    points = _spread(len(titles), edges)
+    points, scale = _spread(len(titles), edges), min(1, 3 / (len(titles) + 1) ** 0.3)
     order = sorted(range(len(titles)), key=lambda at: (at >= len(notes), -degrees[at]))
     wide = _fitting(labels, points, order, _WIDE)
     narrow = _fitting(labels, points, [at for at in order if at in wide], _NARROW)
@@ -70,8 +65,9 @@ def _nodes(notes: Sequence[Card], words: Sequence[str], edges: Sequence[Edge]) -
         Node(
             title,
             notes[at] if at < len(notes) else None,
-            *(round(float(value), 2) for value in points[at]),
-            radius=round(min(12, (5 if at < len(notes) else 2.5) + 1.6 * degrees[at] ** 0.5), 1),
+            x=round(float(points[at, 0]), 2),
+            y=round(float(points[at, 1]), 2),
+            radius=round(scale * min(12, (5 if at < len(notes) else 2.5) + 1.6 * degrees[at] ** 0.5), 1),
             label=labels[at],
             label_fits="always" if at in narrow else "wide" if at in wide else "never",
         )
@@ -89,10 +85,12 @@ def _spread(count: int, edges: Sequence[Edge]) -> NDArray[np.float64]:
     linked = np.zeros((count, count))
     for one, other in edges:
         linked[one, other] = linked[other, one] = 1
+    # In a crowd, links are slacker, or each cluster would shrink to a blot.
+    slack = max(1, count / 30) ** 1.5
     for heat in np.linspace(count**0.5 / 2, 0.01, _STEPS):
         apart = points[:, None] - points
         distance = np.maximum(np.abs(apart), 0.01)
-        force = (apart * (1 / distance**2 - 0.35 * linked * distance)).sum(axis=1) - 0.2 * points
+        force = (apart * (1 / distance**2 - 0.35 * linked * distance / slack)).sum(axis=1) - 0.2 * points
         points = points + force * np.minimum(1, heat / np.maximum(np.abs(force), 1e-9))
     plane = np.column_stack([points.real, points.imag])
     centred = plane - (plane.max(axis=0) + plane.min(axis=0)) / 2
@@ -107,6 +105,8 @@ def _fitting(labels: Sequence[str], points: NDArray[np.float64], order: Sequence
     for at in order:
         gaps = np.abs(pixels - pixels[at])
         inside = widths[at] / 2 <= min(pixels[at][0], size[0] - pixels[at][0])
-        if inside and all(gaps[it][0] > (widths[at] + widths[it]) / 2 or gaps[it][1] > _LETTER[1] for it in kept):
+        covers_a_dot = (gaps[:, 0] < widths[at] / 2 + 4) & (np.abs(pixels[:, 1] - pixels[at][1] - _LETTER[1]) < 11)
+        apart = all(gaps[it][0] > (widths[at] + widths[it]) / 2 or gaps[it][1] > _LETTER[1] for it in kept)
+        if inside and apart and not covers_a_dot.any():
             kept.add(at)
     return kept
