@@ -34,7 +34,7 @@ class Shelf(StrEnum):
     FACTS = "facts"  # the person that they are about
     PAGE = "page"  # the id of the person or character that the page is about
     REVIEW = "review"  # time#kind
-    REMINDER = "reminder"  # reminder id
+    REMINDER = "reminder"  # reminder id, or draft#person
     RITUAL = "ritual"  # kind
     MANNERS = "manners"  # one
     LIFE = "life"  # character
