@@ -35,6 +35,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=200, help="how many stories to run")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--every-call", nargs="?", const="", metavar="SCENE", help="fail each call of scenes in turn")
+    parser.add_argument("--minutes", type=float, default=60, help="when to stop early, and report on what has run")
     parser.add_argument("--trace", action="store_true", help="print what happened in each run that broke a promise")
     parser.add_argument("--limits", action="store_true", help="send input beyond each stated limit instead")
     options = parser.parse_args()
@@ -43,6 +44,7 @@ def main() -> int:
     logging.getLogger("kodama.webhook").addHandler(logging.NullHandler())
     totals: dict[str, Counter[str]] = {name: Counter() for name in ("Checked", "Faults", "Windows", "Broken")}
     gc.set_threshold(50_000)
+    stop = time.monotonic() + 60 * options.minutes
     for run in runs(options):
         totals["Checked"].update(run.verdict.seen + Counter({"runs": 1, "outside calls": len(run.calls)}))
         totals["Faults"].update(name for fault in run.injected.elements() for name in fault)
@@ -50,6 +52,8 @@ def main() -> int:
         totals["Broken"].update({promise for promise, _ in run.verdict.broken})
         if run.verdict.broken:
             print(*(run.lines if options.trace else ()), f"{run.name}: {run.verdict.broken}", sep="\n", flush=True)
+        if time.monotonic() > stop:
+            break
     for heading, counts in totals.items():
         print(f"\n{heading}", *(f"{count:8,}  {name}" for name, count in counts.most_common() or [("", 0)]), sep="\n")
     print(f"\n{time.process_time():.0f} s of CPU")

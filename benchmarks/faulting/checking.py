@@ -142,18 +142,20 @@ class Check:
         ]
         excuse = Window.PLATFORM_HISTORY if said.word in self._trace.from_history else None
         places = [name for name, text in self._everything.items() if said.word in text]
-        self._require(not places, "forgotten", f"{said.word} is in {places}", excuse)
-        running = [prompt.invocation for prompt in self._trace.prompts if said.word in prompt.words]
-        in_flight = any(
-            one.function == "reply" and one.began < when for one in running if one.overlaps(when - 200, when)
-        )
-        own = not said.event.answers or said.event.answers[-1][0] > when
-        self._require(
-            not later,
-            "forgotten",
-            f"{said.word} in a prompt",
-            excuse or (Window.IN_FLIGHT if in_flight or own else None),
-        )
+        met = {prompt.invocation for prompt in self._trace.prompts if said.word in prompt.words}
+        racing = {one for one in met if one.began < when and (one.failed or (one.ended or when) >= when)}
+        unchecked = any(one.function == "research" and one.failed and (one.ended or when) >= when for one in racing)
+        in_notes = unchecked and all(place.startswith("vaults/") for place in places)
+        kept = excuse or (Window.NOTE_UNCHECKED if in_notes else None)
+        self._require(not places, "forgotten", f"{said.word} is in {places}", kept)
+        answered_late = not said.event.answers or said.event.answers[-1][0] > when
+        in_flight = answered_late or any(one.function == "reply" for one in racing)
+        seen = excuse or (Window.IN_FLIGHT if in_flight else None)
+        self._require(not later, "forgotten", f"{said.word} in a prompt", seen)
+        replies = (one for one in self._world.running.invocations if one.function == "reply")
+        beside = said.word in self._world.removed_by_owner and any(one.overlaps(when - 1, when) for one in replies)
+        again = seen or (Window.IN_FLIGHT if beside else None)
+        self._require(self._trace.last_said.get(said.word, 0) < when, "forgotten", f"{said.word} was said again", again)
 
     @cached_property
     def _everything(self) -> dict[str, str]:

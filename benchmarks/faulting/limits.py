@@ -35,7 +35,7 @@ from kodama_cli.standins.line import LineStandIn
 SPARE_MEGABYTES = 150
 _CPU_SECONDS = 10
 _MEGABYTE = 1 << 20
-_BOMB_MEGABYTES = 200
+_BOMB_MEGABYTES = 300
 _YAML_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 _XML_BOMB = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(12))
 
@@ -106,7 +106,7 @@ def _cases(folder: Path, stack: LocalStack, line: LineStandIn) -> Iterator[Case]
     yield Case("import: deep JSON", imported("deep.jsonl", b'{"text":' + deep), "importing.bad_json")
     yield Case("import: a zip bomb", imported("bomb.zip", _zip_bomb("card.json")), "importing.not_text")
     for name, content, refusal in (
-        ("a zip bomb", _zip_bomb("manifest.json"), "archive.bad_zip"),
+        ("a zip bomb", _zip_bomb("manifest.json"), "archive.zip_too_large"),
         ("one that hides its size", _lying("manifest.json"), "archive.bad_zip"),
     ):
         yield Case(f"restore: {name}", partial(read_export, file(f"{name}.zip", content), "en"), refusal)

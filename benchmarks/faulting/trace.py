@@ -52,6 +52,7 @@ class Window(StrEnum):
     UNTOLD = "untold: the apology or notice met a fault too"
     PLATFORM_HISTORY = "recalled: Discord's own history still showed the words"
     IN_FLIGHT = "recalled: an answer that was under way held the words until its check"
+    NOTE_UNCHECKED = "recalled: research wrote a note during the forgetting, and failed before checking it"
     OVER_BUDGET = "overspent: by calls side by side, or whose count was lost"
 
 
@@ -92,6 +93,8 @@ class Trace:
         self.prompts: list[Prompt] = []
         self.from_history: set[str] = set()
         """Words that Discord's history gave back."""
+        self.last_said: dict[str, int] = {}
+        """When a platform last took each word."""
         self.lines: list[str] = []
         self._running, self._clock = running, clock
         self._unrecorded: defaultdict[Invocation | None, dict[int, Window]] = defaultdict(dict)
@@ -143,6 +146,7 @@ class Trace:
         elif call.service == "discord" and not call.writes and invocation not in self._sending:
             self.from_history.update(WORD.findall(answer))
         elif call.service in ("line", "discord"):
+            self.last_said |= dict.fromkeys(WORD.findall(body), self._running.tick())
             for number, part in MARK.findall(body):
                 self.note(f"{call.name} takes {number} {part}")
                 if part[0].isdigit():

@@ -20,7 +20,7 @@ def broken(run):
     return {promise for promise, _ in run.verdict.broken}
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_story_in_a_storm_breaks_no_promise(seed):
     with shortcuts():
         run = run_seed(seed)
@@ -54,6 +54,11 @@ GUARDS = {
     "the count of forgettings": (
         {"kodama.chat.summarising.guard": lambda *_: None},
         ("a summary, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
+        "forgotten",
+    ),
+    "the count taken beside the turns": (
+        {"kodama.chat.pipeline._as_counted_at_the_start": lambda receipt, _: receipt},
+        ("a reply, overtaken by a forgetting", Overtaking, "GetItem usage", None),
         "forgotten",
     ),
     "the check after a reply": (

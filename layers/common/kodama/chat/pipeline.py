@@ -19,6 +19,7 @@ from kodama.chat.events import is_hidden, is_spoken_to, is_talk
 from kodama.chat.opening import open_offline, open_visit
 from kodama.chat.receipts import DONE, Receipt, Waiting, furthest
 from kodama.chat.settling import settle
+from kodama.chat.talk import get_talk
 from kodama.chat.visit import Attempt, Visit
 from kodama.log import log_failure
 from kodama.manners.gate import quiet_now
@@ -36,7 +37,6 @@ class _Work:
     receipt: Receipt | None = None
     visit: Visit | None = None
     forgettings: int = 0
-    """Its scope's count of them when the turns were read."""
 
 
 def handle(app: App, incoming: Incoming, attempt: Attempt, *, repeated: bool = False) -> None:
@@ -85,8 +85,7 @@ def _finish(work: _Work, visit: Visit) -> bool:
         if work.receipt is None:
             visit.channel.dismiss(incoming)
             return True
-        if incoming.place.scope in (read := work.receipt.forgettings):
-            work.receipt = work.receipt.but(forgettings=read | {incoming.place.scope: work.forgettings})
+        work.receipt = _as_counted_at_the_start(work.receipt, work)
         work.receipt = receipts.create_receipt(app, incoming, work.receipt)
     elif work.receipt.stage == "answered" and work.receipt.unasked and quiet_now(app, visit.person):
         work.receipt = work.receipt.but(may_push=False)
@@ -100,6 +99,12 @@ def _finish(work: _Work, visit: Visit) -> bool:
         settle(visit, work.receipt)
         receipts.put_receipt(app, incoming, DONE)
     return True
+
+
+def _as_counted_at_the_start(receipt: Receipt, work: _Work) -> Receipt:
+    """The turns were read before the memories, so a forgetting since then has overtaken the answer too."""
+    scope, read = work.incoming.place.scope, receipt.forgettings
+    return receipt.but(forgettings=read | {scope: work.forgettings}) if scope in read else receipt
 
 
 def _replay(app: App, waiting: Waiting, attempt: Attempt) -> None:
@@ -175,7 +180,8 @@ def _answer(visit: Visit) -> Receipt | None:
     if not outgoing.bubbles:
         return visit.receipt if visit.receipt != Receipt() else None
     free = visit.incoming.kind is not Kind.TASK and not is_hidden(visit.incoming)
-    held = visit.talk.held if free and visit.served and not visit.receipt.traceless else ()
+    carries = visit.talk.held and free and visit.served and not visit.receipt.traceless
+    held = get_talk(visit.app, visit.place).held if carries else ()  # Read again: this may have been `/forget`.
     visit.cite(source for text in held for source in text.sources)
     bubbles = (*(bubble for text in held for bubble in text.bubbles), *outgoing.bubbles)
     return visit.receipt.but(outgoing=outgoing.but(bubbles=bubbles), carried=tuple(text.event for text in held))

@@ -1,0 +1,76 @@
+from datetime import timedelta
+
+import pytest
+
+from kodama.chat.recording import memory_id
+from kodama.memory import store
+
+NEWS = "I signed the lease on the shop."
+TEA = "remind me in 30 minutes to make tea"
+SENDS = "POST /v2/bot/message/"
+
+
+@pytest.fixture
+def aki(english, on_line):
+    return on_line.person("Aki")
+
+
+def writes_to(shelf, text=""):
+    return lambda call: call.operation == "PutItem" and f"'{shelf}#" in str(call.params) and text in str(call.params)
+
+
+def test_a_reminder_asked_for_in_words_waits_for_the_table(aki, outage, stack):
+    with outage("dynamodb"):
+        assert "I've kept that" in aki.say(TEA).text
+    assert "Reminder set" in aki.say("Back yet?").text
+    stack.advance(timedelta(minutes=31))
+    assert "make tea" in aki.heard().text
+
+
+def test_a_short_message_before_a_request_for_a_reminder_has_its_own_answer(aki, on_line, line):
+    on_line.post(line.say(aki.id, NEWS))
+    assert [text.split(".")[0] for _, text in aki.say(TEA).bubbles] == ["Noted", "Reminder set"]
+
+
+def test_a_reminder_that_the_platform_could_not_take_comes_by_itself_and_once(aki, line, stack):
+    aki.say(TEA)
+    line.fail(SENDS, 500, times=100)
+    stack.advance(timedelta(minutes=35))
+    assert not aki.heard()
+    line.recover()
+    stack.advance(timedelta(hours=2))
+    assert aki.heard().text.count("make tea") == 1
+
+
+def test_a_message_that_was_answered_but_could_not_be_saved_is_owned_up_to(aki, outage, stack):
+    with outage("dynamodb", writes_to("memory"), "ValidationException", 400):
+        assert "may not have been saved" in aki.say(NEWS).bubbles[-1].text
+    assert [dead.text for dead in stack.dead_letters()] == [NEWS]
+
+
+def test_an_apology_that_cannot_be_sent_goes_with_the_next_reply(aki, line, outage):
+    line.fail(SENDS, 500, times=100)
+    with outage("dynamodb", writes_to("receipt"), "ValidationException", 400):
+        assert not aki.say(NEWS)
+    line.recover()
+    assert aki.say("Hello?").text.startswith("Sorry")
+
+
+def test_a_waiting_event_that_always_fails_does_not_block_its_conversation(aki, outage, stack, app):
+    with outage("dynamodb"):
+        aki.say(NEWS)
+    with outage("dynamodb", writes_to("memory", NEWS), "ValidationException", 400):
+        aki.say("The weather is fine.")
+    assert [memory.text for memory in store.everything(app, aki.scope)] == ["The weather is fine."]
+    assert [dead.text for dead in stack.dead_letters()] == [NEWS]
+    assert not app.bucket.versions("waiting/")
+
+
+def test_a_held_answer_outlasts_the_forgetting_of_a_later_message(aki, line, model):
+    model.script({"reply": "First."}, {"reply": "Second."})
+    line.fail(SENDS, 500, times=100)
+    aki.say(NEWS)
+    aki.say("The weather is fine.")
+    line.recover()
+    heard = aki.say(f"/forget {memory_id(aki.place, aki.last_request.message_id)}").text
+    assert ("First." in heard, "Second." in heard) == (True, False)
