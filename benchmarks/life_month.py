@@ -163,6 +163,7 @@ class Month:
     tokens: Counter = field(default_factory=Counter)
     messages: Counter = field(default_factory=Counter)
     calls_at_night: int = 0
+    unanswered: int = 0
     orders_seen: int = 0
     effects: list = field(default_factory=list)
 
@@ -193,6 +194,7 @@ class Month:
             "over the search budget": max(self.searches.values()) > DAILY_SEARCHES,
             "over the token budget": max(self.tokens.values()) > DAILY_TOKENS,
             "over one message a day": max(self.messages.values()) > 1,
+            "the person went unanswered": self.unanswered > 0,
             "a model call in quiet hours": self.calls_at_night > 0,
         }
         return [check for check, failed in checks.items() if failed] + self.effects
@@ -252,7 +254,8 @@ def simulate(name, *, days=30, seed=0, language="en"):
                 clock.set(START + timedelta(hours=hour))
                 if hour % 24 == 20:
                     search.feed = [world.page(random.choice(world.things))]
-                    user.say(SAYINGS[language].format(random.choice(world.things)))
+                    heard = user.say(SAYINGS[language].format(random.choice(world.things)))
+                    month.unanswered += "Tell me more." not in heard.text
                 asked, searched = len(model.requests), len(search.queries)
                 stack.invoke("research", {"job": "hourly"})
                 stack.drain(jobs=False)

@@ -66,6 +66,13 @@ def test_something_said_becomes_a_want_a_plan_a_note_and_a_message(aki, model, s
     assert 'Wrote a note on "hydrangeas"' in model.requests[-1].text
 
 
+def test_a_want_that_answers_itself_keeps_its_topic_and_loses_the_claim(aki, model, said_first):
+    aki.say(WALK)
+    model.script({"topic": "hydrangeas", "outcome": "They are blue as a result of the soil's pH level."})
+    aki.tick()
+    assert aki.life.want.outcome == "Learn one surprising fact about hydrangeas."
+
+
 def test_forgetting_takes_the_want_its_note_and_its_leads(aki, said_first):
     aki.say(WALK)
     aki.tick()
@@ -140,6 +147,7 @@ def test_a_spent_search_plan_pauses_research(aki, model, search):
     aki.tick()
     assert not model.requests
     assert len(search.calls) == 1
+    assert "allowance is used up" in aki.say("/research").text
 
 
 def test_code_abandons_a_stalled_plan_and_the_next_plan_knows(aki, model, search):

@@ -64,10 +64,11 @@ def test_an_interest_lasts_when_three_notes_span_a_week():
         ("my wife Sarah's birthday flowers 12 Elm Street", "birthday flowers"),
         ("insulin tide times 2026", "tide times 2026"),
         ("Sarah", ""),
+        ("赤ちゃん 夜泣き", "赤ちゃん 夜泣き"),
     ],
 )
 def test_a_query_loses_names_and_private_details(query, left):
-    names = ["山田花子", *names_in("妻の美咲が言った。I asked my wife Sarah.")]
+    names = ["山田花子", *names_in("妻の美咲が赤ちゃんを見た。I asked my wife Sarah.")]
     assert scrubbed(query, names=names, private=["I take insulin by the tide"], subject="tide") == left
 
 

@@ -7,7 +7,7 @@ from kodama.chat.visit import Visit
 from kodama.life import showing, store
 from kodama.life.browsing import name_of, notes
 from kodama.life.model import Life
-from kodama.life.search import has_search
+from kodama.life.search import has_search, obstacle
 from kodama.llm.config import ModelConfig
 from kodama.people.model import Privacy
 from kodama.texts import Problem
@@ -89,7 +89,10 @@ def _lives(visit: Visit) -> dict[str, tuple[str, Life]]:
 
 def _lacks(visit: Visit) -> list[str]:
     has = {"life.no_model": ModelConfig.of(visit.app.settings).has_chat, "life.no_key": has_search(visit.app)}
-    return [visit.say(key) for key, present in has.items() if not present]
+    lacks = [key for key, present in has.items() if not present]
+    if not lacks and (reason := obstacle(visit.app, visit.payer, "research")):
+        lacks.append(f"life.waiting_{reason}")
+    return [visit.say(key) for key in lacks]
 
 
 def _names(visit: Visit, characters: list[str]) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from kodama.life.outside import without_addresses
 from kodama.life.words import one_line, telling
 
-_LONGEST = 120
 _KIN = (
     "wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|friend|boss"
     "|colleague|coworker|neighbour|neighbor|doctor|teacher|cat|dog"
@@ -26,12 +25,13 @@ _INTRODUCED = re.compile(
     r"([A-Z]\w+(?: [A-Z]\w+)?)"
     rf"|({_JAPANESE_NAME})(?:さん|くん|君|ちゃん|先生|部長|課長|先輩)|(?:{_JAPANESE_KIN})の({_JAPANESE_NAME})(?=[がはとも、])"
 )
+_NO_NAMES = ("赤", "母", "父", "皆", "奥", "兄", "姉", "客", "娘", "息子", "医者", "店員", "猫", "犬", "ワン")
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 
 
 def names_in(text: str, *, every_proper_noun: bool = False) -> list[str]:
     """The people whom a text introduces. Unasked research, which can afford to, also drops places and firms."""
-    names = [name for found in _INTRODUCED.findall(text) for name in found if name]
+    names = [name for found in _INTRODUCED.findall(text) for name in found if name and name not in _NO_NAMES]
     return names + (_PROPER_NOUN.findall(text) if every_proper_noun else [])
 
 
@@ -45,5 +45,5 @@ def scrubbed(query: str, *, names: Sequence[str], private: Iterable[str], subjec
         name = rf"(?<![A-Za-z0-9]){re.escape(part)}(?:['’]s|さん|くん|ちゃん)?(?![A-Za-z0-9])"
         query = re.sub(name, " ", query, flags=re.IGNORECASE)
     secret = telling(*private) - telling(subject)
-    query = " ".join(word for word in query.split() if secret.isdisjoint(telling(word)))[:_LONGEST]
+    query = " ".join(word for word in query.split() if secret.isdisjoint(telling(word)))
     return query if telling(query) else ""

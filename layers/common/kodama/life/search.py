@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from kodama.app import App
 from kodama.aws.keys import STACK, Key, Shelf
 from kodama.channels.fields import Fields
+from kodama.guard.screen import Verdict, screen
+from kodama.ids import digest
 from kodama.life.outside import Result, result_of
 from kodama.life.places import country_of
 from kodama.log import logger
@@ -26,7 +28,6 @@ _API_URL = "https://api.tavily.com"
 _RESULTS = 4
 _REASONS: dict[int, Reason] = {401: "key", 403: "key", 432: "quota", 433: "quota"}
 _PAUSES: dict[Reason, timedelta] = {"key": timedelta(hours=1), "quota": timedelta(hours=6)}
-_PAUSE = Shelf.LIMIT.key(STACK, "search-pause")
 
 
 class SearchFailed(Exception):
@@ -54,7 +55,7 @@ def searches_today(app: App, owner: str) -> dict[str, int]:
 
 def obstacle(app: App, payer: str, purpose: Purpose) -> Reason | None:
     """Why a search would fail now, as far as can be told without one."""
-    pause, own = app.start(app.table.get, _PAUSE, _Pause), app.start(searches_today, app, payer)
+    pause, own = app.start(app.table.get, _pause_key(app), _Pause), app.start(searches_today, app, payer)
     stack, counts, paused = searches_today(app, STACK), own.result(), pause.result()
     if paused:
         return paused.reason
@@ -80,7 +81,9 @@ def search(app: App, person: Person, payer: str, purpose: Purpose, query: str, *
         **({"country": country} if (country := country_of(person.timezone)) else {}),
     }
     found = (result_of(*map(row.text, ("title", "url", "content"))) for row in _post(app, body, timeout))
-    return list({result.url: result for result in found if result}.values())[:_RESULTS]
+    blocked = app.settings.items("KODAMA_BLOCKED_WORDS")
+    fit = (r for r in found if r and screen(f"{r.title}\n{r.text}", extra_words=blocked) is not Verdict.REFUSE)
+    return list({result.url: result for result in fit}.values())[:_RESULTS]
 
 
 def _fits(app: App, stack: dict[str, int], own: dict[str, int], purpose: Purpose, *, more: int) -> bool:
@@ -90,6 +93,11 @@ def _fits(app: App, stack: dict[str, int], own: dict[str, int], purpose: Purpose
     else:
         share = own.get(purpose, 0) + more <= limit * _PAYERS_SHARE
     return share and sum(stack.values()) + more <= limit
+
+
+def _pause_key(app: App) -> Key:
+    # A new API key starts unpaused.
+    return Shelf.LIMIT.key(STACK, "search-pause", digest(app.settings.get("TAVILY_API_KEY"), length=4))
 
 
 def _counter(app: App, owner: str) -> Key:
@@ -114,7 +122,7 @@ def _post(app: App, body: dict[str, object], timeout: float) -> list[Fields]:
     reason = _REASONS.get(response.status_code, "busy")
     wait = response.headers.get("retry-after", "")
     if pause := _PAUSES.get(reason) or (wait.isdecimal() and timedelta(seconds=min(int(wait[:6]), 3600))):
-        app.table.put(_PAUSE, _Pause(reason=reason), expires=app.now() + pause)
+        app.table.put(_pause_key(app), _Pause(reason=reason), expires=app.now() + pause)
     raise SearchFailed(reason)
 
 

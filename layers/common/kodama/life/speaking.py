@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kodama.aws.errors import Conflict
-from kodama.channels.outgoing import Outgoing
+from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.chat.prompt import quoted
 from kodama.chat.scene import sees_journal
 from kodama.chat.turns import Reply
@@ -16,6 +16,7 @@ from kodama.life.model import Thought
 from kodama.life.outside import without_addresses
 from kodama.life.vault.cards import Card
 from kodama.life.vault.store import Vault
+from kodama.manners import quota
 from kodama.manners.gate import is_welcome, may_speak
 from kodama.memory.forgettings import guard
 from kodama.personas.library import PersonaLibrary
@@ -41,7 +42,8 @@ def fire(visit: Visit) -> Outgoing | None:
     visit.afterwards(log_telling, character=character, note=card.id)
     source = [f"{visit.say('life.sources')} {url}" for url in found[0].texts("sources")[:1]]
     read_it = visit.button("vault.read_button", f"/notes @{handle_of(card)}")
-    return Outgoing(bubbles=(bubble.but(text="\n\n".join((text, *source))),), buttons=(read_it,))
+    warnings = [Bubble(text=line) for line in [quota.warning(visit)] if line]
+    return Outgoing(bubbles=(bubble.but(text="\n\n".join((text, *source))), *warnings), buttons=(read_it,))
 
 
 def log_telling(visit: Visit, character: str, note: str) -> None:

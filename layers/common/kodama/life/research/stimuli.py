@@ -97,7 +97,7 @@ def _season(hour: Hour) -> list[Stimulus]:
         *(stimulus("life.in_season", topic) for topic in desk.say(f"life.month_{month}").split(", ")),
         *(stimulus("life.interest_today", topic_of(interest)) for interest in hour.persona.interests),
         *(
-            stimulus("life.interest_today", grown.word).but(kind="link", sources=grown.sources, journal=grown.journal)
+            stimulus("life.interest_today", grown.word).but(sources=grown.sources, journal=grown.journal)
             for grown in interests_of(desk.cards)
         ),
     ]

@@ -61,7 +61,7 @@ def tick(app: App, person: Person, persona: Persona, *, daily_tokens: int, deadl
         with Meter(app, person.id, PURPOSE, allowance=allowance, background=True) as meter:
             hour = _wake(app, person, persona, life, meter, tokens, deadline)
             _work(hour)
-        _store(hour, unchanged)
+        _store(hour, life, unchanged)
     except ModelError as error:
         log_failure("tick put off", error, person=person.id)
     finally:
@@ -135,14 +135,15 @@ def _work(hour: Hour) -> None:
         choose_want(hour)
 
 
-def _store(hour: Hour, unchanged: store.Guard) -> None:
+def _store(hour: Hour, claimed: Life, unchanged: store.Guard) -> None:
     app, person, effects = hour.desk.app, hour.desk.person, hour.desk.effects
 
     def change(stored: Life) -> Life:
         return hour.life.but(on=stored.on, busy_until=None)
 
     # What was spent counts even if the work has to be dropped.
-    if store.change_life(app, person.id, effects.character, lambda stored: stored.but(today=hour.life.today)) is None:
+    life = store.change_life(app, person.id, effects.character, lambda stored: stored.but(today=hour.life.today))
+    if life is None or (life.want, life.leads) != (claimed.want, claimed.leads):
         return
     with suppress(Conflict):
         write_effects(app, effects, person.scopes, unchanged)

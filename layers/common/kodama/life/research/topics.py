@@ -20,6 +20,11 @@ _INWARD = re.compile(
     r"|内省|内面|自我|自己(?:認識|理解|分析|省察|同一|意識)|存在(?:意義|理由)|メタ認知|考えること(?:について|とは)",
     re.IGNORECASE,
 )
+_ASKS = re.compile(
+    r"[?？]|\b(?:find out|know|learn|discover|understand|identify|work out|be able|whether|why|how)\b"
+    r"|知[るりら]|わか[るっ]|分か|確かめ|調べ|なぜ|突き止め|見つけ|理解|たい|か。?$",
+    re.IGNORECASE,
+)
 _ACTION_WORDS = telling(
     "search web internet online look read write edit delete note vault memory recall channel message recent thought "
     "log mood affinity complete step abandon plan rest propose send wish feature check browse topic outcome want "
@@ -35,6 +40,11 @@ def fault_in(topic: str, outcome: str = "") -> Fault | None:
     if not is_short_phrase(topic):
         return "shapeless"
     return "only_an_action" if is_only_an_action(topic) or (outcome and is_only_an_action(outcome)) else None
+
+
+def is_a_claim(outcome: str) -> bool:
+    """A small model answers its own question. Kept as the goal, its guess would stand in later prompts as fact."""
+    return not _ASKS.search(outcome)
 
 
 def is_inward(text: str) -> bool:

@@ -13,7 +13,7 @@ from kodama.life.model import Stimulus, Want
 from kodama.life.outside import cleaned, topic_of
 from kodama.life.research.hour import Hour
 from kodama.life.research.stimuli import mark_of, stimuli
-from kodama.life.research.topics import Fault, fault_in, is_inward, is_only_an_action
+from kodama.life.research.topics import Fault, fault_in, is_a_claim, is_inward, is_only_an_action
 from kodama.life.research.wear import Wear
 from kodama.life.showing import log_text, section
 from kodama.llm.errors import Refused, Unusable
@@ -48,8 +48,9 @@ def choose_want(hour: Hour) -> None:
         _use_up(hour, stimulus)
         if not (stimulus := next((other for other in chain([stimulus], candidates) if other.topic), None)):
             return
-        topic, outcome = stimulus.topic, desk.say("life.plain_outcome", topic=stimulus.topic)
-        desk.read = [stimulus]
+        topic, desk.read = stimulus.topic, [stimulus]
+    if fault or is_a_claim(outcome):
+        outcome = desk.say("life.plain_outcome", topic=topic)
     _use_up(hour, stimulus)
     origin = desk.origin_of(f"{topic} {outcome}")
     desk.want = Want(
