@@ -5,7 +5,7 @@ import click
 from kodama.app import App
 from kodama.archive.erasing import erase_person
 from kodama.people.access import is_member
-from kodama.people.directory import all_people, change_person, meet
+from kodama.people.directory import all_people, meet, set_blocked
 from kodama.people.model import Person
 from kodama.texts import Problem, say
 from kodama_cli.doctor.showing import confirm, print_table
@@ -61,8 +61,7 @@ def block(invocation: Invocation, who: str) -> None:
     app = invocation.app
     # Someone in an admitted room can be blocked before they have said anything.
     person = meet(app, account_of(who)) if who.startswith(("line:", "discord:")) else _find(app, who)
-    for scope in person.scopes:
-        change_person(app, scope, lambda stored: stored.but(blocked=True))
+    set_blocked(app, person, True)
     click.echo(say(invocation.language, "owner.blocked", who=person.account))
 
 
@@ -72,8 +71,7 @@ def block(invocation: Invocation, who: str) -> None:
 def unblock(invocation: Invocation, who: str) -> None:
     """Answer them again."""
     person = _find(invocation.app, who)
-    for scope in person.scopes:
-        change_person(invocation.app, scope, lambda stored: stored.but(blocked=False))
+    set_blocked(invocation.app, person, False)
     click.echo(say(invocation.language, "owner.unblocked", who=person.account))
 
 

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, render_template
 
 from kodama.aws.keys import Shelf
-from kodama.chat.friend_book import MOST_AFFINITY, Page
+from kodama.chat.friend_book import LONGEST, MOST_AFFINITY, Page
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
 from kodama.people.access import is_member
-from kodama.people.directory import all_people, all_rooms, change_person, get_person, meet
+from kodama.people.directory import all_people, all_rooms, get_person, meet, set_blocked
 from kodama.people.model import Room
 from kodama.texts import Problem
 from kodama_cli.console.answers import Answer, done, typed
 from kodama_cli.console.viewer import viewer
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
-
-_LONGEST = {"name": 40, "profile": 500}
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def page() -> str:
         rooms=rooms,
         now=app.now(),
         most_affinity=MOST_AFFINITY,
-        longest=_LONGEST,
+        longest=LONGEST,
     )
 
 
@@ -53,8 +51,8 @@ def page() -> str:
 def save_profile() -> Answer:
     fields = {"name": " ".join(typed("name").split()), "profile": typed("profile").strip()}
     for field, value in fields.items():
-        if len(value) > _LONGEST[field]:
-            raise Problem("profile.too_long", most=_LONGEST[field])
+        if len(value) > LONGEST[field]:
+            raise Problem("profile.too_long", most=LONGEST[field])
     app = viewer().app
     for scope in meet(app, viewer().account).scopes:
         app.table.update(Shelf.PAGE.key(scope, scope), Page, lambda page: (page or Page()).but(**fields))
@@ -65,8 +63,7 @@ def save_profile() -> Answer:
 def block(person_id: str) -> Answer:
     app, blocked = viewer().app, typed("blocked") == "yes"
     person = get_person(app, person_id[:64]) or abort(404)
-    for scope in person.scopes:
-        change_person(app, scope, lambda stored: stored.but(blocked=blocked))
+    set_blocked(app, person, blocked)
     return done("person_blocked" if blocked else "person_unblocked")
 
 

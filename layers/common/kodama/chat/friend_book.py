@@ -19,6 +19,7 @@ _AFFINITY_HALF_LIFE = timedelta(days=120)
 _MOOD_HALF_LIFE = timedelta(hours=6)
 _LARGEST_STEP = 2
 IMPRESSION_CHARS = 160
+LONGEST = {"name": 40, "profile": 500}
 
 
 class Feeling(Record):

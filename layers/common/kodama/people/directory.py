@@ -76,6 +76,12 @@ def change_person(app: App, person: str, change: Callable[[Person], Person]) -> 
     return saved
 
 
+def set_blocked(app: App, person: Person, blocked: bool) -> None:
+    """On every linked account."""
+    for scope in person.scopes:
+        change_person(app, scope, lambda stored: stored.but(blocked=blocked))
+
+
 def change_room(app: App, place: Place, change: Callable[[Room], Room]) -> Room:
     new = Room(id=place.scope, place=place)
     app.table.put(Roster.ROOMS.key(new.id), Listing(id=new.id))

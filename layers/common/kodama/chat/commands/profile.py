@@ -7,13 +7,12 @@ from kodama.channels.outgoing import Outgoing, notice
 from kodama.chat import dates
 from kodama.chat.commands.arguments import means, subcommand
 from kodama.chat.events import is_hidden
-from kodama.chat.friend_book import Page, read_pages, realm_of
+from kodama.chat.friend_book import LONGEST, Page, read_pages, realm_of
 from kodama.chat.visit import Visit
 from kodama.memory.facts import read_facts
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
-_LONGEST = {"name": 40, "profile": 500}
 _FACTS = 10
 
 
@@ -28,8 +27,8 @@ def profile(visit: Visit, text: str) -> Outgoing:
         field, value = (
             ("name", " ".join(rest.split())) if action == "name" else ("profile", rest if action == "about" else text)
         )
-        if len(value) > _LONGEST[field]:
-            raise Problem("profile.too_long", most=_LONGEST[field])
+        if len(value) > LONGEST[field]:
+            raise Problem("profile.too_long", most=LONGEST[field])
         _write(visit, **{field: value})
     if visit.place.private or is_hidden(visit.incoming) or text == "show":
         return _shown(visit)
