@@ -21,6 +21,7 @@ from .running import Running, current
 from .trace import Trace
 from .weather import Call, Fault, Weather
 
+_ROUND_TRIP = 0.001
 _READ_TIMEOUT = 8
 _THROTTLES = {"dynamodb": ("ProvisionedThroughputExceededException", 400), "s3": ("SlowDown", 503)}
 
@@ -54,6 +55,7 @@ class Wires:
         if invocation.dead:
             raise Killed
         self._running.give_way()
+        self._stack.clock.sleep(_ROUND_TRIP)
         fault = None if invocation.function == "owner" else self._weather.fault(call, self._stack.clock)
         if fault:
             invocation.failed.add(call.service)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
@@ -107,10 +107,14 @@ def _content(path: Path, name: str) -> bytes:
         if path.is_dir():
             return (path / name).read_bytes()
         with ZipFile(path) as bundle:
-            if bundle.getinfo(name).file_size > _ZIPPED_MEGABYTES << 20:
+            entry = bundle.getinfo(name)
+            if entry.file_size > _ZIPPED_MEGABYTES << 20:
                 raise Problem("archive.zip_too_large", path=path, name=name, megabytes=_ZIPPED_MEGABYTES)
-            with bundle.open(name) as member:
-                return member.read(_ZIPPED_MEGABYTES << 20)
+            # zipfile bounds what it inflates only for these methods, and only in a read of a given size.
+            if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise Problem("archive.bad_zip", path=path)
+            with bundle.open(entry) as member:
+                return member.read(entry.file_size + 1)
     except (FileNotFoundError, KeyError):
         raise Problem("archive.not_an_export", path=path, name=name) from None
     except (BadZipFile, zlib.error, EOFError, RuntimeError):

@@ -143,17 +143,23 @@ class Sending:
             try:
                 return (self._may_be_a_repeat and self._find(body)) or post()
             except Unanswered:
-                return self._find(body) or post()
+                # If looking fails too, posting again at once would most likely add a copy.
+                return self._look_for(body) or post()
 
         return self._sent.get(key, post_unless_there)
 
     def _find(self, body: dict[str, Any]) -> str:
+        with suppress(ChannelDown):
+            return self._look_for(body)
+        return ""
+
+    def _look_for(self, body: dict[str, Any]) -> str:
         if self._hidden or self._user_install:
             return ""
         try:
             path = ("channels", self._places.channel_id(self._incoming.place), "messages")
             latest = objects(self._api.call("GET", *path, query={"limit": _LOOK_BACK}, repeatable=False))
-        except (Blocked, ChannelDown):
+        except Blocked:
             return ""
         accounted_for = {self._original_id, *self._sent.values()}
         for message in reversed(latest):
