@@ -19,7 +19,10 @@ from tests.life.scenes import Friends, acting
 WALK = "I walked to Meigetsuin with my sister Hana and the hydrangeas were blue"
 ANSWERS = {
     "Wanting": {"topic": "hydrangeas", "outcome": "Know why the hydrangeas that Hana saw at Meigetsuin turn blue."},
-    "Planning": {"steps": ["hydrangea colour soil", "read the channel", "hydrangea aluminium"], "links": ["soil"]},
+    "Planning": {
+        "steps": ["Search 1: 'hydrangea colour soil'", "read the channel", "hydrangea aluminium"],
+        "links": ["soil"],
+    },
     "Step": acting(("propose",)),
     "Finding": {"summary": "Hydrangeas turn blue in acid soil.", "opinion": "A living gauge!"},
     "Line": {"reply": "Hydrangeas are pH meters!"},

@@ -1,5 +1,6 @@
 """From a stimulus to a want and its plan. Where the model's won't do, code makes a plain one."""
 
+import re
 from itertools import chain
 
 from pydantic import BaseModel
@@ -19,6 +20,8 @@ from kodama.life.showing import log_text, section
 from kodama.llm.errors import Refused, Unusable
 
 MAX_STEPS = 3
+# A step may be searched for as it is, and small models number and quote theirs.
+_LABEL = re.compile(r"^(?:(?:search|step|検索|手順) ?\d? ?[:：]|\d[.)．](?!\d))", re.IGNORECASE)
 _LINKS = 3
 _MARKS_KEPT = 150
 _ABANDONED_SHOWN = 3
@@ -124,7 +127,7 @@ def _links(plan: Planning, want: Want) -> tuple[str, ...]:
 
 def _steps(plan: Planning, want: Want) -> tuple[str, ...]:
     steps: dict[frozenset[str], str] = {}
-    for step in (clipped(cleaned(step[:400]), 100) for step in plan.steps[:10]):
+    for step in (clipped(_LABEL.sub("", cleaned(step[:400])).strip("\"'「」 "), 100) for step in plan.steps[:10]):
         concrete = not is_inward(step) and not is_only_an_action(step)
         if concrete and words.bears_on(step, f"{want.topic} {want.outcome}"):
             steps.setdefault(words.telling(step), step)
