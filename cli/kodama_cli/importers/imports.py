@@ -108,7 +108,7 @@ def _import(
     if dry_run:
         added, embedded = _count_new(app, person.id, entries), True
     else:
-        added = _store(app, directory.enrol(app, account), earlier or record, chats, progress, resuming=bool(earlier))
+        added = _store(app, directory.meet(app, account), earlier or record, chats, progress, resuming=bool(earlier))
         embedded = indexing.refresh(app, person.id)
     return Report(
         id=import_id,
