@@ -8,6 +8,7 @@ import pytest
 from botocore.exceptions import ConnectionError as ConnectionFailed
 
 from kodama.aws.scheduler import Scheduler
+from kodama.chat.turns import recent_turns
 from kodama.reminders import store
 from kodama_cli.standins.model import out_of_credit
 
@@ -276,3 +277,68 @@ def test_nothing_is_sent_after_an_unfollow_and_the_series_goes_on(aki, line, app
 )
 def test_a_command_that_cannot_be_carried_out_says_why(on_discord, command, expected):
     assert expected in on_discord.person().say(command).text
+
+
+def test_several_are_cancelled_together_or_not_at_all(aki, app):
+    for hour in (7, 8, 9):
+        aki.say(f"/remind 明日{hour}時 薬")
+    assert "7番" in aki.say("/reminders 取消 1 7").text
+    aki.say("/reminders 取消 1番、３番")
+    assert due(app, aki) == ["06-11 08:00"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "さっきのリマインダーキャンセルして",
+        "リマインダー見せて",
+        "cancel the stretch reminder",
+        "stop reminding me to stretch",
+        "What reminders do I have?",
+        "/reminders cancel stretch",
+        "/reminders skip 1 next week",
+    ],
+)
+def test_a_loosely_worded_wish_shows_the_list_and_changes_nothing(aki, app, text):
+    aki.say("/remind 毎日9時 stretch")
+    assert "1. stretch" in aki.say(text).buttons
+    assert due(app, aki) == ["06-11 09:00"]
+
+
+def test_an_afterthought_completes_the_time_once_it_is_confirmed(aki):
+    aki.say("毎日8時に薬って言って。ただし日曜は除く")
+    assert "金曜・土曜 08:00" in aki.say("日曜は除く").text
+
+
+def test_weekends_and_holidays_survive_a_change_of_hour_but_not_of_days(aki):
+    aki.say("/remind 土日祝の9時 掃除")
+    assert "土曜・日曜と祝日 10:00" in aki.say("/reminders 変更 1 10時").text
+    assert "毎週 火曜 10:00" in aki.say("/reminders 変更 1 火曜").text
+
+
+def test_the_character_knows_of_a_delivered_repeat_once(aki, app, model, stack):
+    aki.say("/remind 5分ごと 白湯")
+    stack.advance(16 * MINUTE)
+    aki.say("ありがとう")
+    assert str(model.requests[-1]).count("⏰ 白湯") == 1
+    assert due(app, aki) == ["06-10 12:25"]
+
+
+@pytest.mark.parametrize("asking", ["毎朝7時に薬って言って", "/remind 毎朝7時 薬"])
+def test_unsending_the_request_takes_the_delivered_turn_too(aki, app, line, jump, asking):
+    aki.say(asking)
+    request = aki.last_request.message_id
+    jump("06-11T07:00")
+    assert len(recent_turns(app, aki.scope, aki.place.conversation)) == 1
+    aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
+    assert recent_turns(app, aki.scope, aki.place.conversation) == ()
+
+
+@pytest.mark.parametrize("unsent", [False, True])
+def test_a_held_reminder_goes_when_its_request_does(aki, line, jump, unsent):
+    aki.say("明日の朝7時に薬って言って")
+    request, line.used = aki.last_request.message_id, 200
+    jump("06-11T07:00")
+    if unsent:
+        aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
+    assert ("⏰ 薬" in aki.say("おはよう").text) is not unsent

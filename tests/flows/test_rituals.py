@@ -239,3 +239,11 @@ def test_an_answer_can_go_to_the_journal_past_a_companion(aki, stack, app):
     aki.press("Answer in journal")
     aki.say("I keep putting off the tax return.")
     assert [memory.journal for memory in store.everything(app, aki.scope)] == [True]
+
+
+@pytest.mark.parametrize("command", ["/rituals 全部 オフ", "/rituals all off"])
+def test_all_can_be_turned_off_at_once(on_line, command):
+    aki = on_line.person()
+    assert "21:00" in aki.say("/rituals question 21:00").text
+    assert "21:00" not in aki.say(command).text
+    assert "21:00" not in aki.say("/rituals").text

@@ -57,8 +57,6 @@ def snooze(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
 
 
 def skip(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
-    if reminder.rule is None:
-        raise Problem("reminders.not_repeating", number=reminder.number)
     if reminder.due and reminder.event != visit.incoming.id:
         reminder = _changed(visit, reminder, due=reminder.following(reminder.due), event=visit.incoming.id)
     if reminder.due is None:
@@ -138,6 +136,7 @@ def _fields_of(reminder: Reminder) -> Fields:
         **rule.model_dump(include={"every", "interval", "weekdays", "days", "nths", "workday", "months"}),
         **{name: Fields(year=day.year, months=(day.month,), days=(day.day,)) for name, day in bounds.items() if day},
         skip_holidays=rule.skip_holidays or None,
+        or_holidays=rule.or_holidays,
         shift_days=early,
         clocks=tuple(Clock(hour=hour, minute=minute, exact=True) for hour, minute in times),
     )

@@ -1,19 +1,24 @@
 """/reminders: which reminder is meant, what is to be done with it, and whether the asker may."""
 
+import re
 import unicodedata
+from functools import reduce
 
-from kodama.channels.outgoing import Outgoing
+from kodama.channels.outgoing import Outgoing, notice
 from kodama.chat.visit import Visit
 from kodama.reminders import store
-from kodama.reminders.changing import ACTIONS, Action, cancel, done, show, snooze
+from kodama.reminders.changing import ACTIONS, Action, cancel, done, show, skip, snooze
 from kodama.reminders.model import Reminder
 from kodama.reminders.showing import listing
 from kodama.texts import Problem
 
+_ID = re.compile("r[a-z2-7]{10}")
+_NUMBERS = re.compile(r"\d+(?:番?(?:[ ,、と・]|and)+\d+)*番?")
+
 
 def act(visit: Visit, text: str) -> Outgoing:
     first, second, rest = (*text.split(maxsplit=2), "", "", "")[:3]
-    verb, name = (unicodedata.normalize("NFKC", word).lower().strip("#.") for word in (first, second))
+    verb, name = (unicodedata.normalize("NFKC", word).lower().strip("#.番") for word in (first, second))
     if verb in ("", "list", "一覧"):
         return listing(visit, store.coming_in(visit.app, visit.scopes))
     if verb.isdecimal():
@@ -21,10 +26,30 @@ def act(visit: Visit, text: str) -> Outgoing:
     if verb not in ACTIONS:
         raise Problem("reminders.how")
     action = ACTIONS[verb]
-    reminder = _chosen(visit, name, action)
-    if not _may(visit, reminder, action):
+    names = [name]
+    if action in (cancel, skip, done) and _NUMBERS.fullmatch(
+        listed := unicodedata.normalize("NFKC", f"{name} {rest}").strip()
+    ):
+        names, rest = list(dict.fromkeys(re.findall(r"\d+", listed))), ""
+    unnamed = name and not (names[0].isdecimal() or _ID.fullmatch(name))
+    if unnamed or (rest and action in (cancel, skip, done)):
+        return to_pick_from(visit)
+    chosen = [_chosen(visit, name, action) for name in names]
+    if not all(_may(visit, reminder, action) for reminder in chosen):
         raise Problem("reminders.not_yours")
-    return action(visit, reminder, rest)
+    if action is skip and (once := next((it for it in chosen if it.rule is None), None)):
+        raise Problem("reminders.not_repeating", number=once.number)
+    return reduce(Outgoing.followed_by, (action(visit, reminder, rest) for reminder in chosen))
+
+
+def to_pick_from(visit: Visit) -> Outgoing:
+    coming = store.coming_in(visit.app, visit.scopes)
+    shown = listing(visit, coming)
+    return (
+        notice(f"{visit.say('reminders.as_they_stand')}\n\n{shown.bubbles[0].text}", *shown.buttons)
+        if coming
+        else shown
+    )
 
 
 def _chosen(visit: Visit, name: str, action: Action) -> Reminder:

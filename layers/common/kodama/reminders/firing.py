@@ -2,13 +2,17 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from kodama.aws.scheduler import Scheduler, SchedulerDown
 from kodama.channels.outgoing import Bubble, Outgoing
+from kodama.chat.gathering import cast_of
+from kodama.chat.turns import Reply
 from kodama.chat.visit import Visit
 from kodama.chat.voice import in_voice
 from kodama.guard.screen import Verdict, screen
 from kodama.manners.quota import warning
+from kodama.memory import store as memories
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 from kodama.reminders import store
@@ -57,8 +61,8 @@ def _message(visit: Visit, reminder: Reminder, at: datetime) -> Outgoing:
         lines.append(visit.say("reminders.late", time=moment_text(at, zone, language)))
     if voice := _voice(visit, reminder, "reminder_letter" if dated else "reminder_due"):
         lines.insert(0, voice.text)
-    # Its sources are not cited: a command leaves no memory, and citing a missing one counts as forgetting it.
     bubble = (voice or Bubble(text="")).but(text="\n".join(lines))
+    _keep_as_said(visit, reminder, bubble)
     running_out = warning(visit)
     return Outgoing(
         bubbles=(bubble, Bubble(text=running_out)) if running_out else (bubble,),
@@ -69,6 +73,25 @@ def _message(visit: Visit, reminder: Reminder, at: datetime) -> Outgoing:
         ),
         ping="" if reminder.place.private else reminder.account,
     )
+
+
+def _keep_as_said(visit: Visit, reminder: Reminder, bubble: Bubble) -> None:
+    """So that the character knows what "thanks" is for, and so that it goes if its request is forgotten."""
+    since_anyone_spoke = takewhile(lambda turn: not turn.text, reversed(visit.turns))
+    # A frequent repeat is kept once, or it would crowd the conversation out of the prompt.
+    if not any(reply.sources == reminder.sources for turn in since_anyone_spoke for reply in turn.replies):
+        speaker = cast_of(visit)[0]
+        reply = Reply(
+            speaker=bubble.speaker if bubble.name else speaker.id,
+            name=bubble.name or speaker.name,
+            text=bubble.text,
+            sources=reminder.sources,
+            journal=reminder.journal,
+        )
+        visit.keep_turn(reply, journal=reminder.journal)
+    # A command leaves no memory, and a receipt that cites a missing one counts it as forgotten.
+    standing = memories.get_many(visit.app, visit.scope, reminder.sources)
+    visit.receipt = visit.receipt.but(sources=tuple(memory.id for memory in standing))
 
 
 def _voice(visit: Visit, reminder: Reminder, prompt: str) -> Bubble | None:

@@ -36,6 +36,8 @@ class Rule(Record):
     """The month's first (1) or LAST working day."""
     months: tuple[int, ...] = ()
     skip_holidays: bool = False
+    or_holidays: bool = False
+    """Public holidays count as well as the weekdays: 土日祝."""
     until: date | None = None
 
 
@@ -91,7 +93,7 @@ def falls_on(rule: Rule, day: date, zone: ZoneInfo) -> bool:
     return (
         _periods_between(rule.every, rule.start, day) % rule.interval == 0
         and (not rule.months or day.month in rule.months)
-        and (not rule.weekdays or day.weekday() in rule.weekdays)
+        and (not rule.weekdays or day.weekday() in rule.weekdays or (rule.or_holidays and is_holiday(day, zone)))
         and (not rule.days or any(day == day_in(day.year, day.month, wanted) for wanted in rule.days))
         and (not rule.nths or any(_is_nth(day, nth) for nth in rule.nths))
         and (not rule.workday or day == workday_in(day.year, day.month, rule.workday, zone))

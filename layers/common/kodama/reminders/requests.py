@@ -7,6 +7,8 @@ from kodama.chat.names import named_in
 from kodama.chat.visit import Visit
 from kodama.llm.errors import ModelError
 from kodama.personas.library import PersonaLibrary
+from kodama.reminders.choosing import to_pick_from
+from kodama.reminders.cues import is_about_reminders
 from kodama.reminders.filling import filled_by_model, with_the_models_help
 from kodama.reminders.reading.request import commanded_request, overheard_request
 from kodama.reminders.setting import answer, begin
@@ -24,7 +26,8 @@ def by_command(visit: Visit, text: str) -> Outgoing:
 def in_plain_words(visit: Visit) -> Outgoing | None:
     text = _without_the_call(visit)
     if (request := overheard_request(text)) is None:
-        return None
+        # Left to a character, "cancel that reminder" would be agreed to and not done.
+        return to_pick_from(visit) if is_about_reminders(text) else None
     return begin(visit, with_the_models_help(visit, request, text), text)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kodama.channels.channel import Obstacle
 from kodama.channels.outgoing import Button, Outgoing, notice
 from kodama.chat.visit import Visit
 from kodama.manners.quota import forecast, warning
@@ -20,6 +21,8 @@ def confirmation(visit: Visit, reminder: Reminder, heading: str) -> Outgoing:
         lines.append(visit.say("reminders.in_room"))
     if obstacle := visit.app.channel(reminder.place).obstacle(reminder.place):
         known = f"obstacle_{obstacle}" in catalogue(visit.language, "reminders")
+        # That text is about direct messages.
+        known &= reminder.place.private or obstacle is not Obstacle.UNREACHABLE
         lines.append(visit.say(f"reminders.obstacle_{obstacle}" if known else "reminders.obstacle"))
     if reminder.rule:
         lines.append(forecast(visit, times_a_month(reminder.rule, reminder.zone, visit.app.now())))

@@ -53,6 +53,8 @@ def _days(rule: Rule, language: Language) -> str:
     elif rule.days:
         days = (say(language, "when.last_day" if day == LAST else "when.day_n", n=day) for day in rule.days)
         which = _list(language, days)
+    if rule.or_holidays:
+        which = say(language, "when.and_holidays", days=which)
     if rule.months:
         months = _list(language, (_nth_word(language, "months", month - 1) for month in rule.months))
         which = say(language, "when.in_months", days=which, months=months)

@@ -1,5 +1,6 @@
 """/rituals."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -24,15 +25,17 @@ _NAMES: dict[Kind, tuple[str, ...]] = {
     "monthly": ("mission check", "monthly", "month", "ミッション点検", "点検", "月次", "毎月"),
 }
 _OFF = ("off", "cancel", "stop", "停止")
+_ALL = re.compile("^(?:all|全部|ぜんぶ|すべて|全て) ?| all$")
 _NOW = ("now", "今", "いま", "今すぐ")
 
 
 def rituals(visit: Visit, text: str) -> Outgoing:
     words = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     first, _, rest = words.partition(" ")
-    if not words:
+    of_all = _ALL.sub("", words)
+    if not words or keyword(of_all) == "on":
         return _overview(visit)
-    if keyword(words) in _OFF:
+    if keyword(of_all) in _OFF:
         turn_off(visit.app, visit.person, PERIODS)
         return _overview(visit)
     if first in _ACTIONS:

@@ -72,6 +72,9 @@ def leftover(words: Sequence[Token], fields: Fields, text: str, *, in_clause: bo
     found = _CONDITIONS.search(text, start, end) or (fields.repeats and _EXCEPTIONS.search(text, start, end))
     if found:
         return found.span()
+    # "Feed Tama the 15th": an ordinary word elsewhere, but at the end it may be the day that is missing.
+    if words[-1].role is Role.WEAK and "days" in words[-1].values and not (fields.has_day or fields.repeats):
+        return words[-1].start, end
     settled = fields.has_time and (fields.has_day or fields.repeats)
     for token in words:
         if token.role is not Role.FIELD or text[token.start] == "_" or (settled and in_clause):
@@ -81,6 +84,10 @@ def leftover(words: Sequence[Token], fields: Fields, text: str, *, in_clause: bo
         if not (fields.has_time and (owned or about)):
             return token.start, token.end
     return None
+
+
+def sets_a_condition(text: str) -> bool:
+    return bool(_CONDITIONS.search(text) or _EXCEPTIONS.search(text) or re.match("ただし|でも|やっぱ", text))
 
 
 def goes_on(text: str, position: int) -> bool:

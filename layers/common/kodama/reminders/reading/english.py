@@ -31,6 +31,8 @@ _PART = "|".join(_PARTS)
 _FULL_DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _DAY = rf"(?:{_FULL_DAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
 _DAY_LIST = rf"(?:{_DAY}|weekend)s?(?:(?:,? (?:and|or|&) |, ?|/)(?:{_DAY}|weekend)s?)*"
+_INITIALS = ("m", "tu", "w", "th", "f", "sa", "su")
+_INITIAL = f"(?:{'|'.join(_INITIALS)})"
 _MONTH = (
     r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -56,6 +58,10 @@ _HOLIDAYS = "(?:(?:public|national|bank|federal) )?holidays"
 def _weekdays(text: str) -> tuple[int, ...]:
     named = tuple(_WEEKDAY_NAMES.index(name[:3]) for name in re.findall(rf"\b{_DAY}", text))
     return named + (WEEKEND if "weekend" in text else ())
+
+
+def _initialled(text: str) -> tuple[int, ...]:
+    return tuple(map(_INITIALS.index, re.findall(_INITIAL, text)))
 
 
 def _month(name: str) -> tuple[int]:
@@ -127,7 +133,7 @@ PHRASES = (
     phrase("today|later today", days_ahead=0),
     phrase("(?:later )?(?:tonight|tonite)", days_ahead=0, part="night"),
     phrase(rf"this ({_PART})", lambda m: {"part": _PARTS[m[1]]}, days_ahead=0),
-    phrase("tomorrow|tomm?orr?ow|tmrw?|tmw", days_ahead=1),
+    phrase("tomorrow|tomm?orr?ow|tmrw?|tmw|2morrow", days_ahead=1),
     phrase("day after tomorrow", days_ahead=2),
     phrase(rf"yesterday|last night|last {_FULL_DAY}(?! (?:of|in) )|{_LENGTH} ago", days_ahead=-1),
     phrase("(last|this|next) (week|month|year)", lambda m: {f"{m[2]}s_ahead": _AHEAD[m[1]]}),
@@ -143,6 +149,7 @@ PHRASES = (
         lambda m: {"days": (int(m[1]),)},
     ),
     phrase(rf"(\d\d?){_TH}(?: day)?(?! {_DAY}s?\b)", lambda m: {"days": (int(m[1]),)}, Role.WEAK),
+    phrase(rf"the (\d\d?){_TH}(?= at \d)", lambda m: {"days": (int(m[1]),)}),
     phrase("last day|end(?= of )", role=Role.WEAK, days=(LAST,)),
     phrase("(?:start|beginning)(?= of )", role=Role.WEAK, days=(1,)),
     phrase("(?:last day|end) of (?:the )?month|month[ -]end", days=(LAST,)),
@@ -160,6 +167,9 @@ PHRASES = (
     phrase(
         rf"(?:from )?({_DAY}) ?(?:-|to|through|thru) ?({_DAY})", lambda m: {"weekdays": days_between(*_weekdays(m[0]))}
     ),
+    phrase(rf"{_INITIAL}(?:/{_INITIAL})+|mwf", lambda m: {"weekdays": _initialled(m[0])}),
+    phrase("m-f", weekdays=WORKWEEK),
+    phrase(rf"({_DAY_LIST}),? (?:and|&) {_HOLIDAYS}", lambda m: {"weekdays": _weekdays(m[1])}, or_holidays=True),
     phrase("week ?days?|work ?days?", weekdays=WORKWEEK, each=True),
     phrase("weeknights?", weekdays=WORKWEEK, each=True, part="night"),
     phrase("(?:business|working) days?", weekdays=WORKWEEK, each=True, skip_holidays=True),
@@ -193,6 +203,7 @@ PHRASES = (
     phrase(rf"every (\d){_TH} (day|week|month|year)(?! of)", lambda m: {"every": m[2], "interval": int(m[1])}),
     phrase(rf"(?:once )?every {_LENGTH}", lambda m: every(_amounts(m[1]))),
     phrase("daily|everyday", every="day"),
+    phrase(r"(?:twice|(\d) times) (?:a day|daily)", lambda m: {"times_a_day": int(m[1] or 2)}, every="day"),
     phrase("nightly", every="day", part="night"),
     phrase("(week|month|year)ly", lambda m: {"every": m[1]}),
     phrase("annually", every="year"),

@@ -11,13 +11,13 @@ Part = Literal["", "am", "pm", "morning", "midday", "evening", "night", "late"]
 _MONTH = ("year", "years_ahead", "months", "months_ahead")
 _DAY = ("days_ahead", "weekdays", "days", "nths", "workday", "weekend")
 _LATER = ("later_months", "later_days", "later_seconds")
-DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed"))
+DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed", "or_holidays"))
 _REPEAT = ("every", "each", "interval")
 _LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
 # What is left of a day when it is made to repeat.
 _REPEATABLE: dict[Period | None, set[str]] = {
     "minute": {"weekdays"},
-    "week": {"weekdays"},
+    "week": {"weekdays", "or_holidays"},
     "month": {"weekdays", "days", "nths", "workday"},
     "year": {"weekdays", "days", "nths", "workday", "months"},
 }
@@ -65,6 +65,7 @@ class Fields(Record):
     nths: tuple[int, ...] = ()
     workday: int = 0
     weekend: bool = False
+    or_holidays: bool = False
     which: Literal["", "this", "coming", "next"] = ""
     """今度の金曜 is the coming one; "next Friday" may be that or the one after."""
     slashed: bool = False
@@ -81,6 +82,7 @@ class Fields(Record):
     each: bool = False
     """It repeats, and what else is said tells how often: 平日, "Mondays"."""
     interval: int | None = None
+    times_a_day: int | None = None
     skip_holidays: bool | None = None
     not_weekdays: tuple[int, ...] = ()
     start: "Fields | None" = None
@@ -108,7 +110,7 @@ class Fields(Record):
 
     @property
     def repeats(self) -> bool:
-        several = len(self.weekdays) > 1 or len(self.nths) > 1
+        several = len(self.weekdays) > 1 or len(self.nths) > 1 or self.or_holidays
         bounded = self.for_days or self.for_months or (self.start and self.until)
         return bool(self.every or self.each or several or bounded or self.not_weekdays)
 
@@ -151,7 +153,7 @@ class Fields(Record):
         if not answer.clocks:
             return set()
         whole = any(clock.part or clock.exact or clock.hour > 12 for clock in answer.clocks)
-        return {"same_time", "shift_seconds", *(["part"] if whole else [])}
+        return {"same_time", "shift_seconds", "times_a_day", *(["part"] if whole else [])}
 
     def _frame_for(self, given: frozenset[str]) -> set[str]:
         """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""

@@ -22,7 +22,7 @@ class Frame:
     start: int
     end: int
     before: tuple[int, int] = (0, 0)
-    """What an English request is led in with: a time, or a sentence that it refers to."""
+    """What a request is led in with: a time, a reason, or a sentence that it refers to."""
     letter: bool = False
 
 
@@ -41,7 +41,8 @@ _JAPANESE_CERTAIN = (
     "|リマイン(?:ダー?|ド)を?(?:(?:セット|設定|登録|追加)(?:して)?|入れて|作って|かけて|お願い(?:します)?)"
 )
 _JAPANESE_TELL = (
-    "言って|(?<=って)いって|教えて|おしえて|知らせて|しらせて|お知らせして|通知して|(?:声|こえ)を?[か掛]けて|[起お]こして|伝えて"
+    "言って|言うて|(?<=って)いって|(?<=後に)呼んで|教えて|おしえて|知らせて|しらせて|お知らせして|通知して"
+    "|(?:声|こえ)を?[か掛]けて|[起お]こして|伝えて"
     "|連絡して|(?:メッセージを?)?送って|届けて|見せて|(?:タイマー|アラーム)を?(?:セットして|かけて|鳴らして)"
 )
 _JAPANESE = re.compile(rf"{_QUOTE}{_TO_ME}(?:(?P<certain>{_JAPANESE_CERTAIN})|{_JAPANESE_TELL}){_PLEASE}{_END}")
@@ -66,7 +67,7 @@ _ENGLISH = re.compile(
 )
 _POLITELY = (
     r"(?:(?:hey|hi|ok|okay|oh|also|actually|btw|sorry|yes|and|so|now|just|please|pls|plz|kindly"
-    r"|(?:can|could|would|will) you"
+    r"|(?:can|could|would|will) (?:you|u|ya)"
     r"|i(?: need| want| would like|'d like) you to|be sure to|make sure (?:to|you)|remember to)\b[, ]*)*"
 )
 _OPENING = re.compile(rf"(?:@\S+ |(?:hey|hi) (?!to)\w+[,!] )?{_POLITELY}")

@@ -128,6 +128,11 @@ PHRASES = (
     ),
     phrase(rf"(?<![一-鿿])(?<![ぁ-ん]){_DAY}(?=\))|(?<=[週\d]){_DAY}{_ALONE}", lambda m: {"weekdays": _weekdays(m[0])}),
     phrase(_DAY_RANGE, lambda m: {"weekdays": days_between(*_weekdays(m[1] + m[2]))}),
+    phrase(
+        rf"(週末|{_DAY_LIST})[・、,と]?{_HOLIDAYS}(?![いうわっ])",
+        lambda m: {"weekdays": WEEKEND if m[1] == "週末" else _weekdays(m[1])},
+        or_holidays=True,
+    ),
     phrase("平日", weekdays=WORKWEEK, each=True),
     phrase("営業日", weekdays=WORKWEEK, each=True, skip_holidays=True),
     phrase(rf"(?:今度|次|つぎ|こんど)の?(?={_NAMED_DAY}|週末|土日|第\d|\d\d?日)", which="coming"),
@@ -146,6 +151,7 @@ PHRASES = (
     phrase("前夜|前の晩", shift_days=-1, part="night"),
     # Repeats.
     phrase("毎日|まいにち", every="day"),
+    phrase(r"(?:1|毎)日に?(\d)回", lambda m: {"times_a_day": int(m[1])}, every="day"),
     phrase("毎(朝|昼|夕方?|晩|夜)", lambda m: {"part": _PARTS[m[1]]}, every="day"),
     phrase("毎週|まいしゅう|週1回?で?", every="week"),
     phrase("毎週末|週末(?:ごと|毎)", weekdays=WEEKEND, every="week"),

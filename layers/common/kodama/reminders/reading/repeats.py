@@ -23,13 +23,15 @@ def rule_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
         fields = fields.but(weekend=False, weekdays=(*fields.weekdays, 5, 6))
     if fields.said & {"later_months", "later_days", "later_seconds"} or fields.shift_days > 0:
         raise Unclear("conflict")
-    if fields.skip_holidays and not holidays_in(now.year, zone):
+    if (fields.skip_holidays or fields.or_holidays) and not holidays_in(now.year, zone):
         raise Unclear("unknown_holidays", zone=zone.key)
     period, interval = _period(fields), 1 if fields.interval is None else fields.interval
     if period == "minute" and interval < SHORTEST_INTERVAL:
         raise Unclear("too_often", minutes=SHORTEST_INTERVAL)
     if not 1 <= interval <= _LONGEST_INTERVAL[period]:
         raise Unclear("unclear")
+    if fields.or_holidays and (period not in ("day", "week") or interval > 1 or fields.skip_holidays):
+        raise Unclear("conflict")
     start, until = _bounds(fields, period, now, zone)
     shape = Rule(
         every=period,
@@ -42,6 +44,7 @@ def rule_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
         workday=fields.workday,
         months=fields.months if period == "year" else (),
         skip_holidays=bool(fields.skip_holidays),
+        or_holidays=fields.or_holidays,
     )
     if period == "minute":
         rule = _within_days(shape, fields, interval, now)
@@ -84,6 +87,8 @@ def _minutes(fields: Fields, now: datetime) -> tuple[int, ...]:
     starts_at = fields.start.clocks if fields.start else ()
     if starts_at or (fields.until and fields.until.clocks) or fields.shift_seconds % 60:
         raise Unclear("conflict")
+    if fields.times_a_day not in (None, len(fields.clocks)):
+        raise Unclear("what_times")
     same = fields.same_time and not fields.clocks
     shift = fields.shift_days * DAY_MINUTES + fields.shift_seconds // 60
     return tuple(minute + shift for minute in ((now.hour * 60 + now.minute,) if same else minutes_of(fields)))

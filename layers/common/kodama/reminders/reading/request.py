@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kodama.reminders.reading.edges import goes_on, leading, leftover, stated, trailing
+from kodama.reminders.reading.answers import is_never_mind
+from kodama.reminders.reading.edges import goes_on, leading, leftover, sets_a_condition, stated, trailing
 from kodama.reminders.reading.fields import Choice, Fields, Unclear
 from kodama.reminders.reading.frames import Force, Frame, find_frame
 from kodama.reminders.reading.phrases import Role
@@ -20,12 +21,14 @@ _BREAK = re.compile(r"[:：](?!\d\d|//)|(?<!\d)[:：](?!//)|[\n。]|、(?=.{0,2}
 _THIS = re.compile(
     r"(?:(?:of |about )?(?:this|the following)|これ|この(?:手紙|メッセージ|文章?)|以下|次のこと)を?", re.IGNORECASE
 )
-_CONNECTIVE = re.compile(r"[,: ]*(?:(to|that|about|of|for|saying) |- )?")
+_CONNECTIVE = re.compile(r"[,: ]*(?:(to|that|about|abt|of|for|saying) |- )?")
 _PARTICLE = re.compile(r"(?<=.)(?:って|(?<=[うくぐすつぬぶむる])のを|を|(?<![こあ])と)$")
 _IN_QUOTES = re.compile(r"「([^「」]*)」|『([^『』]*)』|\"([^\"]*)\"|“([^“”]*)”")
 _TO_BE_TOLD = re.compile(r"(?:こと|の時間|ように?)を?$")
 _ONLY_TELLING = re.compile("教えて|おしえて|言って|送って|見せて|届けて|伝えて|連絡して")
 _NOUN = re.compile("お?[^ぁ-ん何誰]+[ぁ-ん]?(?<!か)")
+_REASON = re.compile(r".+(?:だから|なので|(?<=[るうくすいた])(?:から|ので))(?=[、, ]*(.+))")
+_AFTERTHOUGHT = re.compile(r"(.+?(?:て|ください)ね?)[。！!\s]+(.{1,60})")
 _APART = Token(0, 0, Role.CLOSE, {})
 
 
@@ -40,7 +43,7 @@ class Request:
 
 def overheard_request(text: str) -> Request | None:
     """None for ordinary talk."""
-    return _read(text.strip(), commanded=False)
+    return _read(text.strip(), commanded=False) or _before_an_afterthought(text.strip())
 
 
 def commanded_request(text: str) -> Request:
@@ -58,14 +61,36 @@ def _read(text: str, *, commanded: bool) -> Request | None:
     return _sentence(text, commanded=commanded) if len(text) <= _LONGEST_SENTENCE else None
 
 
+def _before_an_afterthought(text: str) -> Request | None:
+    """「…って言って。ただし日曜は除く」: a Japanese request ends in its verb, but the message may go on."""
+    parts = _AFTERTHOUGHT.fullmatch(text) if len(text) <= _LONGEST_SENTENCE else None
+    if not parts or not (request := _sentence(parts[1], commanded=False)) or not request.fields.has_time:
+        return None
+    more = respell(parts[2]).text
+    if re.match("って|と[言い頼]", more) or is_never_mind(more):
+        return None
+    about_time = any(token.role in (Role.FIELD, Role.UNSURE) for token in tokenize(more)) or sets_a_condition(more)
+    return replace(request, doubt=request.doubt or _also(parts[2], request.fields)) if about_time else request
+
+
 def _sentence(original: str, *, commanded: bool) -> Request | None:
     spelling = respell(original)
     frame = find_frame(spelling.text)
-    request = _framed(spelling, frame, commanded=commanded) if frame else None
+    request = _framed(spelling, _after_a_reason(frame, spelling.text), commanded=commanded) if frame else None
     if commanded and not (request and frame and frame.force is not Force.POSSIBLE):
         start = len("me ") if spelling.text.startswith(("me ", "us ")) else 0
         return _split(spelling, Frame(Force.CERTAIN, start, len(spelling.text)), [])
     return request
+
+
+def _after_a_reason(frame: Frame, text: str) -> Frame:
+    """In 「明日は歯医者だから朝8時に教えて」 the reason is the words, and only what follows it is surely the time."""
+    if not (reason := _REASON.match(text, frame.start, frame.end)):
+        return frame
+    tokens = tokenize(text, reason.start(1), frame.end)
+    if not tokens or tokens[-1].role is not Role.CLOSE or leading(tokens, text) < len(tokens):
+        return frame
+    return replace(frame, start=reason.start(1), before=reason.span())
 
 
 def _framed(spelling: Spelling, frame: Frame, *, commanded: bool) -> Request | None:
@@ -73,7 +98,8 @@ def _framed(spelling: Spelling, frame: Frame, *, commanded: bool) -> Request | N
     before = tokenize(text, *frame.before)
     aside = spelling.quote(*frame.before).strip() if any(token.role is None for token in before) else ""
     # "Songs like this remind me to…" runs straight on; a request starts a clause of its own.
-    runs_on = aside and aside[-1] not in ",.;!?-—" and not re.match("(?:when|if|once|after|before) ", aside.lower())
+    ended = aside.endswith((*",.;!?-—", "から", "ので"))
+    runs_on = aside and not ended and not re.match("(?:when|if|once|after|before) ", aside.lower())
     if runs_on and (commanded or not re.match(r"(?:please|(?:can|could) you|so) ", text[frame.before[1] :])):
         return None
     request = _split(spelling, frame, [] if aside else before)
@@ -87,7 +113,7 @@ def _framed(spelling: Spelling, frame: Frame, *, commanded: bool) -> Request | N
 
 def _is_asking(request: Request, frame: Frame, text: str) -> bool:
     fields = request.fields
-    if frame.force is Force.CERTAIN:
+    if frame.force is Force.CERTAIN or (fields.shift_seconds and text.endswith(("から", "ので"), 0, frame.before[1])):
         return True
     if min(fields.days_ahead or 0, fields.weeks_ahead or 0, fields.months_ahead or 0, fields.years_ahead or 0) < 0:
         return False
@@ -129,7 +155,7 @@ def _split(spelling: Spelling, frame: Frame, before: Sequence[Token]) -> Request
     doubt = next((Unclear(token.values["question"]) for token in time if "question" in token.values), None)
     if count and rest and not joint and _runs_on(tokens[count - 1], text, rest[0].start):
         doubt = doubt or Unclear("unread", words=words[:40])
-    elif span := leftover(rest, fields, text, in_clause=joint in ("that", "about", "saying")):
+    elif span := leftover(rest, fields, text, in_clause=joint in ("that", "about", "abt", "saying")):
         doubt = doubt or _also(spelling.quote(*span), fields)
     if _THIS.fullmatch(words):
         return Request(fields, "", doubt, letter=True)
@@ -151,7 +177,7 @@ def _belongs(time: Sequence[Token], ending: Sequence[Token], text: str, joint: s
         return False
     if last.said & {"for_days", "for_months", "start", "until"}:
         return first.repeats or last.every is not None
-    return not (joint == "about" and first.has_time)
+    return not (joint in ("about", "abt") and first.has_time)
 
 
 def _also(mention: str, fields: Fields) -> Unclear:
