@@ -53,10 +53,12 @@ deploy: build ## Build, deploy (with questions the first time), and connect the 
 	profile=$$($(call saved,profile)); test -z "$$profile" || export AWS_PROFILE="$$profile"; \
 	.venv/bin/kodama --stack "$$($(call saved,stack_name))" setup
 
-bench: .venv/.dev ## Run every benchmark
-	@for script in $$(grep -l '^if __name__' benchmarks/*.py); do \
-		echo "== $$script"; PATH="$(BIN):$$PATH" python $$script || exit; \
-	done
+bench: .venv/.dev ## Run every benchmark that needs no outside data; about an hour
+	@failed=; for script in $$(grep -l '^if __name__' benchmarks/*.py benchmarks/*/*.py); do \
+		echo "== $$script"; PATH="$(BIN):$$PATH" python $$script || failed="$$failed $$script"; \
+	done; \
+	echo "Skipped: recall on public data sets and with embeddings, which need those and a model (docs/recall.md)."; \
+	test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 pins: .venv/.dev ## Rewrite the pinned requirements from pyproject.toml; ARGS=--upgrade takes new releases
 	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 $(ARGS) \

@@ -1,0 +1,1 @@
+"""What the benchmarks of speed and cost share with tests/test_request_counts.py."""

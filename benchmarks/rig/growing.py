@@ -1,0 +1,37 @@
+"""The same conversation in a small stack and in a large one."""
+
+from collections import Counter
+from contextlib import contextmanager
+from datetime import timedelta
+
+from .world import World
+
+# Two summaries fall within them.
+TURNS = 10
+
+
+def requests_of(*, memories, people, turns=TURNS):
+    """The AWS requests of one person's warm replies, and then of the timers' jobs over two quiet hours."""
+    with World() as world:
+        for number in range(people - 1):
+            world.person(name=f"Member {number}")
+        user = world.person("/cast gonroku", "Hello", memories=memories)
+        world.stack.advance(timedelta(hours=2))
+        replies = Counter()
+        for turn in range(turns):
+            world.clock.advance(timedelta(minutes=1))
+            # Saying something again would add writes, and is likelier among more memories.
+            replies += world.say(
+                user, f"母と電話した。{turn}回目の話題は{'春夏秋冬海山川空星雪'[turn % 10] * 9}だった"
+            ).requests
+        jobs = Counter()
+
+        @contextmanager
+        def count(call):
+            jobs[call.service, call.operation] += 1
+            yield
+
+        world.stack.watchers.append(count)
+        world.stack.advance(timedelta(hours=2))
+        world.check()
+        return replies, jobs
