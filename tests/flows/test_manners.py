@@ -206,3 +206,20 @@ def test_months_of_late_and_repeated_firings_never_break_the_manners(on_discord,
     assert outcomes["sent"] >= 12
     assert outcomes["quiet"] >= 3
     assert not stack.crashes
+
+
+@pytest.mark.parametrize(
+    ("command", "answer", "expected"),
+    [
+        ("/mute", "1時間", "13:05"),
+        ("/quiet cap", "2回", "at most 2 a day"),
+        ("/rituals 質問", "20時半", "every day at 20:30"),
+        ("/rituals 週", "土曜の10時", "Saturday at 10:00"),
+    ],
+)
+def test_a_question_with_buttons_takes_a_typed_answer_and_lets_talk_pass(on_line, command, answer, expected):
+    aki = on_line.person()
+    aki.say(command)
+    assert "Noted" in aki.say("ところで今日は暑かった").text
+    aki.say(command)
+    assert expected in aki.say(answer).text

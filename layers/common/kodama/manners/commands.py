@@ -14,7 +14,7 @@ from kodama.rituals.schedule import rituals_in
 from kodama.texts import Problem
 
 _OFF = ("off", "none", "skip", "cancel")
-_CAP = re.compile(r"(?:cap|limit|上限) ?(.*?)[回通]?")
+_CAP = re.compile(r"(?:cap|limit|上限) ?(.*?)[回通]?", re.DOTALL)
 _USUAL_HOURS = ((21 * 60, 7 * 60), (22 * 60, 8 * 60), (23 * 60, 7 * 60), (0, 9 * 60))
 _USUAL_CAPS = (1, 2, 3, 5, HIGHEST_CAP)
 _USUAL_SILENCES = {"hours": "3h", "day": "1 day", "week": "1 week", "for_good": "on"}
@@ -49,12 +49,15 @@ def mute(visit: Visit, text: str) -> Outgoing:
         return visit.tell("manners.unmuted")
     manners = get_manners(app, person)
     if words:
-        for_good = keyword(words) in ("on", "forever", "ずっと")
+        for_good = keyword(words) in ("forever", "ずっと") or (keyword(words) == "on" and not visit.answering)
         if not (end := FOR_GOOD if for_good else read_end(text, visit.incoming.time, person.zone)):
+            if visit.answering and not might_be_a_time(text):
+                raise NotForMe
             raise Problem("manners.bad_mute", value=text[:60])
         manners = choose_manners(app, person, muted_until=end)
     lengths = [visit.button(f"manners.mute_{name}_button", f"/mute {it}") for name, it in _USUAL_SILENCES.items()]
     if not (muted := muted_line(visit, manners)):
+        visit.expect("/mute")
         return visit.tell("manners.not_muted", *lengths)
     unmute = visit.button("manners.unmute_button", "/mute off")
     return notice(f"{muted}\n{visit.say('manners.reminders_still_come')}", unmute, *lengths)
@@ -63,8 +66,11 @@ def mute(visit: Visit, text: str) -> Outgoing:
 def _set_cap(visit: Visit, number: str) -> Outgoing:
     if not number:
         choices = (visit.button("manners.cap_choice", f"/quiet cap {cap}", cap=cap) for cap in _USUAL_CAPS)
+        visit.expect("/quiet cap")
         return visit.tell("manners.ask_cap", *choices)
     if number not in map(str, range(HIGHEST_CAP + 1)):
+        if visit.answering and not might_be_a_time(number):
+            raise NotForMe
         raise Problem("manners.bad_cap", highest=HIGHEST_CAP)
     return _overview(visit, choose_manners(visit.app, visit.person, daily_cap=int(number)))
 

@@ -23,6 +23,7 @@ def offer(visit: Visit, kind: Kind) -> Outgoing:
     lines = (state_line(visit, kind, ritual), visit.say(f"rituals.about_{kind}"))
     buttons = [visit.button("rituals.now_button", f"/rituals {kind} now")]
     buttons += [visit.button("rituals.off_button", f"/rituals {kind} off")] if ritual else []
+    visit.expect(f"/rituals {kind}")
     if kind not in DAYS:
         other = visit.button("rituals.other_time_button", f"/rituals {kind} time")
         times = _time_buttons(visit, f"/rituals {kind}")
