@@ -93,7 +93,7 @@ def test_the_processs_own_openai_variables_are_ignored(no_key, app, model, monke
     for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
         monkeypatch.setenv(f"OPENAI_{name}", "ambient")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: ambient")
-    transport.http.cache_clear()
+    transport.sdk.cache_clear()
     ask(app)
     assert "authorization" not in model.calls[0].headers
     assert "ambient" not in str(dict(model.calls[0].headers))

@@ -42,10 +42,10 @@ class ModelInfo:
 
 
 def warm_up() -> None:
-    """Load the HTTP client, so that a cold container doesn't take that out of a call's timeout."""
+    """Load the SDK, which a cold container can do while it waits for something else."""
     from kodama.llm import transport
 
-    transport.http()
+    transport.sdk()
 
 
 def known_quirks(app: App, endpoint: Endpoint, model: str) -> set[str]:

@@ -1,22 +1,35 @@
-"""One request to a provider. It is a plain POST: importing the openai SDK would be a third of a cold reply."""
+"""One request through the openai SDK. Importing this module takes about a second, so it waits for a call."""
 
+import logging
 from concurrent.futures import Future
 from functools import cache
 from threading import Thread
 from typing import Any
 
 import httpx2
+import openai
 
-from kodama.llm.config import Endpoint
+from kodama.llm.config import OPENAI_URL, Endpoint
 from kodama.llm.errors import ModelBusy, ModelRejected
 
 _CONNECT_WITHIN = 5
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 
+# OPENAI_LOG=debug would have the SDK log every prompt.
+logging.getLogger("openai").setLevel(logging.WARNING)
+
+
+class _Sdk(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own take an organisation, a project and more from the process's OPENAI_* variables."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
 
 @cache
-def http() -> httpx2.Client:
-    return httpx2.Client(headers={"Accept": "application/json", "User-Agent": "Kodama"}, follow_redirects=True)
+def sdk() -> openai.OpenAI:
+    # Each request names its own address and key. The SDK's retries can sleep for two minutes.
+    return _Sdk(api_key="unused", admin_api_key="", base_url=OPENAI_URL, max_retries=0)
 
 
 def send(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeout: float) -> httpx2.Response:
@@ -42,16 +55,22 @@ def send(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeout: fl
 def _exchange(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeout: float) -> httpx2.Response:
     if not endpoint.url.lower().startswith(("http://", "https://")):
         raise ModelRejected("model")
-    url, headers = endpoint.url + path, {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    headers: dict[str, str | openai.Omit] = {"Authorization": f"Bearer {endpoint.key}" if endpoint.key else openai.omit}
+    files = None
+    if body and "file" in body:
+        body = dict(body)
+        files = [("file", body.pop("file"))]
+        headers["Content-Type"] = "multipart/form-data"
     limits = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_WITHIN))
+    options: openai.RequestOptions = {"headers": headers, "timeout": limits}
     try:
         if body is None:
-            return http().get(url, headers=headers, timeout=limits)
-        if "file" in body:
-            fields = {name: value for name, value in body.items() if name != "file"}
-            return http().post(url, data=fields, files={"file": body["file"]}, headers=headers, timeout=limits)
-        return http().post(url, json=body, headers=headers, timeout=limits)
-    except (httpx2.InvalidURL, UnicodeError):
+            return sdk().get(endpoint.url + path, cast_to=httpx2.Response, options=options)
+        return sdk().post(endpoint.url + path, cast_to=httpx2.Response, body=body, files=files, options=options)
+    except openai.APIStatusError as error:
+        return error.response
+    except httpx2.InvalidURL:
         raise ModelRejected("model") from None
-    except httpx2.HTTPError as error:
-        raise ModelBusy(type(error).__name__, billed=not isinstance(error, _NEVER_SENT)) from None
+    except (openai.APIConnectionError, httpx2.HTTPError) as error:
+        cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+        raise ModelBusy(type(cause).__name__, billed=not isinstance(cause, _NEVER_SENT)) from None
