@@ -141,3 +141,9 @@ def test_logs_hold_no_message_text(aki, model, stack):
     aki.say(DECISION)
     assert stack.log
     assert "weekends" not in "".join(stack.log)
+
+
+def test_a_first_command_sets_the_language_by_its_text(environ, line, request):
+    environ["KODAMA_ALLOW"] = f"line:{line.add_user('Aki')}"
+    aki = request.getfixturevalue("on_line").person(paired=False)
+    assert aki.say("/note I called my mother").text == "Noted (family)."

@@ -57,6 +57,9 @@ def as_heard(app: App, incoming: Incoming, stored: Person | None) -> Person:
     person = stored or newcomer(app, _account_of(incoming), incoming.locale)
     command = split_command(incoming.text)
     written = language_of(command[0] if command else incoming.text)
+    if command and stored is None:
+        # Later, `/cast lenora nimbo gonroku` must not pass for English.
+        written = written or language_of(command[1])
     language = person.language if person.language_chosen else written or person.language
     return person.but(name=incoming.name or person.name, language=language)
 
