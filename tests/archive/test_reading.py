@@ -68,6 +68,14 @@ def test_a_mistake_is_named_and_nothing_is_written(refusal, file, line, changes,
     assert said in refusal()
 
 
+def test_items_whose_person_was_taken_out_are_refused_since_nobody_could_erase_them(refusal):
+    items = Path("backup/items.jsonl")
+    items.write_text(items.read_text().splitlines()[0])
+    assert "correct the number there" in refusal()
+    edit("manifest.json", None, {"items": 1})
+    assert "no line for that person or room" in refusal()
+
+
 def test_a_zip_file_that_unpacks_to_too_much_is_refused(refusal, monkeypatch):
     monkeypatch.setattr("kodama_cli.archive.disk._ZIPPED_MEGABYTES", 1)
     Path("backup/items.jsonl").write_bytes(b" " * (2 << 20))

@@ -132,6 +132,17 @@ def test_someone_known_only_from_a_room_can_export_and_erase(on_line, stored):
     assert "zebra" not in stored()
 
 
+def test_a_room_that_is_served_without_pairing_is_covered_with_who_was_answered_gently(line, environ, clock):
+    with LocalStack(None, environ | {"KODAMA_ALLOW": f"line:{line.add_room('club').id}"}, clock=clock) as stack:
+        app, platform = stack.app, Platform(line, stack)
+        room, visitor = platform.room("club", admitted=False), platform.person("Visitor", paired=False)
+        visitor.say("My zebra died and I want to kill myself.", room)
+        assert (len(store.everything(app, room.scope)), [*get_talk(app, room.place).gentle]) == (1, [visitor.scope])
+        erase(visitor)
+        talk = get_talk(app, room.place)
+        assert (store.everything(app, room.scope), talk.gentle, bool(talk.history_after)) == ([], {}, True)
+
+
 def test_a_crash_at_any_point_is_made_good(on_line, stack, app, stored):
     room, calls = on_line.room(), []
 

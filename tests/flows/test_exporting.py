@@ -8,7 +8,8 @@ import pytest
 
 from kodama.aws.keys import Folder, Shelf
 from kodama.aws.scheduler import Scheduler
-from kodama.chat.talk import copied_talk
+from kodama.chat.summaries import Summary, checkpoint_key, last_checkpoint, summary_key
+from kodama.chat.talk import change_talk, copied_talk, cut_history, get_talk
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.memory.forgetting import forget, rewrite
@@ -120,7 +121,9 @@ def test_an_export_of_one_person_can_move_to_another_account(family, owner_runs,
         assert "feed the cat" in new.heard().text
 
 
-def test_a_stacks_export_does_not_guess_whom_to_move(family, owner_runs, empty):
+def test_a_stacks_export_does_not_guess_whom_to_move(on_line, owner_runs, empty):
+    for name in ("Aki", "Ben"):
+        on_line.person(name)
     owner_runs("export", "all")
     assert "doesn't hold local:me" in owner_runs("restore", "all", "--as", "me", on=empty).err
 
@@ -146,6 +149,63 @@ def test_someone_erased_since_comes_back_only_when_named(family, owner_runs, sto
     assert not [trace for trace in ("zebra", "giraffe", aki.id) if trace in stored()]
     owner_runs("restore", "all", "--as", aki.account)
     assert "zebra" in stored()
+
+
+def summarise(app, place, text):
+    summary = Summary(conversation=place.conversation, character="echo", text=text, covers=2**60, time=app.now())
+    app.table.put(summary_key(place, "echo"), summary)
+    app.table.put(checkpoint_key(place, "echo", app.now()), summary.but(checkpoint=True))
+
+
+@pytest.mark.parametrize("how", ["erased", "erased in the room", "forgotten in private"])
+def test_summaries_of_words_that_no_export_holds_do_not_come_back(on_line, owner_runs, app, stored, how):
+    aki, room = on_line.person("Aki"), on_line.room()
+    where = None if how == "forgotten in private" else room
+    aki.say("/privacy light")
+    aki.say("My zebra is called Stripes, everyone.", where)
+    summarise(app, (where or aki).place, "Aki has a zebra.")
+    owner_runs("export", "all")
+    assert "Aki has a zebra" in text_in("all")
+    if how == "erased":
+        owner_runs("people", "remove", "Aki", "--yes")
+    elif where:
+        aki.say("/privacy erase yes", room)
+    else:
+        forget(app, aki.scope, [memory.id for memory in store.everything(app, aki.scope)])
+    assert "zebra" not in stored()
+    owner_runs("restore", "all")
+    assert "zebra" not in stored()
+
+
+@pytest.mark.parametrize("has_paired", [False, True])
+def test_weekly_summaries_and_the_cut_in_the_history_move_with_a_person(on_line, owner_runs, app, empty, has_paired):
+    aki = on_line.person()
+    aki.say(ZEBRA)
+    cut_history(app, aki.scope)
+    summarise(app, aki.place, "Aki saw a zebra.")
+    owner_runs("export", "aki", "--as", aki.account)
+    home = get_person(app, aki.scope).but(account="discord:1").home
+    empty.clock.advance(timedelta(days=1))
+    if has_paired:
+        # What they have forgotten on the new stack has nothing to do with the old one.
+        enrol(empty.app, "discord:1")
+        change_talk(empty.app, home, lambda talk: talk.but(history_after=empty.app.now()))
+    cut = (get_talk(empty.app, home) if has_paired else get_talk(app, aki.place)).history_after
+    owner_runs("restore", "aki", "--as", "discord:1", on=empty)
+    checkpoint = last_checkpoint(empty.app, home, "echo", journal=True)
+    assert (checkpoint.text, checkpoint.conversation) == ("Aki saw a zebra.", home.conversation)
+    assert copied_talk(empty.app, home).history_after == cut
+
+
+def test_no_backup_tells_who_showed_signs_of_self_harm(on_line, owner_runs, app):
+    aki = on_line.person()
+    aki.say("I want to kill myself.")
+    assert aki.person_id in get_talk(app, aki.place).gentle
+    owner_runs("export", "all")
+    [talk] = (
+        row for row in map(json.loads, Path("all/items.jsonl").read_bytes().splitlines()) if "cast" in row["data"]
+    )
+    assert "gentle" not in talk["data"]
 
 
 def test_what_is_kept_for_a_day_stays_out_of_a_backup(on_line, owner_runs):

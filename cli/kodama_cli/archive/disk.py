@@ -16,7 +16,7 @@ from kodama.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
 from kodama.archive.rows import Archive, File, Row
 from kodama.records import check_format
 from kodama.texts import Language, Problem
-from kodama_cli.archive.validating import check_file, check_row
+from kodama_cli.archive.validating import check_file, check_owners, check_row
 
 Entry = TypeVar("Entry", Row, File)
 _OURS = {MANIFEST, ITEMS, FILES, "README.md", "readable"}
@@ -56,6 +56,7 @@ def read_export(path: Path, language: Language) -> Archive:
     with _mistakes_at(MANIFEST, 1, language):
         manifest = Manifest.model_validate(_parsed(content))
     rows = _entries(path, ITEMS, manifest.items, language, Row, check_row)
+    check_owners(rows)
     files = _entries(path, FILES, manifest.files, language, File, check_file)
     return Archive(rows, files, manifest.account)
 

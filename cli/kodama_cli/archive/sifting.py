@@ -1,7 +1,8 @@
 """Leaving out of a restore what has been forgotten, edited or erased since the export was made."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 
 from kodama.app import App
 from kodama.archive.contents import people_in, rooms_in
@@ -9,12 +10,14 @@ from kodama.archive.rows import Archive, Row
 from kodama.archive.tombstones import tombstones
 from kodama.archive.walking import realms_of
 from kodama.aws.keys import Folder, Key, Shelf
+from kodama.chat.talk import Talk
 from kodama.memory.forgetting import Doomed
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 
 # Written from the ones before, so they can carry words on without naming their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
+_WRITTEN_FROM_TALK = (*_CUMULATIVE, Shelf.TURN, Shelf.FACTS, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
 _THE_RECORD = (Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.FORGOTTEN, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
 
 
@@ -30,11 +33,15 @@ def sifted(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archi
         return row.owner in erased or any(row.is_about(who) or f"guest:{who}#" in row.name for who in erased)
 
     gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or _has_changed(row, here)]
-    doomed = _reached_by(gone, archive)
+    reach = _reach_of_scopes(archive)
+    doomed = _reached_by(gone, reach)
+    swept = {owner for scope in _swept_since(archive, here) for owner in reach.get(scope, (scope,))}
 
     def stays(row: Row) -> bool:
         if row.shelf is Shelf.FORGOTTEN and Shelf.MEMORY.key(row.owner, row.name) in here:
             return False  # That forgetting was undone, or happened elsewhere.
+        if row.owner in swept and row.shelf in _WRITTEN_FROM_TALK:
+            return False
         if row.shelf in _THE_RECORD or row.owner not in doomed:
             return True
         strings = _strings(row.data)
@@ -42,8 +49,9 @@ def sifted(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archi
 
     unwanted = {row.key for row in gone}
     rows = [row for row in archive.rows if row.key not in unwanted and not is_erased(row) and stays(row)]
+    changed = swept | doomed.keys()
     files = [
-        f for f in archive.files if f.owner not in erased and not (f.folder is Folder.VAULTS and f.owner in doomed)
+        f for f in archive.files if f.owner not in erased and not (f.folder is Folder.VAULTS and f.owner in changed)
     ]
     return Archive(rows, files, archive.account)
 
@@ -54,10 +62,31 @@ def _has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:
     return Shelf.FORGOTTEN.key(memory.owner, memory.name) in here
 
 
-def _reached_by(gone: list[Row], archive: Archive) -> dict[str, Doomed]:
+def _swept_since(archive: Archive, here: Mapping[Key, Row]) -> set[str]:
+    """Under light privacy an export has the summaries but not the words, so only the time of a forgetting tells."""
+    then, now = _last_sweeps(archive.rows), _last_sweeps(here.values())
+    # Someone who began afresh on this stack has forgotten nothing of the other one's.
+    afresh = {
+        person.id
+        for person in people_in(archive)
+        if (stored := here.get(Shelf.PERSON.key(person.id)))
+        and Person.model_validate(stored.data).since != person.since
+    }
+    return {scope for scope, time in now.items() if scope not in then or time > then[scope]} - afresh
+
+
+def _last_sweeps(rows: Iterable[Row]) -> dict[str, datetime]:
+    cuts = ((Talk.model_validate(row.data).history_after, row.owner) for row in rows if row.shelf is Shelf.TALK)
+    return {scope: time for time, scope in sorted((time, scope) for time, scope in cuts if time)}
+
+
+def _reach_of_scopes(archive: Archive) -> dict[str, tuple[str, ...]]:
+    people = {person.id: (*person.scopes, *person.guests) for person in people_in(archive)}
+    return people | {room.id: realms_of(room) for room in rooms_in(archive)}
+
+
+def _reached_by(gone: list[Row], reach: Mapping[str, tuple[str, ...]]) -> dict[str, Doomed]:
     """For each owner, the memories that are gone and that something of theirs may have been written from."""
-    reach = {person.id: (*person.scopes, *person.guests) for person in people_in(archive)}
-    reach |= {room.id: realms_of(room) for room in rooms_in(archive)}
     reached: dict[str, list[Memory]] = defaultdict(list)
     for row in gone:
         for owner in reach.get(row.owner, (row.owner,)):

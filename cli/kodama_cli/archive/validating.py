@@ -92,6 +92,13 @@ def check_file(file: File) -> str:
     return file.path
 
 
+def check_owners(rows: list[Row]) -> None:
+    """Export and erasure start from people and rooms, and would never find what belongs to neither."""
+    listed = {row.owner for row in rows if row.shelf in (Shelf.PERSON, Shelf.ROOM)}
+    if missing := {row.owner for row in rows if row.owner.startswith(("p", "r"))} - listed:
+        raise Problem("archive.no_owner", owner=min(missing))
+
+
 def _check_numbers(row: Row) -> None:
     counts = row.counts or {}
     if counts.keys() & {"", "pk", "sk", "v", "rev", "data", "expires"} or any(abs(n) > 1e30 for n in counts.values()):

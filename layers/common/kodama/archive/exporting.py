@@ -12,7 +12,7 @@ from kodama.archive import contents
 from kodama.archive.readable import readable_pages
 from kodama.archive.rows import Archive, File, Row
 from kodama.archive.walking import realms_of, rows_of
-from kodama.aws.keys import STACK
+from kodama.aws.keys import STACK, Shelf
 from kodama.people.directory import all_people, all_rooms, get_person
 from kodama.people.model import Person
 from kodama.records import FORMAT
@@ -21,6 +21,8 @@ from kodama.texts import Language
 MANIFEST, ITEMS, FILES = "manifest.json", "items.jsonl", "files.jsonl"
 # What was promised to be kept for only a day must not live on in a backup.
 _SHORT_LIVED = timedelta(days=2)
+# These hold for hours at most, and tell who showed signs of self-harm or was refused.
+_PASSING_TALK = {"gentle", "paused", "expecting"}
 
 
 class Manifest(BaseModel):
@@ -61,7 +63,13 @@ def lay_out(archive: Archive, language: Language) -> dict[str, bytes]:
 def _rows(app: App, owners: Iterable[str]) -> list[Row]:
     soon = (app.now() + _SHORT_LIVED).timestamp()
     rows = (row for owner in dict.fromkeys(owners) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS))
-    return [row for row in rows if row.expires is None or row.expires > soon]
+    return [_lasting(row) for row in rows if row.expires is None or row.expires > soon]
+
+
+def _lasting(row: Row) -> Row:
+    if row.shelf is not Shelf.TALK:
+        return row
+    return row.model_copy(update={"data": {name: part for name, part in row.data.items() if name not in _PASSING_TALK}})
 
 
 def _files(app: App, prefixes: Iterable[str]) -> list[File]:
