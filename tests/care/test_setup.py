@@ -69,6 +69,13 @@ def test_the_guide_asks_hides_keys_and_lets_a_slip_be_corrected(services, app, o
     assert app.secrets.read() == before
 
 
+def test_answers_typed_with_a_japanese_input_method_are_understood(services, app, owner_runs):
+    typing = ["たぶん", "ｙ", "ｏｔｈｅｒ", f"{services.model.url}/v1", "", "ｓｍａｌｌ", "", "いいえ", "Ｎ", "ｎ"]
+    ran = owner_runs("setup", env={"KODAMA_LANGUAGE": "ja"}, typing=typing)
+    assert (ran.status, app.settings.get("KODAMA_CHAT_MODEL")) == (0, "small")
+    assert (ran.out + ran.err).count("y か n で") == 1
+
+
 @pytest.mark.parametrize("channel", ["LINE", "DISCORD"])
 def test_one_channel_alone_is_enough(services, owner_runs, channel):
     ran = owner_runs("setup", env=only(services.keys(), channel, f"KODAMA_{channel}"))

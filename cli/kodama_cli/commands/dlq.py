@@ -68,7 +68,7 @@ def discard(invocation: Invocation, ids: Sequence[str], yes: bool) -> None:
     """Delete these, or all of them."""
     chosen = _chosen(invocation.app, ids)
     if not yes:
-        confirm(say(invocation.language, "owner.confirm_discard"))
+        confirm(invocation.language, say(invocation.language, "owner.confirm_discard"))
     count = len(dead_letters.discard(invocation.app, chosen))
     click.echo(say(invocation.language, "owner.discarded", count=count))
 

@@ -85,7 +85,8 @@ def remove(invocation: Invocation, who: str, yes: bool) -> None:
     person = _find(app, who)
     accounts = [other.account for other in all_people(app) if other.id in person.scopes]
     if not yes:
-        confirm(say(language, "owner.confirm_remove", who=f"{person.name} ({', '.join(accounts)})".strip()))
+        named = f"{person.name} ({', '.join(accounts)})".strip()
+        confirm(language, say(language, "owner.confirm_remove", who=named))
     erase_person(app, person)
     for account in accounts:
         click.echo(say(language, "owner.removed", who=account))

@@ -1,6 +1,7 @@
 """Tables and confirmations, for the commands that look after a stack."""
 
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import click
@@ -8,6 +9,8 @@ from rich.cells import cell_len
 
 from kodama.texts import Language, Problem, say
 from kodama_cli.options import plain
+
+_ANSWERS = {"y": True, "yes": True, "はい": True, "n": False, "no": False, "いいえ": False}
 
 
 def print_table(language: Language, heading: str, rows: Iterable[Sequence[object]], *, numbers: bool = False) -> None:
@@ -26,7 +29,22 @@ def someone_is_there() -> bool:
     return sys.stdin.isatty()
 
 
-def confirm(question: str) -> None:
+def typed(question: str, default: str | None = None, *, show_default: bool = True) -> str:
+    """A Japanese input method that was left on types full-width letters."""
+    answer = click.prompt(question, default=default, show_default=show_default, err=True)
+    return unicodedata.normalize("NFKC", answer).strip()
+
+
+def agrees(language: Language, question: str, *, default: bool) -> bool:
+    while True:
+        answer = typed(f"{question} [{'Y/n' if default else 'y/N'}]", "", show_default=False).lower()
+        if not answer or answer in _ANSWERS:
+            return _ANSWERS.get(answer, default)
+        click.echo(say(language, "owner.yes_or_no"), err=True)
+
+
+def confirm(language: Language, question: str) -> None:
     if not someone_is_there():
         raise Problem("owner.needs_yes")
-    click.confirm(plain(question), abort=True, err=True)
+    if not agrees(language, plain(question), default=False):
+        raise click.Abort

@@ -10,6 +10,7 @@ from kodama.app import App
 from kodama.aws.secrets import Secrets
 from kodama.settings import WEBHOOK_SECRETS
 from kodama.texts import Language, say
+from kodama_cli.doctor import showing
 from kodama_cli.doctor.findings import Finding, check_key, for_stack
 from kodama_cli.options import plain
 from kodama_cli.target import Target
@@ -63,14 +64,16 @@ class Guide:
         click.secho(finding.lines(self.language, self.stack), fg={"fail": "red", "warn": "yellow"}.get(finding.status))
 
     def agrees(self, name: str, /, *, default: bool) -> bool:
-        return click.confirm(self._text(name), default=default)
+        return showing.agrees(self.language, self._text(name), default=default)
 
     def ask(self, name: str, /, default: str = "") -> str:
-        return str(click.prompt(self._text(name), default=default or None)).strip()
+        return showing.typed(self._text(name), default or None)
 
-    def choose(self, name: str, choices: Iterable[str], default: str) -> str:
-        kind = click.Choice(list(choices), case_sensitive=False)
-        return str(click.prompt(self._text(name), type=kind, default=default))
+    def choose(self, name: str, choices: Collection[str], default: str) -> str:
+        listed = ", ".join(choices)
+        while (chosen := showing.typed(f"{self._text(name)} ({listed})", default).lower()) not in choices:
+            self.tell("not_a_choice", choices=listed)
+        return chosen
 
     def ask_key(self, name: str, known: str = "", *, optional: bool = False) -> str:
         """What is typed is not shown. With nobody to ask, it is the one that is known."""
