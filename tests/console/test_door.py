@@ -21,12 +21,11 @@ def test_every_route_but_the_static_files_answers_401_without_the_token(console_
             assert client.open(re.sub("<.*?>", "x", rule.rule), method=method).status_code == 401, rule
 
 
-@pytest.mark.parametrize("query", ["token=", "token=the-toke", "token=トークン", "as=me"])
-def test_a_wrong_token_gets_no_cookie(console_site, query):
-    answer = console_site.test_client().get(f"/?{query}")
-    assert answer.status_code == 401
-    assert "Set-Cookie" not in answer.headers
-    assert "kodama console" in answer.text
+def test_a_wrong_token_gets_no_cookie(console_site):
+    for query in ("token=", "token=the-toke", "token=トークン", "as=me"):
+        answer = console_site.test_client().get(f"/?{query}")
+        assert (answer.status_code, "Set-Cookie" in answer.headers) == (401, False), query
+        assert "kodama console" in answer.text
 
 
 def test_the_printed_address_opens_the_chat_and_leaves_a_cookie_for_this_port(console_site):
@@ -38,19 +37,17 @@ def test_the_printed_address_opens_the_chat_and_leaves_a_cookie_for_this_port(co
     assert client.get("/memories").status_code == 200
 
 
-@pytest.mark.parametrize("host", ["example.test:8765", "127.0.0.1.example.test:8765", "127.0.0.1:1", "localhost"])
-def test_another_host_name_is_refused_even_with_the_token(console_site, host):
-    answer = console_site.test_client().get("/?token=the-token", headers={"Host": host})
-    assert answer.status_code == 403
-    assert "Set-Cookie" not in answer.headers
+def test_another_host_name_is_refused_even_with_the_token(console_site):
+    for host in ("example.test:8765", "127.0.0.1.example.test:8765", "127.0.0.1:1", "localhost"):
+        answer = console_site.test_client().get("/?token=the-token", headers={"Host": host})
+        assert (answer.status_code, "Set-Cookie" in answer.headers) == (403, False), host
 
 
-@pytest.mark.parametrize("origin", ["https://example.test", "http://127.0.0.1:3000", "null", None])
-def test_a_post_from_another_page_changes_nothing(console, stack, origin):
+def test_a_post_from_another_page_changes_nothing(console, stack):
     del console.environ_base["HTTP_ORIGIN"]
-    answer = console.post("/chat/messages", data={"text": "hello"}, headers={"Origin": origin} if origin else {})
-    assert answer.status_code == 403
-    assert stack.pending() == 0
+    for origin in ("https://example.test", "http://127.0.0.1:3000", "null", None):
+        answer = console.post("/chat/messages", data={"text": "hello"}, headers={"Origin": origin} if origin else {})
+        assert (answer.status_code, stack.pending()) == (403, 0), origin
 
 
 def test_a_page_on_another_port_cannot_borrow_the_cookie_to_read(console):

@@ -21,6 +21,7 @@ from kodama_cli.standins.players import Platform
 from kodama_cli.target import open_target
 from tests.deploy.test_deployed_target import ControlPlane
 
+pytestmark = pytest.mark.artifacts
 TEMPLATE = Template({})
 
 
