@@ -34,7 +34,9 @@ class Check:
         self._dead = {letter.id for letter in world.stack.dead_letters()}
         self._marks: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._texts = {chat: chat.standin.texts(chat.place.id) for chat in world.chats}
-        for number, part in MARK.findall(" ".join(text for texts in self._texts.values() for text in texts)):
+        # Every chat is read, since a hidden answer that is late goes to the asker's own.
+        shown = (message.text for platform in world.platforms.values() for message in platform.standin.shown)
+        for number, part in MARK.findall(" ".join(shown)):
             self._marks[int(number)][part] += 1
         self.verdict = Verdict()
 

@@ -71,7 +71,7 @@ def _open(app: App, work: _Work) -> Visit:
     try:
         work.visit = open_visit(app, work.incoming, work.attempt)
     finally:
-        wait((counted, stored))
+        counted.exception()
         work.receipt = furthest(stored.result(), work.receipt)
     work.forgettings = counted.result()
     return work.visit
