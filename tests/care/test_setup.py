@@ -143,3 +143,11 @@ def test_an_older_menu_of_ours_is_replaced_and_the_owners_own_is_not(services, o
     menu["name"] = "my own"
     assert "left in place" in owner_runs("setup", "--only", "line").out
     assert list(account.rich_menus.values()) == [menu]
+
+
+def test_a_shells_own_key_is_not_sent_to_the_stacks_other_provider(services, owner_runs):
+    owner_runs("setup", "--no-input", env=services.model.environ())
+    services.model.requests.clear()
+    ran = owner_runs("setup", "--no-input", env={"OPENAI_API_KEY": "for-openai-itself"})
+    assert (ran.status, services.model.requests) == (1, [])
+    assert "--provider or OPENAI_BASE_URL" in ran.out

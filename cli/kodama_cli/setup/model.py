@@ -67,6 +67,9 @@ def _from_environment(guide: Guide, provider: str) -> dict[str, str]:
     preset = PRESETS.get(provider)
     offered = guide.offered(MODEL_SETTINGS)
     url = offered.get(URL) or (preset.url if preset else _url_in(guide.stored()))
+    # A shell's OPENAI_API_KEY is likely to be OpenAI's own, whichever provider the stack uses.
+    if url != OPENAI_URL and not (preset or URL in offered) and offered.get(KEY) not in (None, guide.stored().get(KEY)):
+        raise Problem("setup.whose_key", url=url)
     return {**(preset.settings() if preset else {}), **_for_the_same_provider(guide.stored(), url), **offered}
 
 

@@ -182,6 +182,8 @@ def _channel_messages(visit: Visit) -> tuple[Posted, ...]:
     except (Blocked, ChannelDown):
         return ()
     kept, hidden, after = [], False, visit.talk.history_after
+    if visit.place.private:
+        after = max(visit.person.since, after or visit.person.since)  # They may have been erased before.
     for message in posted:
         # What we said after someone who opted out is an answer to them, and may repeat them.
         hidden = hidden if message.ours else person_id(message.account) in _opted_out(visit)

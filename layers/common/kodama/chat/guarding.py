@@ -30,9 +30,8 @@ def needs_gentleness(visit: Visit) -> bool:
 
 
 def begin_gentleness(visit: Visit) -> None:
-    now = visit.app.now()
-    lasting = {person: until for person, until in visit.talk.gentle.items() if until > now}
-    change_talk(visit.app, visit.place, lambda talk: talk.but(gentle=lasting | {visit.person.id: now + _GENTLE_FOR}))
+    mark = {visit.person.id: visit.app.now() + _GENTLE_FOR}
+    change_talk(visit.app, visit.place, lambda talk: talk.but(gentle=talk.gentle | mark))
 
 
 def care(visit: Visit) -> Outgoing:
@@ -55,5 +54,4 @@ def count_refusal(visit: Visit) -> None:
     table, now, prefix = visit.app.table, visit.app.now(), f"refused#{visit.place.conversation}#"
     table.put(Shelf.LIMIT.key(visit.payer, prefix + visit.incoming.id), _Refusal(), expires=now + _WITHIN)
     if len(table.query(Shelf.LIMIT.of(visit.payer), _Refusal, prefix=prefix)) >= _REFUSALS:
-        paused = {person: until for person, until in visit.talk.paused.items() if until > now}
-        change_talk(visit.app, visit.place, lambda talk: talk.but(paused=paused | {visit.person.id: now + _PAUSE}))
+        change_talk(visit.app, visit.place, lambda talk: talk.but(paused=talk.paused | {visit.person.id: now + _PAUSE}))

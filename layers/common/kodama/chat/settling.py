@@ -121,4 +121,6 @@ def _after(talk: Talk, visit: Visit, receipt: Receipt) -> Talk:
         if asked.until > visit.app.now() and (person != visit.person.id or asked.event == incoming.id)
     }
     away = talk.away and visit.place != incoming.place
-    return talk.but(heard_at=visit.app.now(), away=away, expecting=expecting)
+    now = visit.app.now()
+    paused, gentle = ({who: end for who, end in ends.items() if end > now} for ends in (talk.paused, talk.gentle))
+    return talk.but(heard_at=now, away=away, expecting=expecting, paused=paused, gentle=gentle)
