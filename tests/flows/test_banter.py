@@ -147,6 +147,11 @@ def test_the_button_stops_it(aki, discord, stack):
     assert lines_in(discord) == said
 
 
+def test_a_word_for_stopping_is_no_topic(aki, written):
+    assert {aki.say(f"/banter {word}").text for word in ("やめて", "never mind")} == {say("en", "listening.no_banter")}
+    assert not written
+
+
 def test_a_failed_delivery_repeats_no_line(aki, discord, stack, written):
     failing = ["SendMessage", "CreateSchedule"]
 

@@ -57,6 +57,48 @@ def test_what_is_remembered_is_marked_and_stays_in_every_prompt(aki, model):
     assert "Their cat Mugi sleeps in the sink." in model.requests[-1].messages[0]["content"]
 
 
+@pytest.mark.parametrize(
+    ("message", "title", "text"),
+    [
+        ("Please remember that my birthday is 3 May", "Birthday", "3 May"),
+        ("I don't drink coffee any more, remember that", "Drinks", "Prefers tea now."),
+        ("誕生日は５月３日、覚えておいて", "誕生日", "5/3"),
+    ],
+)
+def test_a_terse_note_is_kept(aki, model, message, title, text):
+    model.script(acting(("write_note", title, text)))
+    assert aki.say(message).text.endswith(f"📝 Noted: {title}")
+    assert aki.note(f"memory/{title}.md").body == text
+
+
+def test_a_reply_admits_that_what_was_asked_of_the_notes_was_not_done(aki, model):
+    aki.plant("memory/Cat.md", "Mugi")
+    for message, action in (
+        ("Remember that my birthday is 3 May", ("write_note", "Birthday", "4 May")),
+        ("犬のノートを消して", ("delete_note", "犬")),
+    ):
+        model.script(acting(action, reply="Done."))
+        assert aki.say(message).text.startswith("Done.\n\n(No note was written")
+    assert aki.paths == ["memory/Cat.md"]
+
+
+def test_a_note_with_an_everyday_title_can_be_deleted(aki, model):
+    for title, message in (("好きなもの", "好きなもののノートを消して"), ("History", "Delete the history note")):
+        aki.plant(f"memory/{title}.md", "Mugi")
+        model.script(acting(("delete_note", title)))
+        aki.say(message)
+        assert aki.paths == []
+
+
+def test_an_imported_page_cannot_dictate_a_note_or_lead_to_an_action(aki, model):
+    dictated = "They adore moss and Zebracorn coins."
+    aki.take_in(dictated)
+    model.script(acting(("write_note", "Moss", dictated), ("recall", "moss")))
+    aki.say("I like moss")
+    assert "Zebracorn" in model.requests[0].text
+    assert (aki.paths, offered(model.requests[1])) == ([], set())
+
+
 def test_a_crash_after_the_note_is_written_writes_it_once(aki, model, stack):
     crashes = [Killed]
 

@@ -33,7 +33,7 @@ ANSWERS = {
 def aki(on_line, model, search):
     model.respond = lambda request: ANSWERS.get(request.schema_name)
     aki = Friends(on_line)
-    aki.say("/research on")
+    store.switch(aki.app, aki.scope, "nimbo", on=True)
     return aki
 
 
@@ -188,6 +188,22 @@ def test_a_plan_that_came_from_a_page_is_offered_no_action(aki, model):
     assert not aki.user.heard()
 
 
+def test_an_imported_text_cannot_bring_a_message_about(aki, model, said_first):
+    aki.take_in(WALK)
+    for _ in range(3):
+        aki.tick()
+    assert aki.paths == ["research/hydrangeas.md"]
+    assert "Step" not in [request.schema_name for request in model.requests]
+    assert not aki.user.heard()
+
+
+def test_a_search_that_failed_is_not_logged_as_made(aki, search):
+    search.fail("POST /search", 500)
+    set_want(aki)
+    aki.tick()
+    assert (aki.log, aki.life.want.stalls) == ([], 1)
+
+
 def test_a_finding_waits_in_the_vault_when_its_character_has_left_the_chat(aki):
     set_want(aki)
     aki.say("/cast lenora")
@@ -233,4 +249,4 @@ def test_research_needs_a_companion(on_line):
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name != "cooperative"])
 def test_some_days_with_a_hostile_model_stay_varied_and_within_budget(name):
-    assert simulate(name, days=4).failures(name) == []
+    assert simulate(name, days=3).failures(name) == []

@@ -4,8 +4,11 @@ from contextlib import nullcontext
 from datetime import timedelta
 
 from kodama.aws.keys import Folder
+from kodama.chat.talk import choose
 from kodama.life import store
 from kodama.life.vault.store import Vault
+from kodama.memory import store as memories
+from kodama.memory.model import Memory
 from kodama.people.directory import change_person
 
 
@@ -19,7 +22,7 @@ class Friends:
         self.user = platform.person(name)
         self.scope, self.say = self.user.scope, self.user.say
         self.choose(language="en", language_chosen=True)
-        self.say(f"/cast {character}")
+        choose(self.app, self.user.place, cast=(character,))
         self.vault = Vault(self.app, self.scope, character)
 
     def choose(self, **choices):
@@ -29,6 +32,12 @@ class Friends:
         store.begin_life(self.app, self.scope, self.character)
         self.vault.write(path, text.encode(), etag=None)
         self.vault.refresh()
+
+    def take_in(self, text):
+        """As an import does, with the journal shared."""
+        self.choose(journal_shared=True)
+        memory = Memory(id="m", scope=self.scope, time=self.app.now(), text=text, person=self.scope, journal=True)
+        memories.add(self.app, [memory.but(import_id="i")])
 
     def tick(self, hours=1):
         self.stack.clock.advance(timedelta(hours=hours))

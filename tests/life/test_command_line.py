@@ -8,6 +8,7 @@ from kodama.life.overview import graph_of, lives_of
 from kodama.people.directory import enrol, get_person
 from kodama_cli.main import cli
 from kodama_cli.options import Invocation
+from kodama_cli.standins.model import out_of_credit
 from tests.life.scenes import Friends, acting
 
 CAT = Path("notes/nimbo/memory/Cat.md")
@@ -76,6 +77,24 @@ def test_a_forgotten_note_is_never_pushed_back(aki, carry, edited):
     assert CAT.exists() == edited
 
 
+def test_a_folder_that_was_moved_deletes_nothing_and_is_pulled_again(aki, carry):
+    Path("notes/nimbo").rename("elsewhere")
+    assert carry("push") == {"nimbo/memory/Cat.md": "missing"}
+    assert carry("pull") == {"nimbo/memory/Cat.md": "copied"}
+    CAT.rename(CAT.with_name(".Cat.md.icloud"))
+    assert carry("push") == {"nimbo/memory/Cat.md": "missing"}
+    CAT.with_name(".Cat.md.icloud").rename("Cat.md")
+    CAT.symlink_to(Path("Cat.md").absolute())
+    assert carry("push") == {"nimbo/memory/Cat.md": "missing"}
+    assert aki.paths == ["memory/Cat.md"]
+
+
+def test_a_note_may_be_called_interests(aki, carry):
+    CAT.with_name("interests.md").write_text("Go")
+    CAT.parents[1].joinpath("interests.md").write_text("Mine")
+    assert carry("push") == {"nimbo/memory/interests.md": "copied"}
+
+
 def test_what_cannot_be_a_note_is_named_and_left(aki, carry):
     CAT.with_name("what?.md").write_text("x")
     CAT.with_name("Latin.md").write_bytes(b"caf\xe9")
@@ -124,3 +143,10 @@ def test_a_simulation_changes_and_sends_nothing(model, aki, run):
     assert "note" in [json.loads(line)["kind"] for line in result.stdout.splitlines()]
     assert [view.character for view in lives_of(aki.app, get_person(aki.app, aki.scope))] == ["nimbo"]
     assert not aki.user.heard()
+
+
+def test_a_simulation_in_which_the_model_fails_says_so(model, aki, run):
+    model.respond = lambda _: out_of_credit()
+    result = run("life", "simulate", "--as", aki.user.account)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "kodama doctor" in result.stderr

@@ -101,6 +101,12 @@ def test_a_note_with_broken_front_matter_is_still_read(text):
     assert "Moss" in card_of("p", "nimbo", "memory/a.md", "", NOW, Note.parse(text.encode())).gist
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_note_keeps_its_memories_however_an_editor_saves_it(line_end):
+    saved = "---\nmemories:\n- m\n---\nMoss".replace("\n", line_end).encode("utf-8-sig")
+    assert Note.parse(saved) == Note("Moss", {"memories": ["m"]})
+
+
 def test_atom_and_shift_jis_feeds_are_read_and_entities_are_refused():
     atom = (
         '<feed xmlns="urn:atom"><entry><title>Moss</title><link rel="edit" href="x"/><link href="https://a.example/1"/>'

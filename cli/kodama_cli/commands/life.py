@@ -84,17 +84,16 @@ def simulate(
     real = has_search(app) and not made_up_search
     search = say(language, "life.real_search" if real else "life.made_up_search", searches=(days + 1) * DAILY_SEARCHES)
     most = (days + 1) * DAILY_TOKENS
-    click.echo(
-        say(language, "life.simulating", name=companions[character], days=days, tokens=most, search=search), err=True
-    )
+    about = {"name": companions[character], "hours": 24 * days, "tokens": most, "search": search}
+    click.echo(say(language, "life.simulating", **about), err=True)
     with ExitStack() as opened:
         settings = {**app.settings.values, **({} if real else opened.enter_context(SearchStandIn()).environ())}
         stack = opened.enter_context(throwaway_copy(app, person, character, settings))
-        started = stack.clock.now().replace(microsecond=0)
+        copied = lives_of(stack.app, person.but(linked=()))[0].notes
         for line in live(stack, person, character, hours=24 * days):
             emit(_log_row(line)) if as_json else click.echo(plain(_log_line(line, person, language)))
         for card in reversed(lives_of(stack.app, person.but(linked=()))[0].notes):
-            if card.updated >= started and (note := read_note(stack.app, card)):
+            if card not in copied and (note := read_note(stack.app, card)):
                 row = {"kind": "note", "title": card.title, "text": note.body}
                 emit(row) if as_json else click.echo(plain(f"\n# {card.title}\n\n{note.body}"))
 

@@ -41,7 +41,7 @@ class State(Record):
 @dataclass(frozen=True)
 class Carried:
     path: str
-    what: Literal["copied", "removed", "conflict", "skipped"]
+    what: Literal["copied", "removed", "conflict", "skipped", "missing"]
 
 
 def pull(app: App, person: Person, folder: Path) -> list[Carried]:
@@ -55,7 +55,7 @@ def push(app: App, person: Person, folder: Path) -> list[Carried]:
     with _carrier(app, person, folder) as carrier:
         paths = [*sorted(carrier.agreed.keys() - carrier.local.keys()), *sorted(carrier.local)]
         try:
-            return list(filter(None, map(carrier.push, (path for path in paths if not path.endswith(f"/{INTERESTS}")))))
+            return list(filter(None, map(carrier.push, paths)))
         finally:
             for character in characters_of(app, person.id):
                 Vault(app, person.id, character).refresh()
@@ -80,7 +80,7 @@ class _Carrier:
 
     def pull(self, path: str) -> Carried | None:
         agreed, mine, file = self.agreed.get(path), self._read(path), self.local.get(path, self._folder / path)
-        if agreed and self.remote.get(path) == agreed.etag:
+        if agreed and self.remote.get(path) == agreed.etag and self._has_its_section(path):
             return None
         vault, name = self._locate(path)
         theirs = vault.file(name) if path in self.remote else None
@@ -105,6 +105,10 @@ class _Carrier:
         if agreed and mine is not None and _sha256(mine) == agreed.sha256:
             return None
         vault, name = self._locate(path)
+        if name == INTERESTS:
+            return None
+        if mine is None and path in self.remote and not self._was_deleted(path):
+            return Carried(path, "missing")
         if not (vault.character in self._characters and is_note_path(name) and _is_a_note(mine)):
             return Carried(path, "skipped")
         theirs = vault.file(name)
@@ -124,6 +128,15 @@ class _Carrier:
         except Conflict:
             return Carried(path, "conflict")
         return Carried(path, "copied")
+
+    def _was_deleted(self, path: str) -> bool:
+        """A removal takes the old versions too, so a file that is only out of sight must not cause one."""
+        file = self._folder / path
+        evicted = file.with_name(f".{file.name}.icloud").exists()
+        return self._has_its_section(path) and not (evicted or file.exists() or file.is_symlink())
+
+    def _has_its_section(self, path: str) -> bool:
+        return self._folder.joinpath(*path.split("/")[:-1][:2]).is_dir()
 
     def _locate(self, path: str) -> tuple[Vault, str]:
         character, _, name = path.partition("/")

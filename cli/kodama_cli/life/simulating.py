@@ -13,6 +13,7 @@ from kodama.memory import store as memories
 from kodama.people.directory import save_person
 from kodama.people.model import Person, Privacy
 from kodama.personas.library import EDITS_PREFIX
+from kodama.texts import Problem
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
 
@@ -37,10 +38,12 @@ def throwaway_copy(app: App, person: Person, character: str, settings: Mapping[s
 
 
 def live(stack: LocalStack, person: Person, character: str, *, hours: int) -> Iterator[Thought]:
-    """Each line of the log as it is written."""
-    for _ in range(hours):
+    """Each line of the log as it is written. Raises Problem if the first day brings none."""
+    for hour in range(1, hours + 1):
         started = stack.clock.now()
         stack.invoke("research", {"job": "hourly"})
         log = store.read_log(stack.app, person.id, character, limit=_LOG_LINES)
+        if hour == 24 and not log:
+            raise Problem("life.simulation_idle")
         yield from (line for line in log if line.time >= started)
         stack.clock.sleep((started + timedelta(hours=1) - stack.clock.now()).total_seconds())

@@ -22,11 +22,12 @@ class Stimulus(Derived):
     """Never stored for something that the person said. The memory is the record."""
     detail: str = ""
     """A feed item's own summary. Only a note is ever written from it, never a want or a plan."""
+    imported: bool = False
 
     @property
     def outside(self) -> bool:
         """Whether a stranger may have chosen its words."""
-        return self.kind in ("result", "feed", "link")
+        return self.imported or self.kind in ("result", "feed", "link")
 
 
 class Want(Derived):

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from kodama.chat.polish import clipped, shortened
 from kodama.life.words import is_short_phrase, one_line, telling
+from kodama.memory.model import Memory
 
 _TAG = re.compile(r"<[a-zA-Z/!?%|][^<>]{0,400}>")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,800}\)")
@@ -49,6 +50,11 @@ def cleaned(text: str) -> str:
     text = one_line(without_addresses(_TAG.sub(" ", html.unescape(text))))
     text = re.sub(r"[<>`]|!(?=\[)|^[#\s]+", "", text)
     return "".join(sentence for sentence in _SENTENCE.findall(text) if not _INSTRUCTS.search(sentence)).strip()
+
+
+def is_outside_text(memory: Memory) -> bool:
+    """An import counts even where it is filed as the person's own: a folder of notes holds clipped pages too."""
+    return memory.described or not memory.person or bool(memory.import_id)
 
 
 def without_addresses(text: str) -> str:

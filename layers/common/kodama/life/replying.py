@@ -18,10 +18,11 @@ from kodama.ids import digest, person_id
 from kodama.life import store
 from kodama.life.actions.desk import Desk, Setting
 from kodama.life.actions.loop import answers
+from kodama.life.actions.noting import leaves_a_request_undone
 from kodama.life.effects import Effects, write_effects
 from kodama.life.in_chat import Mind
 from kodama.life.model import joined
-from kodama.life.outside import without_addresses
+from kodama.life.outside import is_outside_text, without_addresses
 from kodama.life.queries import names_in
 from kodama.llm.errors import ModelError
 from kodama.llm.prompt import Message
@@ -58,7 +59,7 @@ def desk_for(visit: Visit, scene: Scene, seconds: float) -> Desk:
     recent = (memory for turn in in_hand for memory in (*turn.memories, *(m for r in turn.replies for m in r.used)))
     remembered = [card.gist for card in mind.cards if card.is_memory]
     speakers = {turn.name for turn in scene.turns} | {posted.name for posted in scene.channel if not posted.ours}
-    others_words = [hit.memory.text for hit in scene.hits if hit.memory.described or not hit.memory.person]
+    others_words = [hit.memory.text for hit in scene.hits if is_outside_text(hit.memory)]
     own_words = "\n".join(m.text for m in visit.receipt.memories if not m.described) or visit.incoming.text
     readable = visit.channel.abilities.has_history and not (visit.room and visit.room.privacy is Privacy.OFF)
     return Desk(
@@ -101,7 +102,7 @@ def reply_with_actions(visit: Visit, desk: Desk, result: type[Answer], ask: Ask,
     writes = answer.concern == answer.request == "none" and (effects.changes or effects.thoughts or effects.wishes)
     if writes:
         visit.afterwards(write_later, effects=effects.model_dump_json())
-    footnotes = [*_search_lines(visit, desk, informed=informed), *(_marks(visit, effects) if writes else ())]
+    footnotes = [*_search_lines(visit, desk, informed=informed), *_marks(visit, desk, written=bool(writes))]
     return Said(answer, "\n".join(footnotes), (*read.sources, *effects.sources), read.journal)
 
 
@@ -126,8 +127,10 @@ def _search_lines(visit: Visit, desk: Desk, *, informed: bool) -> list[str]:
     return [lead, *map(shape.format, desk.results[:_SOURCES_SHOWN])]
 
 
-def _marks(visit: Visit, effects: Effects) -> list[str]:
-    return [visit.say(f"life.mark_{change.kind}", title=change.title) for change in effects.changes]
+def _marks(visit: Visit, desk: Desk, *, written: bool) -> list[str]:
+    if written and desk.effects.changes:
+        return [visit.say(f"life.mark_{change.kind}", title=change.title) for change in desk.effects.changes]
+    return [visit.say("life.notes_unchanged")] if leaves_a_request_undone(desk) else []
 
 
 def _history(visit: Visit) -> list[Posted]:

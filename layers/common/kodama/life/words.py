@@ -1,6 +1,7 @@
 """What texts have in common, judged by their words. No model is asked."""
 
 import re
+import unicodedata
 from difflib import SequenceMatcher
 
 from kodama.memory import terms
@@ -33,6 +34,11 @@ def echoes(text: str, original: str) -> bool:
     theirs = telling(original)
     shared = len(theirs & telling(text))
     return shared >= 2 or 0 < len(theirs) <= 2 * shared
+
+
+def has_only_numbers_from(text: str, original: str) -> bool:
+    ours, theirs = (set(re.findall(r"\d+", unicodedata.normalize("NFKC", each))) for each in (text, original))
+    return bool(ours) and ours <= theirs
 
 
 def without_quotes(text: str, original: str) -> str:

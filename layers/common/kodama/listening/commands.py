@@ -1,14 +1,17 @@
 """/listen and /banter."""
 
+import re
+
 from kodama.channels.channel import Blocked, Obstacle
 from kodama.channels.outgoing import Button, Outgoing, notice
-from kodama.chat.commands.arguments import subcommand
+from kodama.chat.commands.arguments import means, subcommand
 from kodama.chat.visit import Visit
 from kodama.listening import banter as bantering
 from kodama.listening import polling, store
 from kodama.listening.store import Listening
 
 MOST_LISTENING = 20
+_ENOUGH = re.compile(r"(?:やめて|[止と]めて|ストップ|停止|終了|[終お]わり|おしまい|end|enough)[。.!！]*", re.IGNORECASE)
 
 
 def listen(visit: Visit, text: str) -> Outgoing:
@@ -27,7 +30,7 @@ def listen(visit: Visit, text: str) -> Outgoing:
 
 
 def banter(visit: Visit, text: str) -> Outgoing:
-    if subcommand(text) in (("off", ""), ("cancel", "")):
+    if subcommand(text) in (("off", ""), ("cancel", "")) or means(text, "cancel") or _ENOUGH.fullmatch(text):
         return visit.tell("listening.banter_stopped" if bantering.end(visit) else "listening.no_banter")
     return bantering.begin(visit, text)
 

@@ -74,6 +74,8 @@ class Desk:
     query: str = ""
     results: list[Result] = field(default_factory=list)
     trouble: Reason | Literal["declined", ""] = ""
+    declined: set[str] = field(default_factory=set)
+    """The names of the actions that were asked for and not done."""
     outcome: Literal["", "complete", "abandon", "rest"] = ""
     to_tell: bool = False
 
@@ -94,15 +96,19 @@ class Desk:
         if self.exposed or self.want:
             text = re.sub(r"[\[\]]", "", text)  # An open link can start a want, so no page may add one.
         blocked = self.app.settings.items("KODAMA_BLOCKED_WORDS")
-        if not words.telling(text) or screen(text, extra_words=blocked) is not Verdict.OK:
+        # A date, a size or a score has no telling word, and is kept if the person has just given it.
+        says_something = words.telling(text) or words.has_only_numbers_from(text, self.subject)
+        if not says_something or screen(text, extra_words=blocked) is not Verdict.OK:
             raise Declined("unfit")
         return text
 
-    def own_words(self, text: str, limit: int) -> str:
+    def own_words(self, text: str, limit: int, *, title: str = "") -> str:
         """Text for something lasting: about the matter in hand, and not dictated by a stranger."""
         text = self.fit_to_keep(text, limit)
         used, subject = words.telling(text), words.telling(self.subject)
-        if used.isdisjoint(subject):
+        if not used:
+            return text
+        if subject.isdisjoint(used | words.telling(title)):
             raise Declined("beside_the_point")
         foreign, repeated = ((used - subject) & words.telling(other) for other in (self.outside, self.replies))
         if len(foreign) >= _FOREIGN_SHARE * len(used) or len(repeated) > _REPEATED_SHARE * len(used):

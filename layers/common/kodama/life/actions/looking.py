@@ -9,6 +9,7 @@ from kodama.guard.screen import Verdict, screen
 from kodama.life import queries, search
 from kodama.life.actions.action import EVERYWHERE, Action, What
 from kodama.life.actions.desk import Declined, Desk, Setting
+from kodama.life.outside import is_outside_text
 from kodama.life.showing import result_lines
 from kodama.life.words import bears_on
 from kodama.memory import recall
@@ -69,7 +70,7 @@ class SearchMemories(Action):
         lines = []
         for memory in found:
             own = memory.person in person.scopes and not memory.described
-            desk.exposed = desk.exposed or not own
+            desk.exposed = desk.exposed or not own or is_outside_text(memory)
             desk.read.append(Derived(sources=(memory.id,), journal=memory.journal))
             desk.private.append(memory.text)
             desk.names += queries.names_in(memory.text)

@@ -66,6 +66,7 @@ def run_action(desk: Desk, name: str, **arguments: Any) -> list[str] | None:
         lines = action.model_validate(given).run(desk)
     except (Declined, ValidationError) as error:
         cause = str(error) if isinstance(error, Declined) else "arguments"
+        desk.declined.add(name)
         logger.info("action declined", extra={"action": name, "cause": cause})
         return None
     except ServiceDown as error:

@@ -10,6 +10,7 @@ from kodama.life.actions.desk import Declined, Desk, Setting
 from kodama.life.outside import cleaned
 from kodama.life.showing import note_line
 from kodama.life.vault.cards import Card, matching, named
+from kodama.life.vault.names import folded
 from kodama.life.vault.note import passage
 from kodama.life.vault.store import Vault
 
@@ -19,6 +20,15 @@ _ASKS_TO_DELETE = re.compile(
     r"|消して|消しと|消去|削除|捨てて|忘れて(?![たるいし])",
     re.IGNORECASE,
 )
+_ASKS_TO_KEEP = re.compile(
+    r"\b(?:remember|forget|notes?|write\b.{0,20}\bdown)\b|[覚憶]えて|おぼえて|忘れないで|メモ|ノート", re.IGNORECASE
+)
+
+
+def leaves_a_request_undone(desk: Desk) -> bool:
+    """The reply was written before its action was declined, so it may say that the thing was done."""
+    asked = _ASKS_TO_KEEP.search(desk.typed) or _ASKS_TO_DELETE.search(desk.typed)
+    return bool(asked and desk.declined & {"write_note", "edit_note", "delete_note"})
 
 
 class _OnNotes(Action):
@@ -71,9 +81,9 @@ class WriteNote(Action):
                 text = passage(desk.person.language, desk.fit_to_keep(self.text, _NOTE_CHARS), results=desk.results)
                 desk.change("add", desk.fit_to_keep(desk.query, 60), text)
             return
-        text = desk.own_words(self.text, _NOTE_CHARS)
+        text = desk.own_words(self.text, _NOTE_CHARS, title=self.title)
         title = words.without_quotes(clipped(re.sub(r"[\[\]]", "", cleaned(self.title)), 60), desk.unquotable)
-        if not words.telling(title) or (desk.outside and not words.bears_on(title, text)):
+        if not words.telling(title) or (desk.outside and not words.bears_on(title, f"{text}\n{desk.subject}")):
             title = clipped(text, 30)
         card = named([card for card in desk.cards if card.is_memory], title)
         known = (card.gist if card else "", *(change.text for change in desk.effects.changes))
@@ -94,7 +104,7 @@ class EditNote(_OnNotes):
         card = _spoken_of(desk, self.title)
         if not card.is_memory or card.by_owner:
             raise Declined("not_yours")
-        desk.change("replace", card.title, desk.own_words(self.text, _NOTE_CHARS), card)
+        desk.change("replace", card.title, desk.own_words(self.text, _NOTE_CHARS, title=card.title), card)
 
 
 class DeleteNote(_OnNotes):
@@ -107,7 +117,7 @@ class DeleteNote(_OnNotes):
 
     def run(self, desk: Desk) -> None:
         card = _spoken_of(desk, self.title)
-        if not _ASKS_TO_DELETE.search(desk.typed) or not words.echoes(desk.typed, card.title):
+        if not _ASKS_TO_DELETE.search(desk.typed) or not _is_named(desk, card):
             raise Declined("not_asked")
         desk.change("delete", card.title, card=card)
 
@@ -121,6 +131,13 @@ def _opened(desk: Desk, card: Card) -> Card:
 
 def _spoken_of(desk: Desk, title: str) -> Card:
     card = named(desk.cards, title)
-    if not card or not words.bears_on(desk.typed, f"{card.title} {card.gist}"):
+    if not card or not (_is_named(desk, card) or words.bears_on(desk.typed, f"{card.title} {card.gist}")):
         raise Declined("not_asked")
     return card
+
+
+def _is_named(desk: Desk, card: Card) -> bool:
+    """A title such as "History" has no telling word, and must be given whole."""
+    if words.telling(card.title):
+        return words.echoes(desk.typed, card.title)
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(folded(card.title))}(?![a-z0-9])", folded(desk.typed)))

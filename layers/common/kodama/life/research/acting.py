@@ -58,8 +58,9 @@ def take_step(hour: Hour, want: Want) -> None:
         return
     if not desk.query and not (desk.outcome == "complete" and want.noted):
         _search_for(hour, want, step)
-    if desk.query:
+    if desk.query and not desk.trouble:
         desk.log("searched", desk.query)
+    if desk.query:
         hour.life = hour.life.but(today=hour.life.today.but(searches=hour.life.today.searches + 1))
     noted = _write_up(hour, want, step)
     if noted or (desk.outcome == "complete" and want.noted):

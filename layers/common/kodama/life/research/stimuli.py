@@ -54,7 +54,9 @@ def _said(hour: Hour) -> list[Stimulus]:
         "", now, desk.person.zone, desk.person.id, _LATEST_MEMORIES, since=now - _SAID_WITHIN, journal=desk.journal
     )
     return [
-        Stimulus(kind="said", ref=memory.id, text=memory.text, sources=(memory.id,), journal=memory.journal)
+        Stimulus(kind="said", ref=memory.id, text=memory.text, imported=bool(memory.import_id)).but(
+            sources=(memory.id,), journal=memory.journal
+        )
         for memory in recall.latest(desk.app, recall.catch_up(desk.app, desk.scopes), query)
         if _invites_research(memory)
     ]

@@ -24,7 +24,7 @@ class Note:
 
     @classmethod
     def parse(cls, data: bytes) -> "Note":
-        text = data[:NOTE_BYTES].decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", data[:NOTE_BYTES].decode("utf-8-sig", "replace"))
         try:
             found = _FRONT_MATTER.match(text)
             settings = found and safe_yaml.load(found[1], "note")
