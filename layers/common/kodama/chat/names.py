@@ -11,6 +11,7 @@ from kodama.texts import LANGUAGES
 _KODAMA = re.compile(
     r"(?<![a-z])kodama(?![a-z])|^(?:ねえ|おい)?[、\s]*(?:こだま|コダマ|木霊)(?:さん|ちゃん|くん)?(?:[、,!?\s]|$)"
 )
+_KATAKANA = "[ァ-ヶー]"
 
 
 def named_in(text: str, library: PersonaLibrary, cast: Sequence[str], *, or_kodama: bool = False) -> list[str]:
@@ -20,8 +21,14 @@ def named_in(text: str, library: PersonaLibrary, cast: Sequence[str], *, or_koda
     for character in cast:
         personas = filter(None, (library.get(character, language) for language in LANGUAGES))
         names = {normalise(name) for persona in personas for name in (persona.name, *persona.aliases) if name}
-        found = (re.search(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])", written) for name in names)
+        found = (re.search(_as_a_word(name), written) for name in names)
         if starts := [match.start() for match in found if match]:
             places[character] = min(starts)
     named = sorted(places, key=places.__getitem__)
     return named or (list(cast) if or_kodama and _KODAMA.search(written) else [])
+
+
+def _as_a_word(name: str) -> str:
+    """Not inside a longer word of the same script: neither "nimbostratus" nor ニンボウ calls Nimbo."""
+    before, after = (_KATAKANA if re.fullmatch(_KATAKANA, end) else "[a-z0-9]" for end in (name[0], name[-1]))
+    return f"(?<!{before}){re.escape(name)}(?!{after})"
