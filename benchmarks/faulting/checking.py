@@ -84,7 +84,9 @@ class Check:
             self.verdict.seen["dead letters"] += 1
             if sent.kind not in ("aside", "unsend"):
                 excuse = Window.UNTOLD if event.troubled else None
-                self._require(marks["sorry"], "told of a dead letter", f"event {event.number}", excuse)
+                # On Discord, the answer to a later copy of the event takes the apology's place.
+                told = marks["sorry"] or (event.apologised and self._is_answered(event))
+                self._require(told, "told of a dead letter", f"event {event.number}", excuse)
         elif sent.kind in ("aside", "unsend"):
             self._require(event.answers, "handled", f"event {event.number}")
         elif not (self._is_answered(event) or marks["retry"]):
@@ -199,7 +201,8 @@ class Check:
             events.sort(key=lambda event: event.queued)
             overtaken = {id(first): first for first, second in combinations(events, 2) if first.taken > second.taken}
             for event in overtaken.values():
-                self._require(False, "in order", f"event {event.number} was overtaken", event.delay)
+                excuse = Window.PUT_OFF if event.refused else event.delay
+                self._require(False, "in order", f"event {event.number} was overtaken", excuse)
 
     def _uncrossed(self) -> None:
         homes = {sent.word: sent.chat.place.scope for sent in self._world.sent}

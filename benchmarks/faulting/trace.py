@@ -51,7 +51,7 @@ class Window(StrEnum):
     WITHDRAWN = "withdrawn: a held answer was dropped by a forgetting in its chat"
     UNTOLD = "untold: the apology or notice met a fault too"
     PLATFORM_HISTORY = "recalled: Discord's own history still showed the words"
-    IN_FLIGHT = "recalled: an answer that was under way held the words until its check"
+    IN_FLIGHT = "recalled: an answer to words that were forgotten while it was queued or under way"
     NOTE_UNCHECKED = "recalled: research wrote a note during the forgetting, and failed before checking it"
     OVER_BUDGET = "overspent: by calls side by side, or whose count was lost"
 
@@ -71,6 +71,7 @@ class Event:
     offline: bool = False
     refused: bool = False
     """The person was to be told that it wasn't done."""
+    apologised: bool = False
     troubled: bool = False
     """A fault met the delivery that was to apologise."""
     doubts: list[Window] = field(default_factory=list)
@@ -149,6 +150,7 @@ class Trace:
             self.last_said |= dict.fromkeys(WORD.findall(body), self._running.tick())
             for number, part in MARK.findall(body):
                 self.note(f"{call.name} takes {number} {part}")
+                self._numbered(int(number)).apologised |= part == "sorry"
                 if part[0].isdigit():
                     event = self._numbered(int(number))
                     event.taken = event.taken or self._running.tick()
