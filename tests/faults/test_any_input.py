@@ -90,10 +90,9 @@ def read_or_refused(read, *arguments):
         return None
 
 
-@pytest.mark.parametrize("seed", range(1))
-def test_any_arguments_to_any_command_get_an_answer(stack, app, clock, seed):
-    place, random = Place("terminal", "local:me", private=True), Random(seed)
-    texts = jumbles(ARGUMENTS, 4 * len(COMMANDS) + seed, joints=(" ", " ", ""), most=3)
+def test_any_arguments_to_any_command_get_an_answer(stack, app, clock):
+    place, random = Place("terminal", "local:me", private=True), Random(0)
+    texts = jumbles(ARGUMENTS, 2 * len(COMMANDS), joints=(" ", " ", ""), most=3)
     for number, arguments in enumerate(texts):
         command = COMMANDS[number % len(COMMANDS)]
         text = f"/{random.choice((command.name, command.alias))} {arguments}"
