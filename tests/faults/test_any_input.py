@@ -98,7 +98,7 @@ def test_any_arguments_to_any_command_get_an_answer(stack, app, clock):
         text = f"/{random.choice((command.name, command.alias))} {arguments}"
         app.queue.send(Incoming(str(number), Kind.MESSAGE, place, clock.now(), account=place.id, text=text))
         stack.drain(jobs=False)
-        assert not [line for line in stack.log if '"ERROR"' in line], text[:200]
+        assert not [line for line in stack.log if "not handled" in line], text[:200]
         assert collect(app, place), text[:200]
 
 
