@@ -10,9 +10,9 @@ from kodama.aws.keys import Folder, Shelf
 from kodama.aws.scheduler import Scheduler
 from kodama.chat.summaries import Summary, checkpoint_key, last_checkpoint, summary_key
 from kodama.chat.talk import change_talk, copied_talk, cut_history, get_talk
+from kodama.forgetting import forget, rewrite
 from kodama.ids import person_id
 from kodama.memory import store
-from kodama.memory.forgetting import forget, rewrite
 from kodama.people.directory import change_person, enrol, get_person, read_copy
 from kodama.people.model import Person
 from kodama_cli.local.stack import LocalStack

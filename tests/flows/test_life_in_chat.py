@@ -2,10 +2,10 @@ from contextlib import nullcontext
 
 import pytest
 
+from kodama.forgetting import forget
 from kodama.life import store
 from kodama.life.actions.loop import MAX_ITERATIONS
 from kodama.memory import store as memories
-from kodama.memory.forgetting import forget
 from kodama.people.model import Privacy
 from kodama_cli.local.stack import Killed
 from kodama_cli.standins.model import out_of_credit

@@ -6,12 +6,12 @@ import pytest
 
 from benchmarks.life_month import MODELS, simulate
 from kodama.aws.keys import STACK, Shelf
+from kodama.forgetting import forget
 from kodama.life import store
 from kodama.life.job import TicksFailed
 from kodama.life.model import Stimulus, Want
 from kodama.life.research import stimuli
 from kodama.memory import store as memories
-from kodama.memory.forgetting import forget
 from kodama.people.model import Privacy
 from kodama_cli.standins.model import out_of_credit
 from tests.life.scenes import Friends, acting

@@ -3,7 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.memory import forgetting, store
+from kodama import forgetting
+from kodama.memory import store
 
 SECRET = "I hid the zebrafish money in the attic."
 

@@ -4,8 +4,8 @@ import pytest
 
 from kodama.aws.scheduler import Scheduler
 from kodama.chat.turns import recent_turns
+from kodama.forgetting import forget
 from kodama.memory import store
-from kodama.memory.forgetting import forget
 from kodama.memory.mission import Mission
 from kodama.memory.missions import read_mission, save_mission
 from kodama.rituals import schedule

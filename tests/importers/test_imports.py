@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from kodama.forgetting import forget
 from kodama.ids import person_id
 from kodama.memory import store
-from kodama.memory.forgetting import forget
 from kodama.people import directory
 from kodama.texts import Problem
 from kodama_cli.importers import imports

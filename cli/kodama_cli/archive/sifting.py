@@ -11,7 +11,7 @@ from kodama.archive.tombstones import tombstones
 from kodama.archive.walking import realms_of
 from kodama.aws.keys import Folder, Key, Shelf
 from kodama.chat.talk import Talk
-from kodama.memory.forgetting import Doomed
+from kodama.forgetting import Doomed
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.forgetting import forget
 from kodama.ids import digest, person_id
 from kodama.llm.prompt import well_formed
 from kodama.memory import indexing, store
-from kodama.memory.forgetting import forget
 from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.people.model import Person

@@ -35,7 +35,7 @@ class Agreed(Record):
 
 class State(Record):
     owner: str
-    files: dict[str, Agreed] = {}  # noqa: RUF012 (pydantic copies defaults)
+    files: dict[str, Agreed] = {}
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class _Loader(yaml.SafeLoader):
 
 
 class _TextLoader(_Loader):
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+    yaml_implicit_resolvers: dict[Any, Any] = {}
 
 
 def load(text: str, source_name: str, *, first_line: int = 1, as_text: bool = False) -> Any:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from flask import Blueprint, render_template, request, url_for
 
-from kodama.memory import forgetting, store, weights
+from kodama import forgetting
+from kodama.memory import store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.model import Memory
 from kodama.texts import Problem, say

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
+from kodama import forgetting
 from kodama.app import App
 from kodama.archive import tombstones
 from kodama.archive.rooms import erase_from_room, has_spoken_in
@@ -11,7 +12,7 @@ from kodama.archive.walking import delete_rows, rows_of
 from kodama.aws.keys import STACK, Folder, Roster, Shelf
 from kodama.aws.scheduler import Scheduler, schedule_prefix
 from kodama.health import dead_letters
-from kodama.memory import forgetting, store
+from kodama.memory import store
 from kodama.memory.forgettings import count_forgetting
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person
 from kodama.people.model import Person

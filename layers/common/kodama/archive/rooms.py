@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from kodama import forgetting
 from kodama.app import App
 from kodama.archive.rows import Row
 from kodama.archive.walking import delete_rows, realms_of, rows_of
@@ -12,7 +13,6 @@ from kodama.chat import receipts
 from kodama.chat.talk import Talk
 from kodama.chat.turns import Turn
 from kodama.ids import person_id
-from kodama.memory import forgetting
 from kodama.memory.forgettings import count_forgetting
 from kodama.memory.model import Memory
 from kodama.people.directory import get_room

@@ -49,8 +49,8 @@ class Impression(Derived):
 class Page(Record):
     name: str = ""
     profile: str = ""
-    impressions: dict[str, Impression] = {}  # noqa: RUF012 (pydantic copies defaults)
-    affinities: dict[str, Feeling] = {}  # noqa: RUF012
+    impressions: dict[str, Impression] = {}
+    affinities: dict[str, Feeling] = {}
     mood: Feeling = Feeling()
     """On a character's own page."""
 

@@ -1,6 +1,7 @@
 """Loading a visit, in one round trip."""
 
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
+from typing import Any
 
 from kodama.app import App
 from kodama.channels.incoming import Incoming, Place
@@ -24,6 +25,7 @@ def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
     turns = app.start(recent_turns, app, place.scope, place.conversation)
     index = app.start(loading.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
     attempt.loose_ends.extend([index] if index else [])
+    reads: list[Future[Any] | None] = [person, room, talk, turns]
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:

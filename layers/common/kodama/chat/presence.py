@@ -8,8 +8,8 @@ from kodama.chat.recording import memory_id
 from kodama.chat.senses import PHOTO
 from kodama.chat.talk import change_talk
 from kodama.chat.visit import Visit
+from kodama.forgetting import forget, rewrite
 from kodama.memory import store
-from kodama.memory.forgetting import forget, rewrite
 
 
 def arrive(visit: Visit) -> Outgoing | None:

@@ -44,7 +44,7 @@ class Receipt(Derived):
     """Earlier memories that this message says again."""
     meetings: tuple[Meeting, ...] = ()
     deeds: tuple[Deed, ...] = ()
-    forgettings: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    forgettings: dict[str, int] = {}
     """Each scope's count of forgettings when its memories were read."""
     traceless: bool = False
     """The person has just been erased, so nothing about them may be stored afterwards."""

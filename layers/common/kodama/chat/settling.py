@@ -17,9 +17,9 @@ from kodama.chat.summaries import SummaryDue
 from kodama.chat.talk import Held, Talk, change_talk
 from kodama.chat.turns import PROGRESS_A_SUMMARY, Turn, progress_of, turn_key
 from kodama.chat.visit import Visit
+from kodama.forgetting import sweep_again
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
-from kodama.memory.forgetting import sweep_again
 from kodama.people.directory import change_room, get_person
 from kodama.people.model import Person
 from kodama.records import Record

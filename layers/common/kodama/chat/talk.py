@@ -38,10 +38,10 @@ class Talk(Record):
     heard_at: datetime | None = None
     """When a person last said anything to us here."""
     held: tuple[Held, ...] = ()
-    expecting: dict[str, Expectation] = {}  # noqa: RUF012 (pydantic copies defaults)
-    paused: dict[str, datetime] = {}  # noqa: RUF012
+    expecting: dict[str, Expectation] = {}
+    paused: dict[str, datetime] = {}
     """Until when each person's talk is paused, after repeated refusals."""
-    gentle: dict[str, datetime] = {}  # noqa: RUF012
+    gentle: dict[str, datetime] = {}
     """Until when each person is answered gently, after signs of self-harm."""
     history_after: datetime | None = None
     """The platform's own history is read only from here on, since what was forgotten is still in it."""

@@ -19,7 +19,7 @@ class Ailment(Record):
     id: str
     """The same for as long as it is the same problem."""
     key: str
-    values: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    values: dict[str, str] = {}
 
     def say(self, language: Language) -> str:
         return say(language, self.key, **self.values)

@@ -24,7 +24,7 @@ class Fact(Derived):
 
 class FactBook(Record):
     facts: tuple[Fact, ...] = ()
-    covers: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    covers: dict[str, int] = {}
     """For each conversation, the stamp of the last turn that was read."""
 
     def learning(self, fact: Fact, replaced: Iterable[Fact]) -> "FactBook":

@@ -30,7 +30,7 @@ class Mission(Record):
     values: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
     prohibitions: tuple[str, ...] = ()
-    categories: dict[str, Voice] = {}  # noqa: RUF012 (pydantic copies defaults)
+    categories: dict[str, Voice] = {}
     voice: Voice = Voice()
 
     @property

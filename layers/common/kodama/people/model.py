@@ -35,8 +35,8 @@ class Person(Record):
     journal_shared: bool = False
     """Companions may see the journal."""
     categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
-    strengths: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
-    guests: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    strengths: dict[str, float] = {}
+    guests: dict[str, tuple[str, ...]] = {}
     """Who may talk to their past self, and about which categories."""
     hosts: tuple[str, ...] = ()
     rooms: tuple[str, ...] = ()

@@ -10,9 +10,9 @@ from kodama.chat.recording import memory_of
 from kodama.chat.senses import Heard
 from kodama.chat.talk import choose
 from kodama.chat.visit import Visit
+from kodama.forgetting import Doomed, sweep_in
 from kodama.memory import recall, store
 from kodama.memory.categories import find_category, label
-from kodama.memory.forgetting import Doomed, sweep_in
 from kodama.memory.terms import normalise
 from kodama.texts import Problem
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kodama import forgetting
 from kodama.aws.keys import Shelf
 from kodama.channels.outgoing import Button, Outgoing, notice
 from kodama.chat import dates
@@ -12,7 +13,7 @@ from kodama.chat.gathering import query_for
 from kodama.chat.polish import clipped
 from kodama.chat.visit import Visit
 from kodama.llm.meter import Meter
-from kodama.memory import forgetting, recall, store, weights
+from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.categories import label
 from kodama.memory.model import Memory

@@ -6,8 +6,8 @@ from kodama.channels.outgoing import Outgoing
 from kodama.chat.commands.arguments import subcommand
 from kodama.chat.commands.settings import language_buttons
 from kodama.chat.visit import Visit
+from kodama.forgetting import Doomed, sweep_in
 from kodama.memory import store
-from kodama.memory.forgetting import Doomed, sweep_in
 from kodama.people import codes
 from kodama.people.directory import admit_room, change_person, get_person
 from kodama.people.model import Person, Privacy

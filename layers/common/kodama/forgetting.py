@@ -64,7 +64,7 @@ class Doomed:
 class _Spread(Record):
     """Where the turns being swept were. It is stored meanwhile, since a retry would no longer find them."""
 
-    stamps: dict[str, int] = {}  # noqa: RUF012 (pydantic copies defaults)
+    stamps: dict[str, int] = {}
     """The first in each conversation."""
     earliest: datetime | None = None
 
