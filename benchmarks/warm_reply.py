@@ -19,7 +19,7 @@ def far_away(call):
 
 
 def conversation(world, user, *, delaying=False):
-    for turn in range(TURNS * (1 + delaying)):
+    for turn in range(TURNS):
         world.clock.advance(timedelta(minutes=2))
         slowed = [far_away] * (delaying and turn % 2)
         world.stack.watchers += slowed

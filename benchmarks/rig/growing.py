@@ -11,12 +11,13 @@ TURNS = 10
 
 
 def requests_of(*, memories, people, turns=TURNS):
-    """The AWS requests of one person's warm replies, and then of the timers' jobs over two quiet hours."""
+    """The AWS requests of one person's warm replies, and then of the hourly jobs over the next two hours."""
     with World() as world:
         for number in range(people - 1):
             world.person(name=f"Member {number}")
         user = world.person("/cast gonroku", "Hello", memories=memories)
-        world.stack.advance(timedelta(hours=2))
+        # Past the daily job, which reads every person's record to find the owners.
+        world.stack.advance(timedelta(hours=4))
         replies = Counter()
         for turn in range(turns):
             world.clock.advance(timedelta(minutes=1))
