@@ -29,7 +29,7 @@ def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:
-        wait(read for read in (person, room, talk, turns) if read)
+        wait([read for read in reads if read])
     stored = person.result() if person else None
     return Visit(
         app,
