@@ -1,5 +1,6 @@
 """What a function runs on. Lambda is the default; the local stack supplies its own around each invocation."""
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -61,6 +62,8 @@ def running_on(host: Host) -> Iterator[None]:
 
 @cache
 def _lambda_host() -> Host:
+    # Importing the SDKs makes hundreds of thousands of objects that all stay. Collecting among them is wasted time.
+    gc.set_threshold(50_000)
     return Host(os.environ, _lambda_client)
 
 
