@@ -6,7 +6,6 @@ from datetime import datetime
 from kodama.app import App
 from kodama.aws.keys import Folder
 from kodama.personas import layout, templates
-from kodama.personas.front_matter import decode
 from kodama.personas.library import EDITS_PREFIX, PersonaLibrary
 from kodama.texts import LANGUAGES, Problem
 from kodama_cli.personas.checking import check_id, checked
@@ -55,10 +54,6 @@ def read_file(app: App, path: str, version: str = "") -> bytes:
     if data is None:
         raise Problem("personas.no_file", file=path)
     return data
-
-
-def read_text(app: App, path: str, version: str = "") -> str:
-    return decode(read_file(app, path, version), path)
 
 
 def check_file(path: str, content: bytes | str) -> bytes:
