@@ -29,7 +29,7 @@ from kodama.records import Derived, Record
 # Items on these shelves are Derived records that stand or fall with their sources.
 _WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
 # A shorter text, such as "yes", turns up in replies that owe it nothing.
-_TELLING_LENGTH = 8
+TELLING_LENGTH = 8
 _LONGEST_ANSWER = timedelta(minutes=15)
 
 
@@ -43,7 +43,7 @@ class Doomed:
 
     @classmethod
     def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "Doomed":
-        texts = tuple(memory.text for memory in memories if len(memory.text) >= _TELLING_LENGTH)
+        texts = tuple(memory.text for memory in memories if len(memory.text) >= TELLING_LENGTH)
         # An undone import has too many to compare, and ids are enough for what came from it.
         return cls(frozenset(ids), texts[:100], min((memory.time for memory in memories), default=None))
 

@@ -23,7 +23,6 @@ from kodama.reminders.schedules import KIND
 _MIXED = (Shelf.SUMMARY, Shelf.UNDO)
 # The next reply may repeat a turn without citing it. This many of the newest are looked for in replies.
 _TURNS_COMPARED = 1000
-_TELLING_LENGTH = 8
 
 
 def erase_from_room(app: App, person: str, scope: str) -> None:
@@ -39,7 +38,8 @@ def erase_from_room(app: App, person: str, scope: str) -> None:
 
     _drop_unsent(app, person, scope, rows, {turn.data["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
-    said = [turn.data["text"] for turn in turns[-_TURNS_COMPARED:] if len(turn.data["text"]) >= _TELLING_LENGTH]
+    texts = (turn.data["text"] for turn in turns[-_TURNS_COMPARED:])
+    said = [text for text in texts if len(text) >= forgetting.TELLING_LENGTH]
     # Words that have expired leave nothing to look for, though replies and impressions may still carry them.
     passing = [row for row in rows if row.shelf is Shelf.TURN and row.data["expires"]]
     for row in passing:

@@ -16,6 +16,8 @@ _LEGAL_NAME = re.compile(r"[0-9A-Za-z_.-]{1,64}")
 _LEGAL_EXPRESSION = re.compile(r"at\(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\)")
 # What Scheduler does with a time in the past is undocumented.
 _SOONEST = timedelta(seconds=5)
+# Scheduler fires within a minute of the time. A firing sent twice is delivered once, so erring early is harmless.
+OVERDUE_AFTER = timedelta(minutes=2)
 
 
 class SchedulerDown(ServiceDown):

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
 
 from kodama.app import App
-from kodama.aws.scheduler import Scheduler, parts_of
+from kodama.aws.scheduler import OVERDUE_AFTER, Scheduler, parts_of
 from kodama.reminders import store
 from kodama.reminders.schedules import KIND, firing_of, firings_of
-
-# Scheduler fires within a minute of the time. A firing sent twice is delivered once, so erring early is harmless.
-_OVERDUE_AFTER = timedelta(minutes=2)
 
 
 @dataclass
@@ -32,7 +28,7 @@ def sweep(app: App, restored: Iterable[str] = ()) -> Repairs:
         if reminder.is_spent(now):
             store.remove(app, reminder)
         for firing in firings_of(reminder):
-            if firing.at < now - _OVERDUE_AFTER:
+            if firing.at < now - OVERDUE_AFTER:
                 app.queue.send(firing.task)
                 repairs.queued += 1
             elif firing.name not in unclaimed:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.scheduler import Scheduler, SchedulerDown, parts_of, schedule_name
+from kodama.aws.scheduler import OVERDUE_AFTER, Scheduler, SchedulerDown, parts_of, schedule_name
 from kodama.channels import incoming
 from kodama.channels.incoming import Incoming
 from kodama.people.directory import Listing, get_person
@@ -14,7 +14,6 @@ from kodama.people.model import Person
 from kodama.rituals.model import PERIODS, REVIEWS, Kind, Ritual
 
 _LETTER = "w"
-_OVERDUE_AFTER = timedelta(minutes=2)
 
 
 def get_ritual(app: App, scope: str, kind: str) -> Ritual | None:
@@ -82,7 +81,7 @@ def sweep(app: App, restored: Iterable[str] = ()) -> None:
     for listing in app.table.query(Roster.RITUALS.partition, Listing):
         for ritual in _standing(app, listing.id):
             wanted |= _names_in_use(ritual, now)
-            if ritual.due < now - _OVERDUE_AFTER:
+            if ritual.due < now - OVERDUE_AFTER:
                 app.queue.send(task_of(ritual))
             elif _name(ritual) not in existing:
                 scheduler.put(_name(ritual), ritual.due, task_of(ritual))
