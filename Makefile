@@ -27,7 +27,7 @@ demo: .venv/.command ## Watch signed LINE and Discord requests cross the real ha
 	@.venv/bin/kodama demo $(ARGS)
 
 test: .venv/.dev ## Run the tests
-	.venv/bin/pytest -q -n auto $(ARGS)
+	.venv/bin/pytest -q -n auto --dist worksteal $(ARGS)
 
 test-browser: .venv/.dev ## Test the console in Chromium
 	.venv/bin/pytest -q -m browser $(ARGS)

@@ -13,6 +13,8 @@ def main():
         scans = (replies + jobs)["dynamodb", "Scan"]
         print(f"{memories:10}{people:10}{replies.total() / TURNS:20.1f}{jobs.total():24}{scans:8}", flush=True)
         counts.append((replies, jobs))
+    if any((replies + jobs)["dynamodb", "Scan"] for replies, jobs in counts):
+        sys.exit("the table was scanned")
     if any(count != counts[0] for count in counts):
         sys.exit(f"the counts differ: {counts}")
 

@@ -85,10 +85,11 @@ def test_more_memories_and_people_add_no_request_and_nothing_scans():
     assert not (replies + jobs)["dynamodb", "Scan"]
 
 
-def test_a_reply_on_discord_never_loads_lines_sdk():
-    loaded = subprocess.check_output([sys.executable, "-c", ONE_REPLY, "discord"], cwd=ROOT, text=True).split()
-    assert "kodama.channels.discord.channel" in loaded
-    assert "linebot" not in loaded
+@pytest.mark.parametrize(("channel", "other"), [("discord", "linebot"), ("line", "kodama.channels.discord.channel")])
+def test_a_reply_never_loads_the_other_channels_client(channel, other):
+    loaded = subprocess.check_output([sys.executable, "-c", ONE_REPLY, channel], cwd=ROOT, text=True).split()
+    assert f"kodama.channels.{channel}.channel" in loaded
+    assert other not in loaded
 
 
 def test_nothing_outgrows_its_budget_however_much_is_written():

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
+from math import inf
 
 from kodama.aws.keys import Shelf
 from kodama.aws.scheduler import Scheduler
@@ -97,14 +98,19 @@ class Check:
         if not event.joined:
             hidden = event.incoming and event.incoming.ticket and event.incoming.ticket.ephemeral
             excuse = Window.UNTOLD if hidden and event.delay else None
-            if event.delay and any(self._is_doomed(one) for one in self._world.sent if one.chat is sent.chat):
+            doomed = (one for one in self._world.sent if one.chat is sent.chat and self._is_doomed(one))
+            if event.delay and any((self._forgotten_at(one) or inf) > event.queued for one in doomed):
                 excuse = Window.WITHDRAWN
             self._require(False, "answered", f"event {event.number}", excuse)
             return
         queued = sorted((one for one in self._world.sent if one.chat is sent.chat), key=lambda one: one.event.queued)
         burst = [one for one in queued if one.event.queued > event.queued and one.event.answers]
         last = next((one for one in burst if not one.event.joined or self._copies(one.event)), None)
-        if last and not self._is_dead(last.event) and last.event.incoming:
+        if last is None:
+            later = (one for one in queued if one.event.queued > event.queued and not one.event.joined)
+            # The message that was to cover it has no answer either, and is judged on its own.
+            self._require(any(later), "answered", f"event {event.number} of a burst", None)
+        elif not self._is_dead(last.event) and last.event.incoming:
             asked = [prompt for prompt in self._trace.prompts if prompt.event == last.event.incoming.id]
             covered = not asked or sent.word in asked[-1].words or self._is_doomed(sent)
             excuse = Window.BURST_SPLIT if last.event.offline else None

@@ -21,7 +21,7 @@ _RUNTIME = """
 import json, os, sys, types
 context = types.SimpleNamespace(get_remaining_time_in_millis=lambda: 90_000)
 answer = __import__(sys.argv[1]).handler(json.load(sys.stdin), context)
-print(json.dumps([answer, list(sys.modules)]), flush=True)
+print(json.dumps(answer), flush=True)
 os._exit(0)
 """
 _CREDENTIALS = {"aws_access_key_id": "testing", "aws_secret_access_key": "testing", "region_name": "us-east-1"}
@@ -31,7 +31,6 @@ class Run(NamedTuple):
     started: float
     seconds: float
     answer: dict
-    modules: list[str]
 
 
 def cold(python, options, folders, module, variables, event):
@@ -43,7 +42,7 @@ def cold(python, options, folders, module, variables, event):
     *logs, last = output.splitlines()
     if errors := [line for line in logs if '"level":"ERROR"' in line]:
         sys.exit(errors[0])
-    return Run(started, seconds, *json.loads(last))
+    return Run(started, seconds, json.loads(last))
 
 
 @contextmanager

@@ -3,6 +3,7 @@ from datetime import timedelta
 from kodama.aws.keys import Folder
 from kodama.chat.summaries import read_summaries
 from kodama.memory import store
+from kodama.memory.facts import read_facts
 from kodama_cli.standins.model import error
 
 TRIO = {"Gonroku", "Lenora", "Nimbo"}
@@ -225,3 +226,28 @@ def test_after_200_turns_an_early_fact_is_at_hand_and_the_newer_of_two_is_curren
     assert "yacht" not in prompt
     assert len(prompt) < len(chats(model)[20].text) + 1500
     assert len(store.everything(app, aki.scope)) == 201
+
+
+def test_a_characters_words_in_a_group_never_become_a_members_memory_or_fact(aki, platform, model, app):
+    room, invention = platform.room(), "Aki owns a yacht"
+    found = {"facts": [{"line": line, "quote": invention, "replaces": []} for line in range(1, 11)]}
+    answers = {"Findings": found, "Notes": {"summary": "Boats."}}
+    model.respond = lambda request: answers.get(request.schema_name, {"reply": invention})
+    aki.say("/privacy full", room)
+    for number in range(5):
+        aki.say(f"I walked {number} miles today.", room)
+    (drawing,) = (request for request in model.requests if request.schema_name == "Findings")
+    assert "yacht" not in drawing.text + "".join(memory.text for memory in store.everything(app, room.scope))
+    assert not read_facts(app, [room.scope], [aki.person_id])
+
+
+def test_a_message_that_is_handled_days_late_keeps_the_day_it_was_said(english, on_line, line, model, clock, stack):
+    aki, said = on_line.person(), clock.now()
+    on_line.post(line.say(aki.id, "I moved house last week."))
+    clock.advance(timedelta(days=3))
+    stack.drain()
+    for number in range(4):
+        aki.say(f"Unpacked box {number} today.")
+    assert store.everything(stack.app, aki.scope)[0].time == said
+    summarising = next(request for request in model.requests if request.schema_name == "Notes")
+    assert '[2026-06-10 (Wed) 12:05] Aki: "I moved house last week."' in summarising.text
