@@ -8,7 +8,6 @@ import sys
 
 import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 from kodama.clock import SystemClock
 from kodama.settings import WEBHOOK_SECRETS
@@ -20,6 +19,7 @@ from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.model import ModelStandIn
 from layers.common.build_layer import PYTHON, find_python
 from tests.deploy import runtime
+from tests.deploy.moto_server import moto_server
 
 pytestmark = pytest.mark.artifacts
 
@@ -79,10 +79,8 @@ def account(native_build, tmp_path_factory):
     client = tmp_path_factory.mktemp("runtime-client")
     install = [sys.executable, "-m", "pip", "install", "-q", "--target", client, "--only-binary", ":all:"]
     subprocess.run([*install, "--python-version", PYTHON, "awslambdaric==4.2.3"], check=True)
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield Account(f"http://127.0.0.1:{server.get_host_and_port()[1]}", native_build, client)
-    server.stop()
+    with moto_server() as url:
+        yield Account(url, native_build, client)
     shutil.rmtree(client)
 
 

@@ -9,7 +9,6 @@ from zipfile import ZipFile
 import boto3
 import pytest
 from click.testing import CliRunner
-from moto.server import ThreadedMotoServer
 
 from kodama.aws.scheduler import Scheduler
 from kodama.host import Host, running_on
@@ -19,6 +18,7 @@ from kodama_cli.local.template import Template
 from kodama_cli.main import cli
 from kodama_cli.standins.players import Platform
 from kodama_cli.target import open_target
+from tests.deploy.moto_server import moto_server
 from tests.deploy.test_deployed_target import ControlPlane
 
 pytestmark = pytest.mark.artifacts
@@ -33,11 +33,15 @@ def clock(clock):
 
 
 @pytest.fixture
-def webhook(monkeypatch):
+def account(monkeypatch):
+    with moto_server() as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        yield
+
+
+@pytest.fixture
+def webhook(account, monkeypatch):
     """Deploys the stack, and gives the way to its webhook."""
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://{}:{}".format(*server.get_host_and_port()))
     host = Host(deploy()["webhook"], boto3.client)
 
     def door(method, path, headers, body):
@@ -50,7 +54,6 @@ def webhook(monkeypatch):
         cloudformation.stacks["home"] = TEMPLATE.outputs
         monkeypatch.setenv("AWS_ENDPOINT_URL_CLOUDFORMATION", cloudformation.url)
         yield door
-    server.stop()
 
 
 def deploy():
