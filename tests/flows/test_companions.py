@@ -251,3 +251,12 @@ def test_a_message_that_is_handled_days_late_keeps_the_day_it_was_said(english, 
     assert store.everything(stack.app, aki.scope)[0].time == said
     summarising = next(request for request in model.requests if request.schema_name == "Notes")
     assert '[2026-06-10 (Wed) 12:05] Aki: "I moved house last week."' in summarising.text
+
+
+def test_a_placeholder_does_not_replace_an_impression(english, on_line, model):
+    aki = on_line.person()
+    aki.say("/cast lenora")
+    model.script({"impression": "Promising."}, {"impression": "None.", "topic": "特になし"})
+    aki.say("Hello")
+    aki.say("Hello again")
+    assert "Promising." in aki.say("/profile").text

@@ -7,6 +7,7 @@ from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.chat import guarding
 from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.calling import call
+from kodama.chat.commands.arguments import means
 from kodama.chat.friend_book import IMPRESSION_CHARS, Impression, Meeting
 from kodama.chat.gathering import Stage, gather
 from kodama.chat.names import named_in
@@ -179,7 +180,7 @@ def _meetings(visit: Visit, realm: str, scene: Scene, answer: CompanionAnswer, r
     now, me = visit.app.now(), scene.persona.id
 
     def meeting(about: str, text: str = "", topic: str = "") -> Meeting:
-        text, topic = (clipped(" ".join(words.split()), IMPRESSION_CHARS) for words in (text, topic))
+        text, topic = _noted(text), _noted(topic)
         impression = Impression(text=text, topic=topic, time=now, sources=reply.sources, journal=reply.journal)
         change = Meeting(realm=realm, about=about, character=me, event=visit.incoming.id, time=now)
         return change.but(impression=impression) if text or topic else change
@@ -190,3 +191,8 @@ def _meetings(visit: Visit, realm: str, scene: Scene, answer: CompanionAnswer, r
         *([meeting(me).but(mood=answer.mood)] if answer.mood else []),
         *(meeting(o.id, view) for o in scene.company if (view := views.get(o.name.casefold()) or views.get(o.id))),
     ]
+
+
+def _noted(words: str) -> str:
+    # A small model fills a field that it has nothing for with "none".
+    return "" if means(words, "skip") else clipped(" ".join(words.split()), IMPRESSION_CHARS)
