@@ -53,7 +53,7 @@ def _answer(visit: Visit, heard: Heard) -> Outgoing | None:
     verdict = guarding.judge(visit, heard.text)
     if verdict is Verdict.CRISIS:
         return _conclude(visit, heard, Spoken(verdict=verdict))
-    # Only what the person typed or said can set a reminder, never a photo's description.
+    # Only what the person typed is read for a reminder, never a transcript or a photo's description.
     if not visit.offline and visit.person.id and (confirmation := reminders.overhear(visit)):
         return confirmation
     if visit.talk.mode == "journal" and visit.place.private:

@@ -57,8 +57,9 @@ def bearing_on(facts: Sequence[Fact], text: str, *, limit: int) -> list[Fact]:
     A closed fact comes only with the one that replaced it, so it can't be taken for the present.
     """
     wanted = set(terms(text))
-    ranked = sorted(facts, key=lambda fact: (len(wanted.intersection(terms(fact.text))), fact.time), reverse=True)
-    chosen = [fact for fact in ranked if not fact.closed or wanted.intersection(terms(fact.text))][:limit]
+    shared = {fact.text: len(wanted.intersection(terms(fact.text))) for fact in facts}
+    ranked = sorted(facts, key=lambda fact: (shared[fact.text], fact.time), reverse=True)
+    chosen = [fact for fact in ranked if not fact.closed or shared[fact.text]][:limit]
     for fact in chosen:  # Grows as it goes, to follow a chain of replacements.
         chosen += [later for later in facts if fact.closed_by in later.sources and later not in chosen]
     return sorted(chosen, key=lambda fact: fact.time)[-2 * limit :]

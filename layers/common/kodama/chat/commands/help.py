@@ -2,6 +2,7 @@
 
 from kodama.channels.outgoing import Button, Outgoing, notice
 from kodama.chat.commands.arguments import subcommand
+from kodama.chat.events import is_hidden
 from kodama.chat.visit import Visit
 from kodama.commands import COMMANDS, Audience, Command
 
@@ -21,7 +22,7 @@ def show_help(visit: Visit, text: str) -> Outgoing:
     if topic not in TOPICS:
         topics = (visit.button(f"help.topic_{name}", f"/help {name}") for name in TOPICS)
         return visit.tell("help.overview" if visit.place.private else "help.overview_room", *topics)
-    hidden = visit.place.private or bool(visit.incoming.ticket and visit.incoming.ticket.ephemeral)
+    hidden = visit.place.private or is_hidden(visit.incoming)
     commands = [c for name in TOPICS[topic] for c in COMMANDS if c.name == name]
     commands = [command for command in commands if hidden or command.audience is not Audience.PRIVATE]
     lines = (f"{_spelling(visit, command)}  {visit.say(f'commands.{command.name}')}" for command in commands)
