@@ -16,9 +16,9 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 from kodama.aws.keys import Folder
-from kodama.chat.friend_book import read_pages
+from kodama.conversation.friend_book import read_pages
+from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS, research_tokens_today
 from kodama.life import store
-from kodama.life.research.tick import DAILY_SEARCHES, DAILY_TOKENS, research_tokens_today
 from kodama.life.vault.store import Vault
 from kodama.memory import store as memories
 from kodama_cli.local.clock import FakeClock

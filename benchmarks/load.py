@@ -18,9 +18,9 @@ from random import Random
 
 import httpx2
 
-from kodama.channels.incoming import Place
 from kodama.clock import SystemClock
 from kodama.memory import store
+from kodama.messages.incoming import Place
 from kodama_cli.local.gateway import Response
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.discord import DiscordStandIn

@@ -20,9 +20,9 @@ from dateutil import tz
 from dateutil.rrule import rrulestr
 
 from kodama.aws.queue import group_of
-from kodama.aws.scheduler import Scheduler, parts_of
-from kodama.channels.incoming import Incoming, Kind, Place
+from kodama.aws.scheduler import parts_of
 from kodama.channels.terminal import collect
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack
 from kodama_cli.standins.discord import DiscordStandIn
@@ -188,7 +188,7 @@ class Year:
         self.kill_in = self.random.randint(1, 14)
 
     def lose_a_schedule(self):
-        scheduler = Scheduler(self.stack.app)
+        scheduler = self.stack.app.scheduler
         scheduler.delete(self.random.choice([name for name in scheduler.names() if parts_of(name)[1] == "r"]))
         self.counts["schedules lost"] += 1
         self.troubled.append((self.clock.now(), self.clock.now() + 2 * HOUR))

@@ -9,10 +9,10 @@ import pytest
 
 import kodama
 import kodama_cli
-from kodama.chat.commands.help import TOPICS
-from kodama.chat.routes import TASKS, load
 from kodama.commands import COMMANDS
+from kodama.features.account.help import TOPICS
 from kodama.personas.templates import placeholders, shipped, shipped_names
+from kodama.runtime.routes import TASKS, load
 from kodama.texts import LANGUAGES, catalogue
 
 SUBJECTS = sorted({path.stem for path in Path(kodama.__file__).parent.glob("texts/*/*.toml")})

@@ -8,10 +8,9 @@ from itertools import combinations
 from math import inf
 
 from kodama.aws.keys import Shelf
-from kodama.aws.scheduler import Scheduler
-from kodama.chat.turns import Turn
+from kodama.conversation.turns import Turn
 from kodama.memory import changes, store
-from kodama.reminders import store as reminders
+from kodama.schedules import reminder_store as reminders
 from kodama.texts import say
 
 from .trace import MARK, WORD, Event, Window
@@ -198,7 +197,7 @@ class Check:
         honest = any(say("en", key) in text for key in _NOT_SET for _, text in sent.event.answers)
         self._require(not refused or honest, "reminded", f"{sent.word} was taken for talk")
         if confirmed and sent.kind == "daily":
-            following = [name for name in Scheduler(self._app).names() if kept and kept[0].id in name]
+            following = [name for name in self._app.scheduler.names() if kept and kept[0].id in name]
             self._require(len(following) == 1, "reminded", f"{sent.word} has {len(following)} schedules left")
 
     def _in_order(self) -> None:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from kodama.chat.answers import Answer
 from kodama.clock import SystemClock
-from kodama.life.feeds import parse_feed
+from kodama.features.research.feeds import parse_feed
 from kodama.llm.answers import read_answer
 from kodama.memory.mission import parse_mission
 from kodama.personas.avatars import PNG_SIGNATURE

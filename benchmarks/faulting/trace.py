@@ -11,15 +11,15 @@ from functools import partialmethod
 from typing import Any
 from unittest.mock import patch
 
-from kodama.channels.channel import ChannelDown
 from kodama.channels.discord.channel import DiscordChannel
-from kodama.channels.incoming import Incoming
 from kodama.channels.line.channel import LineChannel
-from kodama.channels.outgoing import Outgoing
-from kodama.chat import pipeline, routes
-from kodama.chat.visit import Visit
+from kodama.chat.context import Visit
 from kodama.clock import Clock
 from kodama.llm.meter import Meter
+from kodama.messages.channel import ChannelDown
+from kodama.messages.incoming import Incoming
+from kodama.messages.outgoing import Outgoing
+from kodama.runtime import pipeline, routes
 
 from .running import Invocation, Running, current
 from .weather import Call

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from kodama import forgetting
 from kodama.aws.keys import Roster
-from kodama.channels.incoming import Place
 from kodama.chat.recording import memory_id
-from kodama.chat.summaries import SummaryDue
-from kodama.chat.talk import choose, get_talk
+from kodama.conversation.summaries import SummaryDue
+from kodama.conversation.talk import choose, get_talk
+from kodama.forgetting import sweep as forgetting
 from kodama.life import store as life
+from kodama.messages.incoming import Place
 from kodama.people.directory import change_person
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack

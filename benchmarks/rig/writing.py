@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from random import Random
 
-from kodama.chat.summaries import SUMMARY_CHARS
+from kodama.conversation.summaries import SUMMARY_CHARS
 
 HERE = Path(__file__).parent
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import timedelta
 from uuid import uuid4
 
-from kodama.channels.incoming import Incoming, Kind, Place
 from kodama.channels.terminal import Letter, collect
-from kodama.chat.talk import Talk, get_talk
-from kodama.chat.turns import Turn, recent_turns
+from kodama.conversation.talk import Talk, get_talk
+from kodama.conversation.turns import Turn, recent_turns
 from kodama.llm.config import ModelConfig
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.texts import Language, Problem
 from kodama_cli.target import Target
 

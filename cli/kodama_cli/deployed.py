@@ -13,8 +13,8 @@ from botocore.config import Config
 from kodama.aws.errors import error_code
 from kodama.aws.secrets import Secrets
 from kodama.host import Host
+from kodama.runtime.wiring import app_on
 from kodama.texts import Problem
-from kodama.wiring import app_on
 
 _REJECTED = {"ExpiredToken", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException"}
 _UNUSABLE = (

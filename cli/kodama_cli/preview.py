@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from kodama.app import App
-from kodama.channels.incoming import Incoming, Kind, Place
-from kodama.chat.calling import answer_type
-from kodama.chat.gathering import gather
-from kodama.chat.opening import open_visit
+from kodama.chat.context import Attempt
+from kodama.chat.model_call import answer_type
 from kodama.chat.prompt import RENEWED, Part, messages_of, parts_of
-from kodama.chat.visit import Attempt
+from kodama.chat.scenes import gather
 from kodama.llm.schema import with_shape
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.personas.library import PersonaLibrary
+from kodama.runtime.loading import open_visit
 from kodama.texts import Language
 
 

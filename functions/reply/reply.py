@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kodama.chat.batch import handle_batch
-from kodama.wiring import current_app
+from kodama.runtime.batch import handle_batch
+from kodama.runtime.wiring import current_app
 
 
 def handler(event: dict[str, Any], context: Any) -> Any:

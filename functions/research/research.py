@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kodama.life.job import run_research
-from kodama.wiring import current_app
+from kodama.features.research.job import run_research
+from kodama.runtime.wiring import current_app
 
 
 def handler(event: dict[str, Any], context: Any) -> Any:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kodama.jobs import run_summarize
-from kodama.wiring import current_app
+from kodama.runtime.jobs import run_summarize
+from kodama.runtime.wiring import current_app
 
 
 def handler(event: dict[str, Any], context: Any) -> Any:

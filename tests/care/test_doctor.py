@@ -1,7 +1,6 @@
 import pytest
 
 from kodama.aws.keys import Folder
-from kodama.aws.scheduler import Scheduler
 from kodama.llm.config import CHAT_MODEL, STRONG_MODEL
 from kodama_cli.doctor.model import check_model
 from kodama_cli.standins.model import error, out_of_credit
@@ -52,7 +51,7 @@ FAILURES = {
     "search_key": lambda s, _: setattr(s.search, "key", "revoked"),
     "broken_edit": lambda _, stack: stack.app.bucket.put(Folder.PERSONAS.path("nimbo", "en/core.md"), b"---\n[\n---\n"),
     "dead_letters": lambda _, stack: dead_letter(stack),
-    "unscheduled": lambda _, stack: Scheduler(stack.app).delete_all("p"),
+    "unscheduled": lambda _, stack: stack.app.scheduler.delete_all("p"),
 }
 WARNINGS = {
     "model_retires": lambda s, _: s.model.models.update({STRONG_MODEL: "2026-07-01", CHAT_MODEL: "2026-07-01"}),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Incoming, Kind
+from kodama.messages.incoming import Incoming, Kind
 from kodama.webhook import discord, line
 
 

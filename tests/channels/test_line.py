@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.channels.channel import Blocked, ChannelDown, Delivery, Obstacle, Quota
-from kodama.channels.incoming import Attachment, Place
 from kodama.channels.line.api import LineApi
 from kodama.channels.line.channel import LineChannel
-from kodama.channels.outgoing import Bubble, Button, Outgoing, notice
+from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Quota
+from kodama.messages.incoming import Attachment, Place
+from kodama.messages.outgoing import Bubble, Button, Outgoing, notice
 from kodama_cli.standins.line import LineStandIn
 
 HELLO = notice("hello")

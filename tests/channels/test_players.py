@@ -1,8 +1,8 @@
 import pytest
 
-from kodama.channels.incoming import Incoming
-from kodama.channels.outgoing import Button, notice
-from kodama.wiring import current_app
+from kodama.messages.incoming import Incoming
+from kodama.messages.outgoing import Button, notice
+from kodama.runtime.wiring import current_app
 
 
 @pytest.fixture(autouse=True)

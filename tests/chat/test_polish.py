@@ -1,6 +1,7 @@
 import pytest
 
-from kodama.chat.polish import clipped, promises_a_reminder, shortened, without_markdown
+from kodama.chat.polish import promises_a_reminder, without_markdown
+from kodama.clipping import clipped, shortened
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ import pytest
 from botocore.exceptions import EndpointConnectionError
 
 from kodama.aws.keys import Shelf
-from kodama.channels.incoming import Place
-from kodama.chat.friend_book import Impression, Page
-from kodama.life.overview import lives_of
+from kodama.conversation.friend_book import Impression, Page
+from kodama.features.research.actions import lives_of
 from kodama.memory.facts import Fact, FactBook
+from kodama.messages.incoming import Place
 from kodama.people.directory import admit_room, all_people, change_person, get_person
-from kodama.reminders import store as reminders
+from kodama.schedules import reminder_store as reminders
 from kodama.texts import catalogue
 from kodama_cli.console import site
 from kodama_cli.console.charts import stacked

@@ -10,7 +10,6 @@ import boto3
 import pytest
 from click.testing import CliRunner
 
-from kodama.aws.scheduler import Scheduler
 from kodama.host import Host, running_on
 from kodama.webhook.routes import serve
 from kodama_cli.local import gateway
@@ -104,11 +103,11 @@ def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
     assert deployed("doctor").exit_code == 0
 
     app = open_target(None, "home", {}).app
-    assert len(Scheduler(app).names()) == 1
+    assert len(app.scheduler.names()) == 1
     letter = {"MessageBody": "?", "MessageGroupId": "g", "MessageDeduplicationId": "d"}
     boto3.client("sqs").send_message(QueueUrl=app.host.environ["KODAMA_DEAD_LETTER_URL"], **letter)
     assert "unreadable" in deployed("dlq", "list").stdout
     assert "Sent again: 1" in deployed("dlq", "redrive").stdout
     assert deployed("people", "remove", aki.account, "--yes").exit_code == 0
     assert "zebra" not in json.dumps(boto3.client("dynamodb").scan(TableName="table")["Items"])
-    assert (app.bucket.versions(""), Scheduler(app).names()) == ([], [])
+    assert (app.bucket.versions(""), app.scheduler.names()) == ([], [])

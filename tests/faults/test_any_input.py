@@ -7,12 +7,12 @@ from random import Random
 
 import pytest
 
-from kodama.channels.incoming import Incoming, Kind, Place
 from kodama.channels.terminal import collect
 from kodama.chat.polish import polished
 from kodama.commands import COMMANDS
 from kodama.memory.days import read_day
 from kodama.memory.mission import parse_mission
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.personas.parsing import parse_core, parse_facet
 from kodama.texts import Problem
 

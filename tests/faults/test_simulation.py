@@ -37,12 +37,15 @@ def test_a_seed_repeats_exactly_with_or_without_the_shortcuts():
 
 GUARDS = {
     "the receipt": (
-        {"kodama.chat.receipts.get_receipt": lambda *_: None, "kodama.chat.receipts.create_receipt": lambda *a: a[2]},
+        {
+            "kodama.conversation.receipts.get_receipt": lambda *_: None,
+            "kodama.conversation.receipts.create_receipt": lambda *a: a[2],
+        },
         (REPLY, OneFault, "PutItem turn", Fault.DEATH),
         "answered once",
     ),
     "waiting in S3": (
-        {"kodama.chat.receipts.put_waiting": lambda *_: None},
+        {"kodama.conversation.receipts.put_waiting": lambda *_: None},
         (REPLY, OneFault, "PutItem memory", Fault.THROTTLE),
         "stored once",
     ),
@@ -57,12 +60,12 @@ GUARDS = {
         "forgotten",
     ),
     "the count taken beside the turns": (
-        {"kodama.chat.pipeline._as_counted_at_the_start": lambda receipt, _: receipt},
+        {"kodama.runtime.pipeline._as_counted_at_the_start": lambda receipt, _: receipt},
         ("a reply, overtaken by a forgetting", Overtaking, "GetItem usage", None),
         "forgotten",
     ),
     "the check after a reply": (
-        {"kodama.chat.settling.sweep_again": lambda *_: None},
+        {"kodama.runtime.commit.sweep_again": lambda *_: None},
         ("a reply, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
         "forgotten",
     ),

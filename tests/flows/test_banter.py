@@ -4,14 +4,14 @@ from itertools import pairwise
 
 import pytest
 
-from kodama.channels.incoming import Incoming, Kind, Place
 from kodama.channels.terminal import collect
-from kodama.chat.talk import choose
+from kodama.conversation.talk import choose
+from kodama.features.listening import sleep_slots as waiting
+from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY
 from kodama.guard.care import care_message
-from kodama.listening import waiting
-from kodama.listening.beats import LINES, LINES_IN_ONE_REPLY
 from kodama.llm.budget import PERSON_DAILY_TOKENS
 from kodama.llm.usage import TOKENS, today, usage_key
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.texts import say
 from kodama_cli.standins.model import out_of_credit
 

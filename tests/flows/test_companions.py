@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from kodama.aws.keys import Folder
-from kodama.chat.summaries import read_summaries
+from kodama.conversation.summaries import read_summaries
 from kodama.memory import store
 from kodama.memory.facts import read_facts
 from kodama_cli.standins.model import error

@@ -2,7 +2,7 @@ import threading
 from contextlib import contextmanager
 from datetime import timedelta
 
-from kodama.chat.turns import recent_turns
+from kodama.conversation.turns import recent_turns
 from kodama.memory import store
 from kodama_cli.local.stack import Killed
 

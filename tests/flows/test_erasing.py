@@ -3,11 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.archive import erasing
 from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder, Roster, Shelf
-from kodama.aws.scheduler import Scheduler
-from kodama.chat.talk import get_talk
+from kodama.conversation.talk import get_talk
+from kodama.forgetting import erasure as erasing
 from kodama.memory import indexing, store
 from kodama.memory.forgettings import guard
 from kodama.people.directory import get_person, get_room
@@ -51,7 +50,7 @@ def test_nothing_of_theirs_is_left_and_everyone_else_keeps_theirs(platform, stac
 
     left = stored()
     assert [trace for trace in ("zebra", "Stripes", "Akiko", aki.id) if trace in left] == []
-    assert [name.partition("-")[0] for name in Scheduler(app).names()] == [ben.scope]
+    assert [name.partition("-")[0] for name in app.scheduler.names()] == [ben.scope]
     assert [memory.speaker for memory in store.everything(app, room.scope)] == ["Ben"]
     assert "cactus" in left
     assert ben.say("Are you still here?", room)

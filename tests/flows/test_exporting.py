@@ -7,10 +7,9 @@ from zipfile import ZipFile
 import pytest
 
 from kodama.aws.keys import Folder, Shelf
-from kodama.aws.scheduler import Scheduler
-from kodama.chat.summaries import Summary, checkpoint_key, last_checkpoint, summary_key
-from kodama.chat.talk import change_talk, copied_talk, cut_history, get_talk
-from kodama.forgetting import forget, rewrite
+from kodama.conversation.summaries import Summary, checkpoint_key, last_checkpoint, summary_key
+from kodama.conversation.talk import change_talk, copied_talk, cut_history, get_talk
+from kodama.forgetting.sweep import forget, rewrite
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people.directory import change_person, enrol, get_person, read_copy
@@ -65,7 +64,7 @@ def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family
     assert line.access_token not in text_in("first")
     assert Path("first/items.jsonl").stat().st_mode & 0o077 == 0
 
-    assert sorted(Scheduler(empty.app).names()) == sorted(Scheduler(app).names())
+    assert sorted(empty.app.scheduler.names()) == sorted(app.scheduler.names())
     assert read_copy(empty.app, aki.scope, "person", Person) == get_person(app, aki.scope)
     assert copied_talk(empty.app, aki.place).mode == "journal"
     assert empty.app.bucket.get(Folder.PERSONAS.path("mio", "avatar.png")).body == b"\x89PNG\xff"

@@ -2,9 +2,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from kodama.forgetting import forget
+from kodama.chat.tools.loop import MAX_ITERATIONS
+from kodama.forgetting.sweep import forget
 from kodama.life import store
-from kodama.life.actions.loop import MAX_ITERATIONS
 from kodama.memory import store as memories
 from kodama.people.model import Privacy
 from kodama_cli.local.stack import Killed

@@ -6,11 +6,11 @@ import pytest
 
 from benchmarks.life_month import MODELS, simulate
 from kodama.aws.keys import STACK, Shelf
-from kodama.forgetting import forget
+from kodama.features.research import stimuli
+from kodama.features.research.job import TicksFailed
+from kodama.forgetting.sweep import forget
 from kodama.life import store
-from kodama.life.job import TicksFailed
 from kodama.life.model import Stimulus, Want
-from kodama.life.research import stimuli
 from kodama.memory import store as memories
 from kodama.people.model import Privacy
 from kodama_cli.standins.model import out_of_credit

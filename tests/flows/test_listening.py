@@ -6,11 +6,11 @@ from itertools import pairwise
 import pytest
 
 from kodama.aws.keys import Roster
-from kodama.aws.scheduler import Scheduler
 from kodama.channels.discord import permissions
-from kodama.chat.talk import choose
-from kodama.listening import commands, store, waiting
-from kodama.listening.sweep import sweep
+from kodama.conversation.talk import choose
+from kodama.features.listening import commands, store
+from kodama.features.listening import sleep_slots as waiting
+from kodama.features.listening.sweep import sweep
 from kodama.memory.store import everything
 from kodama.people.directory import change_person, change_room
 from kodama.texts import say
@@ -245,7 +245,7 @@ def test_a_poll_that_dies_halfway_answers_once_and_carries_on(listening, aki, di
 
 
 def test_the_hourly_sweep_restarts_a_broken_chain(listening, aki, discord, stack, lane_schedules):
-    Scheduler(stack.app).delete(*lane_schedules())
+    stack.app.scheduler.delete(*lane_schedules())
     discord.write(aki.id, "hello?", listening.place, mention=True)
     stack.advance(50 * MINUTE)
     assert not listening.heard()
@@ -254,7 +254,7 @@ def test_the_hourly_sweep_restarts_a_broken_chain(listening, aki, discord, stack
 
 
 def test_a_restored_conversation_is_put_back_on_the_roster(listening, stack, clock, lane_schedules):
-    Scheduler(stack.app).delete(*lane_schedules())
+    stack.app.scheduler.delete(*lane_schedules())
     stack.app.table.delete(Roster.LISTENING.key(listening.scope, listening.place.conversation))
     clock.advance(10 * MINUTE)
     assert (sweep(stack.app), sweep(stack.app, restored=[listening.scope])) == (0, 1)

@@ -5,13 +5,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.channels.incoming import Incoming, Kind
-from kodama.channels.outgoing import notice
-from kodama.chat import routes
-from kodama.chat.talk import change_talk
+from kodama.conversation.talk import change_talk
 from kodama.manners import gate
+from kodama.messages.incoming import Incoming, Kind
+from kodama.messages.outgoing import notice
 from kodama.people.directory import change_person, get_person
-from kodama.rituals import schedule
+from kodama.runtime import routes
+from kodama.schedules import ritual_store as schedule
 
 pytestmark = pytest.mark.usefixtures("no_jobs")
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from kodama import forgetting
+from kodama.forgetting import sweep as forgetting
 from kodama.memory import store
 
 SECRET = "I hid the zebrafish money in the attic."

@@ -5,12 +5,12 @@ from itertools import count
 import pytest
 
 from kodama.aws.keys import Roster
-from kodama.aws.scheduler import Scheduler, schedule_name
-from kodama.channels.incoming import Incoming, Kind, Place
+from kodama.aws.scheduler import schedule_name
 from kodama.channels.terminal import collect
-from kodama.reminders import store
-from kodama.reminders.schedules import firings_of
-from kodama.reminders.sweep import Repairs, sweep
+from kodama.features.reminders.sweep import Repairs, sweep
+from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.schedules import reminder_store as store
+from kodama.schedules.reminder_firings import firings_of
 from kodama_cli.local.stack import Killed
 
 ME = Place("terminal", "local:me", private=True)
@@ -71,7 +71,7 @@ def test_a_crash_at_any_write_leaves_one_reminder_that_comes_once(stack, app, cl
 
 def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(stack, app, say):
     say("/remind tomorrow at 9am stretch")
-    scheduler, (firing,) = Scheduler(app), firings_of(store.coming_in(app, [ME.scope])[0])
+    scheduler, (firing,) = app.scheduler, firings_of(store.coming_in(app, [ME.scope])[0])
     others = schedule_name(ME.scope, "x", "other", firing.at)
     for name in (others, schedule_name(ME.scope, "r", "orphan", firing.at)):
         scheduler.put(name, firing.at, firing.task)
@@ -83,7 +83,7 @@ def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(s
 
 def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say):
     say("remind me in 10 minutes to stretch")
-    Scheduler(app).delete_all(ME.scope)
+    app.scheduler.delete_all(ME.scope)
     stack.advance(2 * HOUR)
     (text,) = heard(app)
     assert "this is late" in text
@@ -92,7 +92,7 @@ def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say
 def test_a_restored_reminder_is_put_back_on_the_roster(app, say):
     say("/remind tomorrow at 9am stretch")
     app.table.delete(Roster.REMINDERS.key(ME.scope, store.coming_in(app, [ME.scope])[0].id))
-    Scheduler(app).delete_all(ME.scope)
+    app.scheduler.delete_all(ME.scope)
     assert sweep(app, restored=[ME.scope]) == Repairs(scheduled=1)
 
 

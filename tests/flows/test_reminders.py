@@ -7,9 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from botocore.exceptions import ConnectionError as ConnectionFailed
 
-from kodama.aws.scheduler import Scheduler
-from kodama.chat.turns import recent_turns
-from kodama.reminders import store
+from kodama.conversation.turns import recent_turns
+from kodama.schedules import reminder_store as store
 from kodama_cli.standins.model import out_of_credit
 
 TOKYO = ZoneInfo("Asia/Tokyo")
@@ -42,13 +41,13 @@ def test_a_reminder_is_confirmed_by_code_and_arrives_once_on_time(platform, app,
     confirmation = aki.say("明日の朝7時にゴミ出しって言って")
     assert "「ゴミ出し」\n2026年6月11日(木) 07:00（Asia/Tokyo）" in confirmation.text
     assert "取り消す" in confirmation.buttons
-    assert len(Scheduler(app).names(aki.scope)) == 1
+    assert len(app.scheduler.names(aki.scope)) == 1
     jump("06-11T06:59:59")
     assert not aki.heard()
     jump("06-11T07:00")
     arrived = aki.heard()
     assert (arrived.text, arrived.pushed, arrived.pings) == ("⏰ ゴミ出し", True, [])
-    assert Scheduler(app).names() == []
+    assert app.scheduler.names() == []
     jump("06-12T07:00")
     assert not aki.heard()
 
@@ -108,7 +107,7 @@ def test_unsending_the_request_cancels_the_reminder(aki, line, jump):
 def test_a_question_is_answered_in_words_or_with_a_button(platform, app):
     aki = platform.person()
     assert aki.say("明日ゴミ出しって言って").text == "何時にしましょうか？"
-    assert Scheduler(app).names() == []
+    assert app.scheduler.names() == []
     assert "3:00と15:00" in aki.say("3時で").text
     assert "「ゴミ出し」" in aki.press("15:00").text
     assert due(app, aki) == ["06-11 15:00"]
@@ -161,7 +160,7 @@ def test_a_repeating_reminder_can_be_skipped_changed_and_cancelled(aki, app, jum
     assert aki.heard().text == "⏰ びん・かん"
     assert "7月10日" in aki.press("完了").text
     aki.say("/reminders 取消 1")
-    assert (due(app, aki), Scheduler(app).names()) == ([], [])
+    assert (due(app, aki), app.scheduler.names()) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -188,7 +187,7 @@ def test_changing_zone_moves_repeating_reminders_and_leaves_one_offs(aki, app):
     assert "Mars" in aki.say("/timezone Mars").text
     assert "America/New_York" in aki.say("/timezone new york").text
     assert due(app, aki) == ["06-10 21:00", "06-20 09:00"]
-    assert sorted(name[-15:] for name in Scheduler(app).names()) == ["20260610T120000", "20260620T000000"]
+    assert sorted(name[-15:] for name in app.scheduler.names()) == ["20260610T120000", "20260620T000000"]
 
 
 def test_after_downtime_a_missed_reminder_comes_once_marked_late(aki, app, jump):

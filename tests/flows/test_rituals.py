@@ -2,14 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.aws.scheduler import Scheduler
-from kodama.chat.turns import recent_turns
-from kodama.forgetting import forget
+from kodama.conversation.turns import recent_turns
+from kodama.forgetting.sweep import forget
 from kodama.memory import store
 from kodama.memory.mission import Mission
 from kodama.memory.missions import read_mission, save_mission
-from kodama.rituals import schedule
-from kodama.rituals.reviews import latest_reviews
+from kodama.memory.reviews import latest_reviews
+from kodama.schedules import ritual_store as schedule
 from kodama_cli.standins.model import out_of_credit
 
 pytestmark = pytest.mark.usefixtures("no_jobs")
@@ -64,7 +63,7 @@ def test_a_question_is_turned_on_and_off_by_buttons_alone(platform, stack, app):
 
     aki.press("Change or stop")
     aki.press("Turn off")
-    assert Scheduler(app).names() == []
+    assert app.scheduler.names() == []
 
 
 def test_a_weekly_review_is_set_in_japanese_and_quotes_with_no_model(platform, stack, wrote):
@@ -95,7 +94,7 @@ def test_a_time_in_quiet_hours_or_a_bad_one_is_explained_and_changes_nothing(aki
     assert "23:30 is inside your quiet hours (23:00–07:00)" in aki.say("/rituals question 23:30").text
     assert "couldn't read “whenever”" in aki.say("/rituals question whenever").text
     assert "isn't there" in aki.say("/rituals read ../../x").text
-    assert Scheduler(app).names() == []
+    assert app.scheduler.names() == []
 
 
 @pytest.mark.parametrize("kind", ["memory", "weekly", "monthly"])
@@ -107,7 +106,7 @@ def test_with_nothing_to_say_nothing_is_sent_and_no_model_is_called(aki, stack, 
     wrote(aki, "This is to be gone by tomorrow.", expires=app.now() + A_DAY)
     assert not soon(stack, aki, kind)
     assert model.requests == []
-    assert len(Scheduler(app).names()) == 1
+    assert len(app.scheduler.names()) == 1
 
 
 def test_on_this_day_brings_an_anniversary_then_a_principle_once(aki, stack, wrote):
@@ -213,12 +212,12 @@ def test_with_no_model_the_mission_check_sets_words_side_by_side(aki):
 def test_changing_zone_keeps_the_time_of_day(aki, app):
     aki.say("/rituals question 21:00")
     aki.say("/timezone London")
-    assert Scheduler(app).names() == [f"{aki.scope}-w-question-20260610T200000"]
+    assert app.scheduler.names() == [f"{aki.scope}-w-question-20260610T200000"]
 
 
 def test_the_sweep_mends_lost_and_orphaned_schedules(aki, stack, app, clock):
     aki.say("/rituals question 13:00")
-    scheduler, ritual = Scheduler(app), schedule.get_ritual(app, aki.scope, "question")
+    scheduler, ritual = app.scheduler, schedule.get_ritual(app, aki.scope, "question")
     wanted = scheduler.names()
     scheduler.delete_all(aki.scope)
     schedule.arm(app, ritual.but(kind="memory"))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from kodama.forgetting import forget
+from kodama.forgetting.sweep import forget
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people import directory

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from datetime import timedelta
 
 from kodama.aws.keys import Folder
-from kodama.chat.talk import choose
+from kodama.conversation.talk import choose
 from kodama.life import store
 from kodama.life.vault.store import Vault
 from kodama.memory import store as memories

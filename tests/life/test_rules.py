@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kodama.life.feeds import MAX_BYTES, Feeds, parse_feed
+from kodama.chat.tools.queries import names_in, scrubbed
+from kodama.chat.tools.web_search import SearchFailed, daily_searches
+from kodama.chat.tools.web_search import search as web_search
+from kodama.features.research.feeds import MAX_BYTES, Feeds, parse_feed
+from kodama.features.research.topics import fault_in
+from kodama.features.research.wear import Wear
 from kodama.life.outside import cleaned, result_of, topic_of
-from kodama.life.queries import names_in, scrubbed
-from kodama.life.research.topics import fault_in
-from kodama.life.research.wear import Wear
-from kodama.life.search import SearchFailed, daily_searches
-from kodama.life.search import search as web_search
 from kodama.life.vault.cards import card_of
 from kodama.life.vault.interests import interests_of
 from kodama.life.vault.names import free_path, is_note_path, safe_name

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from kodama.listening.beats import LINES, LINES_IN_ONE_REPLY, Cue, beats_of
+from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY, Cue, beats_of
 
 
 @pytest.mark.parametrize("players", ["ab", "abc"])

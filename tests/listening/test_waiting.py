@@ -3,10 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.channels.incoming import Incoming, Kind, Place
-from kodama.chat.opening import open_visit
-from kodama.chat.visit import Attempt
-from kodama.listening.waiting import CONVERSATION_SECONDS_A_DAY, SEATS, STACK_SECONDS_A_DAY, leave_to_wait
+from kodama.chat.context import Attempt
+from kodama.features.listening.sleep_slots import CONVERSATION_SECONDS_A_DAY, SEATS, STACK_SECONDS_A_DAY, leave_to_wait
+from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.runtime.loading import open_visit
 from kodama_cli.local.deliveries import sources_of
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from kodama.aws.keys import Shelf
-from kodama.channels.incoming import Incoming, Kind, Place
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.records import Record
 
 KEY = Shelf.MEMORY.key("someone", "first")

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from kodama.clock import SystemClock
-from kodama.wiring import current_app
+from kodama.runtime.wiring import current_app
 from kodama_cli.local import lambdas
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.main import cli

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from kodama.aws.events import request_job
-from kodama.wiring import current_app
+from kodama.runtime.wiring import current_app
 from kodama_cli.local.stack import Killed, LocalStack
 from tests.local.scaffolding import KEY, Note, message, record_jobs, record_replies, texts_in
 
@@ -120,7 +120,7 @@ def test_working_answers_two_conversations_at_once_and_counts_them_as_pending(st
 
 def test_a_requested_job_reaches_summarize(stack):
     seen = record_jobs(stack)
-    request_job(stack.app_of("reply"), "summary", scope="p1")
+    request_job(stack.app_of("reply").host, "summary", scope="p1")
     stack.drain(jobs=False)
     assert not seen
     stack.drain()
@@ -136,7 +136,7 @@ def test_another_stacks_event_on_the_shared_bus_is_ignored(stack, app):
 
 def test_a_failing_job_is_retried_as_often_as_the_template_says(stack, app):
     stack.handlers["summarize"] = lambda *_: 1 / 0
-    request_job(app, "summary")
+    request_job(app.host, "summary")
     stack.drain()
     assert [type(crash) for crash in stack.crashes] == [ZeroDivisionError] * 2
 

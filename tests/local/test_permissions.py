@@ -22,7 +22,7 @@ FORBIDDEN = [
     ("reply", "s3:PutObject", lambda app: app.bucket.put("personas/echo/ja/core.md", b"")),
     ("reply", "s3:DeleteObject", lambda app: app.bucket.delete("prompts/ja/echo.md")),
     ("reply", "ssm:PutParameter", lambda app: app.secrets.write({})),
-    ("research", "events:PutEvents", lambda app: request_job(app, "summary")),
+    ("research", "events:PutEvents", lambda app: request_job(app.host, "summary")),
 ]
 
 
@@ -65,5 +65,5 @@ def test_no_socket_is_opened_whatever_aws_settings_there_are(monkeypatch):
         app.table.put(KEY, Note(text="local"))
         app.bucket.put("indexes/p/a", b"local")
         app.queue.send(message("local"))
-        request_job(app, "summary")
+        request_job(app.host, "summary")
         assert (app.secrets.read(), stack.pending()) == ({}, 2)

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.manners.reading import read_end, read_hours
 from kodama.manners.rules import Manners, Slot, is_backing_off, is_capped
 from kodama.manners.wording import clock_text
+from kodama.when.silences import read_end, read_hours
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2026, 6, 10, 12, 5, tzinfo=TOKYO)

@@ -5,12 +5,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.reminders.cues import might_be_a_request
-from kodama.reminders.reading.answers import read_answer
-from kodama.reminders.reading.fields import Fields, Unclear
-from kodama.reminders.reading.request import commanded_request, overheard_request
-from kodama.reminders.reading.when import read_fields, resolve
-from kodama.reminders.wording import problem_text, rule_text
+from kodama.when.cues import might_be_a_request
+from kodama.when.grammar.answers import read_answer
+from kodama.when.grammar.fields import Fields, Unclear
+from kodama.when.grammar.request import commanded_request, overheard_request
+from kodama.when.grammar.when import read_fields, resolve
+from kodama.when.wording import problem_text, rule_text
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2026, 6, 10, 14, 20, tzinfo=TOKYO)

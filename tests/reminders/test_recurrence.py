@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from dateutil import rrule
 
-from kodama.reminders.recurrence import LAST, WORKWEEK, Rule, next_after, occurrences, times_a_month
-from kodama.reminders.zones import country_of, find_zone
+from kodama.when.recurrence import LAST, WORKWEEK, Rule, next_after, occurrences, times_a_month
+from kodama.when.zones import country_of, find_zone
 
 TOKYO, NEW_YORK = ZoneInfo("Asia/Tokyo"), ZoneInfo("America/New_York")
 

@@ -5,14 +5,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.channels.incoming import Place
+from kodama.features.rituals.question import pick_category, pick_question
+from kodama.features.rituals.timing import DAYS, USUAL, read_timing, rule_for
 from kodama.memory.mission import Mission, Voice
-from kodama.reminders.reading.fields import Unclear
-from kodama.rituals.model import Ritual, first_after
-from kodama.rituals.proposal import Proposal
-from kodama.rituals.question import pick_category, pick_question
-from kodama.rituals.timing import DAYS, USUAL, read_timing, rule_for
+from kodama.memory.proposal import Proposal
+from kodama.messages.incoming import Place
+from kodama.schedules.ritual import Ritual, first_after
 from kodama.texts import Problem
+from kodama.when.grammar.fields import Unclear
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2026, 6, 10, 12, 5, tzinfo=TOKYO)

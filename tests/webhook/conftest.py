@@ -1,6 +1,6 @@
 import pytest
 
-from kodama.channels.incoming import Incoming
+from kodama.messages.incoming import Incoming
 
 
 @pytest.fixture

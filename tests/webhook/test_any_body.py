@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from kodama.channels.incoming import Incoming
+from kodama.messages.incoming import Incoming
 from kodama.webhook import discord as discord_webhook
 from kodama.webhook import line as line_webhook
 from kodama.webhook.http import Malformed

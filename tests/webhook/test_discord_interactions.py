@@ -4,7 +4,7 @@ import pytest
 
 from kodama.channels.discord.payloads import EPOCH
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Attachment, Place
+from kodama.messages.incoming import Attachment, Place
 from kodama.webhook import discord
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Attachment, Kind, Place
+from kodama.messages.incoming import Attachment, Kind, Place
 from kodama.webhook import line
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC)

@@ -12,8 +12,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from kodama.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
-from kodama.archive.rows import Archive, File, Row
+from kodama.features.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
+from kodama.inventory.rows import Archive, File, Row
 from kodama.records import check_format
 from kodama.texts import Language, Problem
 from kodama_cli.archive.validating import check_file, check_owners, check_row

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from kodama.archive.rows import Archive
 from kodama.aws.keys import Folder
-from kodama.channels.incoming import Place
 from kodama.ids import person_id
+from kodama.inventory.rows import Archive
+from kodama.messages.incoming import Place
 from kodama.people.model import Person
 
 # What people and models wrote is never rewritten, even where it happens to spell an id.

@@ -4,22 +4,22 @@ import mimetypes
 from dataclasses import dataclass
 
 from kodama.app import App
-from kodama.archive import contents
-from kodama.archive.rows import Archive, File, Row
-from kodama.archive.tombstones import key_of
-from kodama.archive.walking import rows_of
 from kodama.aws.keys import Folder, Shelf
-from kodama.channels.incoming import Place
-from kodama.chat.talk import choose
-from kodama.health.checking import owners
+from kodama.conversation.talk import choose
+from kodama.features.archive import contents
+from kodama.features.health.tasks import owners
+from kodama.features.listening import sweep as listening
+from kodama.features.reminders import sweep as reminders
+from kodama.forgetting.tombstones import key_of
 from kodama.ids import person_id
+from kodama.inventory.owners import rows_of
+from kodama.inventory.rows import Archive, File, Row
 from kodama.life.vault.store import Vault
-from kodama.listening import sweep as listening
 from kodama.memory import publishing, store
+from kodama.messages.incoming import Place
 from kodama.people.directory import all_people, change_room, save_person
 from kodama.people.model import Person, Room
-from kodama.reminders import sweep as reminders
-from kodama.rituals import schedule as rituals
+from kodama.schedules import ritual_store as rituals
 from kodama.texts import Problem
 from kodama_cli.archive.moving import moved
 from kodama_cli.archive.sifting import erased_since, sifted

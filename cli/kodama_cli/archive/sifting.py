@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from kodama.app import App
-from kodama.archive.contents import people_in, rooms_in
-from kodama.archive.rows import Archive, Row
-from kodama.archive.tombstones import tombstones
-from kodama.archive.walking import realms_of
 from kodama.aws.keys import Folder, Key, Shelf
-from kodama.chat.talk import Talk
-from kodama.forgetting import Doomed
+from kodama.conversation.talk import Talk
+from kodama.features.archive.contents import people_in, rooms_in
+from kodama.forgetting.sweep import Doomed
+from kodama.forgetting.tombstones import tombstones
+from kodama.inventory.owners import realms_of
+from kodama.inventory.rows import Archive, Row
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 

@@ -7,26 +7,26 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, TypeAdapter
 
-from kodama.archive import contents
-from kodama.archive.rows import File, Row
 from kodama.aws.keys import STACK, Folder, Key, Shelf
-from kodama.channels.incoming import Place
-from kodama.chat.friend_book import Page
-from kodama.chat.summaries import Summary
-from kodama.chat.talk import Talk
-from kodama.chat.turns import Turn
+from kodama.conversation.friend_book import Page
+from kodama.conversation.summaries import Summary
+from kodama.conversation.talk import Talk
+from kodama.conversation.turns import Turn
+from kodama.features.archive import contents
+from kodama.features.listening.store import Listening
 from kodama.ids import person_id
+from kodama.inventory.rows import File, Row
 from kodama.life.model import Life, Thought, Wish
-from kodama.listening.store import Listening
 from kodama.manners.rules import Manners
 from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
+from kodama.messages.incoming import Place
 from kodama.people.model import Person, Room
 from kodama.records import Record
-from kodama.reminders.model import Reminder
-from kodama.rituals.model import Ritual
+from kodama.runtime.wiring import CHANNELS
+from kodama.schedules.reminder import Reminder
+from kodama.schedules.ritual import Ritual
 from kodama.texts import LANGUAGES, Problem
-from kodama.wiring import CHANNELS
 
 _OWNER = re.compile(rf"[prs][a-z2-7]{{16}}|{STACK}")
 _ACCOUNT = re.compile(r"(line|discord|local):.+")

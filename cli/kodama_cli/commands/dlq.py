@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import click
 
 from kodama.app import App
+from kodama.aws import dead_letters
+from kodama.aws.dead_letters import DeadLetter
 from kodama.commands import find_command
-from kodama.health import dead_letters
-from kodama.health.dead_letters import DeadLetter
 from kodama.texts import Problem, say
 from kodama_cli.doctor.showing import confirm, print_table
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
@@ -31,7 +31,7 @@ def command() -> None:
 def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None:
     """Show who sent each one and when."""
     app, language = invocation.app, invocation.language
-    letters = dead_letters.look(app)
+    letters = dead_letters.look(app.host)
     texts = {letter.id: letter.incoming.text for letter in letters if with_text and letter.incoming}
     if as_json:
         for letter in letters:
@@ -40,7 +40,7 @@ def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None
         print_table(language, "owner.letter_columns", [list(_row(letter).values()) for letter in letters])
         for letter_id, text in texts.items():
             click.echo(plain(f"\n{letter_id}: {text}"))
-    if (unseen := dead_letters.count(app) - len(letters)) > 0:
+    if (unseen := dead_letters.count(app.host) - len(letters)) > 0:
         click.echo(say(language, "owner.more_letters", count=unseen), err=True)
     elif not letters and not as_json:
         click.echo(say(language, "owner.no_letters"))
@@ -52,7 +52,7 @@ def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None
 @pass_invocation
 def redrive(invocation: Invocation, ids: Sequence[str], as_json: bool) -> None:
     """Try these again, or all of them. What was already answered is not answered twice."""
-    count = len(dead_letters.redrive(invocation.app, _chosen(invocation.app, ids)))
+    count = len(dead_letters.redrive(invocation.app.host, _chosen(invocation.app, ids)))
     invocation.target.drain()
     if as_json:
         emit({"redriven": count})
@@ -69,12 +69,12 @@ def discard(invocation: Invocation, ids: Sequence[str], yes: bool) -> None:
     chosen = _chosen(invocation.app, ids)
     if not yes:
         confirm(invocation.language, say(invocation.language, "owner.confirm_discard"))
-    count = len(dead_letters.discard(invocation.app, chosen))
+    count = len(dead_letters.discard(invocation.app.host, chosen))
     click.echo(say(invocation.language, "owner.discarded", count=count))
 
 
 def _chosen(app: App, ids: Sequence[str]) -> Callable[[DeadLetter], bool]:
-    if ids and (unknown := set(ids) - {letter.id for letter in dead_letters.look(app)}):
+    if ids and (unknown := set(ids) - {letter.id for letter in dead_letters.look(app.host)}):
         raise Problem("owner.no_letter", id=min(unknown))
     return lambda letter: not ids or letter.id in ids
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from kodama.archive import exporting
 from kodama.aws.keys import Shelf
+from kodama.features.archive import exporting
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.texts import Problem, say

@@ -4,14 +4,13 @@ from contextlib import ExitStack
 
 import click
 
-from kodama.chat.dates import stamp
-from kodama.chat.prompt import quoted
+from kodama.chat import life_lines as showing
+from kodama.chat.tools.web_search import has_search
+from kodama.clipping import quoted
+from kodama.features.research.actions import LifeView, lives_of, read_note, spending_of
+from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS
 from kodama.ids import person_id
-from kodama.life import showing
 from kodama.life.model import Thought
-from kodama.life.overview import LifeView, lives_of, read_note, spending_of
-from kodama.life.research.tick import DAILY_SEARCHES, DAILY_TOKENS
-from kodama.life.search import has_search
 from kodama.llm.config import ModelConfig
 from kodama.llm.prices import dollars
 from kodama.people.directory import get_person, newcomer
@@ -19,6 +18,7 @@ from kodama.people.model import Person
 from kodama.personas.layout import ECHO
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Language, Problem, say
+from kodama.when.dates import stamp
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
 

@@ -3,7 +3,7 @@
 import click
 
 from kodama.app import App
-from kodama.archive.erasing import erase_person
+from kodama.forgetting.erasure import erase_person
 from kodama.people.access import is_member
 from kodama.people.directory import all_people, meet, set_blocked
 from kodama.people.model import Person

@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 import click
 
 from kodama.people.language import language_of
-from kodama.reminders.reading.fields import Unclear
-from kodama.reminders.reading.request import overheard_request
-from kodama.reminders.reading.when import When, read_fields, resolve
-from kodama.reminders.wording import moment_text, problem_text, rule_text
-from kodama.reminders.zones import find_zone
 from kodama.texts import Problem
+from kodama.when.grammar.fields import Unclear
+from kodama.when.grammar.request import overheard_request
+from kodama.when.grammar.when import When, read_fields, resolve
+from kodama.when.wording import moment_text, problem_text, rule_text
+from kodama.when.zones import find_zone
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 
 

@@ -8,8 +8,8 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 
-from kodama.chat.polish import clipped
-from kodama.life.overview import LifeView, graph_of
+from kodama.clipping import clipped
+from kodama.features.research.actions import LifeView, graph_of
 from kodama.life.vault.cards import Card
 
 MOST_NOTES = 120

@@ -8,13 +8,13 @@ import click
 from flask import current_app, g, request
 
 from kodama.app import App
-from kodama.chat import dates
 from kodama.ids import person_id
 from kodama.people.directory import get_person, newcomer
 from kodama.people.model import Person
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.texts import LANGUAGES, Language, Problem, say
+from kodama.when import dates
 from kodama_cli.options import account_of
 from kodama_cli.target import Target
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kodama.channels.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.texts import Language, Problem, catalogue, say
 from kodama_cli.options import plain
 

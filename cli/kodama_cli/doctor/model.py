@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from kodama.app import App
 from kodama.aws.keys import STACK
-from kodama.health.ailments import models_in_use, retires_soon
+from kodama.features.health.ailments import models_in_use, retires_soon
 from kodama.llm import client
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, OverBudget

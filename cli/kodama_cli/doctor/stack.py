@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from kodama.archive.tombstones import tombstones
+from kodama.aws import dead_letters
 from kodama.aws.keys import STACK, Folder, Shelf
-from kodama.aws.scheduler import Scheduler
-from kodama.health import dead_letters
-from kodama.health.checking import owners
+from kodama.features.health.tasks import owners
+from kodama.forgetting.tombstones import tombstones
 from kodama.llm.budget import Allowance
 from kodama.llm.prices import price_of
 from kodama.people.directory import all_people
 from kodama.personas.library import PersonaLibrary
-from kodama.reminders import store as reminders
-from kodama.reminders.schedules import firings_of
-from kodama.rituals.schedule import rituals_in, task_of
+from kodama.schedules import reminder_store as reminders
+from kodama.schedules.reminder_firings import firings_of
+from kodama.schedules.ritual_store import rituals_in, task_of
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding, found
 from kodama_cli.personas import editing
@@ -78,7 +77,7 @@ def check_personas(target: Target) -> Iterator[Finding]:
 
 
 def check_dead_letters(target: Target) -> Iterator[Finding]:
-    count = dead_letters.count(target.app)
+    count = dead_letters.count(target.app.host)
     yield found("fail", "dead_letters", count=count) if count else found("ok", "no_dead_letters")
 
 
@@ -86,7 +85,7 @@ def check_schedules(target: Target) -> Iterator[Finding]:
     app, now = target.app, target.app.now()
     firings = [firing.task for reminder in reminders.everything(app)[0] for firing in firings_of(reminder)]
     firings += map(task_of, rituals_in(app, (person.id for person in all_people(app))))
-    names = set(Scheduler(app).names())
+    names = set(app.scheduler.names())
     unscheduled = sum(firing.time > now and firing.id not in names for firing in firings)
     overdue = sum(now - firing.time > _STUCK_AFTER for firing in firings)
     if unscheduled:

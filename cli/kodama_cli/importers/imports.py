@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
-from kodama.forgetting import forget
+from kodama.forgetting.sweep import forget
 from kodama.ids import digest, person_id
 from kodama.llm.prompt import well_formed
 from kodama.memory import indexing, store

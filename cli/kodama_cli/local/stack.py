@@ -14,10 +14,10 @@ from typing import Any, Self
 
 from kodama.app import App
 from kodama.aws.secrets import Secrets
-from kodama.channels.incoming import Incoming
 from kodama.clock import Clock, SystemClock
 from kodama.log import log_failure
-from kodama.wiring import app_on
+from kodama.messages.incoming import Incoming
+from kodama.runtime.wiring import app_on
 from kodama_cli.local import gateway
 from kodama_cli.local.clients import AwsCall
 from kodama_cli.local.clock import FakeClock

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from kodama.app import App
 from kodama.aws.keys import STACK, Shelf
-from kodama.health.checking import owners
+from kodama.features.health.tasks import owners
 from kodama.people import codes
 
 LIFETIME = timedelta(hours=24)

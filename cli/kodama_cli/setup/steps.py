@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from kodama.health.checking import owners
+from kodama.features.health.tasks import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
 from kodama_cli.doctor.examining import carried_out
 from kodama_cli.doctor.findings import Finding, found

@@ -8,9 +8,9 @@ from typing import Any
 from nacl.signing import SigningKey
 
 from kodama.channels.discord.payloads import EPHEMERAL
-from kodama.channels.incoming import Place
 from kodama.clock import Clock
 from kodama.commands import find_command, split_command
+from kodama.messages.incoming import Place
 from kodama_cli.local import gateway
 from kodama_cli.standins.discord_rest import DiscordRest
 from kodama_cli.standins.discord_rules import Json

@@ -12,8 +12,8 @@ from uuid import UUID
 
 from flask import Response, request
 
-from kodama.channels.incoming import Place
 from kodama.clock import Clock
+from kodama.messages.incoming import Place
 from kodama_cli.standins import line_rules as rules
 from kodama_cli.standins.line_rules import refusal
 from kodama_cli.standins.line_setup import LineAccount

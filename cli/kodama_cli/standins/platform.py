@@ -12,8 +12,8 @@ from typing import Any, ClassVar
 import httpx2
 from flask import Response, request
 
-from kodama.channels.incoming import Place
 from kodama.clock import Clock
+from kodama.messages.incoming import Place
 from kodama_cli.local import gateway
 from kodama_cli.standins.server import StandIn, answer
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from kodama.channels.incoming import Place
 from kodama.ids import person_id
+from kodama.messages.incoming import Place
 from kodama.people.directory import admit_room, enrol
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack

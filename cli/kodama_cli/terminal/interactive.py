@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from kodama.channels.outgoing import Bubble
 from kodama.commands import COMMANDS
+from kodama.messages.outgoing import Bubble
 from kodama.texts import Problem, say
 from kodama_cli.options import plain
 from kodama_cli.terminal.session import Session

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from kodama.channels.outgoing import Bubble
+from kodama.messages.outgoing import Bubble
 from kodama_cli.options import emit, plain
 from kodama_cli.terminal.session import Session
 

@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from kodama.aws.keys import Shelf
-from kodama.channels.outgoing import Bubble, Button
 from kodama.channels.terminal import Letter
 from kodama.commands import find_command, split_command
 from kodama.llm.config import ModelConfig
 from kodama.memory.model import Memory
+from kodama.messages.outgoing import Bubble, Button
 from kodama.people.directory import get_person
 from kodama.texts import LANGUAGES, Language, say
 from kodama_cli.conversation import Conversation

@@ -8,11 +8,12 @@ from typing import ParamSpec, TypeVar
 
 from kodama.aws.bucket import Bucket
 from kodama.aws.queue import Queue
+from kodama.aws.scheduler import Scheduler
 from kodama.aws.secrets import Secrets
 from kodama.aws.table import Table
-from kodama.channels.channel import Channel
-from kodama.channels.incoming import Place
 from kodama.host import Host
+from kodama.messages.channel import Channel
+from kodama.messages.incoming import Place
 from kodama.settings import Settings
 
 P = ParamSpec("P")
@@ -32,6 +33,10 @@ class App:
     def settings(self) -> Settings:
         variables = {name: value for name, value in self.host.environ.items() if value}
         return Settings({**self.secrets.values(), **variables})
+
+    @property
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self.host)
 
     def now(self) -> datetime:
         return self.host.clock.now()

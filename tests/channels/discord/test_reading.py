@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.channels.channel import Blocked, Obstacle
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.permissions import READ_MESSAGE_HISTORY, SEND_MESSAGES, VIEW_CHANNEL
 from kodama.channels.discord.registration import out_of_date, slash_commands
-from kodama.channels.incoming import Attachment, Place
-from kodama.channels.outgoing import Bubble, Outgoing, notice
 from kodama.commands import COMMANDS
+from kodama.messages.channel import Blocked, Obstacle
+from kodama.messages.incoming import Attachment, Place
+from kodama.messages.outgoing import Bubble, Outgoing, notice
 from kodama_cli.standins.discord_world import BOT_ROLE
 
 

@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.channels.channel import ChannelDown, Delivery, Obstacle
 from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.discord.permissions import MANAGE_WEBHOOKS
-from kodama.channels.incoming import Place
-from kodama.channels.outgoing import Bubble, Button, Outgoing, notice
+from kodama.messages.channel import ChannelDown, Delivery, Obstacle
+from kodama.messages.incoming import Place
+from kodama.messages.outgoing import Bubble, Button, Outgoing, notice
 from kodama_cli.standins.discord import DiscordStandIn
 
 HELLO = notice("hello")

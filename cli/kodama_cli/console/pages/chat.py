@@ -7,8 +7,8 @@ from flask import Blueprint, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
 
 from kodama.channels.terminal import Letter
-from kodama.chat.turns import Turn
 from kodama.commands import split_command
+from kodama.conversation.turns import Turn
 from kodama.llm.config import ModelConfig
 from kodama.memory import store
 from kodama.memory.model import Memory

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, render_template, request, url_for
 
-from kodama import forgetting
+from kodama.forgetting import sweep as forgetting
 from kodama.memory import store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.model import Memory

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, render_template
 
 from kodama.aws.keys import Shelf
-from kodama.chat.friend_book import LONGEST, MOST_AFFINITY, Page
+from kodama.conversation.friend_book import LONGEST, MOST_AFFINITY, Page
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
 from kodama.people.access import is_member

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, render_template
 
-from kodama.reminders import store
-from kodama.reminders.model import Reminder
-from kodama.reminders.wording import moment_text, rule_text
+from kodama.schedules import reminder_store as store
+from kodama.schedules.reminder import Reminder
 from kodama.texts import Problem, say
+from kodama.when.wording import moment_text, rule_text
 from kodama_cli.console.answers import Answer, done, typed
 from kodama_cli.console.viewer import viewer
 

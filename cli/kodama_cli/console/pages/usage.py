@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from flask import Blueprint, render_template, request
 
 from kodama.aws.keys import STACK
-from kodama.channels.channel import ChannelDown, Quota
-from kodama.channels.incoming import Place
 from kodama.llm.meter import Allowance
 from kodama.llm.prices import dollars
 from kodama.llm.usage import DayUsage, Spent, history
+from kodama.messages.channel import ChannelDown, Quota
+from kodama.messages.incoming import Place
 from kodama.texts import catalogue
 from kodama_cli.console.charts import stacked
 from kodama_cli.console.viewer import viewer

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kodama.channels.incoming import Incoming
 from kodama.ids import digest
+from kodama.messages.incoming import Incoming
 
 
 class Queue:

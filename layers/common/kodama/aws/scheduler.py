@@ -6,10 +6,10 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from kodama.app import App
 from kodama.aws.errors import ServiceDown, error_code, outages_as
 from kodama.aws.queue import group_of
-from kodama.channels.incoming import Incoming
+from kodama.host import Host
+from kodama.messages.incoming import Incoming
 
 # moto takes any name and any expression, so the real service's rules are checked here.
 _LEGAL_NAME = re.compile(r"[0-9A-Za-z_.-]{1,64}")
@@ -43,10 +43,10 @@ def parts_of(name: str) -> tuple[str, str]:
 
 
 class Scheduler:
-    def __init__(self, app: App) -> None:
-        self._app = app
-        self._client = app.host.client("scheduler")
-        self._group = app.host.environ["KODAMA_SCHEDULE_GROUP"]
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._client = host.client("scheduler")
+        self._group = host.environ["KODAMA_SCHEDULE_GROUP"]
 
     def put(self, name: str, at: datetime, task: Incoming) -> None:
         """Make a schedule, unless it exists: a name stands for one task at one time.
@@ -55,7 +55,7 @@ class Scheduler:
         """
         if at.tzinfo is None:
             raise ValueError("a schedule's time needs a zone")
-        expression = f"at({max(at, self._app.now() + _SOONEST).astimezone(UTC):%Y-%m-%dT%H:%M:%S})"
+        expression = f"at({max(at, self._host.clock.now() + _SOONEST).astimezone(UTC):%Y-%m-%dT%H:%M:%S})"
         if not _LEGAL_NAME.fullmatch(name) or not _LEGAL_EXPRESSION.fullmatch(expression):
             raise ValueError(f"illegal schedule: {name} {expression}")
         self._call(
@@ -67,8 +67,8 @@ class Scheduler:
             FlexibleTimeWindow={"Mode": "OFF"},
             ActionAfterCompletion="DELETE",
             Target={
-                "Arn": self._app.host.environ["KODAMA_QUEUE_ARN"],
-                "RoleArn": self._app.host.environ["KODAMA_SCHEDULER_ROLE"],
+                "Arn": self._host.environ["KODAMA_QUEUE_ARN"],
+                "RoleArn": self._host.environ["KODAMA_SCHEDULER_ROLE"],
                 # Scheduler expands <aws.scheduler.…> wherever it stands in the input.
                 "Input": task.to_json().replace("<", "\\u003c"),
                 "SqsParameters": {"MessageGroupId": group_of(task)},

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from kodama.channels.channel import Blocked
 from kodama.log import log_failure
+from kodama.messages.channel import Blocked
 
 P = ParamSpec("P")
 T = TypeVar("T")

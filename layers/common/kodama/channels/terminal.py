@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.aws.keys import Shelf
-from kodama.channels.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
-from kodama.channels.incoming import Attachment, Incoming, Place
-from kodama.channels.outgoing import Bubble, Outgoing
+from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
+from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.outgoing import Bubble, Outgoing
 from kodama.records import Record
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-import regex
+from kodama.clipping import shortened
 
 _MARKERS = re.compile(
     r"<\|[^|>]{0,40}\|>|</?(?:s|think|system|assistant|user|reply|START)>|\[/?(?:INST|SYS)\]|\{\{[^{}]{0,40}\}\}"
@@ -16,7 +16,6 @@ _MARKDOWN = (
     (re.compile(r"(?<![0-9A-Za-z*])\*(?=\S)([^*\n]{1,500})(?<=\S)\*(?![0-9A-Za-z*])"), r"\1"),
     (re.compile(r"^( *)[*-] +", re.MULTILINE), r"\1・"),
 )
-_SENTENCE_END = re.compile(r"[。！？!?…]+[」』）)\"'”’]*|\.[)\"'”’]*(?=\s|$)|\n")
 _PROMISE = re.compile(
     r"\bI(?:'ll|’ll| will) (?:\w+ ){0,3}?remind you\b(?! that| of)|\breminder(?: is|'s| has been)? set\b"
     r"|\bI(?:'ve|’ve| have)? set (?:a|the|your) (?:reminder|alarm)\b"
@@ -37,21 +36,6 @@ def without_markdown(text: str) -> str:
     for pattern, replacement in _MARKDOWN:
         text = pattern.sub(replacement, text)
     return text.strip()
-
-
-def shortened(text: str, limit: int) -> str:
-    """Cut at the last sentence end that fits. One overlong sentence ends in an ellipsis."""
-    if len(text) <= limit:
-        return text
-    ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
-    return text[: ends[-1]].rstrip() if ends else clipped(text, limit)
-
-
-def clipped(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    # The last cluster may be cut in two, and it makes room for the ellipsis.
-    return "".join(regex.findall(r"\X", text[:limit])[:-1]).rstrip() + "…"
 
 
 def promises_a_reminder(text: str) -> bool:

@@ -1,17 +1,15 @@
 """A scene as a prompt: named parts from the stable to the changing, each within a budget of characters."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
-from kodama.chat import dates
-from kodama.chat.friend_book import Page
-from kodama.chat.polish import clipped
 from kodama.chat.scene import Scene
-from kodama.chat.talk import PAST_SELF
-from kodama.chat.turns import Turn
+from kodama.clipping import clipped, quoted
+from kodama.conversation.friend_book import Page
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Turn
 from kodama.llm.prompt import Message
 from kodama.memory.facts import Fact
 from kodama.memory.mission import LISTS, Mission
@@ -19,6 +17,7 @@ from kodama.memory.model import Memory
 from kodama.personas.model import CORE_LIMIT, FACETS_BUDGET
 from kodama.personas.templates import fill
 from kodama.texts import Language, say
+from kodama.when import dates
 
 BUDGETS = {
     "rules": 12_000,
@@ -40,7 +39,6 @@ BUDGETS = {
 }
 RENEWED = ("notes", "summary")
 """These change every few turns. They get a message of their own, so that the one before it stays cached."""
-_A_LINE = 500
 
 Role = Literal["system", "user", "assistant"]
 Templates = Callable[[str, Language], str]
@@ -84,11 +82,6 @@ def messages_of(parts: Sequence[Part]) -> list[Message]:
     # The next turn will share everything up to the last answer, as the turn before did up to the one before that.
     answers = [n for n, message in enumerate(messages) if message.role == "assistant"][-2:]
     return [replace(m, cache_to_here=m.role == "system" or n in answers) for n, m in enumerate(messages)]
-
-
-def quoted(text: str, limit: int = _A_LINE) -> str:
-    """On one line and in quotes, so that what someone wrote can't pass for a heading or another speaker."""
-    return json.dumps(clipped(text, limit), ensure_ascii=False)
 
 
 def mission_lines(mission: Mission, language: Language) -> list[str]:

@@ -1,12 +1,12 @@
 """The past self with no model: the person's closest earlier words, with their date."""
 
-from kodama.chat import dates
 from kodama.chat.answers import Answer, Said
-from kodama.chat.polish import shortened
 from kodama.chat.scene import Scene
+from kodama.clipping import shortened
 from kodama.memory.evidence import is_evidence, is_question
 from kodama.memory.model import Memory
 from kodama.texts import say
+from kodama.when import dates
 
 _LONGEST = 300
 

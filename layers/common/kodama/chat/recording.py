@@ -1,10 +1,10 @@
 """Turning a message into memories."""
 
-from kodama.channels.incoming import Place
-from kodama.chat.talk import PAST_SELF
-from kodama.chat.visit import Visit
+from kodama.chat.context import Visit
+from kodama.conversation.talk import PAST_SELF
 from kodama.ids import digest
 from kodama.memory.model import Memory
+from kodama.messages.incoming import Place
 from kodama.people.model import Privacy
 
 

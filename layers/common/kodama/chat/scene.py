@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from kodama.channels.channel import Posted
-from kodama.chat.friend_book import Page
-from kodama.chat.summaries import Summary
-from kodama.chat.talk import PAST_SELF
-from kodama.chat.turns import Reply, Turn
+from kodama.conversation.friend_book import Page
+from kodama.conversation.summaries import Summary
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Reply, Turn
 from kodama.memory.facts import Fact
 from kodama.memory.mission import Mission, Voice
 from kodama.memory.recall import Hit
+from kodama.messages.channel import Posted
 from kodama.people.model import Person
 from kodama.personas.model import Persona
 from kodama.records import Derived

@@ -3,22 +3,22 @@
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from kodama.channels.outgoing import Bubble, Outgoing
-from kodama.chat import guarding
+from kodama.chat import screening as guarding
 from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
-from kodama.chat.calling import call
-from kodama.chat.commands.arguments import means
-from kodama.chat.friend_book import IMPRESSION_CHARS, Impression, Meeting
-from kodama.chat.gathering import Stage, gather
+from kodama.chat.attachments import Heard
+from kodama.chat.context import Visit
+from kodama.chat.keywords import means
+from kodama.chat.model_call import call
 from kodama.chat.names import named_in
-from kodama.chat.polish import clipped, polished, promises_a_reminder
+from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.quoting import quote
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Scene, sees_journal
-from kodama.chat.senses import Heard
-from kodama.chat.talk import PAST_SELF
-from kodama.chat.turns import Reply
-from kodama.chat.visit import Visit
+from kodama.chat.scenes import Stage, gather
+from kodama.clipping import clipped
+from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict, from_moderation
 from kodama.llm import client
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, NoModel, OverBudget, Refused, Unusable
@@ -26,6 +26,7 @@ from kodama.llm.meter import Meter
 from kodama.log import log_failure
 from kodama.memory import recall
 from kodama.memory.categories import find_category
+from kodama.messages.outgoing import Bubble, Outgoing
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 

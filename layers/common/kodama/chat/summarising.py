@@ -7,13 +7,19 @@ from pydantic import BaseModel
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
-from kodama.chat import dates
-from kodama.chat.polish import shortened
-from kodama.chat.prompt import quoted, transcript
+from kodama.chat.prompt import transcript
 from kodama.chat.scene import Scene, sees_journal, visible_turns
-from kodama.chat.summaries import SUMMARY_CHARS, Summary, SummaryDue, checkpoint_key, last_checkpoint, summary_key
-from kodama.chat.talk import get_talk
-from kodama.chat.turns import Turn, recent_turns, turns_after
+from kodama.clipping import quoted, shortened
+from kodama.conversation.summaries import (
+    SUMMARY_CHARS,
+    Summary,
+    SummaryDue,
+    checkpoint_key,
+    last_checkpoint,
+    summary_key,
+)
+from kodama.conversation.talk import get_talk
+from kodama.conversation.turns import Turn, recent_turns, turns_after
 from kodama.llm.errors import Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -28,6 +34,7 @@ from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.personas.templates import fill
 from kodama.texts import say
+from kodama.when import dates
 
 _TURNS_AT_ONCE = 40
 _TURNS_CAUGHT_UP = 400

@@ -2,17 +2,17 @@
 
 from pydantic import BaseModel
 
-from kodama.channels.outgoing import Bubble
-from kodama.chat import guarding
-from kodama.chat.gathering import cast_of
+from kodama.chat import screening as guarding
+from kodama.chat.context import Visit
 from kodama.chat.polish import polished
 from kodama.chat.scene import sees_journal
-from kodama.chat.talk import PAST_SELF
-from kodama.chat.visit import Visit
+from kodama.chat.scenes import cast_of
+from kodama.conversation.talk import PAST_SELF
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
+from kodama.messages.outgoing import Bubble
 from kodama.personas.library import PersonaLibrary
 
 _SECONDS = 10

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from kodama.chat.polish import clipped, shortened
+from kodama.clipping import clipped, shortened
 from kodama.life.words import is_short_phrase, one_line, telling
 from kodama.memory.model import Memory
 

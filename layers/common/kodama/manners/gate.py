@@ -2,7 +2,7 @@
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
-from kodama.chat.visit import Visit
+from kodama.chat.context import Visit
 from kodama.manners.quota import is_down_to_the_reserve
 from kodama.manners.rules import SLOTS_KEPT, Manners, Slot, is_backing_off, is_capped
 from kodama.manners.store import get_manners

@@ -5,12 +5,12 @@ from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from kodama.aws.keys import Shelf
-from kodama.channels.channel import ChannelDown, Quota
-from kodama.chat.visit import Visit
+from kodama.chat.context import Visit
+from kodama.messages.channel import ChannelDown, Quota
 from kodama.records import Record
-from kodama.reminders import store as reminders
-from kodama.reminders.model import Reminder
-from kodama.reminders.recurrence import occurrences
+from kodama.schedules import reminder_store as reminders
+from kodama.schedules.reminder import Reminder
+from kodama.when.recurrence import occurrences
 
 _SPARE = 0.1
 """The share that is kept for reminders which nobody has set yet."""

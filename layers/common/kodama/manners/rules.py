@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from kodama.records import Record
-from kodama.reminders.recurrence import DAY_MINUTES, minute_of
+from kodama.when.recurrence import DAY_MINUTES, minute_of
 
 HIGHEST_CAP = 10
 # The days to leave between messages, by how many days' messages have gone unanswered.

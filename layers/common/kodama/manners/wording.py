@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from kodama.chat.visit import Visit
+from kodama.chat.context import Visit
 from kodama.manners.rules import Manners
-from kodama.reminders.wording import moment_text
+from kodama.when.wording import moment_text
 
 FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 

@@ -1,6 +1,6 @@
 """Who is served. Closed by default."""
 
-from kodama.channels.incoming import Place
+from kodama.messages.incoming import Place
 from kodama.people.model import Person, Room
 
 

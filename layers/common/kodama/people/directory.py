@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Roster, Shelf
-from kodama.channels.incoming import Place
 from kodama.ids import person_id
+from kodama.messages.incoming import Place
 from kodama.people.model import Person, Room
 from kodama.records import Record
 

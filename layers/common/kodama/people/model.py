@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
-from kodama.channels.incoming import Place
+from kodama.messages.incoming import Place
 from kodama.records import Record
 from kodama.texts import Language
 

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from kodama.channels.discord import payloads
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Incoming, Kind, Place, Ticket
 from kodama.commands import Audience, find_command, split_command
+from kodama.messages.incoming import Incoming, Kind, Place, Ticket
 from kodama.webhook.http import Malformed, Request
 from kodama.webhook.payload import Reading
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Attachment, Incoming, Kind, Place, Ticket
 from kodama.commands import find_command
 from kodama.ids import digest
+from kodama.messages.incoming import Attachment, Incoming, Kind, Place, Ticket
 from kodama.webhook.http import Malformed, Request
 from kodama.webhook.payload import Reading
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Incoming
+from kodama.messages.incoming import Incoming
 from kodama.webhook.http import Malformed
 
 MAX_DEPTH = 32

@@ -13,9 +13,9 @@ from kodama.aws.light import AwsFailure, LightClient
 from kodama.aws.queue import Queue
 from kodama.aws.secrets import Secrets
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Incoming
 from kodama.clock import SystemClock
 from kodama.host import Host, current_host, supplied_host
+from kodama.messages.incoming import Incoming
 from kodama.webhook import discord, line
 from kodama.webhook.http import Refusal, Request, Response, TooLarge, Unsigned, json_response, png_response
 from kodama.webhook.payload import Reading, parse

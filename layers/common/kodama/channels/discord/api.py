@@ -8,9 +8,9 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
-from kodama.channels.channel import Blocked, ChannelDown, Obstacle
 from kodama.channels.fields import Fields, objects
 from kodama.clock import Clock
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.settings import Settings
 
 _API_URL = "https://discord.com"

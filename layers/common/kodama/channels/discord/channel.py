@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.app import App
-from kodama.channels.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
 from kodama.channels.discord import permissions
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.history import read_history
@@ -12,10 +11,11 @@ from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
 from kodama.channels.discord.sending import Sending
-from kodama.channels.incoming import Attachment, Incoming, Place
-from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
+from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
+from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.outgoing import Bubble, Outgoing
 
 
 class DiscordChannel:

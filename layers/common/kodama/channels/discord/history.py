@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from kodama.channels.channel import Blocked, Obstacle, Posted
 from kodama.channels.discord import payloads, permissions
 from kodama.channels.discord.api import DiscordApi, has_content_intent
 from kodama.channels.discord.layout import take_label, take_quote
 from kodama.channels.discord.places import Places
 from kodama.channels.fields import Fields, objects
-from kodama.channels.incoming import Attachment, Place
 from kodama.channels.quietly import quietly
+from kodama.messages.channel import Blocked, Obstacle, Posted
+from kodama.messages.incoming import Attachment, Place
 
 _PAGE = 100
 # Plain messages, replies and answers to commands. The rest are notices of joins, pins and the like.

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from kodama.channels.channel import Blocked, ChannelDown, Obstacle
 from kodama.channels.discord import payloads
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Ticket
 from kodama.clock import Clock
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.incoming import Ticket
 
 # We can be ready before Discord has taken in the deferral, for which it allows three seconds.
 _EARLY_WAITS = (0.25, 0.5, 1.0, 2.0)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kodama.channels.discord.payloads import QUOTE
-from kodama.channels.incoming import Incoming
-from kodama.channels.outgoing import Bubble, Button, Outgoing
 from kodama.channels.splitting import clip, split
+from kodama.messages.incoming import Incoming
+from kodama.messages.outgoing import Bubble, Button, Outgoing
 
 MAX_CONTENT = 2000
 MAX_NAME = 80

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from kodama.channels.fields import Fields
-from kodama.channels.incoming import Attachment
+from kodama.messages.incoming import Attachment
 
 EPHEMERAL = 1 << 6
 LOADING = 1 << 7

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from kodama.channels.channel import Blocked, ChannelDown, Obstacle
 from kodama.channels.discord import permissions
 from kodama.channels.discord.api import DiscordApi
 from kodama.channels.fields import Fields, objects
-from kodama.channels.incoming import Place
 from kodama.channels.recent import Recent
 from kodama.clock import Clock
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.incoming import Place
 
 _WEBHOOK_NAME = "Kodama"
 

@@ -11,18 +11,18 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from kodama.channels.channel import Blocked, ChannelDown, Delivery, Obstacle
 from kodama.channels.discord import payloads
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal, Unanswered
 from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import MAX_NAME, Part, message_body, quote_of, under_quote
 from kodama.channels.discord.places import Places, Webhook
 from kodama.channels.fields import Fields, objects
-from kodama.channels.incoming import Incoming, Place
 from kodama.channels.recent import Recent
 from kodama.channels.splitting import clip
 from kodama.clock import Clock
 from kodama.ids import digest
+from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle
+from kodama.messages.incoming import Incoming, Place
 
 _LOOK_BACK = 20
 _CLOCK_SKEW = timedelta(seconds=1)

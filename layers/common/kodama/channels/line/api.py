@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from urllib3.exceptions import HTTPError
 
-from kodama.channels.channel import Blocked, ChannelDown, Obstacle
 from kodama.channels.fields import Fields
 from kodama.clock import Clock
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.settings import Settings
 
 T = TypeVar("T")

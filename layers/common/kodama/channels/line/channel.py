@@ -6,14 +6,14 @@ from functools import partial
 from uuid import NAMESPACE_OID, uuid5
 
 from kodama.app import App
-from kodama.channels.channel import Abilities, Blocked, ChannelDown, Delivery, Obstacle, Posted, Quota
-from kodama.channels.incoming import Attachment, Incoming, Place
 from kodama.channels.line.api import LineApi, LineRefusal, Message
 from kodama.channels.line.layout import Layout, lay_out
-from kodama.channels.outgoing import Bubble, Outgoing
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.ids import digest
+from kodama.messages.channel import Abilities, Blocked, ChannelDown, Delivery, Obstacle, Posted, Quota
+from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.outgoing import Bubble, Outgoing
 
 # The longest that LINE allows. It ends by itself at our next message.
 _LOADING_SECONDS = 60

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from kodama.channels.incoming import Place
-from kodama.channels.outgoing import Bubble, Button, Outgoing
 from kodama.channels.splitting import clip, graphemes, split, utf16_length
+from kodama.messages.incoming import Place
+from kodama.messages.outgoing import Bubble, Button, Outgoing
 
 MAX_MESSAGES = 5
 MAX_TEXT = 5000

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from math import log
 
-from kodama.chat.polish import clipped
+from kodama.clipping import clipped
 from kodama.life import words
 from kodama.life.vault.names import folded, stem
 from kodama.life.vault.note import Note

@@ -1,1 +1,0 @@
-"""Data that people own: exporting it, and erasing it."""

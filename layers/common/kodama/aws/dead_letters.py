@@ -1,0 +1,108 @@
+"""Messages that failed every delivery. They hold what people wrote, for up to 14 days."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from kodama.aws.errors import ServiceDown, outages_as
+from kodama.host import Host
+from kodama.ids import digest, person_id
+from kodama.messages.incoming import Incoming
+
+_HIDDEN_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class DeadLetter:
+    id: str
+    sent: datetime
+    group: str
+    body: str = field(repr=False)
+    handle: str = field(repr=False)
+
+    @cached_property
+    def incoming(self) -> Incoming | None:
+        """None if it failed because it can't be read."""
+        try:
+            return Incoming.from_json(self.body)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return None
+
+    def is_from(self, person: str) -> bool:
+        return self.incoming is not None and person in (person_id(self.incoming.account), self.incoming.place.scope)
+
+
+def count(host: Host) -> int:
+    names = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
+    counts = _call(host, "get_queue_attributes", AttributeNames=names)["Attributes"]
+    return sum(int(counts.get(name, 0)) for name in names)
+
+
+def look(host: Host) -> list[DeadLetter]:
+    """A FIFO queue shows only the first ten of each conversation."""
+    return _go_through(host, lambda _letter: False)[1]
+
+
+def discard(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
+    return _go_through(host, chosen)[0]
+
+
+def redrive(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
+    def sent_again(letter: DeadLetter) -> bool:
+        if not chosen(letter):
+            return False
+        _call(
+            host,
+            "send_message",
+            QueueUrl=host.environ["KODAMA_QUEUE_URL"],
+            MessageBody=letter.body,
+            MessageGroupId=letter.group,
+            # With its first id, the queue would silently drop one that failed within the last five minutes.
+            MessageDeduplicationId=digest("redrive", letter.id, length=32),
+        )
+        return True
+
+    return _go_through(host, sent_again)[0]
+
+
+def _go_through(host: Host, take: Callable[[DeadLetter], bool]) -> tuple[list[DeadLetter], list[DeadLetter]]:
+    """Those that were taken off the queue, and those that were put back."""
+    taken: list[DeadLetter] = []
+    seen: dict[str, DeadLetter] = {}
+    # Bounded, since one that is sent again can fail again and come back while this runs.
+    total = count(host)
+    try:
+        while len(taken) + len(seen) < total and (batch := _receive(host)):
+            seen.update((letter.id, letter) for letter in batch)
+            for letter in batch:
+                if take(letter):
+                    _call(host, "delete_message", ReceiptHandle=letter.handle)
+                    taken.append(seen.pop(letter.id))
+    finally:
+        for letter in seen.values():
+            _call(host, "change_message_visibility", ReceiptHandle=letter.handle, VisibilityTimeout=0)
+    return taken, list(seen.values())
+
+
+def _receive(host: Host) -> list[DeadLetter]:
+    # Without a wait, SQS may answer that there is nothing when there is.
+    options = {"MaxNumberOfMessages": 10, "VisibilityTimeout": _HIDDEN_SECONDS, "WaitTimeSeconds": 1}
+    answer = _call(host, "receive_message", MessageSystemAttributeNames=["All"], **options)
+    return [
+        DeadLetter(
+            id=message["MessageId"],
+            sent=datetime.fromtimestamp(int(message["Attributes"]["SentTimestamp"]) // 1000, UTC),
+            group=message["Attributes"]["MessageGroupId"],
+            body=message["Body"],
+            handle=message["ReceiptHandle"],
+        )
+        for message in answer.get("Messages", ())
+    ]
+
+
+def _call(host: Host, operation: str, **request: Any) -> Any:
+    with outages_as(ServiceDown):
+        method = getattr(host.client("sqs"), operation)
+        return method(**{"QueueUrl": host.environ["KODAMA_DEAD_LETTER_URL"], **request})

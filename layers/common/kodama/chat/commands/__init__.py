@@ -1,1 +1,0 @@
-"""The chat commands that belong to no other subject. kodama.commands lists them all."""

@@ -1,0 +1,1 @@
+"""What a character can do besides speaking, in chat and in research."""

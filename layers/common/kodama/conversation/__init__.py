@@ -1,0 +1,1 @@
+"""What is stored about a conversation: its state, turns, summaries, friend book and receipts."""

@@ -1,0 +1,127 @@
+"""A receipt holds an event's answer and effects from before the send until both are done.
+
+It makes every delivery of an event after the first carry on where the last one stopped. A finished receipt
+holds no text. While the table is down, receipts and unanswered events wait in S3 instead.
+"""
+
+from datetime import timedelta
+from typing import Literal
+
+from kodama.app import App
+from kodama.aws.keys import Folder, Key, Shelf
+from kodama.conversation.friend_book import Meeting
+from kodama.conversation.turns import Turn
+from kodama.ids import digest
+from kodama.memory.model import Memory
+from kodama.messages.incoming import Incoming, Place
+from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.records import Derived, Record
+
+# Longer than SQS keeps a dead letter, so that a redriven one is still recognised.
+_KEPT_FOR = timedelta(days=15)
+
+
+class Deed(Record):
+    """A call to make after the send."""
+
+    function: str
+    arguments: dict[str, str]
+
+
+class Receipt(Derived):
+    stage: Literal["answered", "sent", "done"] = "answered"
+    outgoing: Outgoing = Outgoing()
+    may_push: bool = True
+    unasked: bool = False
+    """Nobody asked for it, so a late send must still keep to quiet hours."""
+    carried: tuple[str, ...] = ()
+    """The events whose held text is going out with this."""
+    undelivered: tuple[Bubble, ...] = ()
+    sent_ids: tuple[str, ...] = ()
+    turn: Turn | None = None
+    memories: tuple[Memory, ...] = ()
+    repeated: tuple[str, ...] = ()
+    """Earlier memories that this message says again."""
+    meetings: tuple[Meeting, ...] = ()
+    deeds: tuple[Deed, ...] = ()
+    forgettings: dict[str, int] = {}
+    """Each scope's count of forgettings when its memories were read."""
+    traceless: bool = False
+    """The person has just been erased, so nothing about them may be stored afterwards."""
+
+
+class Waiting(Record):
+    event: str
+    """The Incoming, as the queue carries it."""
+    receipt: Receipt | None = None
+
+    @property
+    def incoming(self) -> Incoming:
+        return Incoming.from_json(self.event)
+
+
+DONE = Receipt(stage="done")
+
+
+def furthest(*receipts: Receipt | None) -> Receipt | None:
+    """Of those that have come equally far, the first."""
+    stages = ("answered", "sent", "done")
+    return max(filter(None, receipts), key=lambda receipt: stages.index(receipt.stage), default=None)
+
+
+def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
+    return app.table.get(_key(incoming), Receipt)
+
+
+def create_receipt(app: App, incoming: Incoming, receipt: Receipt) -> Receipt:
+    """Store the answer, unless another delivery of the event got there first; returns the one that counts."""
+    if app.table.create(_key(incoming), receipt, expires=app.now() + _KEPT_FOR):
+        return receipt
+    return get_receipt(app, incoming) or receipt
+
+
+def put_receipt(app: App, incoming: Incoming, receipt: Receipt) -> None:
+    app.table.put(_key(incoming), receipt, expires=app.now() + _KEPT_FOR)
+
+
+def get_waiting(app: App, incoming: Incoming) -> Waiting | None:
+    return read_waiting(app, _path(incoming))
+
+
+def read_waiting(app: App, path: str) -> Waiting | None:
+    stored = app.bucket.get(path)
+    return Waiting.model_validate_json(stored.body) if stored else None
+
+
+def all_waiting(app: App, place: Place) -> list[Waiting]:
+    found = (read_waiting(app, entry.path) for entry in app.bucket.listing(_folder(place)))
+    return sorted(filter(None, found), key=lambda waiting: waiting.incoming.time)
+
+
+def create_waiting(app: App, incoming: Incoming, receipt: Receipt | None) -> None:
+    """Raises Conflict if another delivery got there first."""
+    app.bucket.swap(_path(incoming), _body(incoming, receipt), etag=None)
+
+
+def put_waiting(app: App, incoming: Incoming, receipt: Receipt) -> None:
+    app.bucket.put(_path(incoming), _body(incoming, receipt))
+
+
+def drop_waiting(app: App, incoming: Incoming) -> None:
+    app.bucket.purge(_path(incoming))
+
+
+def _body(incoming: Incoming, receipt: Receipt | None) -> bytes:
+    return Waiting(event=incoming.to_json(), receipt=receipt).model_dump_json().encode()
+
+
+def _key(incoming: Incoming) -> Key:
+    return Shelf.RECEIPT.key(incoming.place.scope, digest(incoming.place.conversation, incoming.id, length=26))
+
+
+def _folder(place: Place) -> str:
+    return Folder.WAITING.path(place.scope, digest(place.conversation), "")
+
+
+def _path(incoming: Incoming) -> str:
+    return f"{_folder(incoming.place)}{digest(incoming.id, length=26)}.json"

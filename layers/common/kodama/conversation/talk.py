@@ -1,0 +1,87 @@
+"""The standing state of one conversation."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+
+from kodama.app import App
+from kodama.aws.keys import Key, Shelf
+from kodama.ids import digest
+from kodama.messages.incoming import Place
+from kodama.messages.outgoing import Bubble
+from kodama.people.directory import keep_copy, read_copy
+from kodama.records import Derived, Record
+
+PAST_SELF = "echo"
+
+
+class Held(Derived):
+    """Text that couldn't be delivered. It goes out with the next reply."""
+
+    event: str
+    bubbles: tuple[Bubble, ...]
+
+
+class Expectation(Record):
+    """A question of ours that is waiting for this person's answer."""
+
+    command: str
+    until: datetime
+    event: str
+
+
+class Talk(Record):
+    cast: tuple[str, ...] = (PAST_SELF,)
+    mode: Literal["reply", "journal"] = "reply"
+    away: bool = False
+    """We were blocked or removed, so nothing is sent."""
+    heard_at: datetime | None = None
+    """When a person last said anything to us here."""
+    held: tuple[Held, ...] = ()
+    expecting: dict[str, Expectation] = {}
+    paused: dict[str, datetime] = {}
+    """Until when each person's talk is paused, after repeated refusals."""
+    gentle: dict[str, datetime] = {}
+    """Until when each person is answered gently, after signs of self-harm."""
+    history_after: datetime | None = None
+    """The platform's own history is read only from here on, since what was forgotten is still in it."""
+    last_stamp: int = 0
+    progress: int = 0
+    """Counts towards the next summary; see `turns.progress_of`."""
+
+
+def talk_key(place: Place) -> Key:
+    return Shelf.TALK.key(place.scope, place.conversation)
+
+
+def get_talk(app: App, place: Place) -> Talk:
+    return app.table.get(talk_key(place), Talk) or Talk()
+
+
+def change_talk(app: App, place: Place, change: Callable[[Talk], Talk]) -> Talk:
+    return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk())) or Talk()
+
+
+def choose(app: App, place: Place, **choices: object) -> Talk:
+    """Set the cast or the mode, which must also hold while the table is down."""
+    talk = change_talk(app, place, lambda talk: talk.but(**choices))
+    _copy(app, talk_key(place), place.scope, talk)
+    return talk
+
+
+def cut_history(app: App, scope: str) -> None:
+    for key, _ in app.table.entries(Shelf.TALK.of(scope), Talk):
+        if talk := app.table.update(key, Talk, lambda talk: talk and talk.but(history_after=app.now())):
+            _copy(app, key, scope, talk)
+
+
+def copied_talk(app: App, place: Place) -> Talk:
+    return read_copy(app, place.scope, _copy_name(place.conversation), Talk) or Talk()
+
+
+def _copy(app: App, key: Key, scope: str, talk: Talk) -> None:
+    keep_copy(app, scope, _copy_name(key.name), Talk(cast=talk.cast, mode=talk.mode, history_after=talk.history_after))
+
+
+def _copy_name(conversation: str) -> str:
+    return f"talk-{digest(conversation)}"

@@ -1,0 +1,1 @@
+"""Pairing, linking, settings, privacy, usage and help."""

@@ -1,0 +1,46 @@
+"""What an export holds. Each list names what is left out, so whatever is added to `aws.keys` is exported."""
+
+from collections.abc import Iterable
+
+from kodama.aws.keys import Folder, Roster, Shelf
+from kodama.inventory.rows import Archive, Row
+from kodama.people.model import Person, Room
+
+_PASSING = {Shelf.RECEIPT, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
+_BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
+_WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE}
+_REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
+
+SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)
+ROSTERS = tuple(roster for roster in Roster if roster not in _WORK_TO_DO | _REBUILT)
+FOLDERS = tuple(f for f in Folder if f not in (Folder.INDEXES, Folder.EXPORTS, Folder.ACCESS, Folder.WAITING))
+
+
+def people_in(archive: Archive) -> list[Person]:
+    return [Person.model_validate(row.data) for row in archive.on(Shelf.PERSON)]
+
+
+def rooms_in(archive: Archive) -> list[Room]:
+    return [Room.model_validate(row.data) for row in archive.on(Shelf.ROOM)]
+
+
+def share_of(person: Person, archive: Archive) -> Archive:
+    """Their private scopes whole, and of each room only what is theirs."""
+    own = person.scopes
+    rows = [row for row in archive.rows if row.owner in own or _is_theirs(row, own)]
+    theirs = Archive(rows)
+    rooms = {row.owner for row in rows} | {room for one in people_in(theirs) for room in one.rooms}
+    rows += [_as_seen_by(own, row) for row in archive.on(Shelf.ROOM) if row.owner in rooms]
+    return Archive(rows, [file for file in archive.files if file.owner in own], person.account)
+
+
+def _is_theirs(row: Row, own: Iterable[str]) -> bool:
+    # A turn in a room holds replies, which may quote the others. The person's own words are among the memories.
+    shared = not row.owner.startswith("p") and row.shelf not in (None, Shelf.TURN, Shelf.ROOM)
+    return shared and any(row.is_about(person) for person in own)
+
+
+def _as_seen_by(own: Iterable[str], row: Row) -> Row:
+    room = Room.model_validate(row.data)
+    bare = Room(id=room.id, place=room.place, opted_out=tuple(who for who in room.opted_out if who in own))
+    return row.model_copy(update={"data": bare.model_dump(mode="json")})

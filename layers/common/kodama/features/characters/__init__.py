@@ -1,0 +1,1 @@
+"""Who is in a conversation, and what they know of the person."""

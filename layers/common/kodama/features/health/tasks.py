@@ -1,0 +1,79 @@
+"""The daily check. A problem is noted until it goes away, so the owner hears of it once."""
+
+from datetime import timedelta
+
+from kodama.app import App
+from kodama.aws.errors import ServiceDown
+from kodama.aws.keys import STACK, Key, Shelf
+from kodama.aws.scheduler import schedule_name
+from kodama.features.health.ailments import EXAMINATIONS, Ailment
+from kodama.llm.errors import ModelError
+from kodama.log import log_failure
+from kodama.manners.store import get_manners
+from kodama.messages.channel import ChannelDown
+from kodama.messages.incoming import Incoming, Kind
+from kodama.people.directory import all_people
+from kodama.people.model import Person
+from kodama.records import Record
+
+_KIND = "h"
+_PREFIX = "ailment#"
+_STEP = timedelta(minutes=15)
+_STEPS_A_DAY = 96
+
+
+class Noted(Record):
+    ailment: Ailment
+    told: tuple[str, ...] = ()
+
+
+def check_daily(app: App) -> None:
+    if not (people := owners(app)):
+        return
+    for subject, examine in EXAMINATIONS.items():
+        try:
+            _note(app, subject, examine(app))
+        except (ModelError, ChannelDown, ServiceDown) as error:
+            # What is noted stays, or a passing outage would have the owner told again.
+            log_failure("not examined", error, subject=subject)
+    for owner in people:
+        if untold(app, owner):
+            call_on(app, owner)
+
+
+def owners(app: App) -> list[Person]:
+    """One account of each."""
+    found: list[Person] = []
+    for person in all_people(app):
+        if person.owner and not person.blocked and not any(person.id in other.linked for other in found):
+            found.append(person)
+    return found
+
+
+def untold(app: App, owner: Person) -> dict[Key, Noted]:
+    noted = app.table.entries(Shelf.HEALTH.of(STACK), Noted, prefix=_PREFIX)
+    return {key: entry for key, entry in noted if set(entry.told).isdisjoint(owner.scopes)}
+
+
+def call_on(app: App, owner: Person) -> None:
+    """As soon as their quiet hours allow. If they have muted us for the whole day, tomorrow's check tries again."""
+    manners, now = get_manners(app, owner), app.now()
+    moments = (now + step * _STEP for step in range(_STEPS_A_DAY))
+    at = next((moment for moment in moments if not manners.asks_for_silence(moment, owner.zone)), None)
+    if at is None:
+        return
+    name = schedule_name(owner.id, _KIND, "health", at)
+    task = Incoming(name, Kind.TASK, owner.home, at, owner.account, task="health")
+    if at == now:
+        app.queue.send(task)
+    else:
+        app.scheduler.put(name, at, task)
+
+
+def _note(app: App, subject: str, ailments: list[Ailment]) -> None:
+    prefix = f"{_PREFIX}{subject}#"
+    standing = {Shelf.HEALTH.key(STACK, prefix + ailment.id): ailment for ailment in reversed(ailments)}
+    noted = dict(app.table.entries(Shelf.HEALTH.of(STACK), Noted, prefix=prefix))
+    app.table.delete_many(noted.keys() - standing.keys())
+    for key in standing.keys() - noted.keys():
+        app.table.create(key, Noted(ailment=standing[key]))

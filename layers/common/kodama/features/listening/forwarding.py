@@ -1,0 +1,67 @@
+"""Polled messages become ordinary events, so every rule of access and privacy holds for them too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kodama.chat import screening as guarding
+from kodama.chat.context import Visit
+from kodama.commands import split_command
+from kodama.guard.screen import Verdict
+from kodama.ids import person_id
+from kodama.messages.channel import Posted
+from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.people.directory import get_person
+from kodama.runtime.converse import ANSWER_LATER, is_for_us
+
+
+def from_people(posted: Sequence[Posted]) -> list[Posted]:
+    """No bot is ever heard, ourselves included, so no exchange with one can loop."""
+    return [
+        message
+        for message in posted
+        if not (message.ours or message.from_bot) and (message.text or message.attachments or message.addressed)
+    ]
+
+
+def forward(visit: Visit, posted: Sequence[Posted]) -> None:
+    """An event has its message's id, so one that is read twice is answered once."""
+    events = [_event_of(message, visit.place) for message in posted]
+    calls = [event for event in events if _is_a_call(visit, event)]
+    waiting = {event.id for event in _covered_by_a_later_answer(visit, calls)}
+    opted_out = visit.room.opted_out if visit.room else ()
+    for event in events:
+        if event in calls or split_command(event.text) or person_id(event.account) not in opted_out:
+            visit.app.queue.send(replace(event, arguments=ANSWER_LATER) if event.id in waiting else event)
+
+
+def _event_of(message: Posted, place: Place) -> Incoming:
+    return Incoming(
+        id=message.id,
+        kind=Kind.MESSAGE,
+        place=place,
+        time=message.time,
+        account=message.account,
+        text=message.text,
+        name=message.name,
+        message_id=message.id,
+        addressed=message.addressed,
+        attachments=message.attachments,
+    )
+
+
+def _is_a_call(visit: Visit, event: Incoming) -> bool:
+    return split_command(event.text) is None and is_for_us(replace(visit, incoming=event))
+
+
+def _covered_by_a_later_answer(visit: Visit, calls: list[Incoming]) -> list[Incoming]:
+    last = next((at for at in reversed(range(1, len(calls))) if _will_be_answered(visit, calls[at])), 0)
+    return calls[:last]
+
+
+def _will_be_answered(visit: Visit, event: Incoming) -> bool:
+    """By a character. The others must not wait for a message that gets only a notice, or nothing."""
+    who, now = person_id(event.account), visit.app.now()
+    if not event.text or guarding.judge(visit, event.text) is not Verdict.OK or visit.talk.paused.get(who, now) > now:
+        return False
+    person = get_person(visit.app, who)
+    return not (person and person.blocked)

@@ -1,0 +1,113 @@
+"""One character's line in a banter, written from the same scene as any other reply of theirs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from kodama.chat import screening as guarding
+from kodama.chat.answers import Concern, Used
+from kodama.chat.context import Visit
+from kodama.chat.polish import polished, promises_a_reminder
+from kodama.chat.prompt import messages_of, parts_of
+from kodama.chat.scene import Scene, sees_journal
+from kodama.chat.scenes import Stage, cast_of, gather
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Reply
+from kodama.features.listening.beats import Beat
+from kodama.guard.screen import Verdict, from_moderation
+from kodama.llm.errors import Refused, Unusable
+from kodama.llm.meter import Meter
+from kodama.llm.prompt import Message
+from kodama.personas.library import PersonaLibrary
+from kodama.personas.model import Persona
+from kodama.personas.templates import fill
+from kodama.texts import Language
+
+_MAX_CHARS = 200
+_MAX_TOKENS = 450
+_LINES_IN_VIEW = 8
+_SECONDS_TO_MODERATE = 3
+
+
+class Line(BaseModel):
+    reply: str
+    used: Used = []
+    concern: Concern = "none"
+
+
+class Alarming(Exception):
+    """The topic shows that the person may be in danger."""
+
+
+def players_of(visit: Visit) -> list[Persona]:
+    """The past self speaks from the journal, so it sits out while the others may not hear that."""
+    cast = cast_of(visit)
+    if visit.place.private and not all(sees_journal(persona.id, visit.person) for persona in cast):
+        return [persona for persona in cast if persona.id != PAST_SELF]
+    return cast
+
+
+def set_the_stage(visit: Visit, topic: str, players: Sequence[str]) -> Stage:
+    request = visit.say("listening.banter_request", topic=topic) if topic else visit.say("listening.banter_any_topic")
+    stage = gather(replace(visit, talk=visit.talk.but(cast=tuple(players))), request, topic)
+    visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
+    return stage
+
+
+def write_line(visit: Visit, stage: Stage, beat: Beat, said: Sequence[Reply], *, lines_left: int = 1) -> Reply:
+    """Raises Alarming or ModelError, which is Refused for what the guard stops."""
+    scene = _scene_for(visit, stage, beat.speaker, said)
+    with Meter(visit.app, visit.payer, "banter", allowance=stage.allowance, background=True) as meter:
+        left = visit.seconds_left(for_ticket=not meter.config.timeout_is_set)
+        timeout = min(meter.config.timeout, max(1, left / lines_left - _SECONDS_TO_MODERATE))
+        line = meter.ask(
+            _prompt(visit, scene, beat), Line, model=scene.persona.model, timeout=timeout, max_tokens=_MAX_TOKENS
+        )
+        markdown = visit.channel.abilities.markdown
+        text = polished(line.reply, speaker=scene.persona.name, max_chars=_length(scene), markdown=markdown)
+        flagged = from_moderation(meter.moderate(f"{scene.message}\n{text}", timeout=_SECONDS_TO_MODERATE))
+    if line.concern == "self_harm" or flagged is Verdict.CRISIS:
+        raise Alarming
+    if line.concern != "none" or flagged is not Verdict.OK or guarding.judge(visit, text) is Verdict.REFUSE:
+        raise Refused
+    if not text or promises_a_reminder(text):
+        raise Unusable("nothing that can be said")
+    used = tuple(hit.memory.id for number, hit in enumerate(scene.hits, 1) if number in line.used)
+    # An earlier line may repeat anything that was in its own prompt.
+    sources = tuple(dict.fromkeys((*scene.sources, *(source for reply in scene.said for source in reply.sources))))
+    return Reply(
+        speaker=beat.speaker, name=scene.persona.name, text=text, used=used, sources=sources, journal=scene.journal
+    )
+
+
+def _scene_for(visit: Visit, stage: Stage, speaker: str, said: Sequence[Reply]) -> Scene:
+    """The lines so far move out of the turns and the channel, to stand once, after the request."""
+    scene = next((scene for scene in stage.scenes if scene.persona.id == speaker), None)
+    if scene is None:
+        raise Unusable("the character has been removed")
+    heard = [reply for reply in said if sees_journal(speaker, visit.person) or not reply.journal]
+    texts = {reply.text for reply in said}
+    return replace(
+        scene,
+        said=tuple(heard[-_LINES_IN_VIEW:]),
+        turns=tuple(turn for turn in scene.turns if not any(reply in said for reply in turn.replies)),
+        channel=tuple(posted for posted in scene.channel if not (posted.ours and posted.text in texts)),
+        voice=scene.voice.but(template=""),
+    )
+
+
+def _prompt(visit: Visit, scene: Scene, beat: Beat) -> list[Message]:
+    library = visit.app.shared(PersonaLibrary)
+
+    def template(name: str, language: Language) -> str:
+        if name not in ("companion", "past_self"):
+            return library.template(name, language)
+        return fill(library.template("banter", language), name=scene.persona.name, max_chars=_length(scene))
+
+    *earlier, last = messages_of(parts_of(scene, template))
+    return [*earlier, replace(last, text=f"{last.text}\n\n{library.template(f'banter_{beat.cue}', scene.language)}")]
+
+
+def _length(scene: Scene) -> int:
+    return min(scene.max_chars, _MAX_CHARS)

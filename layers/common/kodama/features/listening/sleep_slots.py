@@ -1,0 +1,66 @@
+"""Leave to sleep inside the reply function, which is the only way to wait for less than Scheduler's minute.
+
+A sleeping invocation is billed, takes one of the function's few places, and keeps its whole batch in flight. So
+leave is given only to a task that is alone in its batch, to two at a time, and within the day's budgets.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from math import ceil
+
+from kodama.aws.keys import STACK, Key, Shelf
+from kodama.chat.context import Visit
+from kodama.llm.usage import today
+from kodama.records import Record
+
+SEATS = 2
+CONVERSATION_SECONDS_A_DAY = 30 * 60
+STACK_SECONDS_A_DAY = 60 * 60
+_SECONDS = "seconds"
+_COUNTED_FOR = timedelta(days=2)
+
+
+@contextmanager
+def leave_to_wait(visit: Visit, seconds: int) -> Iterator[bool]:
+    """The time is paid for first and what is left is given back, so a crash can't overrun a budget."""
+    app, budgets = visit.app, _budgets(visit)
+    seat = _take_a_seat(visit) if visit.attempt.alone and _can_afford(visit, budgets, seconds) else None
+    if seat is None:
+        yield False
+        return
+    started = app.now()
+    granted = _spend(visit, budgets, seconds)
+    try:
+        yield granted
+    finally:
+        used = ceil((app.now() - started).total_seconds()) if granted else 0
+        _spend(visit, budgets, used - seconds)
+        app.table.delete(seat)
+
+
+def _budgets(visit: Visit) -> dict[Key, int]:
+    day = today(visit.app).isoformat()
+    return {
+        Shelf.LIMIT.key(visit.scope, "waiting", day): CONVERSATION_SECONDS_A_DAY,
+        Shelf.LIMIT.key(STACK, "waiting", day): STACK_SECONDS_A_DAY,
+    }
+
+
+def _can_afford(visit: Visit, budgets: dict[Key, int], seconds: int) -> bool:
+    return all(visit.app.table.counts(key).get(_SECONDS, 0) + seconds <= limit for key, limit in budgets.items())
+
+
+def _spend(visit: Visit, budgets: dict[Key, int], seconds: int) -> bool:
+    """Says whether the budgets still hold, since the other seat may have spent some too."""
+    expires = visit.app.now() + _COUNTED_FOR
+    spent = {key: visit.app.table.add(key, {_SECONDS: seconds}, expires=expires)[_SECONDS] for key in budgets}
+    return all(spent[key] <= limit for key, limit in budgets.items())
+
+
+def _take_a_seat(visit: Visit) -> Key | None:
+    """It is free again when the function is stopped, whatever became of its holder."""
+    seats = (Shelf.LIMIT.key(STACK, "waiting-seat", str(number)) for number in range(SEATS))
+    return next(
+        (seat for seat in seats if visit.app.table.create(seat, Record(), expires=visit.attempt.deadline)), None
+    )

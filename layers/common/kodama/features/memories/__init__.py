@@ -1,0 +1,1 @@
+"""Searching, pinning, editing and forgetting memories."""

@@ -1,0 +1,1 @@
+"""The mission: the values and roles that the past self answers from."""

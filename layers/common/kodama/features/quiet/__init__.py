@@ -1,0 +1,1 @@
+"""Quiet hours, muting and the daily cap on unasked messages."""

@@ -1,0 +1,1 @@
+"""What companions look up by themselves, and the notes that they keep."""

@@ -1,0 +1,68 @@
+"""What a ritual may draw on: the person's own words, found through the index and not by reading them all."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from kodama.aws.keys import Shelf
+from kodama.chat import screening as guarding
+from kodama.chat.context import Visit
+from kodama.guard.screen import Verdict
+from kodama.memory import recall
+from kodama.memory.columns import among
+from kodama.memory.evidence import is_evidence, is_principle
+from kodama.memory.model import Memory
+from kodama.memory.query import Query
+from kodama.memory.view import Places, View
+
+_MOST_READ = 500
+_LONG_ENOUGH = 120
+
+
+@dataclass(frozen=True)
+class Entries:
+    quotable: list[Memory]
+    """Oldest first."""
+    worrying: list[Memory]
+    """They show signs of self-harm, and are never quoted back."""
+
+
+class Journal:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self.indexes = recall.catch_up(visit.app, visit.scopes)
+        self._view = view = View(self.indexes, Query("", visit.app.now(), visit.person.zone))
+        # What is due to expire must not live on in a review.
+        self._own = view.said_by(visit.person.id) & ~view["described"] & np.isinf(view["expires"])
+
+    def between(self, start: datetime, end: datetime) -> Entries:
+        times = self._view["time"]
+        places = np.flatnonzero(self._own & (times >= start.timestamp()) & (times < end.timestamp()))
+        return self._read(places[np.argsort(times[places])][-_MOST_READ:])
+
+    def principles(self, *, before: datetime, besides: Collection[str], limit: int) -> list[Memory]:
+        """A random few, counting whatever the person has pinned."""
+        view = self._view
+        wanted = self._own & (view["principle"] | view["pinned"]) & (view["time"] < before.timestamp())
+        places = np.flatnonzero(wanted & ~among(view["key"], besides)).tolist()
+        return self._read(np.array(self._visit.app.host.random.sample(places, min(limit, len(places))), int)).quotable
+
+    def _read(self, places: Places) -> Entries:
+        keys = [Shelf.MEMORY.key(*self._view.address(place)) for place in places]
+        memories = sorted(self._visit.app.table.get_many(keys, Memory).values(), key=lambda it: (it.time, it.id))
+        judged = [(memory, guarding.judge(self._visit, memory.text)) for memory in memories]
+        return Entries(
+            quotable=[memory for memory, verdict in judged if verdict is Verdict.OK and is_evidence(memory.text)],
+            worrying=[memory for memory, verdict in judged if verdict is Verdict.CRISIS],
+        )
+
+
+def most_telling(memories: Iterable[Memory], limit: int) -> list[Memory]:
+    """Oldest first."""
+
+    def weight(memory: Memory) -> tuple[bool, bool, float, int]:
+        return memory.pinned, is_principle(memory.text), memory.weight, min(len(memory.text), _LONG_ENOUGH)
+
+    return sorted(sorted(memories, key=weight, reverse=True)[:limit], key=lambda memory: memory.time)

@@ -1,0 +1,60 @@
+"""The monthly mission check: where the entries agree with the stated values, and where they drift."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from kodama.clipping import quoted, shortened
+from kodama.features.rituals.page import Concern, Page, Point
+from kodama.features.rituals.writing import ask, fit_to_send, numbered
+from kodama.memory.proposal import Proposal, Tenet
+from kodama.memory.terms import terms
+
+_TENETS_IN_PROMPT = 40
+_TENETS_SHOWN = 6
+
+
+class Month(BaseModel):
+    agrees: list[Point] = []
+    drifts: list[Point] = []
+    new_line: str = Field("", description="a proposed line for the mission, or empty")
+    replaces: int = Field(0, description="the number after M of the line that it replaces, or 0 to add a value")
+    because: list[int] = Field([], description="numbers of the entries that call for the new line")
+    concern: Concern = "none"
+
+
+def write_month(page: Page, tenets: Sequence[Tenet]) -> None:
+    visit, tenets = page.visit, tenets[:_TENETS_IN_PROMPT]
+    lines = (f"M{n} {visit.say(f'rituals.part_{it.part}')}: {quoted(it.text)}" for n, it in enumerate(tenets, 1))
+    material = "\n".join((f"## {visit.say('rituals.part_mission')}", *lines, "", numbered(visit, page.entries)))
+    if month := ask(visit, "ritual_monthly", material, Month, strong=True, max_tokens=1500):
+        stated = [tenet.text for tenet in tenets]
+        page.worried = month.concern != "none"
+        page.add_points("agrees", month.agrees, stated)
+        page.add_points("drifts", month.drifts, stated)
+        _propose(page, month, tenets)
+    if not page.sections:
+        _side_by_side(page, tenets)
+
+
+def _propose(page: Page, month: Month, tenets: Sequence[Tenet]) -> None:
+    stated, evidence = [tenet.text for tenet in tenets], page.evidence(month.because)
+    new = fit_to_send(page.visit, month.new_line, [*stated, *(entry.text for entry in page.entries)])
+    if not (new and evidence and 0 <= month.replaces <= len(tenets)) or new in stated:
+        return
+    part, old = tenets[month.replaces - 1] if month.replaces else Tenet("values", "")
+    page.proposal = Proposal(part=part, old=old, new=new)
+    change = page.visit.say("rituals.propose_change" if old else "rituals.propose_addition", old=old, new=new)
+    page.add("proposal", (change, *page.quotes(evidence), page.visit.say("rituals.only_if_accepted")))
+
+
+def _side_by_side(page: Page, tenets: Sequence[Tenet]) -> None:
+    """Code can't tell agreement from drift, so it sets each line beside the entry closest in wording."""
+    written = [set(terms(entry.text)) for entry in page.entries]
+    lines = []
+    for tenet in tenets[:_TENETS_SHOWN]:
+        wanted = set(terms(tenet.text))
+        shared, newest = max((len(wanted & words), place) for place, words in enumerate(written))
+        lines.append(page.bullet(shortened(tenet.text, 100)))
+        lines += page.quotes([page.entries[newest]]) if shared else [page.visit.say("rituals.nothing_on_it")]
+    page.add("side_by_side", (*lines, page.visit.say("rituals.judge_for_yourself")))

@@ -1,0 +1,223 @@
+"""Forgetting: a memory goes, and with it everything that was written from it.
+
+Each step is safe to repeat, and the memory itself goes last, so a retry still knows what to look for.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from kodama.app import App
+from kodama.aws.keys import Folder, Key, Shelf
+from kodama.channels.terminal import Letter
+from kodama.conversation.friend_book import Page
+from kodama.conversation.receipts import Receipt
+from kodama.conversation.summaries import Summary
+from kodama.conversation.talk import Talk, cut_history
+from kodama.conversation.turns import Turn
+from kodama.forgetting.inner_life import forget_derived
+from kodama.ids import server_id
+from kodama.memory import store
+from kodama.memory.facts import FactBook
+from kodama.memory.forgettings import count_forgetting, forgettings
+from kodama.memory.model import Memory
+from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.people.directory import get_person, get_room
+from kodama.records import Derived, Record
+
+# Items on these shelves are Derived records that stand or fall with their sources.
+_WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
+# A shorter text, such as "yes", turns up in replies that owe it nothing.
+TELLING_LENGTH = 8
+_LONGEST_ANSWER = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Doomed:
+    ids: frozenset[str]
+    texts: tuple[str, ...] = ()
+    earliest: datetime | None = None
+    event: str | None = None
+    """The replies to this event go too, whatever they cite."""
+
+    @classmethod
+    def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "Doomed":
+        texts = tuple(memory.text for memory in memories if len(memory.text) >= TELLING_LENGTH)
+        # An undone import has too many to compare, and ids are enough for what came from it.
+        return cls(frozenset(ids), texts[:100], min((memory.time for memory in memories), default=None))
+
+    def touches(self, sources: Iterable[str], *said: str) -> bool:
+        return not self.ids.isdisjoint(sources) or any(text in words for text in self.texts for words in said)
+
+    def shows_in(self, sources: Iterable[str], bubbles: Iterable[Bubble]) -> bool:
+        return self.touches(sources, *(bubble.text for bubble in bubbles))
+
+    def leaves(self, turn: Turn | None) -> Turn | None:
+        """What is left of a turn."""
+        if turn is None or self.touches(turn.memories):
+            return None
+        kept = tuple(r for r in turn.replies if turn.event != self.event and not self.touches(r.sources, r.text))
+        return turn.but(replies=kept) if turn.text or kept or not turn.replies else None
+
+
+class _Spread(Record):
+    """Where the turns being swept were. It is stored meanwhile, since a retry would no longer find them."""
+
+    stamps: dict[str, int] = {}
+    """The first in each conversation."""
+    earliest: datetime | None = None
+
+    def including(self, turns: Iterable[Turn]) -> "_Spread":
+        stamps, earliest = dict(self.stamps), self.earliest
+        for turn in turns:
+            stamps[turn.conversation] = min(turn.stamp, stamps.get(turn.conversation, turn.stamp))
+            earliest = min(turn.time, earliest or turn.time)
+        return _Spread(stamps=stamps, earliest=earliest)
+
+
+def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True) -> None:
+    """With `remember`, the ids can't be stored again, by a late delivery or by another import."""
+    if remember:
+        app.table.put_many((Shelf.FORGOTTEN.key(scope, forgotten), Record()) for forgotten in set(ids))
+    doomed = Doomed.of(ids, store.get_many(app, scope, ids))
+    sweep(app, scope, doomed)
+    store.remove(app, scope, ids)
+    # Again, for a reply or a job that read the memory during the first sweep.
+    sweep(app, scope, doomed)
+
+
+def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
+    """Replace a memory's text, and drop what was written from the old one."""
+    doomed = Doomed.of([memory_id], [old for old in store.get_many(app, scope, [memory_id]) if old.text != text])
+    memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
+    sweep(app, scope, doomed)
+    return memory
+
+
+def restore(app: App, memory: Memory) -> None:
+    app.table.delete(Shelf.FORGOTTEN.key(memory.scope, memory.id))
+    if not store.add(app, [memory]):
+        rewrite(app, memory.scope, memory.id, memory.text)
+
+
+def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -> None:
+    """Catch what was forgotten while this answer was being written, or unsent before its message came."""
+    own = [Shelf.FORGOTTEN.key(memory.scope, memory.id) for memory in receipt.memories]
+    gone = {key.name for key in app.table.get_many(own, Record)}
+    overtaken = any(forgettings(app, scope) != count for scope, count in receipt.forgettings.items())
+    if receipt.sources and (overtaken or not receipt.forgettings):
+        lately, read = app.now() - _LONGEST_ANSWER, receipt.forgettings or scopes
+        standing = [memory for scope in read for memory in store.get_many(app, scope, receipt.sources)]
+        gone |= set(receipt.sources) - {memory.id for memory in standing if not memory.edited or memory.edited < lately}
+    if gone or overtaken:
+        # A reply can have the words from a summary, which names no memories, so one that was overtaken isn't kept.
+        sweep(app, scopes[0], Doomed(frozenset(gone), event=event if overtaken else None))
+
+
+def reach_of(app: App, scope: str) -> tuple[str, ...]:
+    """Every owner that may hold something written from this scope's memories."""
+    if person := get_person(app, scope):
+        return (*person.scopes, *person.guests)
+    room = get_room(app, scope)
+    return (scope, server_id(room.place.channel, room.place.server)) if room and room.place.server else (scope,)
+
+
+def sweep(app: App, scope: str, doomed: Doomed) -> None:
+    """Remove what was written from these memories, leaving the memories themselves."""
+    cut_history(app, scope)
+    sweep_in(app, reach_of(app, scope), doomed)
+
+
+def sweep_in(app: App, owners: Sequence[str], doomed: Doomed) -> None:
+    """Turns go first, and the count is raised again after them: a job that has read one can then write nothing."""
+    spreads = {owner: _sweep_turns(app, owner, doomed) for owner in owners}
+    earliest = min(filter(None, (doomed.earliest, *(spread.earliest for spread in spreads.values()))), default=None)
+    for owner, spread in spreads.items():
+        count_forgetting(app, owner)
+        _sweep_summaries(app, owner, spread)
+        _sweep_impressions(app, owner, doomed, earliest)
+        _sweep_derived(app, owner, doomed)
+        _sweep_unsent(app, owner, doomed)
+    app.table.delete_many(_spread_key(owner) for owner, spread in spreads.items() if spread.stamps)
+
+
+def _spread_key(owner: str) -> Key:
+    return Shelf.LIMIT.key(owner, "sweeping")
+
+
+def _sweep_turns(app: App, owner: str, doomed: Doomed) -> _Spread:
+    count_forgetting(app, owner)
+    turns = app.table.entries(Shelf.TURN.of(owner), Turn)
+    touched = {key: turn for key, turn in turns if doomed.leaves(turn) != turn}
+    spread = app.table.update(
+        _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(touched.values()) if touched else None
+    )
+    app.table.delete_many(key for key, turn in touched.items() if doomed.leaves(turn) is None)
+    for key in (key for key, turn in touched.items() if doomed.leaves(turn)):
+        # Another forgetting may have taken its other replies meanwhile.
+        if (left := app.table.update(key, Turn, doomed.leaves)) and doomed.leaves(left) is None:
+            app.table.delete(key)
+    return spread or _Spread()
+
+
+def _sweep_summaries(app: App, owner: str, spread: _Spread) -> None:
+    # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
+    app.table.delete_many(
+        key
+        for key, summary in app.table.entries(Shelf.SUMMARY.of(owner), Summary)
+        if summary.covers >= spread.stamps.get(summary.conversation, summary.covers + 1)
+    )
+
+
+def _sweep_impressions(app: App, owner: str, doomed: Doomed, earliest: datetime | None) -> None:
+    # An impression is written with the one before in view, so any that came later may carry the words on.
+    def swept(page: Page | None) -> Page | None:
+        kept = {
+            character: impression
+            for character, impression in (page.impressions if page else {}).items()
+            if not (doomed.touches(impression.sources) or (earliest and impression.time >= earliest))
+        }
+        return page and page.but(impressions=kept)
+
+    for key, page in app.table.entries(Shelf.PAGE.of(owner), Page):
+        if swept(page) != page:
+            app.table.update(key, Page, swept)
+
+
+def _sweep_derived(app: App, owner: str, doomed: Doomed) -> None:
+    for key, _ in app.table.entries(Shelf.FACTS.of(owner), FactBook):
+        app.table.update(key, FactBook, lambda book: book and book.without(doomed.ids))
+    for shelf in _WHOLLY_DERIVED:
+        entries = app.table.entries(shelf.of(owner), Derived)
+        app.table.delete_many([key for key, derived in entries if doomed.touches(derived.sources)])
+    forget_derived(app, owner, doomed.ids)
+    app.bucket.purge(Folder.EXPORTS.path(owner))
+
+
+def _sweep_unsent(app: App, owner: str, doomed: Doomed) -> None:
+    def swept(talk: Talk | None) -> Talk | None:
+        return talk and talk.but(held=tuple(h for h in talk.held if not doomed.shows_in(h.sources, h.bubbles)))
+
+    for key, _ in app.table.entries(Shelf.TALK.of(owner), Talk):
+        app.table.update(key, Talk, swept)
+    for key, letter in app.table.entries(Shelf.OUTBOX.of(owner), Letter):
+        if doomed.shows_in((), letter.outgoing.bubbles):
+            app.table.put(key, letter.but(outgoing=Outgoing()))
+    for key, receipt in app.table.entries(Shelf.RECEIPT.of(owner), Receipt):
+        if receipt.stage == "answered" and _without(doomed, receipt) != receipt:
+            app.table.delete(key)  # Its next delivery answers afresh.
+        elif _without(doomed, receipt) != receipt:
+            app.table.update(key, Receipt, partial(_without, doomed))
+
+
+def _without(doomed: Doomed, receipt: Receipt | None) -> Receipt | None:
+    """It goes on citing what it did, so that its next delivery still sweeps whatever the last one had recorded."""
+    if receipt is None:
+        return None
+    cited = tuple(dict.fromkeys((*receipt.sources, *(memory.id for memory in receipt.memories))))
+    turn = doomed.leaves(receipt.turn)
+    if turn == receipt.turn and not doomed.shows_in(cited, (*receipt.outgoing.bubbles, *receipt.undelivered)):
+        return receipt
+    memories = tuple(memory for memory in receipt.memories if memory.id not in doomed.ids)
+    return receipt.but(outgoing=Outgoing(), undelivered=(), turn=turn, memories=memories, meetings=(), sources=cited)

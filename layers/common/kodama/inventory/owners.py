@@ -1,0 +1,48 @@
+"""Finding everything that an owner has, by walking the tables in `aws.keys`."""
+
+from collections.abc import Iterable
+from concurrent.futures import wait
+from datetime import UTC, datetime
+
+from kodama.app import App
+from kodama.aws.keys import Key, Roster, Shelf
+from kodama.aws.table import Table
+from kodama.clock import SystemClock
+from kodama.ids import server_id
+from kodama.inventory.rows import Row
+from kodama.people.model import Room
+
+_A_SHARE = 1000
+
+
+class _BeforeAnythingExpired(SystemClock):
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(0, UTC)
+
+
+def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Iterable[Roster] = Roster) -> list[Row]:
+    """With what has expired, since DynamoDB may keep that for days and erasure must not."""
+    table = Table(app.host.client("dynamodb"), app.host.environ["KODAMA_TABLE"], _BeforeAnythingExpired())
+
+    def read(partition: str, prefix: str = "") -> list[Row]:
+        return [Row.of(item) for item in table.items(partition, prefix=prefix)]
+
+    reads = [app.start(read, shelf.of(owner)) for shelf in shelves]
+    reads += [app.start(read, roster.partition, f"{owner}#") for roster in rosters]
+    wait(reads)
+    return [row for read_rows in reads for row in read_rows.result()]
+
+
+def delete_rows(app: App, rows: Iterable[Row]) -> None:
+    """Side by side, since years of a journal would not go within one invocation at 25 items a request."""
+    keys: list[Key] = [row.key for row in rows]
+    shares = [app.start(app.table.delete_many, keys[at : at + _A_SHARE]) for at in range(0, len(keys), _A_SHARE)]
+    wait(shares)
+    for share in shares:
+        share.result()
+
+
+def realms_of(room: Room) -> tuple[str, ...]:
+    """The room, and the server whose open channels share a friend book."""
+    place = room.place
+    return (room.id, server_id(place.channel, place.server)) if place.server else (room.id,)

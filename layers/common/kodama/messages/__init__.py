@@ -1,0 +1,1 @@
+"""What arrives, what is said, and what a platform can do. The webhook uses this package, so it imports nothing."""

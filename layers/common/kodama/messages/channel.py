@@ -1,0 +1,108 @@
+"""What a platform can do for a conversation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Protocol
+
+from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.outgoing import Bubble, Outgoing
+
+
+class ChannelDown(Exception):
+    """The platform failed in a way that may pass. Sending the same thing again is safe."""
+
+
+class Obstacle(StrEnum):
+    """Why something can't be done, where trying again at once won't help."""
+
+    QUOTA_SPENT = "quota_spent"
+    UNREACHABLE = "unreachable"
+    NO_PERMISSION = "no_permission"
+    NO_CONTENT_INTENT = "no_content_intent"
+    REJECTED = "rejected"
+    NOT_CONFIGURED = "not_configured"
+    TOO_LARGE = "too_large"
+    UNSUPPORTED = "unsupported"
+
+
+class Blocked(Exception):
+    def __init__(self, obstacle: Obstacle) -> None:
+        super().__init__(obstacle)
+        self.obstacle = obstacle
+
+
+@dataclass(frozen=True)
+class Abilities:
+    markdown: bool
+    has_history: bool
+    """Recent messages can be read back, and so polled."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    sent_ids: tuple[str, ...] = ()
+    undelivered: tuple[Bubble, ...] = ()
+    """What the caller must hold for the next reply."""
+    obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True)
+class Quota:
+    limit: int
+    used: int
+    cost: int
+    """What one message to this place takes from it."""
+
+
+@dataclass(frozen=True)
+class Posted:
+    """A message read back from a platform's history."""
+
+    id: str
+    time: datetime
+    account: str
+    name: str
+    text: str
+    ours: bool = False
+    from_bot: bool = False
+    addressed: bool = False
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Channel(Protocol):
+    abilities: Abilities
+
+    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+        """Answer with the ticket while it is good, and otherwise unasked, keyed on the event. Raises ChannelDown.
+
+        What was meant for the asker alone is never sent where others see it.
+        """
+
+    def dismiss(self, incoming: Incoming) -> None:
+        """Say nothing, and clear any "thinking" state that the platform shows. Never raises."""
+
+    def show_typing(self, incoming: Incoming) -> None:
+        """Never raises."""
+
+    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
+        """Show the answers so far and who is writing, where that costs nothing. `send` follows, with them all."""
+
+    def name_of(self, incoming: Incoming) -> str:
+        """The sender's display name, or an empty string. Never raises."""
+
+    def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
+        """The content and its media type. Raises Blocked or ChannelDown."""
+
+    def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
+        """Oldest first: the latest messages, or the next ones after an id. Raises Blocked or ChannelDown."""
+
+    def quota(self, place: Place) -> Quota | None:
+        """This month's allowance of unasked messages, or None if there is no limit. Raises ChannelDown."""
+
+    def obstacle(self, place: Place) -> Obstacle | None:
+        """What would stop an unasked message here, as far as can be told without one. Never raises."""
+
+    def is_open(self, place: Place) -> bool:
+        """Whether every member of the place's server is known to be able to read it. Never raises."""

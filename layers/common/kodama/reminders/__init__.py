@@ -1,1 +1,0 @@
-"""Messages at a time: reminders, and what the past self writes first."""

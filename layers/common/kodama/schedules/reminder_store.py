@@ -1,0 +1,108 @@
+"""Keeping reminders. The table is the truth: schedules follow it, and the sweep repairs any that don't."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
+
+from kodama.app import App
+from kodama.aws.keys import Key, Roster, Shelf
+from kodama.aws.scheduler import SchedulerDown
+from kodama.ids import digest
+from kodama.people.model import Person
+from kodama.records import Record
+from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder_firings import arm, disarm
+
+# Drafts share the shelf, under names that start otherwise.
+_PREFIX = "r"
+
+
+class Listing(Record):
+    scope: str
+    id: str
+
+
+def new_id(conversation: str, event: str) -> str:
+    return _PREFIX + digest(conversation, event, length=10)
+
+
+def get(app: App, scope: str, reminder: str) -> Reminder | None:
+    return app.table.get(_key(scope, reminder), Reminder)
+
+
+def kept_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
+    """With those that are over but can still be snoozed."""
+    return [found for scope in scopes for found in app.table.query(Shelf.REMINDER.of(scope), Reminder, prefix=_PREFIX)]
+
+
+def coming_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
+    """Soonest first."""
+    coming = (reminder for reminder in kept_in(app, scopes) if reminder.next)
+    return sorted(coming, key=lambda reminder: (reminder.next, reminder.number))
+
+
+def set_by(app: App, person: Person) -> list[Reminder]:
+    """Everything that they set, in private and in rooms."""
+    return [found for found in kept_in(app, (*person.scopes, *person.rooms)) if found.person in person.scopes]
+
+
+def everything(app: App) -> tuple[list[Reminder], list[Listing]]:
+    """Every reminder on the roster, and the roster's entries that have none."""
+    listed = {_key(entry.scope, entry.id): entry for entry in app.table.query(Roster.REMINDERS.partition, Listing)}
+    found = app.table.get_many(listed, Reminder)
+    return list(found.values()), [entry for key, entry in listed.items() if key not in found]
+
+
+def free_number(reminders: Iterable[Reminder]) -> int:
+    taken = {reminder.number for reminder in reminders if reminder.next}
+    return next(number for number in count(1) if number not in taken)
+
+
+def add(app: App, reminder: Reminder) -> None:
+    """Returns only once its schedule exists. Raises SchedulerDown."""
+    scope = reminder.place.scope
+    app.table.create(_key(scope, reminder.id), reminder)
+    enlist(app, reminder)
+    arm(app, reminder)
+
+
+def enlist(app: App, reminder: Reminder) -> None:
+    scope = reminder.place.scope
+    app.table.put(Roster.REMINDERS.key(scope, reminder.id), Listing(scope=scope, id=reminder.id))
+
+
+def change(app: App, reminder: Reminder, to: Callable[[Reminder], Reminder]) -> Reminder | None:
+    """None if it is gone. Raises SchedulerDown, after the change is stored."""
+    changed = app.table.update(_key(reminder.place.scope, reminder.id), Reminder, lambda stored: stored and to(stored))
+    if changed:
+        arm(app, changed)
+    with suppress(SchedulerDown):
+        disarm(app, reminder, changed)
+    return changed
+
+
+def remove(app: App, reminder: Reminder) -> None:
+    app.table.delete(_key(reminder.place.scope, reminder.id))
+    unlist(app, reminder.place.scope, reminder.id)
+    # A schedule that is left behind finds nothing to say.
+    with suppress(SchedulerDown):
+        disarm(app, reminder, None)
+
+
+def unlist(app: App, scope: str, reminder: str) -> None:
+    app.table.delete(Roster.REMINDERS.key(scope, reminder))
+
+
+def move_to_zone(app: App, person: Person) -> list[Reminder]:
+    """Have their reminders follow `person.timezone`, and return the repeating ones."""
+    now, repeating = app.now(), []
+    for reminder in set_by(app, person):
+        with suppress(SchedulerDown):
+            change(app, reminder, lambda stored: stored.moved_to(person.zone, now))
+        if reminder.rule and reminder.due:
+            repeating.append(reminder)
+    return repeating
+
+
+def _key(scope: str, reminder: str) -> Key:
+    return Shelf.REMINDER.key(scope, reminder)

@@ -1,0 +1,128 @@
+"""Rituals in the table, and the one schedule that each has: for its next occurrence."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from kodama.app import App
+from kodama.aws.keys import Key, Roster, Shelf
+from kodama.aws.scheduler import OVERDUE_AFTER, SchedulerDown, parts_of, schedule_name
+from kodama.messages import incoming
+from kodama.messages.incoming import Incoming
+from kodama.people.directory import Listing, get_person
+from kodama.people.model import Person
+from kodama.schedules.ritual import PERIODS, REVIEWS, Kind, Ritual
+
+_LETTER = "w"
+
+
+def get_ritual(app: App, scope: str, kind: str) -> Ritual | None:
+    return app.table.get(Shelf.RITUAL.key(scope, kind), Ritual)
+
+
+def rituals_in(app: App, scopes: Iterable[str]) -> list[Ritual]:
+    keys = [Shelf.RITUAL.key(scope, kind) for scope in scopes for kind in PERIODS]
+    found = app.table.get_many(keys, Ritual)
+    return [found[key] for key in keys if key in found]
+
+
+def turn_on(app: App, person: Person, ritual: Ritual) -> None:
+    """It replaces any of its kind, on a linked account too: nobody wants the same review twice."""
+    replaced = [other for other in rituals_in(app, person.scopes) if other.kind == ritual.kind]
+    _enlist(app, person.id)
+    app.table.put(_key(ritual), ritual.but(shown=replaced[0].shown if replaced else ()))
+    for other in replaced:
+        if _key(other) != _key(ritual):
+            app.table.delete(_key(other))
+        _disarm(app, other, unless=ritual)
+    arm(app, ritual)
+
+
+def turn_off(app: App, person: Person, kinds: Iterable[Kind]) -> None:
+    unwanted = set(kinds)
+    for ritual in rituals_in(app, person.scopes):
+        if ritual.kind in unwanted:
+            app.table.delete(_key(ritual))
+            _disarm(app, ritual)
+
+
+def change_ritual(app: App, scope: str, kind: str, change: Callable[[Ritual], Ritual]) -> Ritual | None:
+    return app.table.update(Shelf.RITUAL.key(scope, kind), Ritual, lambda stored: stored and change(stored))
+
+
+def arm(app: App, ritual: Ritual) -> None:
+    """While Scheduler is down the table has the last word, and the sweep makes up the difference."""
+    with suppress(SchedulerDown):
+        app.scheduler.put(_name(ritual), ritual.due, task_of(ritual))
+
+
+def task_of(ritual: Ritual) -> Incoming:
+    due, lane = ritual.due.astimezone(UTC), "review" if ritual.kind in REVIEWS else ""
+    arguments = {"kind": ritual.kind}
+    return Incoming(_name(ritual), incoming.Kind.TASK, ritual.place, due, task="ritual", arguments=arguments, lane=lane)
+
+
+def reschedule(app: App, person: Person) -> None:
+    """Keep each ritual at its time of day, in the person's zone."""
+    for ritual in rituals_in(app, person.scopes):
+        if (moved := _moved(app, ritual, person)) and moved != ritual:
+            arm(app, moved)
+            _disarm(app, ritual, unless=moved)
+
+
+def sweep(app: App, restored: Iterable[str] = ()) -> None:
+    """Make the schedules match the table. `restored` names people who may be missing from the roster."""
+    for ritual in rituals_in(app, restored):
+        _enlist(app, ritual.place.scope)
+    scheduler, now = app.scheduler, app.now()
+    # Listed before the table is read: a ritual is stored before its schedule, so a new one never looks orphaned.
+    existing = {name for name in scheduler.names() if parts_of(name)[1] == _LETTER}
+    wanted: set[str] = set()
+    for listing in app.table.query(Roster.RITUALS.partition, Listing):
+        for ritual in _standing(app, listing.id):
+            wanted |= _names_in_use(ritual, now)
+            if ritual.due < now - OVERDUE_AFTER:
+                app.queue.send(task_of(ritual))
+            elif _name(ritual) not in existing:
+                scheduler.put(_name(ritual), ritual.due, task_of(ritual))
+    for name in existing - wanted:
+        scheduler.delete(name)
+
+
+def _standing(app: App, scope: str) -> list[Ritual]:
+    person, rituals = get_person(app, scope), rituals_in(app, [scope])
+    if not rituals:
+        app.table.delete(Roster.RITUALS.key(scope))
+        if rituals_in(app, [scope]):  # Turned on this very moment.
+            _enlist(app, scope)
+    return list(filter(None, (_moved(app, ritual, person) for ritual in rituals))) if person else rituals
+
+
+def _moved(app: App, ritual: Ritual, person: Person) -> Ritual | None:
+    if ritual.timezone == person.timezone:
+        return ritual
+    return change_ritual(app, ritual.place.scope, ritual.kind, lambda it: it.moved_to(person.timezone, app.now()))
+
+
+def _names_in_use(ritual: Ritual, now: datetime) -> set[str]:
+    """One that is being delivered just now has made its next schedule already."""
+    coming = (ritual.following(now), ritual.second_chance(now)) if ritual.due <= now else ()
+    return {_name(ritual.but(due=due)) for due in (ritual.due, *coming)}
+
+
+def _enlist(app: App, scope: str) -> None:
+    app.table.put(Roster.RITUALS.key(scope), Listing(id=scope))
+
+
+def _disarm(app: App, ritual: Ritual, unless: Ritual | None = None) -> None:
+    if unless is None or _name(unless) != _name(ritual):
+        with suppress(SchedulerDown):
+            app.scheduler.delete(_name(ritual))
+
+
+def _key(ritual: Ritual) -> Key:
+    return Shelf.RITUAL.key(ritual.place.scope, ritual.kind)
+
+
+def _name(ritual: Ritual) -> str:
+    return schedule_name(ritual.place.scope, _LETTER, ritual.kind, ritual.due)
