@@ -12,7 +12,6 @@ import kodama_cli
 from kodama.commands import COMMANDS
 from kodama.features.account.help import TOPICS
 from kodama.personas.templates import placeholders, shipped, shipped_names
-from kodama.runtime.routes import TASKS, load
 from kodama.texts import LANGUAGES, catalogue
 
 SUBJECTS = sorted({path.stem for path in Path(kodama.__file__).parent.glob("texts/*/*.toml")})
@@ -50,8 +49,7 @@ def test_every_text_that_the_code_names_exists():
     assert not {key for key in named if key.split(".")[1] not in catalogue("en", key.split(".")[0])}
 
 
-def test_every_command_and_task_can_be_loaded_and_every_command_is_in_the_help():
-    assert all(callable(load(name)) for name in (*(command.function for command in COMMANDS), *TASKS.values()))
+def test_every_command_is_in_the_help():
     assert sorted(name for topic in TOPICS.values() for name in topic) == sorted(c.name for c in COMMANDS[1:])
 
 

@@ -5,15 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partialmethod
 from typing import Any
 from unittest.mock import patch
 
+from kodama.actions.result import Response
 from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.line.channel import LineChannel
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.clock import Clock
 from kodama.llm.meter import Meter
 from kodama.messages.channel import ChannelDown
@@ -115,9 +116,9 @@ class Trace:
     def marking(self) -> Iterator[None]:
         answer, handle = routes.answer, pipeline.handle
         with ExitStack() as patches:
-            patches.enter_context(patch.object(routes, "answer", lambda visit: self._answer(answer, visit)))
+            patches.enter_context(patch.object(routes, "answer", lambda ctx: self._answer(answer, ctx)))
             patches.enter_context(patch.object(pipeline, "handle", lambda *a, **k: self._handle(handle, *a, **k)))
-            patches.enter_context(patch.object(Visit, "tell", _around(self._tell, Visit.tell)))
+            patches.enter_context(patch.object(ChatContext, "tell", _around(self._tell, ChatContext.tell)))
             patches.enter_context(patch.object(Meter, "ask", _around(self._ask, Meter.ask)))
             for channel in (LineChannel, DiscordChannel):
                 patches.enter_context(patch.object(channel, "send", _around(self._send, channel.send)))
@@ -186,28 +187,30 @@ class Trace:
         self.note(f"handles {event.number} {incoming.task or incoming.kind} {incoming.text}")
         handle(app, incoming, *rest, **more)
 
-    def _answer(self, answer: Callable[[Visit], Outgoing | None], visit: Visit) -> Outgoing | None:
-        outgoing, event = answer(visit), self.event(visit.incoming.id)
-        bubbles = outgoing.bubbles if outgoing else ()
+    def _answer(self, answer: Callable[[ChatContext], Response], ctx: ChatContext) -> Response:
+        response, event = answer(ctx), self.event(ctx.incoming.id)
+        bubbles = response.bubbles
         event.answers.append((self._running.tick(), "\n".join(bubble.text for bubble in bubbles)))
-        event.joined, event.offline = visit.incoming.arguments.get("answer") == "later", visit.offline
-        self.note(f"answers {event.number}{' offline' * visit.offline}: {event.answers[-1][1]!r:.150}")
+        event.joined, event.offline = ctx.incoming.arguments.get("answer") == "later", ctx.offline
+        self.note(f"answers {event.number}{' offline' * ctx.offline}: {event.answers[-1][1]!r:.150}")
         marked = (b.but(text=f"{b.text} MARK{event.number}x{n}of{len(bubbles)}") for n, b in enumerate(bubbles))
-        return outgoing and outgoing.but(bubbles=tuple(marked))
+        return replace(response, bubbles=tuple(marked))
 
     def _ask(self, ask: Callable[..., Any], meter: Meter, /, *arguments: Any, **options: Any) -> Any:
         self._payers[current.get()] = meter._payer
         return ask(meter, *arguments, **options)
 
-    def _tell(self, tell: Callable[..., Outgoing], visit: Visit, key: str, /, *buttons: Any, **values: Any) -> Outgoing:
-        outgoing = tell(visit, key, *buttons, **values)
+    def _tell(
+        self, tell: Callable[..., Response], ctx: ChatContext, key: str, /, *buttons: Any, **values: Any
+    ) -> Response:
+        outgoing = tell(ctx, key, *buttons, **values)
         if key not in _NOTICES:
             return outgoing
-        event, (bubble,) = self.event(visit.incoming.id.removesuffix("-sorry")), outgoing.bubbles
+        event, (bubble,) = self.event(ctx.incoming.id.removesuffix("-sorry")), outgoing.bubbles
         if key == "chat.put_off":
             event.delay = Window.PUT_OFF
         event.refused |= key == "chat.try_later"
-        return outgoing.but(bubbles=(bubble.but(text=f"{bubble.text} MARK{event.number}x{_NOTICES[key]}"),))
+        return replace(outgoing, bubbles=(bubble.but(text=f"{bubble.text} MARK{event.number}x{_NOTICES[key]}"),))
 
     def _send(self, send: Callable[..., Any], channel: Any, incoming: Incoming, outgoing: Outgoing, **more: Any) -> Any:
         invocation, held = current.get(), outgoing.bubbles

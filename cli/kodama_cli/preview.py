@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from kodama.actions.context import Attempt
 from kodama.app import App
-from kodama.chat.context import Attempt
 from kodama.chat.model_call import answer_type
 from kodama.chat.prompt import RENEWED, Part, messages_of, parts_of
 from kodama.chat.scenes import gather
 from kodama.llm.schema import with_shape
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.personas.library import PersonaLibrary
-from kodama.runtime.loading import open_visit
+from kodama.runtime.loading import load_context
 from kodama.texts import Language
 
 
@@ -28,7 +28,7 @@ def preview(
     channel, _, user = account.partition(":")
     place = Place("terminal", account, private=True) if channel == "local" else Place(channel, user, private=True)
     incoming = Incoming("preview", Kind.MESSAGE, place, app.now(), account=account, text=message)
-    visit = open_visit(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
+    visit = load_context(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
     person = visit.person.but(language=language or visit.language)
     visit = replace(visit, person=person, talk=visit.talk.but(cast=cast or visit.talk.cast))
     previews = []

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from kodama.features.research.actions import graph_of, lives_of
+from kodama.features.research.overview import graph_of, lives_of
 from kodama.people.directory import enrol, get_person
 from kodama_cli.main import cli
 from kodama_cli.options import Invocation

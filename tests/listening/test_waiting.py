@@ -3,10 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.chat.context import Attempt
+from kodama.actions.context import Attempt
 from kodama.features.listening.sleep_slots import CONVERSATION_SECONDS_A_DAY, SEATS, STACK_SECONDS_A_DAY, leave_to_wait
 from kodama.messages.incoming import Incoming, Kind, Place
-from kodama.runtime.loading import open_visit
+from kodama.runtime.loading import load_context
 from kodama_cli.local.deliveries import sources_of
 
 
@@ -14,7 +14,7 @@ from kodama_cli.local.deliveries import sources_of
 def asking(app):
     def ask(room, seconds=10, *, alone=True):
         task = Incoming("task", Kind.TASK, Place("discord", room, private=False), app.now())
-        return leave_to_wait(open_visit(app, task, Attempt(app.now() + timedelta(seconds=90), alone=alone)), seconds)
+        return leave_to_wait(load_context(app, task, Attempt(app.now() + timedelta(seconds=90), alone=alone)), seconds)
 
     return ask
 

@@ -7,7 +7,7 @@ import click
 from kodama.chat import life_lines as showing
 from kodama.chat.tools.web_search import has_search
 from kodama.clipping import quoted
-from kodama.features.research.actions import LifeView, lives_of, read_note, spending_of
+from kodama.features.research.overview import LifeView, lives_of, spending_of
 from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS
 from kodama.ids import person_id
 from kodama.life.model import Thought

@@ -3,9 +3,8 @@
 import click
 
 from kodama.app import App
-from kodama.forgetting.erasure import erase_person
 from kodama.people.access import is_member
-from kodama.people.directory import all_people, meet, set_blocked
+from kodama.people.directory import all_people, meet
 from kodama.people.model import Person
 from kodama.texts import Problem, say
 from kodama_cli.doctor.showing import confirm, print_table

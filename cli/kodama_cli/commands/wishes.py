@@ -2,7 +2,7 @@
 
 import click
 
-from kodama.features.research.actions import all_wishes
+from kodama.features.research.overview import all_wishes
 from kodama.texts import say
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kodama.clipping import clipped
-from kodama.features.research.actions import LifeView, graph_of
+from kodama.features.research.overview import LifeView, graph_of
 from kodama.life.vault.cards import Card
 
 MOST_NOTES = 120

@@ -1,7 +1,7 @@
 """The table of chat commands. Standard library only: the webhook reads it to choose who sees the answer.
 
-A new command is a function that takes a `Visit` and the text after the name, one line here, and its
-description under the same name in `texts/*/commands.toml`.
+A new command is a function in its feature's `commands.py`, one line here, and its description under the same name in
+`texts/*/commands.toml`.
 """
 
 import re
@@ -19,53 +19,64 @@ class Audience(Enum):
     """The command works on the asker's own data, so a room that can't hide the answer gets none."""
 
 
+class OpenTo(Enum):
+    SERVED = auto()
+    ACQUAINTANCES = auto()
+    """Also someone whom we know only from a room, who still has a say over what is kept about them."""
+    STRANGERS = auto()
+    """Anyone. These are the commands that can change who is served."""
+
+
 @dataclass(frozen=True)
 class Command:
     name: str
     alias: str
     audience: Audience
-    function: str
+    feature: str
     takes_text: bool = True
+    open_to: OpenTo = OpenTo.SERVED
+    any_answer: bool = False
+    """Its questions take any text as their answer, so a change of mind must be noticed before it is stored as one."""
 
 
 _ROOM, _ASKER, _PRIVATE = Audience
 
 COMMANDS = (
-    Command("help", "ヘルプ", _ASKER, "chat.commands.help:show_help"),
-    Command("settings", "設定", _PRIVATE, "chat.commands.settings:settings"),
-    Command("language", "言語", _ASKER, "chat.commands.settings:language"),
-    Command("pair", "ペア", _ASKER, "chat.commands.pairing:pair"),
-    Command("admit", "許可", _ROOM, "chat.commands.pairing:admit"),
-    Command("link", "連携", _PRIVATE, "chat.commands.pairing:link"),
-    Command("usage", "使用量", _PRIVATE, "chat.commands.usage:usage", takes_text=False),
-    Command("note", "メモ", _PRIVATE, "chat.commands.journal:note"),
-    Command("mode", "モード", _PRIVATE, "chat.commands.journal:mode"),
-    Command("categories", "カテゴリ", _PRIVATE, "chat.commands.journal:categories"),
-    Command("mission", "ミッション", _PRIVATE, "chat.commands.mission:mission"),
-    Command("past", "過去", _PRIVATE, "chat.commands.past:past"),
-    Command("share", "共有", _PRIVATE, "chat.commands.guests:share"),
-    Command("ask", "訪問", _PRIVATE, "chat.commands.guests:ask"),
-    Command("why", "なぜ", _ASKER, "chat.commands.memories:why", takes_text=False),
-    Command("memories", "記憶", _ASKER, "chat.commands.memories:memories"),
-    Command("pin", "ピン", _ASKER, "chat.commands.memories:pin"),
-    Command("edit", "編集", _ASKER, "chat.commands.memories:edit"),
-    Command("forget", "忘れて", _ASKER, "chat.commands.memories:forget"),
-    Command("undo", "元に戻す", _ASKER, "chat.commands.memories:undo"),
-    Command("remind", "リマインド", _ROOM, "reminders.commands:remind"),
-    Command("reminders", "予定", _ASKER, "reminders.commands:reminders"),
-    Command("timezone", "タイムゾーン", _PRIVATE, "reminders.commands:timezone"),
-    Command("rituals", "習慣", _PRIVATE, "rituals.commands:rituals"),
-    Command("quiet", "おやすみ時間", _PRIVATE, "manners.commands:quiet"),
-    Command("mute", "ミュート", _PRIVATE, "manners.commands:mute"),
-    Command("cast", "キャスト", _ROOM, "chat.commands.cast:cast"),
-    Command("profile", "プロフィール", _ASKER, "chat.commands.profile:profile"),
-    Command("privacy", "プライバシー", _ASKER, "chat.commands.privacy:privacy"),
-    Command("research", "調べもの", _PRIVATE, "life.commands:research"),
-    Command("notes", "ノート", _PRIVATE, "life.commands:notes"),
-    Command("listen", "聞いて", _ROOM, "listening.commands:listen"),
-    Command("banter", "雑談", _ROOM, "listening.commands:banter"),
-    Command("export", "エクスポート", _PRIVATE, "archive.commands:export", takes_text=False),
-    Command("erase", "全消去", _PRIVATE, "archive.commands:erase"),
+    Command("help", "ヘルプ", _ASKER, "account"),
+    Command("settings", "設定", _PRIVATE, "account"),
+    Command("language", "言語", _ASKER, "account"),
+    Command("pair", "ペア", _ASKER, "access", open_to=OpenTo.STRANGERS),
+    Command("admit", "許可", _ROOM, "access", open_to=OpenTo.STRANGERS),
+    Command("link", "連携", _PRIVATE, "access", open_to=OpenTo.STRANGERS),
+    Command("usage", "使用量", _PRIVATE, "account", takes_text=False, open_to=OpenTo.ACQUAINTANCES),
+    Command("note", "メモ", _PRIVATE, "journal", any_answer=True),
+    Command("mode", "モード", _PRIVATE, "journal"),
+    Command("categories", "カテゴリ", _PRIVATE, "journal", any_answer=True),
+    Command("mission", "ミッション", _PRIVATE, "mission", any_answer=True),
+    Command("past", "過去", _PRIVATE, "past_self", any_answer=True),
+    Command("share", "共有", _PRIVATE, "past_self", any_answer=True),
+    Command("ask", "訪問", _PRIVATE, "past_self", any_answer=True),
+    Command("why", "なぜ", _ASKER, "memories", takes_text=False),
+    Command("memories", "記憶", _ASKER, "memories"),
+    Command("pin", "ピン", _ASKER, "memories"),
+    Command("edit", "編集", _ASKER, "memories", any_answer=True),
+    Command("forget", "忘れて", _ASKER, "memories"),
+    Command("undo", "元に戻す", _ASKER, "memories"),
+    Command("remind", "リマインド", _ROOM, "reminders"),
+    Command("reminders", "予定", _ASKER, "reminders"),
+    Command("timezone", "タイムゾーン", _PRIVATE, "account", open_to=OpenTo.ACQUAINTANCES),
+    Command("rituals", "習慣", _PRIVATE, "rituals"),
+    Command("quiet", "おやすみ時間", _PRIVATE, "quiet"),
+    Command("mute", "ミュート", _PRIVATE, "quiet"),
+    Command("cast", "キャスト", _ROOM, "characters"),
+    Command("profile", "プロフィール", _ASKER, "characters", any_answer=True),
+    Command("privacy", "プライバシー", _ASKER, "archive"),
+    Command("research", "調べもの", _PRIVATE, "research"),
+    Command("notes", "ノート", _PRIVATE, "research"),
+    Command("listen", "聞いて", _ROOM, "listening"),
+    Command("banter", "雑談", _ROOM, "listening"),
+    Command("export", "エクスポート", _PRIVATE, "archive", takes_text=False, open_to=OpenTo.ACQUAINTANCES),
+    Command("erase", "全消去", _PRIVATE, "archive", open_to=OpenTo.ACQUAINTANCES),
 )
 
 _BY_NAME = {name: command for command in COMMANDS for name in (command.name, command.alias)}

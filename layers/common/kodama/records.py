@@ -11,7 +11,10 @@ FORMAT = 1
 
 class Record(BaseModel):
     # Unknown fields are kept, so a function that is still warm from before a deploy drops nothing.
-    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+    # A field that has been renamed keeps its stored name as an alias.
+    model_config = ConfigDict(
+        frozen=True, extra="allow", defer_build=True, validate_by_name=True, serialize_by_alias=True
+    )
 
     def but(self, **changes: Any) -> Self:
         if unknown := changes.keys() - type(self).model_fields.keys():

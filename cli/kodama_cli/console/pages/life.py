@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request, url_for
 
-from kodama.features.research.actions import LifeView, lives_of, read_note
+from kodama.features.research.overview import LifeView, lives_of
 from kodama.life.model import Day, Life
 from kodama.life.store import read_wishes
 from kodama.life.vault.cards import Card, newest_first

@@ -9,7 +9,7 @@ from kodama.conversation.friend_book import LONGEST, MOST_AFFINITY, Page
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
 from kodama.people.access import is_member
-from kodama.people.directory import all_people, all_rooms, get_person, meet, set_blocked
+from kodama.people.directory import all_people, all_rooms, get_person, meet
 from kodama.people.model import Room
 from kodama.texts import Problem
 from kodama_cli.console.answers import Answer, done, typed

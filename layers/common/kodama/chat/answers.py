@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from kodama.actions.result import Effects
 from kodama.chat.scene import Scene
 
 Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]
@@ -50,7 +51,8 @@ class Said:
     answer: Answer
     footnote: str = ""
     """What code adds under the reply, such as the sources of a search."""
-    sources: tuple[str, ...] = field(default=())
+    sources: tuple[str, ...] = ()
     """Memories that were read beyond those in the scene."""
     journal: bool = False
     """Whether any of that came from the journal."""
+    effects: Effects = field(default_factory=Effects)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.chat.recording import memory_of
 from kodama.llm.errors import ModelError, NoModel, OverBudget
 from kodama.llm.meter import Meter
@@ -33,40 +33,40 @@ class Heard:
     """A line about an attachment that couldn't be taken in."""
 
 
-def perceive(visit: Visit, *, attentive: bool = True) -> Heard:
+def perceive(ctx: ChatContext, *, attentive: bool = True) -> Heard:
     """What is only overheard costs no download and no model call."""
-    own, seen, gestures, trouble = [visit.incoming.text], [], [], ""
-    for attachment in visit.incoming.attachments:
+    own, seen, gestures, trouble = [ctx.incoming.text], [], [], ""
+    for attachment in ctx.incoming.attachments:
         try:
             if attachment.kind == "sticker":
-                gestures.append(visit.say("senses.sticker", label=attachment.label or "…"))
+                gestures.append(ctx.say("senses.sticker", label=attachment.label or "…"))
             elif attachment.kind == "location":
-                own.append(visit.say("senses.location", label=attachment.label))
+                own.append(ctx.say("senses.location", label=attachment.label))
             elif attentive and attachment.kind == "image":
-                seen.append(visit.say("senses.photo", description=_in_words(visit, attachment)))
+                seen.append(ctx.say("senses.photo", description=_in_words(ctx, attachment)))
             elif attentive:
-                own.append(_in_words(visit, attachment))
+                own.append(_in_words(ctx, attachment))
         except Problem as problem:
-            trouble = problem.say(visit.language)
+            trouble = problem.say(ctx.language)
     said, photos = "\n".join(filter(None, own)).strip(), "\n".join(seen)
-    memories = [memory_of(visit, said)] if said else []
-    memories += [memory_of(visit, photos, part=PHOTO).but(described=True)] if photos else []
+    memories = [memory_of(ctx, said)] if said else []
+    memories += [memory_of(ctx, photos, part=PHOTO).but(described=True)] if photos else []
     return Heard("\n".join(filter(None, (said, photos, *gestures))), tuple(memories), trouble)
 
 
-def _in_words(visit: Visit, attachment: Attachment) -> str:
+def _in_words(ctx: ChatContext, attachment: Attachment) -> str:
     if attachment.kind not in ("image", "audio"):
         raise Problem("senses.unsupported")
     try:
-        with Meter(visit.app, visit.payer, attachment.kind) as meter:
+        with Meter(ctx.app, ctx.payer, attachment.kind) as meter:
             if not meter.config.has_chat:
                 raise NoModel
-            data, media_type = visit.channel.download(attachment, max_bytes=_MEGABYTES * 2**20)
-            timeout = min(meter.config.timeout, visit.seconds_left(for_ticket=not meter.config.timeout_is_set) / 2)
+            data, media_type = ctx.channel.download(attachment, max_bytes=_MEGABYTES * 2**20)
+            timeout = min(meter.config.timeout, ctx.seconds_left(for_ticket=not meter.config.timeout_is_set) / 2)
             if attachment.kind == "audio":
                 words = meter.transcribe(data, media_type, timeout=timeout)
             else:
-                words = _describe(visit, meter, Image(data, media_type), timeout)
+                words = _describe(ctx, meter, Image(data, media_type), timeout)
     except Blocked as blocked:
         too_large = blocked.obstacle is Obstacle.TOO_LARGE
         raise Problem("senses.too_large" if too_large else "senses.unavailable", megabytes=_MEGABYTES) from None
@@ -81,9 +81,9 @@ def _in_words(visit: Visit, attachment: Attachment) -> str:
     return words
 
 
-def _describe(visit: Visit, meter: Meter, image: Image, timeout: float) -> str:
+def _describe(ctx: ChatContext, meter: Meter, image: Image, timeout: float) -> str:
     if image.media_type not in _IMAGES:
         raise Problem("senses.unsupported")
-    instruction = visit.app.shared(PersonaLibrary).template("photo", visit.language)
-    messages = [Message("system", instruction), Message("user", visit.say("senses.look"), images=(image,))]
+    instruction = ctx.app.shared(PersonaLibrary).template("photo", ctx.language)
+    messages = [Message("system", instruction), Message("user", ctx.say("senses.look"), images=(image,))]
     return " ".join(meter.ask(messages, Description, timeout=timeout, max_tokens=300).reply.split())[:500]

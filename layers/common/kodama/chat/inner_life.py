@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import wait
 from datetime import timedelta
 
+from kodama.actions.context import Context
 from kodama.aws.errors import BucketDown
 from kodama.aws.keys import Shelf
 from kodama.chat import life_lines as showing
-from kodama.chat.context import Visit
 from kodama.chat.life_lines import note_line, section, sections, title_line, within
 from kodama.chat.scene import Inner, sees_journal
 from kodama.clipping import quoted, shortened
@@ -40,11 +40,11 @@ class Mind(Inner):
     """The part of that which a stranger may have worded."""
 
 
-def load_inner(visit: Visit, character: str, message: str) -> Inner:
+def load_inner(ctx: Context, character: str, message: str) -> Inner:
     """No request in a room, one where there is no life yet, and two more for each linked account that has one."""
-    if not visit.place.private:
+    if not ctx.place.private:
         return Inner()
-    app, keys = visit.app, {Shelf.LIFE.key(scope, character): scope for scope in visit.scopes}
+    app, keys = ctx.app, {Shelf.LIFE.key(scope, character): scope for scope in ctx.scopes}
     lives = {keys[key]: life for key, life in app.table.get_many(keys, Life).items()}
     if not lives:
         return Inner()
@@ -52,11 +52,11 @@ def load_inner(visit: Visit, character: str, message: str) -> Inner:
     logs = [app.start(read_log, app, scope, character, limit=_LOG_LINES) for scope in lives]
     wait(catalogues)
     wait(logs)
-    journal = sees_journal(character, visit.person)
+    journal = sees_journal(character, ctx.person)
     cards = [card for read in catalogues for card in read.result() if journal or not card.journal]
     log = [line for read in logs for line in read.result() if journal or not line.journal]
     wants = (life.want for life in lives.values() if life.on and life.want and (journal or not life.want.journal))
-    return _mind(visit, message, newest_first(cards), sorted(log, key=lambda line: line.time), next(wants, None))
+    return _mind(ctx, message, newest_first(cards), sorted(log, key=lambda line: line.time), next(wants, None))
 
 
 def _cards(vault: Vault) -> list[Card]:
@@ -67,11 +67,11 @@ def _cards(vault: Vault) -> list[Card]:
         return []
 
 
-def _mind(visit: Visit, message: str, cards: Sequence[Card], log: Sequence[Thought], want: Want | None) -> Mind:
-    language = visit.language
+def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thought], want: Want | None) -> Mind:
+    language = ctx.language
 
     def log_line(thought: Thought) -> str:
-        return showing.log_line(thought, visit.person.zone, language)
+        return showing.log_line(thought, ctx.zone, language)
 
     remembered = within(_MEMORY_BUDGET, (card for card in cards if card.is_memory), note_line)
     rest = [card for card in cards if not any(card is kept for kept in remembered)]
@@ -99,7 +99,7 @@ def _mind(visit: Visit, message: str, cards: Sequence[Card], log: Sequence[Thoug
             section(language, "interests", (quoted(interest.word) for interest in interests)),
         ),
         current=sections(
-            section(language, "log", [*map(log_line, lately)] or [visit.say("life.nothing_yet")]),
+            section(language, "log", [*map(log_line, lately)] or [ctx.say("life.nothing_yet")]),
             section(language, "recalled", map(note_line, recalled)),
             section(language, "goal", showing.want_lines(want, language) if want else ()),
         ),
@@ -116,18 +116,18 @@ _CURRENT_FOR = timedelta(days=45)
 _THOUGHT_CHARS = 700
 
 
-def latest_thoughts(visit: Visit) -> Inner:
+def latest_thoughts(ctx: Context) -> Inner:
     """What the past self concluded in its last review of each kind. Nothing, in a room."""
-    if not visit.place.private:
+    if not ctx.place.private:
         return Inner()
-    since = visit.app.now() - _CURRENT_FOR
-    recent = [one for one in latest_reviews(visit.app, visit.scopes, _LOOKED_AT) if one.thought and one.time > since]
+    since = ctx.app.now() - _CURRENT_FOR
+    recent = [one for one in latest_reviews(ctx.app, ctx.scopes, _LOOKED_AT) if one.thought and one.time > since]
     latest = list(filter(None, (next((one for one in recent if one.kind == kind), None) for kind in REVIEWS)))
     if not latest:
         return Inner()
     lines = [
-        f"{one.time.astimezone(visit.person.zone):%Y-%m-%d} {' '.join(shortened(one.thought, _THOUGHT_CHARS).split())}"
+        f"{one.time.astimezone(ctx.zone):%Y-%m-%d} {' '.join(shortened(one.thought, _THOUGHT_CHARS).split())}"
         for one in latest
     ]
     sources = tuple(dict.fromkeys(source for one in latest for source in one.sources))
-    return Inner(standing="\n".join((f"## {visit.say('rituals.thoughts')}", *lines)), sources=sources, journal=True)
+    return Inner(standing="\n".join((f"## {ctx.say('rituals.thoughts')}", *lines)), sources=sources, journal=True)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from kodama.clipping import quoted
 from kodama.life.model import Thought, Want
-from kodama.life.outside import Result
+from kodama.life.outside import Found
 from kodama.life.vault.cards import Card
 from kodama.texts import Language, say
 from kodama.when import dates
@@ -42,7 +42,7 @@ def title_line(card: Card) -> str:
     return quoted(card.title)
 
 
-def result_lines(results: Sequence[Result]) -> list[str]:
+def result_lines(results: Sequence[Found]) -> list[str]:
     return [f"{quoted(result.title)}: {quoted(result.text)}" for result in results]
 
 

@@ -1,47 +1,49 @@
-"""The model call of one character, and the further calls that a companion's actions need."""
+"""The model call of one character, and the further calls that a companion's tools need."""
 
 from collections.abc import Sequence
 
 from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene
-from kodama.chat.tools.in_reply import desk_for, may_act, reply_with_actions
-from kodama.chat.tools.table import allowed, offering
+from kodama.chat.tools.in_reply import reply_with_tools, tool_context
+from kodama.chat.tools.table import offering
 from kodama.conversation.talk import PAST_SELF
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message, estimate_prompt
+from kodama.memory.model import Memory
+from kodama.messages.incoming import Kind
 from kodama.personas.library import PersonaLibrary
-from kodama.records import Derived
 
 _TOKENS_FOR_EXTRAS = 400
-_TOKENS_FOR_ACTIONS = 300
+_TOKENS_FOR_TOOLS = 300
 
 
-def call(visit: Visit, meter: Meter, scene: Scene, timeout: float) -> Said:
+def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], timeout: float) -> Said:
     """Raises ModelError."""
-    messages = messages_of(parts_of(scene, visit.app.shared(PersonaLibrary).template))
+    messages = messages_of(parts_of(scene, ctx.app.shared(PersonaLibrary).template))
     tokens = int(1.5 * scene.max_chars) + _TOKENS_FOR_EXTRAS
-    if scene.persona.id == PAST_SELF or not may_act(visit):
-        plain = answer_type(visit, scene)
+    if not _has_tools(ctx, scene):
+        plain = answer_type(ctx, scene)
         return Said(meter.ask(messages, plain, model=scene.persona.model, timeout=timeout, max_tokens=tokens))
-    tokens += _TOKENS_FOR_ACTIONS
-    left = visit.seconds_left(for_ticket=not meter.config.timeout_is_set) / (1 + len(scene.company) - len(scene.said))
-    desk = desk_for(visit, scene, max(timeout, left))
+    tokens += _TOKENS_FOR_TOOLS
+    left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set) / (1 + len(scene.company) - len(scene.said))
+    tools = tool_context(ctx, scene, own, max(timeout, left))
 
     def ask(result: type[Answer], findings: Sequence[Message]) -> Answer:
-        seconds = min(timeout, desk.seconds_left)
-        answer = meter.ask(
-            [*messages, *findings], result, model=scene.persona.model, timeout=seconds, max_tokens=tokens
-        )
-        desk.read.append(Derived(sources=answer.memories(scene)))
-        return answer
+        seconds = min(timeout, tools.seconds_left)
+        return meter.ask([*messages, *findings], result, model=scene.persona.model, timeout=seconds, max_tokens=tokens)
 
-    return reply_with_actions(visit, desk, CompanionAnswer, ask, call_tokens=estimate_prompt(messages) + tokens)
+    return reply_with_tools(tools, scene, ask, call_tokens=estimate_prompt(messages) + tokens)
 
 
-def answer_type(visit: Visit, scene: Scene) -> type[Answer]:
+def answer_type(ctx: ChatContext, scene: Scene) -> type[Answer]:
     """What the first call asks for."""
-    if scene.persona.id == PAST_SELF:
-        return PastSelfAnswer
-    return offering(CompanionAnswer, allowed(desk_for(visit, scene, 0)) if may_act(visit) else (), scene.language)
+    if _has_tools(ctx, scene):
+        return offering(CompanionAnswer, tool_context(ctx, scene, (), 0))
+    return PastSelfAnswer if scene.persona.id == PAST_SELF else CompanionAnswer
+
+
+def _has_tools(ctx: ChatContext, scene: Scene) -> bool:
+    """Only in answer to a person, so characters who talk among themselves can't set each other off."""
+    return scene.persona.id != PAST_SELF and ctx.incoming.kind is Kind.MESSAGE and not ctx.offline

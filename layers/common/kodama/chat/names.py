@@ -1,10 +1,14 @@
-"""Who is called by name in a message."""
+"""Characters' names, and whom a message calls."""
 
 import re
 from collections.abc import Sequence
 
+from kodama.actions.context import Context
+from kodama.aws.keys import Shelf
+from kodama.chat.context import ChatContext
 from kodama.memory.terms import normalise
 from kodama.personas.library import PersonaLibrary
+from kodama.records import Record
 from kodama.texts import LANGUAGES
 
 # The bot's own name is also a word and a train, so in Japanese it counts only as a call.
@@ -32,3 +36,18 @@ def _as_a_word(name: str) -> str:
     """Not inside a longer word of the same script: neither "nimbostratus" nor ニンボウ calls Nimbo."""
     before, after = (_KATAKANA if re.fullmatch(_KATAKANA, end) else "[a-z0-9]" for end in (name[0], name[-1]))
     return f"(?<!{before}){re.escape(name)}(?!{after})"
+
+
+def is_for_us(ctx: ChatContext) -> bool:
+    incoming, app = ctx.incoming, ctx.app
+    if ctx.place.private or incoming.addressed:
+        return True
+    if named_in(incoming.text, app.shared(PersonaLibrary), ctx.talk.cast, or_kodama=True):
+        return True
+    quoted = incoming.quoted_id and not ctx.offline
+    return bool(quoted and app.table.get(Shelf.SENT.key(ctx.scope, incoming.quoted_id), Record) is not None)
+
+
+def name_of(ctx: Context, character: str) -> str:
+    persona = ctx.app.shared(PersonaLibrary).get(character, ctx.language)
+    return persona.name if persona else character

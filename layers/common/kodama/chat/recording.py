@@ -1,7 +1,13 @@
-"""Turning a message into memories."""
+"""Turning a message into memories and a turn, as far as the privacy setting allows."""
 
-from kodama.chat.context import Visit
+from collections.abc import Iterable
+from typing import Any
+
+from kodama.actions.context import Context
+from kodama.actions.result import Effects
+from kodama.chat.context import ChatContext
 from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Reply, Turn
 from kodama.ids import digest
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
@@ -13,32 +19,46 @@ def memory_id(place: Place, message_id: str, part: str = "") -> str:
     return digest(place.conversation, message_id, part)
 
 
-def own_memory_id(visit: Visit, part: str = "") -> str:
-    return memory_id(visit.incoming.place, visit.incoming.message_id or visit.incoming.id, part)
+def own_memory_id(ctx: ChatContext, part: str = "") -> str:
+    return memory_id(ctx.incoming.place, ctx.incoming.message_id or ctx.request, part)
 
 
-def is_journal(visit: Visit) -> bool:
-    return visit.place.private and (visit.talk.mode == "journal" or visit.talk.cast == (PAST_SELF,))
+def is_journal(ctx: ChatContext) -> bool:
+    return ctx.place.private and (ctx.talk.mode == "journal" or ctx.talk.cast == (PAST_SELF,))
 
 
-def memory_of(visit: Visit, text: str, *, part: str = "") -> Memory:
+def memory_of(ctx: ChatContext, text: str, *, part: str = "") -> Memory:
     return Memory(
-        id=own_memory_id(visit, part),
-        scope=visit.scope,
-        time=visit.incoming.time,
+        id=own_memory_id(ctx, part),
+        scope=ctx.scope,
+        time=ctx.time,
         text=text,
-        person=visit.person.id,
-        speaker=visit.person.name,
-        account=visit.person.account,
-        conversation=visit.place.conversation,
-        addressed=visit.talk.cast,
-        journal=is_journal(visit),
-        source_id=visit.incoming.message_id or visit.incoming.id,
-        expires=visit.expiry,
+        person=ctx.person.id,
+        speaker=ctx.person.name,
+        account=ctx.person.account,
+        conversation=ctx.place.conversation,
+        addressed=ctx.talk.cast,
+        journal=is_journal(ctx),
+        source_id=ctx.incoming.message_id or ctx.request,
+        expires=ctx.expiry,
     )
 
 
-def keep(visit: Visit, *memories: Memory) -> None:
-    """Store these after the send, as far as the privacy setting allows."""
-    if visit.privacy is not Privacy.OFF:
-        visit.receipt = visit.receipt.but(memories=memories)
+def keep(ctx: Context, memories: Iterable[Memory]) -> Effects:
+    return Effects(memories=() if ctx.privacy is Privacy.OFF else tuple(memories))
+
+
+def keep_turn(ctx: ChatContext, *replies: Reply, conversation: str = "", **message: Any) -> Effects:
+    """Add this to the conversation that characters see. With replies alone, a character spoke first."""
+    turn = Turn(
+        conversation=conversation or ctx.place.conversation,
+        stamp=max(int(ctx.app.now().timestamp() * 1e6), ctx.talk.last_stamp + 1),
+        event=ctx.request,
+        time=ctx.time,
+        person=ctx.person.id,
+        name=ctx.person.name,
+        replies=replies,
+        expires=ctx.expiry,
+    )
+    sources = tuple(source for reply in replies for source in reply.sources)
+    return Effects(sources=sources, turn=None if ctx.privacy is Privacy.OFF else turn.but(**message))

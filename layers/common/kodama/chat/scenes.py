@@ -5,9 +5,11 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from kodama.actions.context import Context
+from kodama.actions.memories import query_of
 from kodama.aws.errors import BucketDown
-from kodama.chat import screening as guarding
-from kodama.chat.context import Visit
+from kodama.chat import screening
+from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import latest_thoughts, load_inner
 from kodama.chat.recording import own_memory_id
 from kodama.chat.scene import Inner, Scene, as_seen_by, sees_journal, visible_turns, window
@@ -46,85 +48,76 @@ class Stage:
     forgettings: dict[str, int] = field(default_factory=dict)
 
 
-def cast_of(visit: Visit) -> list[Persona]:
+def cast_of(ctx: ChatContext) -> list[Persona]:
     """A character whose files have been removed is left out."""
-    library = visit.app.shared(PersonaLibrary)
-    cast = list(filter(None, (library.get(character, visit.language) for character in visit.talk.cast)))
-    return cast or list(filter(None, [library.get(PAST_SELF, visit.language)]))
+    library = ctx.app.shared(PersonaLibrary)
+    cast = list(filter(None, (library.get(character, ctx.language) for character in ctx.talk.cast)))
+    return cast or list(filter(None, [library.get(PAST_SELF, ctx.language)]))
 
 
-def bare_scene(visit: Visit, persona: Persona, message: str) -> Scene:
+def bare_scene(ctx: ChatContext, persona: Persona, message: str) -> Scene:
     return Scene(
         persona=persona,
-        language=visit.language,
-        now=visit.app.now(),
-        zone=visit.person.zone,
-        asker=visit.person.name,
-        person=visit.person.id,
+        language=ctx.language,
+        now=ctx.app.now(),
+        zone=ctx.zone,
+        asker=ctx.person.name,
+        person=ctx.person.id,
         message=message,
-        situation="" if visit.place.private else visit.say("prompt.in_a_room"),
-        gentle=guarding.needs_gentleness(visit),
+        situation="" if ctx.place.private else ctx.say("prompt.in_a_room"),
+        gentle=screening.needs_gentleness(ctx),
     )
 
 
-def query_for(visit: Visit, text: str) -> Query:
-    rested = (memory for turn in visit.turns[-_RESTS_FOR_TURNS:] for reply in turn.replies for memory in reply.used)
-    return Query(
-        text,
-        visit.incoming.time,
-        visit.person.zone,
-        person=visit.person.id,
-        limit=_RECALLED,
-        strengths=visit.person.strengths if visit.place.private else {},
-        resting=frozenset(rested),
-        exclude={own_memory_id(visit)},
-    )
+def query_for(ctx: ChatContext, text: str) -> Query:
+    rested = (memory for turn in ctx.turns[-_RESTS_FOR_TURNS:] for reply in turn.replies for memory in reply.used)
+    return replace(query_of(ctx, text, _RECALLED), resting=frozenset(rested), exclude={own_memory_id(ctx)})
 
 
-def gather(visit: Visit, message: str, wanted: str) -> Stage:
-    if visit.offline:
-        channel = _channel_messages(visit)
-        return Stage([replace(bare_scene(visit, persona, message), channel=channel) for persona in cast_of(visit)])
+def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
+    if ctx.offline:
+        channel = _channel_messages(ctx)
+        return Stage([replace(bare_scene(ctx, persona, message), channel=channel) for persona in cast_of(ctx)])
     started: list[Future[Any]] = []
 
     def start(work: Callable[..., T], *arguments: object) -> Future[T]:
-        started.append(visit.app.start(work, *arguments))
+        started.append(ctx.app.start(work, *arguments))
         return started[-1]
 
     try:
-        return _gather(visit, message, wanted, start)
+        return _gather(ctx, message, wanted, start)
     finally:
         wait(started)
 
 
-def _gather(visit: Visit, message: str, wanted: str, start: Callable[..., Future[Any]]) -> Stage:
-    app, person, ids = visit.app, visit.person, visit.talk.cast
-    cast, allowance = start(cast_of, visit), start(Allowance.load, app, visit.payer)
+def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Future[Any]]) -> Stage:
+    app, person, ids = ctx.app, ctx.person, ctx.talk.cast
+    cast, allowance = start(cast_of, ctx), start(Allowance.load, app, ctx.payer)
     # Counted before any memory is read, so that a forgetting in between is noticed afterwards.
-    counts = {scope: start(forgettings, app, scope) for scope in visit.scopes}
-    indexes, summaries = start(_indexes, visit), start(read_summaries, app, visit.place, ids)
-    facts = start(read_facts, app, visit.scopes, person.scopes if visit.place.private else [person.id])
-    book, channel = start(_friend_book, visit), start(_channel_messages, visit)
-    mission = start(_mission, visit) if PAST_SELF in ids and visit.place.private else None
+    counts = {scope: start(forgettings, app, scope) for scope in ctx.scopes}
+    indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
+    facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
+    book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
+    mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
-        who: start(latest_thoughts, visit) if who == PAST_SELF else start(load_inner, visit, who, wanted) for who in ids
+        who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
     }
 
-    with Meter(app, visit.payer, "recall", allowance=allowance.result()) as meter:
-        query = replace(query_for(visit, wanted), vector=recall.embed_query(meter, wanted))
+    with Meter(app, ctx.payer, "recall", allowance=allowance.result()) as meter:
+        query = replace(query_for(ctx, wanted), vector=recall.embed_query(meter, wanted))
         wait(counts.values())
         views = {sees_journal(persona.id, person) for persona in cast.result()}
         hits = {view: start(recall.recall_hits, app, indexes.result(), replace(query, journal=view)) for view in views}
 
     realm, pages = book.result()
-    silent, scenes = _opted_out(visit), []
-    turns = [turn for turn in visit.turns if turn.person not in silent]
+    silent, scenes = ctx.opted_out, []
+    turns = [turn for turn in ctx.turns if turn.person not in silent]
     for persona in cast.result():
         journal, summary = sees_journal(persona.id, person), summaries.result().get(persona.id)
         summary = summary if summary and (journal or not summary.journal) else None
         known = facts.result() if journal else outside_the_journal(facts.result())
         scene = replace(
-            bare_scene(visit, persona, message),
+            bare_scene(ctx, persona, message),
             company=tuple(other for other in cast.result() if other is not persona),
             turns=window(visible_turns(turns, [p.id for p in cast.result()], journal=journal), summary),
             summary=summary,
@@ -148,54 +141,50 @@ def with_mission(scene: Scene, mission: Mission) -> Scene:
     return replace(scene, mission=mission, voice=Voice() if scene.gentle else mission.voice_for(category))
 
 
-def _indexes(visit: Visit) -> recall.Indexes:
-    held = visit.index.result() if visit.index else None
+def _indexes(ctx: ChatContext) -> recall.Indexes:
+    held = ctx.index.result() if ctx.index else None
     if held is None:
-        return recall.catch_up(visit.app, visit.scopes)
-    visit.attempt.loose_ends.append(visit.app.start(loading.top_up, visit.app, visit.scope))
-    return {visit.scope: held, **recall.catch_up(visit.app, [s for s in visit.scopes if s != visit.scope])}
+        return recall.catch_up(ctx.app, ctx.scopes)
+    ctx.attempt.background.append(ctx.app.start(loading.top_up, ctx.app, ctx.scope))
+    return {ctx.scope: held, **recall.catch_up(ctx.app, [s for s in ctx.scopes if s != ctx.scope])}
 
 
-def _mission(visit: Visit) -> Mission:
+def _mission(ctx: Context) -> Mission:
     try:
-        return read_mission(visit.app, visit.scopes)
+        return read_mission(ctx.app, ctx.scopes)
     except (BucketDown, Problem):
         return Mission()  # `/mission` says what is wrong with a broken one.
 
 
-def _friend_book(visit: Visit) -> tuple[str, dict[str, Page]]:
-    realm = friend_book.realm_of(visit.app, visit.place)
-    realms: Sequence[str] = visit.scopes if visit.place.private else [realm]
-    about = [*visit.talk.cast, *filter(None, [visit.person.id])]
-    return realm, friend_book.read_pages(visit.app, realms, about)
+def _friend_book(ctx: ChatContext) -> tuple[str, dict[str, Page]]:
+    realm = friend_book.realm_of(ctx.app, ctx.place)
+    realms: Sequence[str] = ctx.scopes if ctx.place.private else [realm]
+    about = [*ctx.talk.cast, *filter(None, [ctx.person.id])]
+    return realm, friend_book.read_pages(ctx.app, realms, about)
 
 
-def _channel_messages(visit: Visit) -> tuple[Posted, ...]:
+def _channel_messages(ctx: ChatContext) -> tuple[Posted, ...]:
     """What the platform itself shows. In private that is wanted only while our own turns can't be read."""
-    if not visit.channel.abilities.has_history or (visit.room and visit.room.privacy is Privacy.OFF):
+    if not ctx.channel.abilities.has_history or (ctx.room and ctx.room.privacy is Privacy.OFF):
         return ()
     # A private chat's history can hold what was said to the past self alone.
-    if visit.place.private and not (visit.offline and all(sees_journal(c, visit.person) for c in visit.talk.cast)):
+    if ctx.place.private and not (ctx.offline and all(sees_journal(c, ctx.person) for c in ctx.talk.cast)):
         return ()
     try:
-        posted = visit.channel.history(visit.place, limit=_CHANNEL_MESSAGES)
+        posted = ctx.channel.history(ctx.place, limit=_CHANNEL_MESSAGES)
     except (Blocked, ChannelDown):
         return ()
-    kept, hidden, after = [], False, visit.talk.history_after
-    if visit.place.private:
-        after = max(visit.person.since, after or visit.person.since)  # They may have been erased before.
+    kept, hidden, after = [], False, ctx.talk.history_after
+    if ctx.place.private:
+        after = max(ctx.person.since, after or ctx.person.since)  # They may have been erased before.
     for message in posted:
         # What we said after someone who opted out is an answer to them, and may repeat them.
-        hidden = hidden if message.ours else person_id(message.account) in _opted_out(visit)
+        hidden = hidden if message.ours else person_id(message.account) in ctx.opted_out
         if (
             message.text
             and not hidden
-            and message.id != visit.incoming.message_id
+            and message.id != ctx.incoming.message_id
             and not (after and message.time <= after)
         ):
             kept.append(message)
     return tuple(kept)
-
-
-def _opted_out(visit: Visit) -> tuple[str, ...]:
-    return visit.room.opted_out if visit.room else ()

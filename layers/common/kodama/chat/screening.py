@@ -3,13 +3,16 @@
 from datetime import timedelta
 from math import ceil
 
+from kodama.actions.context import Context
+from kodama.actions.result import Response, after_send, respond
 from kodama.aws.keys import Shelf
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
+from kodama.conversation.receipts import Step
 from kodama.conversation.talk import change_talk
 from kodama.guard.care import care_message
 from kodama.guard.screen import Verdict, screen
-from kodama.messages.outgoing import Outgoing, notice
 from kodama.records import Record
+from kodama.texts import Problem
 
 _REFUSALS = 3
 _WITHIN = timedelta(hours=1)
@@ -17,41 +20,45 @@ _PAUSE = timedelta(minutes=30)
 _GENTLE_FOR = timedelta(hours=12)
 
 
-class _Refusal(Record):
-    pass
+def judge(ctx: Context, text: str) -> Verdict:
+    return screen(text, extra_words=ctx.app.settings.items("KODAMA_BLOCKED_WORDS"))
 
 
-def judge(visit: Visit, text: str) -> Verdict:
-    return screen(text, extra_words=visit.app.settings.items("KODAMA_BLOCKED_WORDS"))
+def needs_gentleness(ctx: ChatContext) -> bool:
+    return ctx.talk.gentle.get(ctx.person.id, ctx.app.now()) > ctx.app.now()
 
 
-def needs_gentleness(visit: Visit) -> bool:
-    return visit.talk.gentle.get(visit.person.id, visit.app.now()) > visit.app.now()
+def check_not_paused(ctx: ChatContext) -> None:
+    left = ctx.talk.paused.get(ctx.person.id, ctx.app.now()) - ctx.app.now()
+    if left > timedelta():
+        raise Problem("chat.paused", minutes=ceil(left.total_seconds() / 60))
 
 
-def begin_gentleness(visit: Visit) -> None:
-    mark = {visit.person.id: visit.app.now() + _GENTLE_FOR}
-    change_talk(visit.app, visit.place, lambda talk: talk.but(gentle=talk.gentle | mark))
+def overrule(ctx: Context, verdict: Verdict) -> Response | None:
+    """What code says instead of a character, if anything."""
+    if verdict is Verdict.CRISIS:
+        return care(ctx)
+    return refuse(ctx) if verdict is Verdict.REFUSE else None
 
 
-def care(visit: Visit) -> Outgoing:
-    if visit.served:
-        visit.afterwards(begin_gentleness)
-    return notice(care_message(visit.language, visit.person.timezone))
+def refuse(ctx: Context) -> Response:
+    return ctx.tell("guard.refusal") + count_refusal.later()
 
 
-def refuse(visit: Visit) -> Outgoing:
-    visit.afterwards(count_refusal)
-    return visit.tell("guard.refusal")
+def care(ctx: Context) -> Response:
+    message = respond(care_message(ctx.language, ctx.person.timezone))
+    return message + begin_gentleness.later() if ctx.served else message
 
 
-def pause(visit: Visit) -> Outgoing | None:
-    left = visit.talk.paused.get(visit.person.id, visit.app.now()) - visit.app.now()
-    return visit.tell("chat.paused", minutes=ceil(left.total_seconds() / 60)) if left > timedelta() else None
+@after_send(Step.BEGIN_GENTLENESS)
+def begin_gentleness(ctx: Context) -> None:
+    mark = {ctx.person.id: ctx.app.now() + _GENTLE_FOR}
+    change_talk(ctx.app, ctx.place, lambda talk: talk.but(gentle=talk.gentle | mark))
 
 
-def count_refusal(visit: Visit) -> None:
-    table, now, prefix = visit.app.table, visit.app.now(), f"refused#{visit.place.conversation}#"
-    table.put(Shelf.LIMIT.key(visit.payer, prefix + visit.incoming.id), _Refusal(), expires=now + _WITHIN)
-    if len(table.query(Shelf.LIMIT.of(visit.payer), _Refusal, prefix=prefix)) >= _REFUSALS:
-        change_talk(visit.app, visit.place, lambda talk: talk.but(paused=talk.paused | {visit.person.id: now + _PAUSE}))
+@after_send(Step.COUNT_REFUSAL)
+def count_refusal(ctx: Context) -> None:
+    table, now, prefix = ctx.app.table, ctx.app.now(), f"refused#{ctx.place.conversation}#"
+    table.put(Shelf.LIMIT.key(ctx.payer, prefix + ctx.request), Record(), expires=now + _WITHIN)
+    if len(table.query(Shelf.LIMIT.of(ctx.payer), Record, prefix=prefix)) >= _REFUSALS:
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(paused=talk.paused | {ctx.person.id: now + _PAUSE}))

@@ -1,12 +1,15 @@
 """The cast answers in turn. Whatever the model does, the person hears something."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from kodama.chat import screening as guarding
+from kodama.actions.context import Context
+from kodama.actions.result import Effects, Response, respond
+from kodama.chat import screening
 from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
 from kodama.chat.model_call import call
 from kodama.chat.names import named_in
@@ -26,7 +29,8 @@ from kodama.llm.meter import Meter
 from kodama.log import log_failure
 from kodama.memory import recall
 from kodama.memory.categories import find_category
-from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.memory.model import Memory
+from kodama.messages.outgoing import Bubble
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 
@@ -35,163 +39,155 @@ _SECONDS_FOR_A_RETRY = 25
 _CONCERNS = {"none": Verdict.OK, "sexual_or_dependence": Verdict.REFUSE, "self_harm": Verdict.CRISIS}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Spoken:
     verdict: Verdict = Verdict.OK
-    replies: list[Reply] = field(default_factory=list)
-    bubbles: list[Bubble] = field(default_factory=list)
-    meetings: list[Meeting] = field(default_factory=list)
+    replies: tuple[Reply, ...] = ()
+    response: Response = field(default_factory=Response)
+    """The bubbles, and what the characters' feelings and tools leave behind. It is empty unless they are to be sent."""
     category: str = ""
     wants_reminder: bool = False
 
-    @property
-    def outgoing(self) -> Outgoing:
-        return Outgoing(bubbles=tuple(self.bubbles))
+
+def speak(ctx: ChatContext, heard: Heard, wanted: str) -> Spoken:
+    """Answer a message with the whole cast. `wanted` is the text to recall memories by."""
+    stage = gather(ctx, heard.text, wanted)
+    spoken = perform(ctx, stage, own=heard.memories)
+    if ctx.privacy is Privacy.OFF or not spoken.response.bubbles:
+        return replace(spoken, response=replace(spoken.response, meetings=()))
+    repeated = [id_ for memory in heard.memories for id_ in recall.repeats(stage.indexes, memory)]
+    return replace(spoken, response=spoken.response + Effects(repeated=tuple(repeated[-3:])))
 
 
-def speak(visit: Visit, heard: Heard, wanted: str) -> Spoken:
-    stage = gather(visit, heard.text, wanted)
-    spoken = perform(visit, stage, own=tuple(memory.id for memory in heard.memories))
-    if visit.privacy is not Privacy.OFF and spoken.verdict is Verdict.OK and not spoken.wants_reminder:
-        repeated = [id_ for memory in heard.memories for id_ in recall.repeats(stage.indexes, memory)]
-        visit.receipt = visit.receipt.but(meetings=tuple(spoken.meetings), repeated=tuple(repeated[-3:]))
-    return spoken
-
-
-def perform(visit: Visit, stage: Stage, *, own: tuple[str, ...] = ()) -> Spoken:
-    """`own` names the memories that this very message will become."""
-    before = visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
-    with Meter(visit.app, visit.payer, "chat", allowance=stage.allowance, writes=visit.attempt.loose_ends) as meter:
+def perform(ctx: ChatContext, stage: Stage, *, own: Sequence[Memory] = ()) -> Spoken:
+    """`own` holds the memories that this very message will become."""
+    with Meter(ctx.app, ctx.payer, "chat", allowance=stage.allowance, writes=ctx.attempt.background) as meter:
         if meter.config.has_chat:
             client.warm_up()  # First, so that on a cold start LINE's SDK loads while the model thinks.
-        visit.beside(visit.channel.show_typing, visit.incoming)
-        flagged = visit.app.start(meter.moderate, stage.scenes[0].message, timeout=_LEAST_SECONDS)
-        try:
-            spoken = _in_turn(visit, meter, stage, own)
-        finally:
-            moderated = from_moderation(flagged.result())
+        with ctx.typing():
+            flagged = ctx.app.start(meter.moderate, stage.scenes[0].message, timeout=_LEAST_SECONDS)
+            try:
+                spoken = _in_turn(ctx, meter, stage, own)
+            finally:
+                moderated = from_moderation(flagged.result())
     if moderated is not Verdict.OK and spoken.verdict is not Verdict.CRISIS:
         spoken = Spoken(moderated)
-    if spoken.verdict is not Verdict.OK or spoken.wants_reminder:
-        visit.receipt = before  # The actions of a reply that won't be sent are dropped with it.
-    return spoken
+    return replace(spoken, response=spoken.response + Effects(forgettings=stage.forgettings))
 
 
-def in_order(visit: Visit, scenes: list[Scene]) -> list[Scene]:
+def in_order(ctx: ChatContext, scenes: list[Scene]) -> list[Scene]:
     """Whoever is named goes first. Otherwise the opener is anyone but the last one."""
     if len(scenes) == 1:
         return scenes
-    named = named_in(scenes[0].message, visit.app.shared(PersonaLibrary), [scene.persona.id for scene in scenes])
-    last = next((turn.replies[0].speaker for turn in reversed(visit.turns) if turn.replies), "")
-    order = Random(visit.incoming.id).sample(scenes, len(scenes))
+    named = named_in(scenes[0].message, ctx.app.shared(PersonaLibrary), [scene.persona.id for scene in scenes])
+    last = next((turn.replies[0].speaker for turn in reversed(ctx.turns) if turn.replies), "")
+    order = Random(ctx.request).sample(scenes, len(scenes))
     if order[0].persona.id == last:
         order.append(order.pop(0))
     return sorted(order, key=lambda scene: [*named, scene.persona.id].index(scene.persona.id))
 
 
-def _in_turn(visit: Visit, meter: Meter, stage: Stage, own: tuple[str, ...]) -> Spoken:
+def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]) -> Spoken:
     spoken, trouble = Spoken(), ""
-    scenes = in_order(visit, stage.scenes)
+    scenes = in_order(ctx, stage.scenes)
     for position, scene in enumerate(scenes):
-        allowed = sees_journal(scene.persona.id, visit.person)
+        allowed = sees_journal(scene.persona.id, ctx.person)
         scene = replace(scene, said=tuple(reply for reply in spoken.replies if allowed or not reply.journal))
         if len(scenes) > 1:
-            visit.channel.show_progress(visit.incoming, spoken.bubbles, scene.persona.id)
+            ctx.channel.show_progress(ctx.incoming, spoken.response.bubbles, scene.persona.id)
         try:
-            said = _with_model(visit, meter, scene, speakers_left=len(scenes) - position)
+            said = _with_model(ctx, meter, scene, own, speakers_left=len(scenes) - position)
         except Refused:
             return Spoken(Verdict.REFUSE)
         except ModelError as error:
-            if _worth_retrying(visit, error) and len(scenes) == 1:
+            if _worth_retrying(ctx, error) and len(scenes) == 1:
                 raise
-            trouble = _trouble(visit, error, scene) or trouble
+            trouble = _trouble(ctx, error, scene) or trouble
             if scene.persona.id != PAST_SELF:
                 continue
-            said = quote(scene, kept=bool(own) and visit.privacy is not Privacy.OFF)
+            said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        _add(visit, spoken, stage, scene, said, own)
-        if spoken.wants_reminder:
-            return spoken
+        if said.answer.request == "reminder":
+            return Spoken(wants_reminder=True)
+        spoken = _with_reply(ctx, spoken, stage, scene, said, own)
     # A companion that missed its turn among others who spoke needs no excuse.
-    if trouble and (len(spoken.replies) < 2 or trouble != visit.say("chat.model_busy")):
-        spoken.bubbles.append(Bubble(text=trouble))
-    if visit.offline:
-        spoken.bubbles.append(Bubble(text=visit.say("chat.offline")))
-    return spoken
+    excuse = respond(trouble if len(spoken.replies) < 2 or trouble != ctx.say("chat.model_busy") else "")
+    return replace(spoken, response=spoken.response + excuse + respond(ctx.say("chat.offline") if ctx.offline else ""))
 
 
-def _with_model(visit: Visit, meter: Meter, scene: Scene, *, speakers_left: int) -> Said:
+def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], *, speakers_left: int) -> Said:
     config = meter.config
-    left = visit.seconds_left(for_ticket=not config.timeout_is_set)
+    left = ctx.seconds_left(for_ticket=not config.timeout_is_set)
     if config.has_chat and left < _LEAST_SECONDS:
         raise ModelBusy("out of time")
-    said = call(visit, meter, scene, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
-    markdown = visit.channel.abilities.markdown
+    said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
+    markdown = ctx.channel.abilities.markdown
     reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.max_chars, markdown=markdown)
     if not reply:
         raise Unusable("nothing was said")
-    if guarding.judge(visit, reply) is Verdict.REFUSE:
+    if screening.judge(ctx, reply) is Verdict.REFUSE:
         raise Refused
     request = "reminder" if promises_a_reminder(reply) else said.answer.request
     return replace(said, answer=said.answer.model_copy(update={"reply": reply, "request": request}))
 
 
-def _worth_retrying(visit: Visit, error: ModelError) -> bool:
+def _worth_retrying(ctx: ChatContext, error: ModelError) -> bool:
     """A rate limit may pass in seconds, and the queue brings the message back. A slow model would be slow again."""
     passing = isinstance(error, ModelBusy) and not error.billed
-    return passing and visit.attempt.tries_left > 0 and visit.seconds_left() > _SECONDS_FOR_A_RETRY
+    return passing and ctx.attempt.tries_left > 0 and ctx.seconds_left() > _SECONDS_FOR_A_RETRY
 
 
-def _trouble(visit: Visit, error: ModelError, scene: Scene) -> str:
+def _trouble(ctx: Context, error: ModelError, scene: Scene) -> str:
     if isinstance(error, NoModel):
-        return "" if scene.persona.id == PAST_SELF else visit.say("chat.no_model")
+        return "" if scene.persona.id == PAST_SELF else ctx.say("chat.no_model")
     if isinstance(error, OverBudget):
-        return visit.say("chat.over_budget" if error.whose == "payer" else "chat.stack_over_budget")
-    log_failure("no answer from the model", error, event=visit.incoming.id)
-    return visit.say(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy")
+        return ctx.say("chat.over_budget" if error.whose == "payer" else "chat.stack_over_budget")
+    log_failure("no answer from the model", error, event=ctx.request)
+    return ctx.say(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy")
 
 
-def _add(visit: Visit, spoken: Spoken, stage: Stage, scene: Scene, said: Said, own: tuple[str, ...]) -> None:
-    answer, persona = said.answer, scene.persona
+def _with_reply(
+    ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, said: Said, own: Sequence[Memory]
+) -> Spoken:
+    answer, persona, category = said.answer, scene.persona, spoken.category
     reply = Reply(
         speaker=persona.id,
         name=scene.voice.role or persona.name,
         text=answer.reply,
         used=answer.memories(scene),
-        sources=tuple(dict.fromkeys((*own, *scene.sources, *said.sources))),
-        journal=scene.journal or said.journal or is_journal(visit),
+        sources=tuple(dict.fromkeys((*(memory.id for memory in own), *scene.sources, *said.sources))),
+        journal=scene.journal or said.journal or is_journal(ctx),
     )
-    spoken.replies.append(reply)
-    spoken.bubbles.append(bubble_of(visit, reply, said.footnote))
-    spoken.wants_reminder = answer.request == "reminder"
+    response = Response(bubbles=(bubble_of(ctx, reply, said.footnote),)) + said.effects
     if isinstance(answer, PastSelfAnswer):
-        spoken.category = find_category(answer.category, scene.categories) or ""
+        category = find_category(answer.category, scene.categories) or ""
     if isinstance(answer, CompanionAnswer) and stage.realm:
-        spoken.meetings += _meetings(visit, stage.realm, scene, answer, reply)
+        response += Effects(meetings=_meetings(ctx, stage.realm, scene, answer, reply))
+    return Spoken(replies=(*spoken.replies, reply), response=spoken.response + response, category=category)
 
 
-def bubble_of(visit: Visit, reply: Reply, footnote: str = "") -> Bubble:
+def bubble_of(ctx: Context, reply: Reply, footnote: str = "") -> Bubble:
     text = f"{reply.text}\n\n{footnote}".strip()
-    avatar = visit.app.shared(PersonaLibrary).avatar_url(reply.speaker)
+    avatar = ctx.app.shared(PersonaLibrary).avatar_url(reply.speaker)
     return Bubble(text=text, speaker=reply.speaker, name=reply.name, avatar_url=avatar)
 
 
-def _meetings(visit: Visit, realm: str, scene: Scene, answer: CompanionAnswer, reply: Reply) -> list[Meeting]:
-    now, me = visit.app.now(), scene.persona.id
+def _meetings(ctx: Context, realm: str, scene: Scene, answer: CompanionAnswer, reply: Reply) -> tuple[Meeting, ...]:
+    now, me = ctx.app.now(), scene.persona.id
 
     def meeting(about: str, text: str = "", topic: str = "") -> Meeting:
         text, topic = _noted(text), _noted(topic)
         impression = Impression(text=text, topic=topic, time=now, sources=reply.sources, journal=reply.journal)
-        change = Meeting(realm=realm, about=about, character=me, event=visit.incoming.id, time=now)
+        change = Meeting(realm=realm, about=about, character=me, event=ctx.request, time=now)
         return change.but(impression=impression) if text or topic else change
 
     views = {view.name.casefold(): view.impression for view in answer.others}
-    return [
+    return (
         meeting(scene.person, answer.impression, answer.topic).but(affinity=answer.affinity),
         *([meeting(me).but(mood=answer.mood)] if answer.mood else []),
         *(meeting(o.id, view) for o in scene.company if (view := views.get(o.name.casefold()) or views.get(o.id))),
-    ]
+    )
 
 
 def _noted(words: str) -> str:

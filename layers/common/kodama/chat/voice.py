@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from kodama.chat import screening as guarding
-from kodama.chat.context import Visit
+from kodama.chat import screening
+from kodama.chat.context import ChatContext
 from kodama.chat.polish import polished
 from kodama.chat.scene import sees_journal
 from kodama.chat.scenes import cast_of
@@ -22,21 +22,21 @@ class Line(BaseModel):
     reply: str
 
 
-def in_voice(visit: Visit, instruction: str, *, journal: bool = False) -> Bubble | None:
+def in_voice(ctx: ChatContext, instruction: str, *, journal: bool = False) -> Bubble | None:
     """By the first of the cast, who sees the instruction and nothing else. None with no model or no budget."""
-    library, persona = visit.app.shared(PersonaLibrary), cast_of(visit)[0]
-    if journal and not sees_journal(persona.id, visit.person):
-        persona = library.get(PAST_SELF, visit.language) or persona
-    system = f"{library.template('rules', visit.language)}\n\n{persona.core}"
+    library, persona = ctx.app.shared(PersonaLibrary), cast_of(ctx)[0]
+    if journal and not sees_journal(persona.id, ctx.person):
+        persona = library.get(PAST_SELF, ctx.language) or persona
+    system = f"{library.template('rules', ctx.language)}\n\n{persona.core}"
     try:
-        with Meter(visit.app, visit.payer, "voice") as meter:
+        with Meter(ctx.app, ctx.payer, "voice") as meter:
             timeout = meter.config.timeout if meter.config.timeout_is_set else _SECONDS
             messages = [Message("system", system, cache_to_here=True), Message("user", instruction)]
             line = meter.ask(messages, Line, model=persona.model, timeout=timeout, max_tokens=300)
     except ModelError:
         return None
-    markdown = visit.channel.abilities.markdown
+    markdown = ctx.channel.abilities.markdown
     text = polished(line.reply, speaker=persona.name, max_chars=persona.max_chars, markdown=markdown)
-    if not text or guarding.judge(visit, text) is Verdict.REFUSE:
+    if not text or screening.judge(ctx, text) is Verdict.REFUSE:
         return None
     return Bubble(text=text, speaker=persona.id, name=persona.name, avatar_url=library.avatar_url(persona.id))

@@ -5,7 +5,10 @@ holds no text. While the table is down, receipts and unanswered events wait in S
 """
 
 from datetime import timedelta
+from enum import StrEnum
 from typing import Literal
+
+from pydantic import Field
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
@@ -21,10 +24,27 @@ from kodama.records import Derived, Record
 _KEPT_FOR = timedelta(days=15)
 
 
-class Deed(Record):
-    """A call to make after the send."""
+class Step(StrEnum):
+    """The things that can be done after a send. The values are stored: they are ids, whatever they look like."""
 
-    function: str
+    ADVANCE_RITUAL = "kodama.rituals.firing:move_on"
+    BEGIN_GENTLENESS = "kodama.chat.guarding:begin_gentleness"
+    CLOSE_PROPOSAL = "kodama.rituals.rereading:close_proposal"
+    CONTINUE_BANTER = "kodama.listening.banter:carry_on"
+    COUNT_REFUSAL = "kodama.chat.guarding:count_refusal"
+    DISCARD_UNDO = "kodama.chat.commands.memories:discard_undo"
+    DROP_DRAFT = "kodama.reminders.drafts:drop_draft"
+    END_BANTER = "kodama.listening.banter:end"
+    FINISH_ERASING = "kodama.archive.commands:finish_erasing"
+    LOG_FINDING_TOLD = "kodama.life.speaking:log_telling"
+    NOTE_DELIVERY = "kodama.reminders.firing:note_delivery"
+    NOTE_OWNER_TOLD = "kodama.health.telling:note_told"
+    STOP_LISTENING = "kodama.listening.polling:stop"
+    STORE_TOOL_WRITES = "kodama.life.replying:write_later"
+
+
+class PendingStep(Record):
+    step: str = Field(alias="function")
     arguments: dict[str, str]
 
 
@@ -43,7 +63,7 @@ class Receipt(Derived):
     repeated: tuple[str, ...] = ()
     """Earlier memories that this message says again."""
     meetings: tuple[Meeting, ...] = ()
-    deeds: tuple[Deed, ...] = ()
+    after_send: tuple[PendingStep, ...] = Field((), alias="deeds")
     forgettings: dict[str, int] = {}
     """Each scope's count of forgettings when its memories were read."""
     traceless: bool = False

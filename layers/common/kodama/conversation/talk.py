@@ -69,6 +69,10 @@ def choose(app: App, place: Place, **choices: object) -> Talk:
     return talk
 
 
+def await_answer(app: App, place: Place, person: str, asked: Expectation) -> None:
+    change_talk(app, place, lambda talk: talk.but(expecting=talk.expecting | {person: asked}))
+
+
 def cut_history(app: App, scope: str) -> None:
     for key, _ in app.table.entries(Shelf.TALK.of(scope), Talk):
         if talk := app.table.update(key, Talk, lambda talk: talk and talk.but(history_after=app.now())):

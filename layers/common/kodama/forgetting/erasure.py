@@ -17,19 +17,11 @@ from kodama.memory.forgettings import count_forgetting
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person
 from kodama.people.model import Person
 
-__all__ = ["begin", "erase_from_room", "erase_person", "finish", "sweep"]
-
 # What the pipeline needs to handle the confirmation again, if this run is cut short.
 _LAST = (Shelf.TALK, Shelf.PERSON)
 # No function runs for longer, so by then nothing that read the person's data is still writing.
 _QUIET_AFTER = timedelta(minutes=15)
 _SOMEONE_WHO_LEFT = "erased"
-
-
-def erase_person(app: App, person: Person) -> None:
-    """With every account that is linked to theirs."""
-    begin(app, person.scopes)
-    finish(app, person.scopes)
 
 
 def begin(app: App, people: Iterable[str]) -> None:

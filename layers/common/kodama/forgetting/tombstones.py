@@ -1,14 +1,12 @@
 """The note that an account was erased: its hashed id, the time, and how far the erasure has come."""
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from kodama.app import App
 from kodama.aws.keys import STACK, Key, Shelf
+from kodama.people.model import Person
 from kodama.records import Record
-
-if TYPE_CHECKING:
-    from kodama.chat.context import Visit
 
 Stage = Literal["begun", "erased", "checked"]
 # Longer than SQS keeps a dead letter, which is the latest that an old message can arrive.
@@ -35,12 +33,11 @@ def put_tombstone(app: App, tombstone: Tombstone) -> None:
     app.table.put(key_of(tombstone.id), tombstone, expires=expires)
 
 
-def predates_erasure(visit: "Visit") -> bool:
-    """Whether this event was on its way when its person was erased, so that handling it would bring text back."""
-    person, sent = visit.person, visit.incoming.time
-    if visit.offline or not person.id or (visit.known and person.since <= sent):
+def predates_erasure(app: App, person: Person, sent: datetime, *, stored: bool) -> bool:
+    """Whether an event was on its way when its person was erased, so that handling it would bring text back."""
+    if not person.id or (stored and person.since <= sent):
         return False
-    tombstone = tombstone_of(visit.app, person.id)
+    tombstone = tombstone_of(app, person.id)
     return tombstone is not None and tombstone.stage != "begun" and sent < tombstone.time
 
 

@@ -29,7 +29,7 @@ _INSTRUCTS = re.compile(
 
 
 @dataclass(frozen=True)
-class Result:
+class Found:
     """A search result or a feed's item."""
 
     title: str
@@ -37,12 +37,12 @@ class Result:
     text: str
 
 
-def result_of(title: str, url: str, text: str) -> Result | None:
+def result_of(title: str, url: str, text: str) -> Found | None:
     url = quote(url.strip(), safe="%/:?#&=+,;~!$'*@")
     if not re.fullmatch(r"https?://[^/@]+(?:/.*)?", url, re.IGNORECASE) or len(url) > 500:
         return None
     heading = clipped(re.sub(r"[\[\]]", "", cleaned(title[:400])), 80)
-    return Result(heading, url, shortened(re.sub(r"[\[\]]", "", cleaned(text[:4000])), 450)) if heading else None
+    return Found(heading, url, shortened(re.sub(r"[\[\]]", "", cleaned(text[:4000])), 450)) if heading else None
 
 
 def cleaned(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from kodama.chat.context import Visit
+from kodama.actions.context import Context
 from kodama.manners.rules import Manners
 from kodama.when.wording import moment_text
 
@@ -13,21 +13,21 @@ def clock_text(minute: int) -> str:
     return f"{minute // 60 % 24:02}:{minute % 60:02}"
 
 
-def hours_text(visit: Visit, start: int, end: int) -> str:
-    return visit.say("manners.hours", start=clock_text(start), end=clock_text(end))
+def hours_text(ctx: Context, start: int, end: int) -> str:
+    return ctx.say("manners.hours", start=clock_text(start), end=clock_text(end))
 
 
-def quiet_line(visit: Visit, manners: Manners) -> str:
+def quiet_line(ctx: Context, manners: Manners) -> str:
     if not manners.has_quiet_hours:
-        return visit.say("manners.quiet_none")
-    hours = hours_text(visit, manners.quiet_from, manners.quiet_until)
-    return visit.say("manners.quiet", hours=hours, zone=visit.person.timezone)
+        return ctx.say("manners.quiet_none")
+    hours = hours_text(ctx, manners.quiet_from, manners.quiet_until)
+    return ctx.say("manners.quiet", hours=hours, zone=ctx.person.timezone)
 
 
-def muted_line(visit: Visit, manners: Manners) -> str:
+def muted_line(ctx: Context, manners: Manners) -> str:
     """Empty unless we are muted."""
-    if manners.muted_until is None or not manners.is_muted(visit.app.now()):
+    if manners.muted_until is None or not manners.is_muted(ctx.app.now()):
         return ""
     if manners.muted_until >= FOR_GOOD:
-        return visit.say("manners.muted_for_good")
-    return visit.say("manners.muted", time=moment_text(manners.muted_until, visit.person.zone, visit.language))
+        return ctx.say("manners.muted_for_good")
+    return ctx.say("manners.muted", time=moment_text(manners.muted_until, ctx.zone, ctx.language))

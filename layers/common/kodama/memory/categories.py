@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from kodama.memory.terms import normalise, terms
-from kodama.texts import LANGUAGES, Language, catalogue
+from kodama.people.model import Person
+from kodama.texts import LANGUAGES, Language, Problem, catalogue
 
 
 def label(category: str, language: Language) -> str:
@@ -17,6 +18,13 @@ def find_category(name: str, categories: Sequence[str]) -> str | None:
         if wanted in {normalise(label(category, language)) for language in LANGUAGES} | {normalise(category)}:
             return category
     return None
+
+
+def category_of(person: Person, name: str) -> str:
+    if category := find_category(name, person.categories):
+        return category
+    known = ", ".join(label(category, person.language) for category in person.categories)
+    raise Problem("journal.no_such_category", name=name[:40], known=known)
 
 
 def guess_category(text: str, categories: Sequence[str]) -> str:

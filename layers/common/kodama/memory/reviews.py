@@ -6,11 +6,10 @@ from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.memory.proposal import Proposal
 from kodama.records import Derived
-from kodama.schedules.ritual import Kind
 
 
 class Review(Derived):
-    kind: Kind
+    kind: str
     time: datetime
     """The end of the period that it covers."""
     text: str
@@ -28,7 +27,7 @@ class Review(Derived):
         return review_id(self.kind, self.time)
 
 
-def review_id(kind: Kind, time: datetime) -> str:
+def review_id(kind: str, time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y%m%d%H%M%S}#{kind}"
 
 

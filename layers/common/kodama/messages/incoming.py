@@ -68,6 +68,10 @@ class Ticket:
     """Whatever else the channel that issued it needs."""
 
 
+ANSWER_LATER = {"answer": "later"}
+"""As a message's arguments: keep it, and let the answer to the next one cover both."""
+
+
 @dataclass(frozen=True)
 class Incoming:
     id: str
@@ -91,6 +95,11 @@ class Incoming:
     arguments: Mapping[str, str] = field(default_factory=dict)
     lane: str = ""
     """Slow tasks wait in a lane of their own, so they don't hold up the conversation."""
+
+    @property
+    def is_hidden(self) -> bool:
+        """Only the asker is to see the answer."""
+        return self.ticket is not None and self.ticket.ephemeral
 
     def to_json(self) -> str:
         # ASCII only, because SQS refuses control characters and lone surrogates.

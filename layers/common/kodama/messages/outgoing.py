@@ -24,9 +24,6 @@ class Outgoing(Record):
     ping: str = ""
     """The one account to notify. Nothing else in the text ever pings."""
 
-    def followed_by(self, more: "Outgoing") -> "Outgoing":
-        return self.but(bubbles=(*self.bubbles, *more.bubbles))
-
 
 def notice(text: str, *buttons: Button) -> Outgoing:
     """Something that code says, in no character's voice."""

@@ -76,10 +76,11 @@ def change_person(app: App, person: str, change: Callable[[Person], Person]) -> 
     return saved
 
 
-def set_blocked(app: App, person: Person, blocked: bool) -> None:
-    """On every linked account."""
-    for scope in person.scopes:
-        change_person(app, scope, lambda stored: stored.but(blocked=blocked))
+def prefer(app: App, person: Person, **choices: object) -> Person:
+    """Set preferences, on every linked account."""
+    for other in person.linked:
+        change_person(app, other, lambda stored: stored.but(**choices))
+    return save_person(app, person, lambda stored: stored.but(**choices))
 
 
 def change_room(app: App, place: Place, change: Callable[[Room], Room]) -> Room:

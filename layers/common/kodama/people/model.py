@@ -47,6 +47,10 @@ class Person(Record):
         return (self.id, *self.linked)
 
     @property
+    def shown_name(self) -> str:
+        return self.name or self.account.partition(":")[2]
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 

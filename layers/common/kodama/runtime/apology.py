@@ -3,17 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from kodama.actions.context import Attempt
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
-from kodama.chat.context import Attempt, Visit
+from kodama.chat.context import ChatContext
 from kodama.conversation import receipts
 from kodama.conversation.receipts import Receipt
-from kodama.conversation.talk import Talk
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming
 from kodama.runtime.commit import hold
-from kodama.runtime.events import is_spoken_to
-from kodama.runtime.loading import as_heard, open_offline, open_visit
+from kodama.runtime.loading import bare_context, is_spoken_to, load_context, load_offline
 
 
 def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
@@ -25,13 +24,13 @@ def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
         if (receipt and receipt.stage == "done") or receipts.get_waiting(app, incoming):
             return False
     if apology := _apology(incoming, receipt):
-        visit = _any_visit(app, replace(incoming, id=f"{incoming.id}-sorry"), attempt)
-        sorry = visit.tell(apology)
+        ctx = _any_context(app, replace(incoming, id=f"{incoming.id}-sorry"), attempt)
+        sorry = ctx.tell(apology).outgoing
         undelivered = sorry.bubbles
         with suppress(ChannelDown):
-            undelivered = visit.channel.send(visit.incoming, sorry, may_push=visit.served).undelivered
-        if undelivered and visit.served:
-            hold(visit, undelivered)
+            undelivered = ctx.channel.send(ctx.incoming, sorry, may_push=ctx.served).undelivered
+        if undelivered and ctx.served:
+            hold(ctx, undelivered)
     return True
 
 
@@ -44,10 +43,8 @@ def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
     return ""
 
 
-def _any_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
-    for opening in (open_visit, open_offline):
+def _any_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
+    for load in (load_context, load_offline):
         with suppress(ServiceDown):
-            return opening(app, incoming, attempt)
-    return Visit(
-        app, incoming, attempt, incoming.place, as_heard(app, incoming, None), False, None, Talk(), offline=True
-    )
+            return load(app, incoming, attempt)
+    return bare_context(app, incoming, attempt, None)

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
+from kodama.actions.context import Attempt
 from kodama.app import App
-from kodama.chat.context import Attempt
+from kodama.aws.errors import TableDown
+from kodama.conversation.receipts import get_receipt
 from kodama.log import log_failure, logger
-from kodama.messages.incoming import Incoming
+from kodama.messages.incoming import ANSWER_LATER, Incoming
 from kodama.runtime import pipeline
 from kodama.runtime.apology import give_up
-from kodama.runtime.bursts import joins
-from kodama.runtime.converse import ANSWER_LATER
+from kodama.runtime.loading import is_talk
 
 _ENOUGH_TO_START = timedelta(seconds=25)
 
@@ -90,3 +91,31 @@ def _give_up(app: App, message: Delivered, attempt: Attempt) -> bool:
     except Exception as error:
         log_failure("no apology", error, queued=message.id)
         return True
+
+
+_SHORT = 40
+_APART = timedelta(seconds=20)
+
+
+def joins(app: App, first: Incoming, next_body: str) -> bool:
+    try:
+        second = Incoming.from_json(next_body)
+        # A redelivered message has had its answer, and gives no other.
+        return is_burst(first, second) and get_receipt(app, second) is None
+    except (ValueError, KeyError, TypeError, TableDown):
+        return False
+
+
+def is_burst(first: Incoming, second: Incoming) -> bool:
+    return (
+        all(_is_plain(message) for message in (first, second))
+        and len(first.text) <= _SHORT
+        and first.id != second.id
+        and first.account == second.account
+        and abs(second.time - first.time) <= _APART
+        and (second.place.private or second.addressed)
+    )
+
+
+def _is_plain(message: Incoming) -> bool:
+    return bool(message.text) and not message.attachments and is_talk(message)

@@ -1,95 +1,88 @@
 """An ordinary message: screen it, keep it, and have it answered."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 
-from kodama.aws.keys import Shelf
-from kodama.chat import screening as guarding
+from kodama.actions.result import Effects, Response, respond
+from kodama.chat import screening
 from kodama.chat.attachments import Heard, perceive
-from kodama.chat.context import Visit
-from kodama.chat.names import named_in
-from kodama.chat.recording import is_journal, keep, own_memory_id
+from kodama.chat.context import ChatContext
+from kodama.chat.recording import is_journal, keep, keep_turn, own_memory_id
 from kodama.chat.speaking import Spoken, speak
-from kodama.features.journal import actions as journal
-from kodama.features.reminders import commands as reminders
+from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
 from kodama.memory.categories import guess_category
-from kodama.messages.outgoing import Outgoing, notice
+from kodama.messages.incoming import ANSWER_LATER
 from kodama.people.model import Privacy
-from kodama.personas.library import PersonaLibrary
-from kodama.records import Record
-
-ANSWER_LATER = {"answer": "later"}
-"""As a message's arguments: keep it, and let the answer to the next one cover both."""
+from kodama.runtime.refusals import explain
+from kodama.texts import Problem
+from kodama.when.cues import might_be_a_request
 
 
-def is_for_us(visit: Visit) -> bool:
-    incoming, app = visit.incoming, visit.app
-    if visit.place.private or incoming.addressed:
-        return True
-    if named_in(incoming.text, app.shared(PersonaLibrary), visit.talk.cast, or_kodama=True):
-        return True
-    quoted = incoming.quoted_id and not visit.offline
-    return bool(quoted and app.table.get(Shelf.SENT.key(visit.scope, incoming.quoted_id), Record) is not None)
+def overhear(ctx: ChatContext) -> Response:
+    heard = perceive(ctx, attentive=False)
+    if not heard.memories:
+        return Response()
+    turn = keep_turn(ctx, text=heard.text, memories=(own_memory_id(ctx),), overheard=True)
+    return Response() + keep(ctx, (memory.but(addressed=()) for memory in heard.memories)) + turn
 
 
-def overhear(visit: Visit) -> None:
-    heard = perceive(visit, attentive=False)
-    if heard.memories:
-        keep(visit, *(memory.but(addressed=()) for memory in heard.memories))
-        visit.keep_turn(text=heard.text, memories=(own_memory_id(visit),), overheard=True)
-
-
-def converse(visit: Visit) -> Outgoing | None:
-    heard = perceive(visit)
+def converse(ctx: ChatContext) -> Response:
+    heard = perceive(ctx)
     if not heard.text:
-        return (
-            notice(heard.trouble) if heard.trouble else visit.tell("chat.empty", visit.button("help.button", "/help"))
-        )
-    outgoing = _answer(visit, heard)
-    return (outgoing or Outgoing()).followed_by(notice(heard.trouble)) if heard.trouble else outgoing
+        return respond(heard.trouble) if heard.trouble else ctx.tell("chat.empty", ctx.button("help.button", "/help"))
+    try:
+        response = _answer(ctx, heard)
+    except Problem as problem:
+        response = explain(ctx, problem)
+    if not response.memories:
+        response += keep(ctx, (m.but(category=guess_category(m.text, ctx.person.categories)) for m in heard.memories))
+    return response + respond(heard.trouble)
 
 
-def _answer(visit: Visit, heard: Heard) -> Outgoing | None:
-    keep(visit, *(m.but(category=guess_category(m.text, visit.person.categories)) for m in heard.memories))
-    verdict = guarding.judge(visit, heard.text)
+def _answer(ctx: ChatContext, heard: Heard) -> Response:
+    verdict = screening.judge(ctx, heard.text)
     if verdict is Verdict.CRISIS:
-        return _conclude(visit, heard, Spoken(verdict=verdict))
+        return _conclude(ctx, heard, Spoken(verdict))
     # Only what the person typed is read for a reminder, never a transcript or a photo's description.
-    if not visit.offline and visit.person.id and (confirmation := reminders.overhear(visit)):
-        return confirmation
-    if visit.talk.mode == "journal" and visit.place.private:
-        return journal.acknowledge(visit, heard)
-    if pause := guarding.pause(visit):
-        return pause
-    if verdict is Verdict.REFUSE:
-        return guarding.refuse(visit)
-    if visit.incoming.arguments == ANSWER_LATER and not visit.offline and visit.privacy is not Privacy.OFF:
-        _keep_turn(visit, heard, Spoken(), burst=True)
-        return None
-    return _conclude(visit, heard, speak(visit, heard, _with_unanswered(visit, heard.text)))
+    if not ctx.offline and ctx.person.id and might_be_a_request(ctx.incoming.text):
+        from kodama.features.reminders.commands import in_plain_words
+
+        if confirmation := in_plain_words(ctx):
+            return confirmation
+    if ctx.talk.mode == "journal" and ctx.place.private:
+        from kodama.features.journal.commands import acknowledge
+
+        return acknowledge(ctx, heard)
+    screening.check_not_paused(ctx)
+    if refusal := screening.overrule(ctx, verdict):
+        return refusal
+    if ctx.incoming.arguments == ANSWER_LATER and not ctx.offline and ctx.privacy is not Privacy.OFF:
+        return Response() + _turn(ctx, heard, (), burst=True)
+    spoken = speak(ctx, heard, _with_unanswered(ctx, heard.text))
+    return spoken.response + _conclude(ctx, heard, spoken)
 
 
-def _conclude(visit: Visit, heard: Heard, spoken: Spoken) -> Outgoing:
-    if spoken.verdict is Verdict.REFUSE:
-        return guarding.refuse(visit)
-    if spoken.verdict is Verdict.CRISIS:
-        _keep_turn(visit, heard, Spoken())
-        return guarding.care(visit)
-    if spoken.wants_reminder and visit.person.id and not visit.offline:
-        return reminders.from_model(visit) or visit.tell("chat.no_reminder")
-    if spoken.category:
-        keep(visit, *(memory.but(category=spoken.category) for memory in visit.receipt.memories))
-    _keep_turn(visit, heard, spoken)
-    return spoken.outgoing
+def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
+    """What code adds to the characters' answer, or says in its place."""
+    if instead := screening.overrule(ctx, spoken.verdict):
+        return instead + _turn(ctx, heard, ()) if spoken.verdict is Verdict.CRISIS else instead
+    if spoken.wants_reminder:
+        from kodama.features.reminders.commands import as_the_model_hears_it
+
+        can_set = ctx.person.id and not ctx.offline
+        return (as_the_model_hears_it(ctx) if can_set else None) or ctx.tell("chat.no_reminder")
+    filed = keep(ctx, (memory.but(category=spoken.category) for memory in heard.memories if spoken.category))
+    return Response() + filed + _turn(ctx, heard, spoken.replies)
 
 
-def _keep_turn(visit: Visit, heard: Heard, spoken: Spoken, *, burst: bool = False) -> None:
+def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bool = False) -> Effects:
     # A sticker makes no memory, but its turn must still go if it is unsent.
-    ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(visit),)
-    visit.keep_turn(*spoken.replies, text=heard.text, memories=ids, journal=is_journal(visit), burst=burst)
+    ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(ctx),)
+    return keep_turn(ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst)
 
 
-def _with_unanswered(visit: Visit, text: str) -> str:
+def _with_unanswered(ctx: ChatContext, text: str) -> str:
     """What to recall by: this message, after the rest of its burst."""
-    burst = takewhile(lambda turn: turn.burst and turn.journal == is_journal(visit), reversed(visit.turns))
+    burst = takewhile(lambda turn: turn.burst and turn.journal == is_journal(ctx), reversed(ctx.turns))
     return "\n".join((*reversed([turn.text for turn in burst]), text))

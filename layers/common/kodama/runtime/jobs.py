@@ -12,21 +12,21 @@ from kodama.aws.keys import STACK, Folder, Roster, Shelf
 from kodama.chat.summarising import summarise
 from kodama.conversation.receipts import read_waiting
 from kodama.conversation.summaries import SummaryDue
+from kodama.features.health.tasks import check_daily
+from kodama.features.listening.sweep import sweep as sweep_listening
+from kodama.features.reminders.sweep import sweep as sweep_reminders
+from kodama.forgetting.erasure import sweep as sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
 from kodama.memory import indexing
 from kodama.messages.incoming import Incoming, Kind
 from kodama.records import Record
-from kodama.runtime.routes import REPLAY, load
+from kodama.runtime.routes import REPLAY
+from kodama.schedules.ritual_store import sweep as sweep_rituals
 
 _TO_FINISH = timedelta(seconds=75)
 _AT_ONCE = 4
-# Run with the App alone, and imported only then.
-_SWEEPS = {
-    "hourly": ("reminders.sweep:sweep", "listening.sweep:sweep", "archive.erasing:sweep"),
-    "daily": ("rituals.schedule:sweep", "health.checking:check_daily"),
-}
 
 
 class JobsFailed(Exception):
@@ -36,9 +36,12 @@ class JobsFailed(Exception):
 def run_summarize(app: App, event: Mapping[str, Any], context: Any) -> None:
     stop = app.now() + timedelta(milliseconds=context.get_remaining_time_in_millis())
     job, deadline = event.get("detail", event)["job"], stop - _TO_FINISH
-    steps: list[Callable[[], object]] = [partial(_sweep, app, sweep) for sweep in _SWEEPS.get(job, ())]
+    steps: list[Callable[[], object]] = []
     if job == "hourly":
-        steps += [partial(_replay, app), partial(sweep_expired, app, partial(_make_due, app))]
+        steps += [partial(sweep, app) for sweep in (sweep_reminders, sweep_listening, sweep_erasures, _replay)]
+        steps.append(partial(sweep_expired, app, partial(_make_due, app)))
+    elif job == "daily":
+        steps += [partial(sweep_rituals, app), partial(check_daily, app)]
     steps.append(partial(_summaries, app, deadline, stop))
     if job == "hourly":
         steps.append(partial(indexing.refresh_due, app, deadline=deadline))
@@ -51,10 +54,6 @@ def run_summarize(app: App, event: Mapping[str, Any], context: Any) -> None:
             failures += 1
     if failures:
         raise JobsFailed(job)
-
-
-def _sweep(app: App, function: str) -> None:
-    load(function)(app)
 
 
 def _replay(app: App) -> None:

@@ -1,66 +1,92 @@
-"""Loading a visit, in one round trip."""
+"""Loading an event's context, in one round trip."""
 
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from typing import Any
 
+from kodama.actions.context import Attempt, Caller
 from kodama.app import App
-from kodama.chat.context import Attempt, Visit
+from kodama.chat.context import ChatContext
 from kodama.commands import Audience, find_command, split_command
-from kodama.conversation.talk import copied_talk, get_talk
+from kodama.conversation.talk import Talk, copied_talk, get_talk
 from kodama.conversation.turns import recent_turns
 from kodama.ids import person_id
 from kodama.memory import loading
-from kodama.messages.incoming import Incoming, Place
+from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
-from kodama.runtime.events import is_hidden, is_spoken_to, is_talk
+from kodama.when.cues import might_be_a_request
 
 
-def open_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
+def load_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
     place, who = _acting_place(incoming), _person_of(incoming)
     person = app.start(get_person, app, who) if who else None
     room = None if place.private else app.start(get_room, app, place.scope)
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
     index = app.start(loading.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
-    attempt.loose_ends.extend([index] if index else [])
+    attempt.background.extend([index] if index else [])
     reads: list[Future[Any] | None] = [person, room, talk, turns]
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:
         wait([read for read in reads if read])
-    stored = person.result() if person else None
-    return Visit(
-        app,
-        incoming,
-        attempt,
-        place,
-        person=as_heard(app, incoming, stored),
-        known=stored is not None,
-        room=room.result() if room else None,
-        talk=talk.result(),
-        turns=turns.result(),
-        index=index,
+    ctx = bare_context(app, incoming, attempt, person.result() if person else None)
+    return replace(
+        ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result(), index=index, offline=False
     )
 
 
-def open_offline(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
-    """A visit from the copies in S3."""
-    place, who = _acting_place(incoming), _person_of(incoming)
-    stored = read_copy(app, who, "person", Person) if who else None
-    room = None if place.private else read_copy(app, place.scope, "room", Room)
-    person = as_heard(app, incoming, stored)
-    return Visit(app, incoming, attempt, place, person, stored is not None, room, copied_talk(app, place), offline=True)
+def load_offline(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
+    """From the copies in S3, for when the table is down."""
+    who = _person_of(incoming)
+    ctx = bare_context(app, incoming, attempt, read_copy(app, who, "person", Person) if who else None)
+    room = None if ctx.place.private else read_copy(app, ctx.scope, "room", Room)
+    return replace(ctx, room=room, talk=copied_talk(app, ctx.place))
 
 
-def as_heard(app: App, incoming: Incoming, stored: Person | None) -> Person:
+def bare_context(app: App, incoming: Incoming, attempt: Attempt, stored: Person | None) -> ChatContext:
+    """With nothing read for the conversation."""
+    return ChatContext(
+        app=app,
+        person=_as_heard(app, incoming, stored),
+        place=_acting_place(incoming),
+        caller=Caller.COMMAND,
+        request=incoming.id,
+        time=incoming.time,
+        attempt=attempt,
+        incoming=incoming,
+        loaded=app.now(),
+        known=stored is not None,
+        talk=Talk(),
+        offline=True,
+    )
+
+
+def is_spoken_to(incoming: Incoming) -> bool:
+    meant_for_us = incoming.place.private or incoming.addressed or find_command(incoming.text) is not None
+    return incoming.kind is Kind.MESSAGE and meant_for_us
+
+
+def is_talk(incoming: Incoming) -> bool:
+    """A message that characters answer: neither a command nor a request for a reminder."""
+    if incoming.kind is not Kind.MESSAGE or split_command(incoming.text):
+        return False
+    if not might_be_a_request(incoming.text):
+        return True
+    from kodama.when.grammar.request import overheard_request
+
+    return overheard_request(incoming.text) is None
+
+
+def _as_heard(app: App, incoming: Incoming, stored: Person | None) -> Person:
     """The person, with the name and the language that this message shows."""
     person = stored or newcomer(app, _account_of(incoming), incoming.locale)
     command = split_command(incoming.text)
     written = language_of(command[0] if command else incoming.text)
     if command and stored is None:
-        # Later, `/cast lenora nimbo gonroku` must not pass for English.
+        # Only for a newcomer: later, `/cast lenora nimbo gonroku` must not pass for English.
         written = written or language_of(command[1])
     language = person.language if person.language_chosen else written or person.language
     return person.but(name=incoming.name or person.name, language=language)
@@ -80,7 +106,7 @@ def _person_of(incoming: Incoming) -> str:
 
 def _acting_place(incoming: Incoming) -> Place:
     command = find_command(incoming.text)
-    if command and command.audience is Audience.PRIVATE and is_hidden(incoming) and not incoming.place.private:
+    if command and command.audience is Audience.PRIVATE and incoming.is_hidden and not incoming.place.private:
         channel, user = incoming.account.split(":", 1)
         return Place(channel, user, private=True)
     return incoming.place

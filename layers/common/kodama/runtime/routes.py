@@ -1,179 +1,129 @@
 """Which code answers an event."""
 
-from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
-from importlib import import_module
-from typing import Any
 
+from kodama.actions.context import Context
+from kodama.actions.result import Effects, Response
 from kodama.aws.keys import Shelf
-from kodama.chat import screening as guarding
-from kodama.chat.context import NotForMe, Visit
+from kodama.chat import screening
+from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.chat.keywords import command_in_words, means
-from kodama.commands import COMMANDS, Audience, Command, find_command, split_command
+from kodama.chat.names import is_for_us
+from kodama.commands import COMMANDS, Audience, Command, OpenTo, find_command, split_command
+from kodama.conversation.talk import Expectation, await_answer
 from kodama.forgetting.tombstones import predates_erasure
 from kodama.guard.screen import Verdict, screen
 from kodama.messages.incoming import Kind
-from kodama.messages.outgoing import Button, Outgoing, notice
+from kodama.messages.outgoing import Button
 from kodama.records import Record
-from kodama.runtime import platform_events as presence
-from kodama.runtime.converse import converse, is_for_us, overhear
-from kodama.runtime.events import is_talk
+from kodama.runtime import platform_events, registry
+from kodama.runtime.converse import converse, overhear
+from kodama.runtime.loading import is_talk
+from kodama.runtime.refusals import explain
 from kodama.texts import Problem
 
-# A task is a function from a Visit to what to say, or None. Its arguments are in `incoming.arguments`.
-TASKS = {
-    "reminder": "reminders.firing:fire",
-    "ritual": "rituals.firing:fire",
-    "finding": "life.speaking:fire",
-    "listen": "listening.polling:fire",
-    "banter": "listening.banter:fire",
-    "health": "health.telling:fire",
-}
-_MOVED = {
-    "chat.commands.help": "features.account.help",
-    "chat.commands.settings": "features.account.commands",
-    "chat.commands.pairing": "features.account.pairing",
-    "chat.commands.usage": "features.account.usage",
-    "chat.commands.journal": "features.journal.commands",
-    "chat.commands.mission": "features.mission.commands",
-    "chat.commands.past": "features.past_self.past",
-    "chat.commands.guests": "features.past_self.commands",
-    "chat.commands.memories": "features.memories.commands",
-    "chat.commands.cast": "features.characters.cast",
-    "chat.commands.profile": "features.characters.commands",
-    "chat.commands.privacy": "features.account.privacy",
-    "reminders.commands": "features.reminders.commands",
-    "rituals.commands": "features.rituals.commands",
-    "manners.commands": "features.quiet.commands",
-    "life.commands": "features.research.commands",
-    "listening.commands": "features.listening.commands",
-    "archive.commands": "features.archive.commands",
-    "reminders.firing": "features.reminders.tasks",
-    "rituals.firing": "features.rituals.tasks",
-    "life.speaking": "features.research.tasks",
-    "listening.polling": "features.listening.polling",
-    "listening.banter": "features.listening.banter",
-    "health.telling": "features.health.telling",
-    "reminders.sweep": "features.reminders.sweep",
-    "listening.sweep": "features.listening.sweep",
-    "archive.erasing": "forgetting.erasure",
-    "rituals.schedule": "schedules.ritual_store",
-    "health.checking": "features.health.tasks",
-    "reminders.drafts": "features.reminders.drafts",
-    "chat.guarding": "chat.screening",
-    "rituals.rereading": "features.rituals.rereading",
-    "life.replying": "chat.tools.in_reply",
-}
 REPLAY = "replay"
 """A task with nothing to do but make the pipeline look for what is waiting in S3."""
 
-_FOR_STRANGERS = {"pair", "link", "admit"}
-# Someone whom we know only from a room still has a say over what is kept about them.
-_FOR_ACQUAINTANCES = _FOR_STRANGERS | {"export", "erase", "timezone", "usage"}
 
-
-def answer(visit: Visit) -> Outgoing | None:
-    incoming = visit.incoming
-    if predates_erasure(visit):
-        return None
+def answer(ctx: ChatContext) -> Response:
+    incoming = ctx.incoming
+    if not ctx.offline and predates_erasure(ctx.app, ctx.person, ctx.time, stored=ctx.known):
+        return Response()
     if incoming.kind is Kind.TASK:
-        return _task(visit)
+        return _task(ctx)
     if incoming.kind is not Kind.MESSAGE:
-        return presence.EVENTS[incoming.kind](visit)
+        return platform_events.EVENTS[incoming.kind](ctx)
     command = find_command(incoming.text)
-    open_to_them = _FOR_ACQUAINTANCES if visit.known and visit.place.private else _FOR_STRANGERS
-    if not visit.served and (visit.person.blocked or not command or command.name not in open_to_them):
-        return _turn_away(visit) if command or incoming.addressed or visit.place.private else None
+    if not ctx.served and not (command and _is_open(ctx, command)):
+        return _turn_away(ctx) if command or incoming.addressed or ctx.place.private else Response()
     try:
-        return _message(visit, command)
+        return _await_answer(ctx, _message(ctx, command))
     except Problem as problem:
-        return notice(problem.say(visit.language))
+        return explain(ctx, problem)
 
 
-def load(function: str) -> Callable[..., Any]:
-    """Imported on first use, so that a cold reply loads only what it needs."""
-    module, name = function.removeprefix("kodama.").split(":")
-    found: Callable[..., Any] = getattr(import_module(f"kodama.{_MOVED.get(module, module)}"), name)
-    return found
+def _is_open(ctx: ChatContext, command: Command) -> bool:
+    acquainted = command.open_to is OpenTo.ACQUAINTANCES and ctx.known and ctx.place.private
+    return not ctx.person.blocked and (acquainted or command.open_to is OpenTo.STRANGERS)
 
 
-def _task(visit: Visit) -> Outgoing | None:
-    if visit.incoming.task == REPLAY:
-        return None
-    outgoing: Outgoing | None = load(TASKS[visit.incoming.task])(visit)
+def _task(ctx: ChatContext) -> Response:
+    if ctx.incoming.task == REPLAY:
+        return Response()
+    response = registry.task(ctx.incoming.task)(ctx)
     # The task still runs, so that a repeating one is there when the person comes back.
-    if not visit.served or visit.talk.away:
-        visit.receipt = visit.receipt.but(turn=None)
-        return None
-    return outgoing
+    return response if ctx.served and not ctx.talk.away else replace(response, bubbles=(), turn=None)
 
 
-def _message(visit: Visit, command: Command | None) -> Outgoing | None:
-    text = visit.incoming.text
+def _message(ctx: ChatContext, command: Command | None) -> Response:
+    text = ctx.incoming.text
     if parts := split_command(text):
-        return _run(visit, command, parts[1]) if command else _unknown(visit, parts[0])
-    asked = visit.talk.expecting.get(visit.person.id)
-    if asked and text and asked.until > visit.app.now() and (command := find_command(asked.command)):
-        try:
-            return _answered(visit, command, asked.command.partition(" ")[2])
-        except NotForMe:
-            visit.answering = False
-    if (visit.place.private or visit.incoming.addressed) and (command := command_in_words(text)) and not visit.offline:
-        return _run(visit, command, "")
-    if is_for_us(visit):
-        return converse(visit)
-    overhear(visit)
-    return None
+        return _run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
+    asked = ctx.talk.expecting.get(ctx.person.id)
+    if asked and text and asked.until > ctx.app.now() and (command := find_command(asked.command)):
+        with suppress(NotAnAnswer):
+            return _answered(ctx, command, asked.command.partition(" ")[2])
+    if (ctx.place.private or ctx.incoming.addressed) and (command := command_in_words(text)) and not ctx.offline:
+        return _run(ctx, command, "")
+    return converse(ctx) if is_for_us(ctx) else overhear(ctx)
 
 
-def _answered(visit: Visit, command: Command, so_far: str) -> Outgoing | None:
-    text = visit.incoming.text
-    # These take any text as the answer, so changing one's mind must be noticed before it is stored as one.
-    if command.function.startswith("chat.commands."):
-        if means(text, "cancel"):
-            return visit.tell("chat.cancelled")
-        if not is_talk(visit.incoming):
-            raise NotForMe
-    visit.answering = True
-    return _run(visit, command, f"{so_far} {text}".strip())
+def _answered(ctx: ChatContext, command: Command, so_far: str) -> Response:
+    text = ctx.incoming.text
+    if command.any_answer and means(text, "cancel"):
+        return ctx.tell("chat.cancelled")
+    if command.any_answer and not is_talk(ctx.incoming):
+        raise NotAnAnswer
+    return _run(replace(ctx, answering=True), command, f"{so_far} {text}".strip())
 
 
-def _run(visit: Visit, command: Command, text: str) -> Outgoing | None:
-    if command.audience is Audience.PRIVATE and not visit.place.private:
-        return visit.tell("chat.private_only", command=command.name)
-    if not visit.person.id:
-        return visit.tell("chat.unidentified")
+def _run(ctx: ChatContext, command: Command, text: str) -> Response:
+    if command.audience is Audience.PRIVATE and not ctx.place.private:
+        return ctx.tell("chat.private_only", command=command.name)
+    if not ctx.person.id:
+        return ctx.tell("chat.unidentified")
     try:
-        outgoing: Outgoing = load(command.function)(visit, text) or Outgoing()
+        response = _await_answer(ctx, registry.command(command)(ctx, text))
     except Problem as problem:
-        outgoing = notice(problem.say(visit.language))
-    if visit.asked_in_a_room:
-        outgoing = outgoing.followed_by(visit.tell("chat.answer_by_command", command=visit.asked_in_a_room))
-    if screen(text) is Verdict.CRISIS and (care := guarding.care(visit)).bubbles[0] not in outgoing.bubbles:
-        outgoing = outgoing.followed_by(care)
-    return outgoing
+        response = explain(ctx, problem)
+    if screen(text) is Verdict.CRISIS and (care := screening.care(ctx)).bubbles[0] not in response.bubbles:
+        response += care
+    return response
 
 
-def _unknown(visit: Visit, name: str) -> Outgoing | None:
-    if not (visit.place.private or visit.incoming.addressed):
-        return None  # In a group it may be another bot's.
+def _await_answer(ctx: ChatContext, response: Response) -> Response:
+    """Store the question that a response asks, before it is sent and can be answered."""
+    for command, patience in response.expecting:
+        if ctx.place != ctx.incoming.place:
+            # A private command was typed in a room, where their next message would be public.
+            response += ctx.tell("chat.answer_by_command", command=command)
+        else:
+            asked = Expectation(command=command, until=ctx.app.now() + patience, event=ctx.request)
+            await_answer(ctx.app, ctx.place, ctx.person.id, asked)
+    return replace(response, expecting=())
+
+
+def _unknown(ctx: ChatContext, name: str) -> Response:
+    if not (ctx.place.private or ctx.incoming.addressed):
+        return Response()  # In a group it may be another bot's.
     names = [known for command in COMMANDS for known in (command.name, command.alias)]
     guesses = [Button(label=f"/{guess}", command=f"/{guess}") for guess in get_close_matches(name, names, n=2)]
-    return visit.tell("chat.unknown_command", *guesses, visit.button("help.button", "/help"), name=name[:40])
+    return ctx.tell("chat.unknown_command", *guesses, ctx.button("help.button", "/help"), name=name[:40])
 
 
 class _Noticed(Record):
     event: str
 
 
-def _turn_away(visit: Visit) -> Outgoing | None:
-    if visit.member:
-        return visit.tell("pairing.room_not_admitted", visit.button("pairing.admit_button", "/admit"))
-    key, notice_now = Shelf.LIMIT.key(visit.payer, "notice"), _Noticed(event=visit.incoming.id)
-    table = visit.app.table
-    first = table.create(key, notice_now, expires=visit.app.now() + timedelta(days=1))
-    if visit.person.blocked or not (first or table.get(key, _Noticed) == notice_now):
-        return None
-    visit.hold_back()
-    return visit.tell("pairing.stranger")
+def _turn_away(ctx: Context) -> Response:
+    if ctx.member:
+        return ctx.tell("pairing.room_not_admitted", ctx.button("pairing.admit_button", "/admit"))
+    key, notice_now = Shelf.LIMIT.key(ctx.payer, "notice"), _Noticed(event=ctx.request)
+    first = ctx.app.table.create(key, notice_now, expires=ctx.app.now() + timedelta(days=1))
+    if ctx.person.blocked or not (first or ctx.app.table.get(key, _Noticed) == notice_now):
+        return Response()
+    return ctx.tell("pairing.stranger") + Effects(no_push=True)

@@ -1,82 +1,87 @@
-"""The loop that chat and research share: ask, run the actions, show what they found, and ask again."""
+"""The loop that chat and research share: ask, run the tools, show what they found, and ask again."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
 from kodama.aws.errors import ServiceDown
 from kodama.chat.life_lines import section, within
-from kodama.chat.tools.context import Declined, Desk
-from kodama.chat.tools.table import ACTIONS, allowed, offering
+from kodama.chat.tools.context import Declined, Report, Seen, ToolContext
+from kodama.chat.tools.table import TOOLS, offering
 from kodama.llm.prompt import Message, estimate_prompt
 from kodama.log import log_failure, logger
+from kodama.records import Derived
+from kodama.texts import Problem
 
 R = TypeVar("R", bound=BaseModel)
-
 MAX_ITERATIONS = 20
-_ACTIONS_AN_ANSWER = 3
+_USES_AN_ANSWER = 3
 _FRUITLESS_ROUNDS = 2
 _LEAST_SECONDS = 3
 
 
 def answers(
-    desk: Desk, result: type[R], ask: Callable[[type[R], Sequence[Message]], R], *, call_tokens: int, budget: int
-) -> Iterator[R]:
-    """Each answer, once its actions have run. The first is always asked for; more only while there is news and room.
+    ctx: ToolContext,
+    result: type[R],
+    ask: Callable[[type[R], Sequence[Message]], R],
+    *,
+    call_tokens: int,
+    budget: int,
+    cited: Callable[[R], tuple[str, ...]] = lambda _: (),
+) -> Iterator[tuple[R, ToolContext]]:
+    """Each answer, with the context after its tools have run. It asks again only while there is news and room.
 
-    `call_tokens` is the most that a call can cost before any findings are added to it. Raises ModelError.
+    `call_tokens` is the most that a call can cost before any findings are added to it. `cited` gives the memories
+    that an answer says it drew on. Raises ModelError.
     """
     findings: list[Message] = []
     done: set[tuple[str, str, str]] = set()
     fruitless = 0
     for _ in range(MAX_ITERATIONS):
         budget -= call_tokens + estimate_prompt(findings)
-        answer = ask(offering(result, allowed(desk), desk.person.language), findings)
-        acts = [(act.do, act.what, act.text) for act in getattr(answer, "actions", ()) if act.do != "none"]
-        fresh = [act for act in dict.fromkeys(acts) if act not in done][:_ACTIONS_AN_ANSWER]
+        answer = ask(offering(result, ctx), findings)
+        ctx = ctx.after(Report(seen=Seen(read=(Derived(sources=cited(answer)),))))
+        uses = [(use.do, use.what, use.text) for use in getattr(answer, "actions", ()) if use.do != "none"]
+        fresh = [use for use in dict.fromkeys(uses) if use not in done][:_USES_AN_ANSWER]
         done.update(fresh)
-        reports = _run_all(desk, fresh)
-        yield answer
-        if not reports or desk.outcome or fruitless == _FRUITLESS_ROUNDS or desk.seconds_left < _LEAST_SECONDS:
+        found = {}
+        # What only writes goes first: it was decided before any of these reads, and they may rule it out.
+        for name, what, text in sorted(fresh, key=lambda use: (bool(TOOLS[use[0]].output_chars), use[0] != "search")):
+            report = use_tool(ctx, name, what=what, text=text)
+            ctx = ctx.after(report)
+            if report.lines is not None:
+                found[name, what or text] = within(TOOLS[name].output_chars, report.lines, str)
+        yield answer, ctx
+        if not found or ctx.work.outcome or fruitless == _FRUITLESS_ROUNDS or ctx.seconds_left < _LEAST_SECONDS:
             return
-        fruitless += not any(reports.values())
-        findings += _as_data(desk, reports)
+        fruitless += not any(found.values())
+        findings += _as_data(ctx, found)
         if call_tokens + estimate_prompt(findings) > budget:
             return
 
 
-def _run_all(desk: Desk, acts: Sequence[tuple[str, str, str]]) -> dict[tuple[str, str], list[str]]:
-    """What only writes goes first: it was decided before any of these reads, and they may rule it out."""
-    reports = {}
-    for name, what, text in sorted(acts, key=lambda act: (bool(ACTIONS[act[0]].output_chars), act[0] != "search")):
-        if (lines := run_action(desk, name, what=what, text=text)) is not None:
-            reports[name, what or text] = lines
-    return reports
-
-
-def run_action(desk: Desk, name: str, **arguments: Any) -> list[str] | None:
-    """None if there is nothing for the model to read, as when the action is not allowed or makes no sense."""
-    action = ACTIONS[name]
-    if not action.is_allowed(desk):
-        return None
+def use_tool(ctx: ToolContext, name: str, **arguments: str) -> Report:
+    """A tool that is not offered here, or whose arguments make no sense, does nothing."""
+    if not TOOLS[name].is_offered(ctx):
+        return Report()
     try:
-        given = {field: value.strip() for field, value in arguments.items() if value.strip()}
-        lines = action.model_validate(given).run(desk)
-    except (Declined, ValidationError) as error:
-        cause = str(error) if isinstance(error, Declined) else "arguments"
-        desk.declined.add(name)
+        return invoke(TOOLS[name].action, ctx, **{key: it.strip() for key, it in arguments.items() if it.strip()})
+    except (Declined, Problem) as error:
+        cause = error.args[0]
         logger.info("action declined", extra={"action": name, "cause": cause})
-        return None
+        return Report(replace(ctx.work, declined=ctx.work.declined | {(name, cause)}))
     except ServiceDown as error:
         log_failure("action failed", error, action=name)
-        return None
-    return None if lines is None else within(action.output_chars, lines, str)
+        return Report()
 
 
-def _as_data(desk: Desk, reports: dict[tuple[str, str], list[str]]) -> list[Message]:
-    asked = {"actions": [{"do": name, "what": what[:120]} for name, what in reports]}
-    found = [line for (name, _), lines in reports.items() for line in (f"{name}:", *(lines or ["-"]))]
-    text = f"{section(desk.person.language, 'found', found)}\n\n{desk.say('life.go_on')}"
+def _as_data(ctx: Context, found: dict[tuple[str, str], list[str]]) -> list[Message]:
+    asked = {"actions": [{"do": name, "what": what[:120]} for name, what in found]}
+    lines = [line for (name, _), lines in found.items() for line in (f"{name}:", *(lines or ["-"]))]
+    text = f"{section(ctx.language, 'found', lines)}\n\n{ctx.say('life.go_on')}"
     return [Message("assistant", json.dumps(asked, ensure_ascii=False)), Message("user", text)]

@@ -1,75 +1,57 @@
-"""Actions on the character's own state: its thoughts, feelings, wishes and plan."""
+"""Tools for the character's own state: its thoughts, feelings, wishes and plan."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kodama.chat.tools.context import Desk, Setting
-from kodama.chat.tools.tool import Action, Text
+from kodama.actions.action import WRITES, Action, action
+from kodama.actions.context import Caller
+from kodama.chat.tools.context import Report, Text, ToolContext
+from kodama.chat.tools.drafting import log_entry, own_words
 from kodama.conversation.friend_book import Meeting
 from kodama.life.model import Wish
 
 _LINE_CHARS = 200
 
 
-class Think(Action):
-    lasts = True
-
-    text: Text
-
-    def run(self, desk: Desk) -> None:
-        if not any(line.kind == "thought" for line in desk.effects.thoughts):
-            desk.log("thought", desk.own_words(self.text, _LINE_CHARS))
+@action("tools.think", WRITES, Caller.MODEL, private=True)
+def think(ctx: ToolContext, text: Text) -> Report:
+    if any(line.kind == "thought" for line in ctx.work.writes.thoughts):
+        return Report()
+    return log_entry(ctx, "thought", own_words(ctx, text, _LINE_CHARS))
 
 
-class AskForFeature(Action):
-    lasts = True
-
-    text: Text
-
-    def run(self, desk: Desk) -> None:
-        text, effects = desk.own_words(self.text, _LINE_CHARS), desk.effects
-        origin = desk.origin_of(text)
-        wish = Wish(character=effects.character, time=effects.time, text=text)
-        desk.effects = effects.but(wishes=(wish.but(sources=origin.sources, journal=origin.journal),))
+@action("tools.wish", WRITES, Caller.MODEL, private=True)
+def wish_for_feature(ctx: ToolContext, text: Text) -> Report:
+    wish = Wish(character=ctx.work.writes.character, time=ctx.time, text=own_words(ctx, text, _LINE_CHARS))
+    return ctx.writing(wishes=(wish.but(**dict(ctx.origin_of(wish.text))),))
 
 
-class _InResearch(Action):
-    settings = frozenset({Setting.RESEARCH})
+@action("tools.feel", WRITES, Caller.MODEL, private=True)
+def feel(
+    ctx: ToolContext,
+    feeling: Annotated[Literal["mood", "affinity"], Field(alias="what")],
+    step: Annotated[int, Field(alias="text", ge=-2, le=2)],
+) -> Report:
+    """For research. In chat, mood and affinity are fields of every answer."""
+    writes = ctx.work.writes
+    about = writes.character if feeling == "mood" else ctx.person.id
+    meeting = Meeting(realm=ctx.scope, about=about, character=writes.character, event=writes.event, time=ctx.time)
+    return ctx.writing(feelings=(*writes.feelings, meeting.but(**{feeling: step})))
 
 
-class Feel(_InResearch):
-    """In chat, mood and affinity are fields of every answer."""
-
-    feeling: Annotated[Literal["mood", "affinity"], Field(alias="what")]
-    step: Annotated[int, Field(alias="text", ge=-2, le=2)]
-
-    def run(self, desk: Desk) -> None:
-        effects = desk.effects
-        about = effects.character if self.feeling == "mood" else desk.person.id
-        meeting = Meeting(
-            realm=effects.scope, about=about, character=effects.character, event=effects.event, time=effects.time
-        )
-        desk.effects = effects.but(feelings=(*effects.feelings, meeting.but(**{self.feeling: self.step})))
+@action("tools.propose", WRITES, Caller.MODEL, private=True)
+def propose_message(ctx: ToolContext) -> Report:
+    """Used before the web is read, so no page can bring a message about. Code and manners decide the rest."""
+    return Report(replace(ctx.work, to_tell=True))
 
 
-class ProposeMessage(_InResearch):
-    """Made before the web is read, so no page can bring a message about. Code and manners decide the rest."""
+def ending(outcome: Literal["complete", "abandon", "rest"]) -> Action[ToolContext, [], Report]:
+    """The tool that ends a step of research in this way."""
 
-    def run(self, desk: Desk) -> None:
-        desk.to_tell = True
+    @action(f"tools.{outcome}", WRITES, Caller.MODEL, private=True)
+    def end(ctx: ToolContext) -> Report:
+        return Report(replace(ctx.work, outcome=outcome))
 
-
-class CompleteStep(_InResearch):
-    def run(self, desk: Desk) -> None:
-        desk.outcome = "complete"
-
-
-class AbandonPlan(_InResearch):
-    def run(self, desk: Desk) -> None:
-        desk.outcome = "abandon"
-
-
-class Rest(_InResearch):
-    def run(self, desk: Desk) -> None:
-        desk.outcome = "rest"
+    return end

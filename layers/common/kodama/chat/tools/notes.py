@@ -1,10 +1,13 @@
-"""Actions on the character's own notes."""
+"""Tools for the character's own notes."""
 
 import re
+from collections.abc import Sequence
 
+from kodama.actions.action import READS, WRITES, action
+from kodama.actions.context import Caller
 from kodama.chat.life_lines import note_line
-from kodama.chat.tools.context import Declined, Desk, Setting
-from kodama.chat.tools.tool import Action, Text, What
+from kodama.chat.tools.context import Brief, Declined, Report, Seen, Text, ToolContext, What
+from kodama.chat.tools.drafting import fit_to_keep, note_change, own_words, unquoted
 from kodama.clipping import clipped, quoted
 from kodama.life import words
 from kodama.life.outside import cleaned
@@ -24,119 +27,81 @@ _ASKS_TO_KEEP = re.compile(
 )
 
 
-def leaves_a_request_undone(desk: Desk) -> bool:
-    """The reply was written before its action was declined, so it may say that the thing was done."""
-    asked = _ASKS_TO_KEEP.search(desk.typed) or _ASKS_TO_DELETE.search(desk.typed)
-    return bool(asked and desk.declined & {"write_note", "edit_note", "delete_note"})
+def leaves_a_request_undone(ctx: ToolContext) -> bool:
+    """The reply was written before its tool declined, so it may say that the thing was done."""
+    asked = _ASKS_TO_KEEP.search(ctx.brief.typed) or _ASKS_TO_DELETE.search(ctx.brief.typed)
+    return bool(asked) and any(tool in ("write_note", "edit_note", "delete_note") for tool, _ in ctx.work.declined)
 
 
-class _OnNotes(Action):
-    @classmethod
-    def is_available(cls, desk: Desk) -> bool:
-        return bool(desk.cards)
+@action("tools.find_notes", READS, Caller.MODEL, private=True)
+def find_notes(ctx: ToolContext, query: What) -> Report:
+    cards = matching(ctx.brief.cards, query, limit=4, loosely=True)
+    return _opened(cards, list(map(note_line, cards)))
 
 
-class SearchNotes(_OnNotes):
-    output_chars = 1500
-
-    query: What
-
-    def run(self, desk: Desk) -> list[str]:
-        return [note_line(_opened(desk, card)) for card in matching(desk.cards, self.query, limit=4, loosely=True)]
-
-
-class ReadNote(_OnNotes):
-    output_chars = 2400
-
-    title: What
-
-    def run(self, desk: Desk) -> list[str]:
-        card = named(desk.cards, self.title) or next(iter(matching(desk.cards, self.title, limit=1)), None)
-        found = card and Vault(desk.app, card.scope, desk.effects.character).read(card.path)
-        # The file may have gained a line from the journal since its card was made.
-        if not card or not found or (found[0].settings.get("journal") and not desk.journal):
-            return []
-        desk.private.append(found[0].prose if card.is_memory else "")
-        return [f"{quoted(_opened(desk, card).title)}: {quoted(found[0].prose, 2000)}"]
+@action("tools.read_note", READS, Caller.MODEL, private=True)
+def read_note(ctx: ToolContext, title: What) -> Report:
+    card = named(ctx.brief.cards, title) or next(iter(matching(ctx.brief.cards, title, limit=1)), None)
+    found = card and Vault(ctx.app, card.scope, card.character).read(card.path)
+    # The file may have gained a line from the journal since its card was made.
+    if not card or not found or (found[0].settings.get("journal") and not ctx.journal):
+        return Report(lines=[])
+    prose = found[0].prose
+    return _opened([card], [f"{quoted(card.title)}: {quoted(prose, 2000)}"], prose if card.is_memory else "")
 
 
-class WriteNote(Action):
+@action("tools.write_note", WRITES, Caller.MODEL, private=True, after_outside_text=True)
+def write_note(ctx: ToolContext, title: What, text: Text) -> Report:
     """A new note, or more in one that has this title. After outside text, code names it and files it as research."""
-
-    lasts = True
-    after_outside_text = True
-
-    title: What
-    text: Text
-
-    @classmethod
-    def is_available(cls, desk: Desk) -> bool:
-        # Research writes its note when the step is over.
-        return desk.setting is Setting.PRIVATE and (bool(desk.results) or not desk.exposed)
-
-    def run(self, desk: Desk) -> None:
-        if desk.exposed:
-            if not desk.effects.changes:
-                text = passage(desk.person.language, desk.fit_to_keep(self.text, _NOTE_CHARS), results=desk.results)
-                desk.change("add", desk.fit_to_keep(desk.query, 60), text)
-            return
-        text = desk.own_words(self.text, _NOTE_CHARS, title=self.title)
-        title = words.without_quotes(clipped(re.sub(r"[\[\]]", "", cleaned(self.title)), 60), desk.unquotable)
-        if not words.telling(title) or (desk.outside and not words.bears_on(title, f"{text}\n{desk.subject}")):
-            title = clipped(text, 30)
-        card = named([card for card in desk.cards if card.is_memory], title)
-        known = (card.gist if card else "", *(change.text for change in desk.effects.changes))
-        if not any(text in earlier for earlier in known):
-            desk.change("add", title, text, card)
+    changes = ctx.work.writes.changes
+    if ctx.outside_text:
+        if changes:
+            return Report()
+        text = passage(ctx.language, fit_to_keep(ctx, text, _NOTE_CHARS), results=ctx.work.results)
+        return note_change(ctx, "add", fit_to_keep(ctx, ctx.work.query, 60), text)
+    text = own_words(ctx, text, _NOTE_CHARS, title=title)
+    title = unquoted(ctx, clipped(re.sub(r"[\[\]]", "", cleaned(title)), 60))
+    if not words.telling(title) or (
+        any(ctx.seen.outside) and not words.bears_on(title, f"{text}\n{ctx.brief.subject}")
+    ):
+        title = clipped(text, 30)
+    card = named([card for card in ctx.brief.cards if card.is_memory], title)
+    known = (card.gist if card else "", *(change.text for change in changes))
+    return Report() if any(text in earlier for earlier in known) else note_change(ctx, "add", title, text, card)
 
 
-class EditNote(_OnNotes):
+@action("tools.edit_note", WRITES, Caller.MODEL, private=True)
+def edit_note(ctx: ToolContext, title: What, text: Text) -> Report:
     """Only a note that the person's own message is about. Its earlier version stays in the bucket."""
-
-    settings = frozenset({Setting.PRIVATE})
-    lasts = True
-
-    title: What
-    text: Text
-
-    def run(self, desk: Desk) -> None:
-        card = _spoken_of(desk, self.title)
-        if not card.is_memory or card.by_owner:
-            raise Declined("not_yours")
-        desk.change("replace", card.title, desk.own_words(self.text, _NOTE_CHARS, title=card.title), card)
+    card = _spoken_of(ctx.brief, title)
+    if not card.is_memory or card.by_owner:
+        raise Declined("not_yours")
+    return note_change(ctx, "replace", card.title, own_words(ctx, text, _NOTE_CHARS, title=card.title), card)
 
 
-class DeleteNote(_OnNotes):
-    """Only a note that the person's own message names and asks to have gone."""
-
-    settings = frozenset({Setting.PRIVATE})
-    lasts = True
-
-    title: What
-
-    def run(self, desk: Desk) -> None:
-        card = _spoken_of(desk, self.title)
-        if not _ASKS_TO_DELETE.search(desk.typed) or not _is_named(desk, card):
-            raise Declined("not_asked")
-        desk.change("delete", card.title, card=card)
+@action("tools.delete_note", WRITES, Caller.MODEL, private=True)
+def delete_note(ctx: ToolContext, title: What) -> Report:
+    """Only a note of its own that the person's message names and asks to have gone."""
+    card = _spoken_of(ctx.brief, title)
+    if not _ASKS_TO_DELETE.search(ctx.brief.typed) or not _is_named(ctx.brief, card):
+        raise Declined("not_asked")
+    return note_change(ctx, "delete", card.title, card=card)
 
 
-def _opened(desk: Desk, card: Card) -> Card:
-    desk.read.append(card)
-    desk.private.append(card.gist if card.is_memory else "")
-    desk.exposed = desk.exposed or not card.is_memory
-    return card
+def _opened(cards: Sequence[Card], lines: list[str], *private: str) -> Report:
+    seen = Seen(read=tuple(cards), private=(*private, *(card.gist for card in cards if card.is_memory)))
+    return Report(None, lines, seen, outside_text=not all(card.is_memory for card in cards))
 
 
-def _spoken_of(desk: Desk, title: str) -> Card:
-    card = named(desk.cards, title)
-    if not card or not (_is_named(desk, card) or words.bears_on(desk.typed, f"{card.title} {card.gist}")):
+def _spoken_of(brief: Brief, title: str) -> Card:
+    card = named(brief.cards, title)
+    if not card or not (_is_named(brief, card) or words.bears_on(brief.typed, f"{card.title} {card.gist}")):
         raise Declined("not_asked")
     return card
 
 
-def _is_named(desk: Desk, card: Card) -> bool:
-    """A title such as "History" has no telling word, and must be given whole."""
+def _is_named(brief: Brief, card: Card) -> bool:
+    """A title such as "History" has no content word, and must be given whole."""
     if words.telling(card.title):
-        return words.echoes(desk.typed, card.title)
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(folded(card.title))}(?![a-z0-9])", folded(desk.typed)))
+        return words.echoes(brief.typed, card.title)
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(folded(card.title))}(?![a-z0-9])", folded(brief.typed)))

@@ -1,45 +1,60 @@
-"""Every action by name, and the schema that offers some of them to a model."""
+"""The actions that a model may be offered, by the name that it uses, and the schema that offers them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, create_model
 
-from kodama.chat.tools import lookups as looking
-from kodama.chat.tools import mind as minding
-from kodama.chat.tools import notes as noting
-from kodama.chat.tools.context import Desk
-from kodama.chat.tools.tool import Action
+from kodama.actions.action import READS, Action
+from kodama.chat.tools import lookups, mind, notes
+from kodama.chat.tools.context import Report, ToolContext
+from kodama.chat.tools.web_search import has_search
+from kodama.people.model import Privacy
 from kodama.texts import Language, say
 
 R = TypeVar("R", bound=BaseModel)
 
-ACTIONS: dict[str, type[Action]] = {
-    "search": looking.SearchWeb,
-    "recall": looking.SearchMemories,
-    "read_channel": looking.ReadChannel,
-    "find_notes": noting.SearchNotes,
-    "read_note": noting.ReadNote,
-    "write_note": noting.WriteNote,
-    "edit_note": noting.EditNote,
-    "delete_note": noting.DeleteNote,
-    "think": minding.Think,
-    "wish": minding.AskForFeature,
-    "feel": minding.Feel,
-    "propose": minding.ProposeMessage,
-    "complete": minding.CompleteStep,
-    "abandon": minding.AbandonPlan,
-    "rest": minding.Rest,
+
+@dataclass(frozen=True)
+class Tool:
+    action: Action[ToolContext, ..., Report]
+    when: Callable[[ToolContext], object] = lambda _: True
+    """Whether there is any use for it here."""
+    output_chars: int = 0
+
+    def is_offered(self, ctx: ToolContext) -> bool:
+        may_store = self.action.risk is READS or ctx.privacy is not Privacy.OFF
+        return may_store and self.action.permits(ctx) and bool(self.when(ctx))
+
+
+TOOLS = {
+    "search": Tool(lookups.search_web, lambda ctx: has_search(ctx.app), 2400),
+    "recall": Tool(lookups.recall, output_chars=1800),
+    "read_channel": Tool(lookups.read_channel, lookups.can_read_channel, 4000),
+    "find_notes": Tool(notes.find_notes, lambda ctx: ctx.brief.cards, 1500),
+    "read_note": Tool(notes.read_note, lambda ctx: ctx.brief.cards, 2400),
+    # Research writes its note when the step is over.
+    "write_note": Tool(
+        notes.write_note, lambda ctx: not ctx.brief.research and (ctx.work.results or not ctx.outside_text)
+    ),
+    "edit_note": Tool(notes.edit_note, lambda ctx: not ctx.brief.research and ctx.brief.cards),
+    "delete_note": Tool(notes.delete_note, lambda ctx: not ctx.brief.research and ctx.brief.cards),
+    "think": Tool(mind.think),
+    "wish": Tool(mind.wish_for_feature),
+    "feel": Tool(mind.feel, lambda ctx: ctx.brief.research),
+    "propose": Tool(mind.propose_message, lambda ctx: ctx.brief.research),
+    "complete": Tool(mind.ending("complete"), lambda ctx: ctx.brief.research),
+    "abandon": Tool(mind.ending("abandon"), lambda ctx: ctx.brief.research),
+    "rest": Tool(mind.ending("rest"), lambda ctx: ctx.brief.research),
 }
 
 
-def allowed(desk: Desk) -> tuple[str, ...]:
-    return tuple(name for name, action in ACTIONS.items() if action.is_allowed(desk))
-
-
-def offering(result: type[R], names: tuple[str, ...], language: Language) -> type[R]:
-    """`result`, with a last field for these actions."""
-    offered: type[R] = _offering(result, names, language) if names else result
+def offering(result: type[R], ctx: ToolContext) -> type[R]:
+    """`result`, with a last field for the tools that are offered here."""
+    names = tuple(name for name, tool in TOOLS.items() if tool.is_offered(ctx))
+    offered: type[R] = _offering(result, names, ctx.language) if names else result
     return offered
 
 

@@ -9,7 +9,7 @@ from kodama.aws.keys import STACK, Key, Shelf
 from kodama.channels.fields import Fields
 from kodama.guard.screen import Verdict, screen
 from kodama.ids import digest
-from kodama.life.outside import Result, result_of
+from kodama.life.outside import Found, result_of
 from kodama.log import logger
 from kodama.people.model import Person
 from kodama.records import Record
@@ -62,7 +62,7 @@ def obstacle(app: App, payer: str, purpose: Purpose) -> Reason | None:
     return None if _fits(app, stack, counts, purpose, more=1) else "quota"
 
 
-def search(app: App, person: Person, payer: str, purpose: Purpose, query: str, *, timeout: float) -> list[Result]:
+def search(app: App, person: Person, payer: str, purpose: Purpose, query: str, *, timeout: float) -> list[Found]:
     """Raises SearchFailed."""
     if reason := obstacle(app, payer, purpose):
         raise SearchFailed(reason)

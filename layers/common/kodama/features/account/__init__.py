@@ -1,1 +1,1 @@
-"""Pairing, linking, settings, privacy, usage and help."""
+"""A person's settings and usage, and the help."""

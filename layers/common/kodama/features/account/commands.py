@@ -1,59 +1,84 @@
-"""/settings and /language."""
+"""/settings, /language, /timezone and /usage."""
 
-from kodama.chat.context import Visit
+from dataclasses import replace
+
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response
+from kodama.chat.context import ChatContext, Handler
 from kodama.chat.keywords import subcommand
 from kodama.chat.scenes import cast_of
-from kodama.features.account.help import introduction
-from kodama.messages.outgoing import Button, Outgoing
+from kodama.features.account import actions
+from kodama.features.account.help import introduction, show_help
+from kodama.llm.prices import dollars
+from kodama.llm.usage import Spent
+from kodama.messages.outgoing import Button
 from kodama.texts import LANGUAGES, say
+from kodama.when.wording import moment_text
 
 _PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "language")
 # In a room these would open the room's own.
 _OF_A_ROOM = ("cast", "privacy")
+_USAGE_DAYS = 30
 
 
-def settings(visit: Visit, text: str) -> Outgoing:
+def settings(ctx: ChatContext, text: str) -> Response:
     name, value = subcommand(text)
     if name == "journal" and (switch := subcommand(value)[0]) in ("on", "off"):
-        visit.prefer(journal_shared=switch == "on")
-    person, journalling = visit.person, visit.talk.mode == "journal"
-    in_private = visit.place == visit.incoming.place
-    sharing = "off" if person.journal_shared else "on"
-    return visit.tell(
+        ctx = replace(ctx, person=invoke(actions.share_journal, ctx, switch == "on"))
+    person, sharing = ctx.person, "off" if ctx.person.journal_shared else "on"
+    other_mode = (
+        ("journal.reply_button", "/mode reply") if ctx.talk.mode == "journal" else ("journal.button", "/mode journal")
+    )
+    pages = (page for page in _PAGES if ctx.place == ctx.incoming.place or page not in _OF_A_ROOM)
+    return ctx.tell(
         "settings.overview",
-        visit.button(
-            *(("journal.reply_button", "/mode reply") if journalling else ("journal.button", "/mode journal"))
-        ),
-        visit.button(f"settings.journal_{sharing}_button", f"/settings journal {sharing}"),
-        *(
-            visit.button(f"settings.{page}_button", f"/{page}")
-            for page in _PAGES
-            if in_private or page not in _OF_A_ROOM
-        ),
-        mode=visit.say(f"settings.mode_{visit.talk.mode}"),
-        cast=", ".join(persona.name for persona in cast_of(visit)),
-        shared=visit.say("settings.yes" if person.journal_shared else "settings.no"),
-        privacy=visit.say(f"privacy.name_{person.privacy}"),
+        ctx.button(*other_mode),
+        ctx.button(f"settings.journal_{sharing}_button", f"/settings journal {sharing}"),
+        *(ctx.button(f"settings.{page}_button", f"/{page}") for page in pages),
+        mode=ctx.say(f"settings.mode_{ctx.talk.mode}"),
+        cast=", ".join(persona.name for persona in cast_of(ctx)),
+        shared=ctx.say("settings.yes" if person.journal_shared else "settings.no"),
+        privacy=ctx.say(f"privacy.name_{person.privacy}"),
         zone=person.timezone,
-        language=visit.say("settings.language_name" if person.language_chosen else "settings.language_auto"),
+        language=ctx.say("settings.language_name" if person.language_chosen else "settings.language_auto"),
     )
 
 
-def language(visit: Visit, text: str) -> Outgoing:
+def language(ctx: Context, text: str) -> Response:
     choice, then = subcommand(text)
-    if choice == "auto":
-        visit.prefer(language_chosen=False)
-        return visit.tell("settings.language_follows")
-    if choice not in LANGUAGES:
-        return visit.tell(
-            "settings.which_language", *language_buttons(), visit.button("settings.language_auto", "/language auto")
-        )
-    visit.prefer(language=choice, language_chosen=True)
-    return introduction(visit) if then == "start" else visit.tell("settings.language_set")
+    chosen = next((code for code in LANGUAGES if code == choice), None)
+    if not chosen and choice != "auto":
+        buttons = (Button(label=say(code, "settings.language_name"), command=f"/language {code}") for code in LANGUAGES)
+        return ctx.tell("settings.which_language", *buttons, ctx.button("settings.language_auto", "/language auto"))
+    ctx = replace(ctx, person=invoke(actions.set_language, ctx, chosen))
+    if not chosen:
+        return ctx.tell("settings.language_follows")
+    return introduction(ctx) if then == "start" else ctx.tell("settings.language_set")
 
 
-def language_buttons(then: str = "") -> list[Button]:
-    return [
-        Button(label=say(code, "settings.language_name"), command=f"/language {code} {then}".strip())
-        for code in LANGUAGES
-    ]
+def timezone(ctx: Context, text: str) -> Response:
+    person, moved = invoke(actions.set_timezone, ctx, text) if text else (ctx.person, 0)
+    key = "reminders.zone_moved" if moved else "reminders.zone_set" if text else "reminders.zone"
+    return ctx.tell(key, zone=person.timezone, time=moment_text(ctx.app.now(), person.zone, ctx.language), count=moved)
+
+
+def usage(ctx: Context, _: str) -> Response:
+    allowance, days = invoke(actions.get_usage, ctx, _USAGE_DAYS)
+
+    def money(spent: Spent) -> str:
+        return ctx.say("settings.price_unknown") if spent.cost is None else dollars(spent.cost)
+
+    return ctx.tell(
+        "settings.usage",
+        used=allowance.used,
+        limit=allowance.limit,
+        left=allowance.left,
+        today=money(days[-1].total),
+        days=_USAGE_DAYS,
+        tokens=sum(day.tokens for day in days),
+        month=money(sum((day.total for day in days), Spent())),
+    )
+
+
+HANDLERS: dict[str, Handler] = {"help": show_help, **{it.__name__: it for it in (settings, language, timezone, usage)}}

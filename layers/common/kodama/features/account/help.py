@@ -1,10 +1,11 @@
 """/help, and the introduction after pairing."""
 
-from kodama.chat.context import Visit
+from kodama.actions.context import Context
+from kodama.actions.result import Response, respond
+from kodama.chat.context import ChatContext
 from kodama.chat.keywords import subcommand
 from kodama.commands import COMMANDS, Audience, Command
-from kodama.messages.outgoing import Button, Outgoing, notice
-from kodama.runtime.events import is_hidden
+from kodama.messages.outgoing import Button
 
 TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "past", "share", "ask"),
@@ -15,31 +16,31 @@ TOPICS = {
 }
 
 
-def show_help(visit: Visit, text: str) -> Outgoing:
+def show_help(ctx: ChatContext, text: str) -> Response:
     topic, _ = subcommand(text)
     if topic == "start":
-        return introduction(visit)
+        return introduction(ctx)
     if topic not in TOPICS:
-        topics = (visit.button(f"help.topic_{name}", f"/help {name}") for name in TOPICS)
-        return visit.tell("help.overview" if visit.place.private else "help.overview_room", *topics)
-    hidden = visit.place.private or is_hidden(visit.incoming)
+        topics = (ctx.button(f"help.topic_{name}", f"/help {name}") for name in TOPICS)
+        return ctx.tell("help.overview" if ctx.place.private else "help.overview_room", *topics)
+    hidden = ctx.place.private or ctx.incoming.is_hidden
     commands = [c for name in TOPICS[topic] for c in COMMANDS if c.name == name]
     commands = [command for command in commands if hidden or command.audience is not Audience.PRIVATE]
-    lines = (f"{_spelling(visit, command)}  {visit.say(f'commands.{command.name}')}" for command in commands)
-    buttons = (Button(label=_spelling(visit, command), command=f"/{command.name}") for command in commands)
-    return notice("\n".join((visit.say(f"help.topic_{topic}"), *lines)), *buttons, visit.button("help.back", "/help"))
+    lines = (f"{_spelling(ctx, command)}  {ctx.say(f'commands.{command.name}')}" for command in commands)
+    buttons = (Button(label=_spelling(ctx, command), command=f"/{command.name}") for command in commands)
+    return respond("\n".join((ctx.say(f"help.topic_{topic}"), *lines)), *buttons, ctx.button("help.back", "/help"))
 
 
-def introduction(visit: Visit) -> Outgoing:
-    return visit.tell(
+def introduction(ctx: Context) -> Response:
+    return ctx.tell(
         "help.introduction",
-        visit.button("help.first_note", "/note"),
-        visit.button("help.first_mission", "/mission interview"),
-        visit.button("help.first_name", "/profile name"),
-        visit.button("help.first_cast", "/cast"),
-        visit.button("settings.button", "/settings"),
+        ctx.button("help.first_note", "/note"),
+        ctx.button("help.first_mission", "/mission interview"),
+        ctx.button("help.first_name", "/profile name"),
+        ctx.button("help.first_cast", "/cast"),
+        ctx.button("settings.button", "/settings"),
     )
 
 
-def _spelling(visit: Visit, command: Command) -> str:
-    return f"/{command.alias if visit.language == 'ja' else command.name}"
+def _spelling(ctx: Context, command: Command) -> str:
+    return f"/{command.alias if ctx.language == 'ja' else command.name}"

@@ -1,1 +1,1 @@
-"""Exporting and erasing a person's data."""
+"""A person's say over their data: how much is kept, exporting it and erasing it."""

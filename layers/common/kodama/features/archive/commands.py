@@ -1,73 +1,98 @@
-"""/export and /erase."""
+"""/export, /erase and /privacy."""
 
-import io
 import shlex
 import unicodedata
 from datetime import timedelta
 from urllib.parse import urlsplit
-from zipfile import ZIP_DEFLATED, ZipFile
 
-from kodama.aws.keys import Folder, Shelf
-from kodama.chat.context import NotForMe, Visit
-from kodama.features.archive import exporting
-from kodama.forgetting import erasure as erasing
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response, expect, respond
+from kodama.aws.keys import Shelf
+from kodama.chat.context import ChatContext, Handler, NotAnAnswer
+from kodama.chat.keywords import subcommand
+from kodama.features.archive import actions
 from kodama.forgetting.tombstones import tombstone_of
-from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.people.model import Person, Privacy, Room
 from kodama.records import Record
 
-_LINK_MINUTES = 15
 _CONFIRM_MINUTES = 10
 _YES = {"confirm", "yes", "erase", "はい", "確定", "消去"}
 _NO = {"cancel", "no", "いいえ", "やめる", "キャンセル"}
 
 
-def export(visit: Visit, _text: str) -> Outgoing:
-    app, person = visit.app, visit.person
-    packed = io.BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED) as bundle:
-        for name, content in exporting.lay_out(exporting.of_person(app, person), visit.language).items():
-            bundle.writestr(name, content)
-    path = Folder.EXPORTS.path(person.id, "kodama-export.zip")
-    app.bucket.put(path, packed.getvalue(), content_type="application/zip")
-    app.bucket.purge(path, keep_current=True)
-    link = app.bucket.link(path, seconds=_LINK_MINUTES * 60)
-    lines = [visit.say("archive.exported", minutes=_LINK_MINUTES)]
+def export(ctx: Context, _: str) -> Response:
+    link, lines = invoke(actions.export, ctx), [ctx.say("archive.exported", minutes=actions.LINK_MINUTES)]
     if urlsplit(link).netloc.endswith(".invalid"):
-        lines.append(visit.say("archive.local_link", who=shlex.quote(person.account.removeprefix("local:"))))
+        lines.append(ctx.say("archive.local_link", who=shlex.quote(ctx.person.account.removeprefix("local:"))))
     # On its own, since a signed link nearly fills a message on Discord.
-    return Outgoing(bubbles=(Bubble(text="\n".join(lines)), Bubble(text=link)))
+    return respond("\n".join(lines)) + respond(link)
 
 
-def erase(visit: Visit, text: str) -> Outgoing:
-    app, word = visit.app, unicodedata.normalize("NFKC", text).lower().strip(" .!。")
-    if visit.answering and word not in _YES | _NO:
-        raise NotForMe
-    asked = Shelf.LIMIT.key(visit.person.id, "erase asked")
+def erase(ctx: ChatContext, text: str) -> Response:
+    app, word = ctx.app, unicodedata.normalize("NFKC", text).lower().strip(" .!。")
+    if ctx.answering and word not in _YES | _NO:
+        raise NotAnAnswer
+    asked = Shelf.LIMIT.key(ctx.person.id, "erase asked")
     if word in _NO:
         app.table.delete(asked)
-        return visit.tell("archive.kept")
+        return ctx.tell("archive.kept")
     # Discord keeps old buttons, so one pressed by mistake next week only asks again.
-    if word in _YES and (app.table.get(asked, Record) or _is_under_way(visit)):
-        visit.receipt = visit.receipt.but(traceless=True)
-        erasing.begin(app, visit.person.scopes)
-        visit.afterwards(finish_erasing, people=" ".join(visit.person.scopes))
-        return visit.tell("archive.erased")
+    if word in _YES and (app.table.get(asked, Record) or _is_under_way(ctx)):
+        return ctx.tell("archive.erased") + invoke(actions.erase, ctx).effects
     app.table.put(asked, Record(), expires=app.now() + timedelta(minutes=_CONFIRM_MINUTES))
-    if visit.served:
-        visit.expect("/erase", minutes=_CONFIRM_MINUTES)
-    return visit.tell(
-        "archive.sure_linked" if visit.person.linked else "archive.sure",
-        visit.button("archive.erase_button", "/erase confirm"),
-        visit.button("archive.export_button", "/export"),
-        visit.button("archive.cancel_button", "/erase cancel"),
+    question = ctx.tell(
+        "archive.sure_linked" if ctx.person.linked else "archive.sure",
+        ctx.button("archive.erase_button", "/erase confirm"),
+        ctx.button("archive.export_button", "/export"),
+        ctx.button("archive.cancel_button", "/erase cancel"),
         minutes=_CONFIRM_MINUTES,
     )
+    return question + expect("/erase", minutes=_CONFIRM_MINUTES) if ctx.served else question
 
 
-def finish_erasing(visit: Visit, people: str) -> None:
-    erasing.finish(visit.app, people.split())
-
-
-def _is_under_way(visit: Visit) -> bool:
-    tombstone = tombstone_of(visit.app, visit.person.id)
+def _is_under_way(ctx: Context) -> bool:
+    tombstone = tombstone_of(ctx.app, ctx.person.id)
     return tombstone is not None and tombstone.stage == "begun"
+
+
+def privacy(ctx: Context, text: str) -> Response:
+    word, rest = subcommand(text)
+    if word in list(Privacy):
+        return _explained(ctx, invoke(actions.set_privacy, ctx, Privacy(word)))
+    if ctx.place.private:
+        return _explained(ctx, ctx.person)
+    if word in ("out", "in"):
+        return _explained(ctx, invoke(actions.opt_out, ctx, word == "out"))
+    if word == "erase" and subcommand(rest)[0] == "on":
+        invoke(actions.erase_here, ctx)
+        return ctx.tell("privacy.erased", ctx.button("privacy.out_button", "/privacy out"))
+    if word == "erase":
+        sure = ctx.button("privacy.erase_yes_button", "/privacy erase yes")
+        return ctx.tell("privacy.erase_sure", sure, ctx.button("memories.cancel_button", "/privacy"))
+    if word == "summaries":
+        summaries = "\n\n".join(f"{it.character}: {it.text}" for it in invoke(actions.summaries, ctx))
+        return respond(summaries or ctx.say("privacy.no_summaries"))
+    return _explained(ctx, ctx.room or Room(id=ctx.scope, place=ctx.place))
+
+
+def _explained(ctx: Context, owner: Person | Room) -> Response:
+    level = owner.privacy
+    lines = [
+        ctx.say("privacy.level", level=ctx.say(f"privacy.name_{level}")),
+        ctx.say(f"privacy.about_{level}"),
+        ctx.say("privacy.about_private" if ctx.place.private else "privacy.about_room"),
+        ctx.say("privacy.about_owner"),
+    ]
+    buttons = [ctx.button(f"privacy.name_{other}", f"/privacy {other}") for other in Privacy if other is not level]
+    if isinstance(owner, Room):
+        out = ctx.person.id in owner.opted_out
+        lines += [ctx.say("privacy.you_are_out")] if out else []
+        more = {"in" if out else "out": "", "mine": "/memories", "page": "/profile", "summaries": "", "erase": ""}
+        buttons += [
+            ctx.button(f"privacy.{name}_button", command or f"/privacy {name}") for name, command in more.items()
+        ]
+    return respond("\n\n".join(lines), *buttons)
+
+
+HANDLERS: dict[str, Handler] = {it.__name__: it for it in (export, erase, privacy)}

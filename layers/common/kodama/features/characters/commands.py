@@ -1,75 +1,93 @@
-"""/profile: the asker's page in the friend book, to see and to correct."""
+"""/cast and /profile."""
 
-from typing import Any
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from kodama.aws.keys import Shelf
-from kodama.chat.context import Visit
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response, expect, respond
+from kodama.chat import screening
+from kodama.chat.context import ChatContext, Handler
 from kodama.chat.keywords import means, subcommand
-from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
-from kodama.memory.facts import read_facts
-from kodama.messages.outgoing import Outgoing, notice
+from kodama.chat.names import name_of
+from kodama.chat.scenes import cast_of
+from kodama.chat.speaking import bubble_of
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Reply
+from kodama.features.characters import actions
+from kodama.guard.screen import Verdict
+from kodama.llm.config import ModelConfig
+from kodama.messages.outgoing import Button
 from kodama.personas.library import PersonaLibrary
-from kodama.runtime.events import is_hidden
+from kodama.personas.model import Persona
 from kodama.texts import Problem
-from kodama.when import dates
 
-_FACTS = 10
+_BUTTONS = 6
 
 
-def profile(visit: Visit, text: str) -> Outgoing:
-    action, rest = subcommand(text)
-    if action in ("name", "about") and not rest:
-        visit.expect(f"/profile {action}")
-        return visit.tell(f"profile.ask_{action}", visit.button("memories.cancel_button", "/profile"))
-    if means(text, "clear"):
-        _write(visit, **dict(Page()))
-    elif text and text != "show":
-        field, value = (
-            ("name", " ".join(rest.split())) if action == "name" else ("profile", rest if action == "about" else text)
-        )
-        if len(value) > LONGEST[field]:
-            raise Problem("profile.too_long", most=LONGEST[field])
-        _write(visit, **{field: value})
-    if visit.place.private or is_hidden(visit.incoming) or text == "show":
-        return _shown(visit)
-    return visit.tell(
-        "profile.saved_in_public" if text else "profile.in_public", visit.button("profile.show_button", "/profile show")
+def cast(ctx: ChatContext, text: str) -> Response:
+    library = ctx.app.shared(PersonaLibrary)
+    if not text:
+        return _choices(ctx, library.all(ctx.language))
+    try:
+        chosen = invoke(actions.cast, ctx, [text])  # One character's name may have spaces in it.
+    except Problem:
+        chosen = invoke(actions.cast, ctx, [name for name in re.split(r"[\s,、]+", text) if name])
+    personas = cast_of(replace(ctx, talk=ctx.talk.but(cast=chosen)))
+    lines, buttons = [ctx.say("cast.now", names=", ".join(persona.name for persona in personas))], []
+    if chosen != (PAST_SELF,) and not ModelConfig.of(ctx.app.settings).has_chat:
+        lines.append(ctx.say("chat.no_model"))
+    elif chosen != (PAST_SELF,) and ctx.place.private and not ctx.person.journal_shared:
+        lines.append(ctx.say("cast.journal_is_private"))
+        buttons.append(ctx.button("settings.journal_on_button", "/settings journal on"))
+    news = respond("\n".join(lines), *buttons, ctx.button("settings.cast_button", "/cast"))
+    arrivals = (p for p in personas if p.id not in ctx.talk.cast and p.greeting)
+    greetings = (Reply(speaker=p.id, name=p.name, text=p.greeting) for p in arrivals)
+    return news + Response(
+        bubbles=tuple(bubble_of(ctx, it) for it in greetings if screening.judge(ctx, it.text) is Verdict.OK)
     )
 
 
-def _books(visit: Visit) -> list[tuple[str, str]]:
-    """Each realm that has a page for the asker, and their id there."""
-    if visit.place.private:
-        return [(scope, scope) for scope in visit.scopes]
-    return [(realm_of(visit.app, visit.place), visit.person.id)]
+def _choices(ctx: ChatContext, personas: Sequence[Persona]) -> Response:
+    present = ctx.talk.cast
+    lines = (f"{'●' if p.id in present else '○'} {p.name} ({p.id})\n{p.tagline}".strip() for p in personas)
+    buttons = [Button(label=persona.name, command=f"/cast {persona.id}") for persona in personas[:_BUTTONS]]
+    if len(present) < actions.MOST_IN_A_CAST:
+        absent = [persona for persona in personas if persona.id not in present][:_BUTTONS]
+        buttons += [Button(label=f"+ {p.name}", command=" ".join(("/cast", *present, p.id))) for p in absent]
+    return respond("\n\n".join((ctx.say("cast.choose", most=actions.MOST_IN_A_CAST), *lines)), *buttons)
 
 
-def _write(visit: Visit, **fields: Any) -> None:
-    for realm, who in _books(visit):
-        visit.app.table.update(Shelf.PAGE.key(realm, who), Page, lambda page: (page or Page()).but(**fields))
-
-
-def _shown(visit: Visit) -> Outgoing:
-    app, (realm, who) = visit.app, _books(visit)[0]
-    page, library = read_pages(app, [realm], [who])[who], app.shared(PersonaLibrary)
-    blocks = [visit.say("profile.page", name=page.name or visit.person.name or "—", about=page.profile or "—")]
-    for character, impression in page.impressions.items():
-        persona, liking = library.get(character, visit.language), round(page.affinity(character, app.now()))
-        name = persona.name if persona else character
-        blocks.append(
-            visit.say(
-                "profile.impression", name=name, liking=liking, text=impression.text, topic=impression.topic or "—"
-            )
+def profile(ctx: ChatContext, text: str) -> Response:
+    word, rest = subcommand(text)
+    if word in ("name", "about") and not rest:
+        return ctx.tell(f"profile.ask_{word}", ctx.button("memories.cancel_button", "/profile")) + expect(
+            f"/profile {word}"
         )
-        visit.cite(impression.sources)
-    facts = [fact for fact in read_facts(app, visit.scopes, [who for _, who in _books(visit)]) if not fact.closed][
-        -_FACTS:
-    ]
-    if facts:
-        visit.cite(source for fact in facts for source in fact.sources)
-        lines = (
-            f"{dates.day(f.time, visit.person.zone, visit.language)}  {f.text}  #{f.sources[0][:6]}" for f in facts
-        )
-        blocks.append("\n".join((visit.say("profile.facts"), *lines)))
-    buttons = (visit.button(f"profile.{name}_button", f"/profile {name}") for name in ("name", "about", "clear"))
-    return notice("\n\n".join(blocks), *buttons)
+    if means(text, "clear"):
+        invoke(actions.clear_profile, ctx)
+    elif word == "name":
+        invoke(actions.set_profile, ctx, name=rest)
+    elif text and text != "show":
+        invoke(actions.set_profile, ctx, about=rest if word == "about" else text)
+    if ctx.place.private or ctx.incoming.is_hidden or text == "show":
+        return _page(ctx)
+    show = ctx.button("profile.show_button", "/profile show")
+    return ctx.tell("profile.saved_in_public" if text else "profile.in_public", show)
+
+
+def _page(ctx: Context) -> Response:
+    found = invoke(actions.get_profile, ctx)
+    page, facts = found.value
+    blocks = [ctx.say("profile.page", name=page.name or ctx.person.name or "—", about=page.profile or "—")]
+    for character, it in page.impressions.items():
+        name, liking = name_of(ctx, character), round(page.affinity(character, ctx.app.now()))
+        blocks.append(ctx.say("profile.impression", name=name, liking=liking, text=it.text, topic=it.topic or "—"))
+    if lines := [f"{ctx.day(fact.time)}  {fact.text}  #{fact.sources[0][:6]}" for fact in facts]:
+        blocks.append("\n".join((ctx.say("profile.facts"), *lines)))
+    buttons = (ctx.button(f"profile.{name}_button", f"/profile {name}") for name in ("name", "about", "clear"))
+    return respond("\n\n".join(blocks), *buttons) + found.effects
+
+
+HANDLERS: dict[str, Handler] = {"cast": cast, "profile": profile}

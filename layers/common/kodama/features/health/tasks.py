@@ -1,14 +1,20 @@
 """The daily check. A problem is noted until it goes away, so the owner hears of it once."""
 
+import json
 from datetime import timedelta
 
+from kodama.actions.context import Context
+from kodama.actions.result import Response, after_send, respond
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
 from kodama.aws.keys import STACK, Key, Shelf
 from kodama.aws.scheduler import schedule_name
+from kodama.chat.context import ChatContext
+from kodama.conversation.receipts import Step
 from kodama.features.health.ailments import EXAMINATIONS, Ailment
 from kodama.llm.errors import ModelError
 from kodama.log import log_failure
+from kodama.manners.gate import quiet_now
 from kodama.manners.store import get_manners
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
@@ -68,6 +74,27 @@ def call_on(app: App, owner: Person) -> None:
         app.queue.send(task)
     else:
         app.scheduler.put(name, at, task)
+
+
+def fire(ctx: ChatContext) -> Response:
+    """Tell the owner what the check found."""
+    if not (ctx.person.owner and ctx.served) or ctx.talk.away or not (news := untold(ctx.app, ctx.person)):
+        return Response()
+    if quiet_now(ctx.app, ctx.person):
+        call_on(ctx.app, ctx.person)
+        return Response()
+    lines = [f"- {noted.ailment.say(ctx.language)}" for noted in news.values()]
+    text = "\n".join((ctx.say("health.heading"), *lines, ctx.say("health.footer")))
+    return respond(text) + note_owner_told.later(names=json.dumps([key.name for key in news]))
+
+
+@after_send(Step.NOTE_OWNER_TOLD)
+def note_owner_told(ctx: Context, names: str) -> None:
+    def told(noted: Noted | None) -> Noted | None:
+        return noted and noted.but(told=tuple(dict.fromkeys((*noted.told, ctx.person.id))))
+
+    for name in json.loads(names):
+        ctx.app.table.update(Shelf.HEALTH.key(STACK, name), Noted, told)
 
 
 def _note(app: App, subject: str, ailments: list[Ailment]) -> None:

@@ -1,22 +1,36 @@
-"""Journal entries: recorded, filed under a category, and acknowledged in a line."""
+"""Writing journal entries, and keeping their categories."""
+
+import re
+from typing import Literal
 
 from pydantic import BaseModel
 
-from kodama.chat import screening as guarding
+from kodama.actions.action import READS, WRITES, action
+from kodama.actions.context import Caller, Context
+from kodama.actions.memories import own_memory
+from kodama.actions.result import Effects, Result
+from kodama.chat import screening
 from kodama.chat.attachments import Heard
-from kodama.chat.context import Visit
-from kodama.chat.recording import keep
+from kodama.chat.context import ChatContext
+from kodama.chat.recording import keep, keep_turn
+from kodama.conversation.talk import choose
+from kodama.forgetting.sweep import Doomed, sweep_in
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
-from kodama.memory import recall
-from kodama.memory.categories import find_category, guess_category, label
-from kodama.messages.outgoing import Outgoing
-from kodama.people.model import Privacy
+from kodama.memory import recall, store
+from kodama.memory.categories import category_of, find_category, guess_category, label
+from kodama.memory.model import Memory
+from kodama.memory.terms import normalise
+from kodama.people.directory import prefer
+from kodama.people.model import Person, Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
+from kodama.texts import Problem
 
+# LINE shows at most 13 buttons.
+_MOST_CATEGORIES = 12
 _FILING_SECONDS = 8
 
 
@@ -24,36 +38,84 @@ class Filing(BaseModel):
     category: str = ""
 
 
-def acknowledge(visit: Visit, heard: Heard, *, category: str = "") -> Outgoing:
-    """With a `category`, the person has chosen it themselves."""
+@action("journal.note", WRITES, Caller.COMMAND, private=True)
+def note(ctx: ChatContext, heard: Heard, category: str = "") -> Result[Memory]:
+    """Keep a message as an entry. With a `category`, the person has chosen it themselves."""
     if not heard.memories:
-        return visit.tell("journal.nothing_to_note")
-    if visit.privacy is Privacy.OFF:
-        return visit.tell("journal.privacy_off", visit.button("privacy.button", "/privacy"))
-    filed = category or _file(visit, heard.text)
+        raise Problem("journal.nothing_to_note")
+    if ctx.privacy is Privacy.OFF:
+        raise Problem("journal.privacy_off")
+    filed = category or _category_for(ctx, heard.text)
     entries = [
         m.but(category=filed, category_confirmed=bool(category), journal=True, expires=None) for m in heard.memories
     ]
-    keep(visit, *entries)
-    visit.keep_turn(text=heard.text, memories=tuple(entry.id for entry in entries), journal=True)
-    if not visit.offline:
-        repeated = recall.repeats(recall.catch_up(visit.app, visit.scopes), entries[0])
-        visit.receipt = visit.receipt.but(repeated=tuple(repeated[-3:]))
-    buttons = [visit.button("journal.refile_button", f"/categories file {entries[0].id}")]
-    if visit.talk.mode == "journal":
-        buttons.append(visit.button("journal.reply_button", "/mode reply"))
-    return visit.tell("journal.noted", *buttons, category=label(filed, visit.language))
+    turn = keep_turn(ctx, text=heard.text, memories=tuple(entry.id for entry in entries), journal=True)
+    repeated = [] if ctx.offline else recall.repeats(recall.catch_up(ctx.app, ctx.scopes), entries[0])
+    return Result(entries[0], keep(ctx, entries) + turn + Effects(repeated=tuple(repeated[-3:])))
 
 
-def _file(visit: Visit, text: str) -> str:
-    categories = visit.person.categories
+@action("journal.set_mode", WRITES, private=True)
+def set_mode(ctx: Context, mode: Literal["reply", "journal"]) -> None:
+    choose(ctx.app, ctx.place, mode=mode)
+
+
+@action("journal.count", READS, private=True)
+def count_by_category(ctx: Context) -> dict[str, int]:
+    return recall.category_counts(recall.catch_up(ctx.app, ctx.scopes))
+
+
+@action("journal.add_category", WRITES, private=True)
+def add_category(ctx: Context, name: str) -> Person:
+    name, known = normalise(name).lstrip("#"), ctx.person.categories
+    if not re.fullmatch(r"[\w-]{1,20}", name):
+        raise Problem("journal.bad_category")
+    if find_category(name, known):
+        return ctx.person
+    if len(known) >= _MOST_CATEGORIES:
+        raise Problem("journal.too_many_categories", most=_MOST_CATEGORIES)
+    return prefer(ctx.app, ctx.person, categories=(*known[:-1], name, known[-1]))
+
+
+@action("journal.remove_category", WRITES, private=True)
+def remove_category(ctx: Context, name: str) -> Person:
+    person, category = ctx.person, category_of(ctx.person, name)
+    # The last one takes whatever fits nowhere else.
+    if category == person.categories[-1]:
+        raise Problem("journal.last_category", name=label(category, ctx.language))
+    if any(category in shared for shared in person.guests.values()):
+        raise Problem("journal.category_is_shared", name=label(category, ctx.language))
+    strengths = {other: strength for other, strength in person.strengths.items() if other != category}
+    return prefer(
+        ctx.app, person, categories=tuple(it for it in person.categories if it != category), strengths=strengths
+    )
+
+
+@action("journal.set_strength", WRITES, private=True)
+def set_strength(ctx: Context, name: str, strength: float) -> Person:
+    """How readily a category's memories come to mind; 1 is ordinary."""
+    if not 0.1 <= strength <= 3:
+        raise Problem("journal.bad_strength", value=f"{strength:g}")
+    return prefer(ctx.app, ctx.person, strengths=ctx.person.strengths | {category_of(ctx.person, name): strength})
+
+
+@action("journal.file", WRITES, private=True)
+def file(ctx: Context, memory_id: str, name: str) -> str:
+    memory, category = own_memory(ctx, memory_id), category_of(ctx.person, name)
+    store.change(ctx.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=True))
+    if category != memory.category:
+        sweep_in(ctx.app, list(ctx.person.guests), Doomed(frozenset({memory.id})))
+    return category
+
+
+def _category_for(ctx: Context, text: str) -> str:
+    categories = ctx.person.categories
     guess = guess_category(text, categories) or categories[-1]
-    if guarding.judge(visit, text) is not Verdict.OK:
+    if screening.judge(ctx, text) is not Verdict.OK:
         return guess
-    template = visit.app.shared(PersonaLibrary).template("filing", visit.language)
+    template = ctx.app.shared(PersonaLibrary).template("filing", ctx.language)
     messages = [Message("system", fill(template, categories=", ".join(categories))), Message("user", text[:2000])]
     try:
-        with Meter(visit.app, visit.payer, "journal") as meter:
+        with Meter(ctx.app, ctx.payer, "journal") as meter:
             timeout = meter.config.timeout if meter.config.timeout_is_set else _FILING_SECONDS
             answer = meter.ask(messages, Filing, timeout=timeout, max_tokens=40)
     except ModelError:

@@ -8,25 +8,27 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from kodama.actions.context import Context
+from kodama.actions.result import AfterSend, Effects, Response, after_send, respond
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.scheduler import schedule_name
-from kodama.chat import screening as guarding
-from kodama.chat.context import Visit
+from kodama.chat import screening
+from kodama.chat.context import ChatContext
+from kodama.chat.recording import keep_turn
+from kodama.chat.scenes import Stage
 from kodama.chat.speaking import bubble_of
 from kodama.clipping import clipped
+from kodama.conversation.receipts import Step
 from kodama.conversation.talk import get_talk
 from kodama.conversation.turns import Reply, recent_turns
 from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY, Beat, Cue, beats_of
-from kodama.features.listening.lines import Alarming, players_of, set_the_stage, write_line
+from kodama.features.listening.lines import Alarming, set_the_stage, write_line
 from kodama.features.listening.sleep_slots import leave_to_wait
-from kodama.guard.screen import Verdict
 from kodama.ids import digest
-from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, ModelRejected, OverBudget, Refused
 from kodama.log import log_failure
 from kodama.messages.channel import Blocked, ChannelDown
 from kodama.messages.incoming import Incoming, Kind
-from kodama.messages.outgoing import Bubble, Outgoing, notice
 from kodama.people.model import Privacy
 from kodama.records import Record
 
@@ -50,193 +52,175 @@ class Banter(Record):
     players: tuple[str, ...]
 
 
-def begin(visit: Visit, topic: str) -> Outgoing:
-    players = players_of(visit)
-    if objection := _objection(visit, topic, len(players)):
-        return objection
+def begin(ctx: ChatContext, topic: str, players: tuple[str, ...]) -> Response:
     banter = Banter(
-        id=digest(visit.place.conversation, visit.incoming.id, length=10),
-        event=visit.incoming.id,
-        asked=visit.incoming.time,
-        started=visit.app.now(),
-        person=visit.person.id,
+        id=digest(ctx.place.conversation, ctx.request, length=10),
+        event=ctx.request,
+        asked=ctx.time,
+        started=ctx.app.now(),
+        person=ctx.person.id,
         topic=clipped(topic, _TOPIC_CHARS),
-        players=tuple(persona.id for persona in players),
+        players=players,
     )
-    end(visit)
-    if not _can_take_its_time(visit):
-        visit.hold_back()
-        return _opening(visit, banter, beats_of(banter.id, banter.players, LINES_IN_ONE_REPLY))
-    opening = _opening(visit, banter, beats_of(banter.id, banter.players)[:1])
-    if visit.receipt.turn is None:
+    end(ctx)
+    if not _can_take_its_time(ctx):
+        return _opening(ctx, banter, beats_of(banter.id, players, LINES_IN_ONE_REPLY)) + Effects(no_push=True)
+    opening = _opening(ctx, banter, beats_of(banter.id, players)[:1])
+    if opening.turn is None:
         return opening
-    visit.app.table.put(_key(visit), banter, expires=banter.started + _LONGEST)
-    _then(visit, banter, 1)
-    bubbles = (Bubble(text=visit.say("listening.banter_begins")), *opening.bubbles)
-    return Outgoing(bubbles=bubbles, buttons=(visit.button("listening.stop_button", "/banter off"),))
+    ctx.app.table.put(_key(ctx), banter, expires=banter.started + _LONGEST)
+    return (
+        ctx.tell("listening.banter_begins", ctx.button("listening.stop_button", "/banter off"))
+        + opening
+        + _then(ctx, banter, 1)
+    )
 
 
-def end(visit: Visit, *, only: str = "") -> bool:
+def end(ctx: Context, only: str = "") -> bool:
     """Says whether one was under way. Its next task finds nothing, and stops."""
-    banter = visit.app.table.get(_key(visit), Banter)
+    banter = ctx.app.table.get(_key(ctx), Banter)
     if found := banter is not None and only in ("", banter.id):
-        visit.app.table.delete(_key(visit))
+        ctx.app.table.delete(_key(ctx))
     return found
 
 
-def fire(visit: Visit) -> Outgoing | None:
-    banter, number = visit.app.table.get(_key(visit), Banter), int(visit.incoming.arguments["line"])
-    if banter is None or banter.id != visit.incoming.arguments["banter"]:
-        return None
+end_banter = AfterSend(Step.END_BANTER, end)
+
+
+def fire(ctx: ChatContext) -> Response:
+    banter, number = ctx.app.table.get(_key(ctx), Banter), int(ctx.incoming.arguments["line"])
+    if banter is None or banter.id != ctx.incoming.arguments["banter"]:
+        return Response()
     beat = beats_of(banter.id, banter.players)[number]
-    if _PAUSE_FIRST.items() <= visit.incoming.arguments.items() and not _pause(visit, beat):
-        _schedule(visit, _task(visit, banter.id, number, visit.app.now() + timedelta(seconds=beat.pause)))
-        return None
-    outgoing = None if _gives_way(visit, banter) else _say(visit, banter, beat)
-    if visit.receipt.turn and number + 1 < LINES:
-        _then(visit, banter, number + 1)
-    else:
-        visit.afterwards(end, only=banter.id)
-    return outgoing
-
-
-def carry_on(visit: Visit, banter: str, line: str, due: str, through: str) -> None:
-    task = _task(visit, banter, int(line), datetime.fromisoformat(due))
-    if through == "queue" and visit.attempt.alone:
-        visit.app.queue.send(replace(task, arguments={**task.arguments, **_PAUSE_FIRST}))
-    else:
-        _schedule(visit, task)
-
-
-def _objection(visit: Visit, topic: str, players: int) -> Outgoing | None:
-    if (verdict := guarding.judge(visit, topic)) is Verdict.CRISIS:
-        return guarding.care(visit)
-    if pause := guarding.pause(visit):
-        return pause
-    if verdict is Verdict.REFUSE:
-        return guarding.refuse(visit)
-    if players < 2:
-        key = (
-            "listening.past_self_sits_out" if len(visit.talk.cast) > 1 and visit.place.private else "listening.need_two"
-        )
-        return visit.tell(key, visit.button("listening.cast_button", "/cast"))
-    return None if ModelConfig.of(visit.app.settings).has_chat else visit.tell("chat.no_model")
-
-
-def _can_take_its_time(visit: Visit) -> bool:
-    """Later lines need unasked messages that cost no quota, and the earlier lines on record."""
-    try:
-        is_free = visit.channel.quota(visit.place) is None
-    except ChannelDown:
-        return False
-    return is_free and visit.privacy is not Privacy.OFF and visit.channel.obstacle(visit.place) is None
-
-
-def _opening(visit: Visit, banter: Banter, beats: list[Beat]) -> Outgoing:
-    visit.beside(visit.channel.show_typing, visit.incoming)
-    stage = set_the_stage(visit, banter.topic, banter.players)
-    said: list[Reply] = []
-    trouble: tuple[Bubble, ...] = ()
-    try:
-        for beat in beats:
-            said.append(write_line(visit, stage, beat, said, lines_left=len(beats) - len(said)))
-    except Alarming:
-        return guarding.care(visit)
-    except ModelError as error:
-        if isinstance(error, Refused) and not said:
-            return guarding.refuse(visit)
-        trouble = _broken_off(visit, error).bubbles
-    if said:
-        _keep(visit, *said)
-    return Outgoing(bubbles=(*(bubble_of(visit, reply) for reply in said), *trouble))
-
-
-def _pause(visit: Visit, beat: Beat) -> bool:
-    with leave_to_wait(visit, beat.pause + 1) as may_wait:
-        if may_wait:
-            visit.app.host.clock.sleep(beat.pause)
-        return may_wait
-
-
-def _say(visit: Visit, banter: Banter, beat: Beat) -> Outgoing | None:
-    visit.beside(visit.channel.show_typing, visit.incoming)
-    said = [reply for turn in visit.turns if _is_its_own(banter, turn.event) for reply in turn.replies]
-    try:
-        reply = write_line(visit, set_the_stage(visit, banter.topic, banter.players), beat, said)
-    except Alarming:
-        return guarding.care(visit)
-    except ModelError as error:
-        return _broken_off(visit, error)
-    # Someone may have spoken while the line was being written.
-    if _gives_way(visit, banter):
-        return None
-    _keep(visit, reply)
-    asides = {Cue.AWAY: "listening.steps_away", Cue.CLOSE: "listening.banter_over"}
-    aside = (Bubble(text=visit.say(asides[beat.cue], name=reply.name)),) if beat.cue in asides else ()
-    return Outgoing(bubbles=(bubble_of(visit, reply), *aside))
-
-
-def _gives_way(visit: Visit, banter: Banter) -> bool:
-    """Reads the conversation again, since people's messages are handled beside this lane."""
-    app, place = visit.app, visit.place
-    visit.talk, visit.turns = get_talk(app, place), recent_turns(app, visit.scope, place.conversation)
-    talk = visit.talk
-    return (
-        not visit.served
-        or talk.away
-        or app.table.get(_key(visit), Banter) != banter
-        or any(_is_its_own(banter, held.event) for held in talk.held)
-        or (talk.heard_at is not None and talk.heard_at > banter.started)
-        or any(turn.text and turn.time > banter.asked for turn in visit.turns)
-        or _someone_has_posted(visit, banter)
+    if _PAUSE_FIRST.items() <= ctx.incoming.arguments.items() and not _pause(ctx, beat):
+        _schedule(ctx, _task(ctx, banter.id, number, ctx.app.now() + timedelta(seconds=beat.pause)))
+        return Response()
+    floor = _unless_interrupted(ctx, banter)
+    said = _say(floor, banter, beat) if floor else Response()
+    return said + (
+        _then(ctx, banter, number + 1) if said.turn and number + 1 < LINES else end_banter.later(only=banter.id)
     )
 
 
-def _someone_has_posted(visit: Visit, banter: Banter) -> bool:
+@after_send(Step.CONTINUE_BANTER)
+def continue_banter(ctx: ChatContext, banter: str, line: str, due: str, through: str) -> None:
+    task = _task(ctx, banter, int(line), datetime.fromisoformat(due))
+    if through == "queue" and ctx.attempt.alone:
+        ctx.app.queue.send(replace(task, arguments={**task.arguments, **_PAUSE_FIRST}))
+    else:
+        _schedule(ctx, task)
+
+
+def _can_take_its_time(ctx: Context) -> bool:
+    """Later lines need unasked messages that cost no quota, and the earlier lines on record."""
+    try:
+        is_free = ctx.channel.quota(ctx.place) is None
+    except ChannelDown:
+        return False
+    return is_free and ctx.privacy is not Privacy.OFF and ctx.channel.obstacle(ctx.place) is None
+
+
+def _opening(ctx: ChatContext, banter: Banter, beats: list[Beat]) -> Response:
+    said, trouble = list[Reply](), Response()
+    with ctx.typing():
+        stage = set_the_stage(ctx, banter.topic, banter.players)
+        try:
+            for beat in beats:
+                said.append(write_line(ctx, stage, beat, said, lines_left=len(beats) - len(said)))
+        except Alarming:
+            return screening.care(ctx)
+        except ModelError as error:
+            trouble = screening.refuse(ctx) if isinstance(error, Refused) and not said else _broken_off(ctx, error)
+    return _kept(ctx, stage, *said) + trouble if said else trouble
+
+
+def _pause(ctx: Context, beat: Beat) -> bool:
+    with leave_to_wait(ctx, beat.pause + 1) as may_wait:
+        if may_wait:
+            ctx.app.host.clock.sleep(beat.pause)
+        return may_wait
+
+
+def _say(ctx: ChatContext, banter: Banter, beat: Beat) -> Response:
+    said = [reply for turn in ctx.turns if _is_its_own(banter, turn.event) for reply in turn.replies]
+    try:
+        with ctx.typing():
+            reply = write_line(ctx, stage := set_the_stage(ctx, banter.topic, banter.players), beat, said)
+    except Alarming:
+        return screening.care(ctx)
+    except ModelError as error:
+        return _broken_off(ctx, error)
+    # Someone may have spoken while the line was being written.
+    if not (floor := _unless_interrupted(ctx, banter)):
+        return Response()
+    asides = {Cue.AWAY: "listening.steps_away", Cue.CLOSE: "listening.banter_over"}
+    return _kept(floor, stage, reply) + respond(
+        ctx.say(asides[beat.cue], name=reply.name) if beat.cue in asides else ""
+    )
+
+
+def _unless_interrupted(ctx: ChatContext, banter: Banter) -> ChatContext | None:
+    """The conversation read afresh, since people's messages are handled beside this lane. None if it must give way."""
+    app, place = ctx.app, ctx.place
+    talk, turns = get_talk(app, place), recent_turns(app, ctx.scope, place.conversation)
+    interrupted = (
+        not ctx.served
+        or talk.away
+        or app.table.get(_key(ctx), Banter) != banter
+        or any(_is_its_own(banter, held.event) for held in talk.held)
+        or (talk.heard_at is not None and talk.heard_at > banter.started)
+        or any(turn.text and turn.time > banter.asked for turn in turns)
+        or _someone_has_posted(ctx, banter)
+    )
+    return None if interrupted else replace(ctx, talk=talk, turns=turns)
+
+
+def _someone_has_posted(ctx: Context, banter: Banter) -> bool:
     """A blank message of ours is a command that is still being thought about."""
-    if visit.channel.abilities.has_history:
+    if ctx.channel.abilities.has_history:
         with suppress(Blocked, ChannelDown):
-            later = (one for one in visit.channel.history(visit.place, limit=_LOOK_BACK) if one.time > banter.asked)
+            later = (one for one in ctx.channel.history(ctx.place, limit=_LOOK_BACK) if one.time > banter.asked)
             return any(not one.from_bot or (one.ours and not one.text) for one in later)
     return False
 
 
-def _broken_off(visit: Visit, error: ModelError) -> Outgoing:
+def _broken_off(ctx: Context, error: ModelError) -> Response:
     if isinstance(error, OverBudget):
-        return visit.tell("listening.banter_over_budget")
+        return ctx.tell("listening.banter_over_budget")
     if isinstance(error, Refused):
-        return visit.tell("listening.banter_over")
-    log_failure("no line from the model", error, event=visit.incoming.id)
-    return notice(visit.say(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy"))
+        return ctx.tell("listening.banter_over")
+    log_failure("no line from the model", error, event=ctx.request)
+    return ctx.tell(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy")
 
 
-def _keep(visit: Visit, *replies: Reply) -> None:
+def _kept(ctx: ChatContext, stage: Stage, *replies: Reply) -> Response:
     # As overheard talk it counts little towards a summary, and doesn't pass for a person having spoken.
-    visit.keep_turn(*replies, overheard=True, time=visit.app.now())
+    turn = keep_turn(ctx, *replies, overheard=True, time=ctx.app.now())
+    return Response(bubbles=tuple(bubble_of(ctx, reply) for reply in replies), forgettings=stage.forgettings) + turn
 
 
-def _then(visit: Visit, banter: Banter, number: int) -> None:
+def _then(ctx: Context, banter: Banter, number: int) -> Effects:
     beat = beats_of(banter.id, banter.players)[number]
-    due = (visit.app.now() + timedelta(seconds=beat.pause)).isoformat()
+    due = (ctx.app.now() + timedelta(seconds=beat.pause)).isoformat()
     through = "scheduler" if beat.cue is Cue.BACK else "queue"
-    visit.afterwards(carry_on, banter=banter.id, line=str(number), due=due, through=through)
+    return continue_banter.later(banter=banter.id, line=str(number), due=due, through=through)
 
 
-def _task(visit: Visit, banter: str, number: int, due: datetime) -> Incoming:
+def _task(ctx: ChatContext, banter: str, number: int, due: datetime) -> Incoming:
     """A line has one id whichever way it comes, so it is said once."""
-    arguments, account = {"banter": banter, "line": str(number)}, visit.incoming.account
+    arguments, account = {"banter": banter, "line": str(number)}, ctx.incoming.account
     return Incoming(
-        f"{banter}-{number}", Kind.TASK, visit.place, due, account, task=_TASK, arguments=arguments, lane=_TASK
+        f"{banter}-{number}", Kind.TASK, ctx.place, due, account, task=_TASK, arguments=arguments, lane=_TASK
     )
 
 
-def _schedule(visit: Visit, task: Incoming) -> None:
-    visit.app.scheduler.put(schedule_name(visit.scope, _LETTER, task.id, task.time), task.time, task)
+def _schedule(ctx: Context, task: Incoming) -> None:
+    ctx.app.scheduler.put(schedule_name(ctx.scope, _LETTER, task.id, task.time), task.time, task)
 
 
 def _is_its_own(banter: Banter, event: str) -> bool:
     return event == banter.event or event.startswith(f"{banter.id}-")
 
 
-def _key(visit: Visit) -> Key:
-    return Shelf.LIMIT.key(visit.scope, "banter", visit.place.conversation)
+def _key(ctx: Context) -> Key:
+    return Shelf.LIMIT.key(ctx.scope, "banter", ctx.place.conversation)

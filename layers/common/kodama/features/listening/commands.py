@@ -2,68 +2,40 @@
 
 import re
 
-from kodama.chat.context import Visit
+from kodama.actions.action import invoke
+from kodama.actions.result import Response, respond
+from kodama.chat.context import ChatContext, Handler
 from kodama.chat.keywords import means, subcommand
-from kodama.features.listening import banter as bantering
-from kodama.features.listening import polling, store
-from kodama.features.listening.store import Listening
-from kodama.messages.channel import Blocked, Obstacle
-from kodama.messages.outgoing import Button, Outgoing, notice
+from kodama.features.listening import actions
+from kodama.features.listening.polling import explanation
 
-MOST_LISTENING = 20
 _ENOUGH = re.compile(r"(?:やめて|[止と]めて|ストップ|停止|終了|[終お]わり|おしまい|end|enough)[。.!！]*", re.IGNORECASE)
 
 
-def listen(visit: Visit, text: str) -> Outgoing:
-    if not visit.channel.abilities.has_history:
-        return visit.tell("listening.not_needed")
-    choice, listening = subcommand(text)[0], store.get_listening(visit.app, visit.place)
-    if choice == "on":
-        return _switch_on(visit, listening)
+def listen(ctx: ChatContext, text: str) -> Response:
+    if not ctx.channel.abilities.has_history:
+        return ctx.tell("listening.not_needed")
+    choice, (on, off) = (
+        subcommand(text)[0],
+        (ctx.button(f"listening.{it}_button", f"/listen {it}") for it in ("on", "off")),
+    )
+    if choice not in ("", "on", "off"):
+        return ctx.tell("listening.on_or_off", on, off)
+    if choice == "on" and (obstacle := invoke(actions.start_listening, ctx)):
+        return respond(explanation(ctx.language, obstacle), on)
     if choice == "off":
-        polling.stop(visit)
-    elif choice:
-        return visit.tell("listening.on_or_off", _button(visit, "on"), _button(visit, "off"))
-    elif listening:
-        return _is_on(visit)
-    return visit.tell("listening.is_off", _button(visit, "on"))
+        invoke(actions.stop_listening, ctx)
+    if not invoke(actions.is_listening, ctx):
+        return ctx.tell("listening.is_off", on)
+    if ctx.place.private:
+        return ctx.tell("listening.is_on", off)
+    return ctx.tell("listening.is_on_in_a_room", off, ctx.button("privacy.button", "/privacy"))
 
 
-def banter(visit: Visit, text: str) -> Outgoing:
+def banter(ctx: ChatContext, text: str) -> Response:
     if subcommand(text) in (("off", ""), ("cancel", "")) or means(text, "cancel") or _ENOUGH.fullmatch(text):
-        return visit.tell("listening.banter_stopped" if bantering.end(visit) else "listening.no_banter")
-    return bantering.begin(visit, text)
+        return ctx.tell("listening.banter_stopped" if invoke(actions.stop_banter, ctx) else "listening.no_banter")
+    return invoke(actions.start_banter, ctx, text)
 
 
-def _switch_on(visit: Visit, current: Listening | None) -> Outgoing:
-    app = visit.app
-    # A room that is served through KODAMA_ALLOW may have nobody paired in it, so anyone there can decide.
-    if not visit.member and visit.room and visit.room.admitted_by:
-        return visit.tell("listening.members_only")
-    if current is None and len(store.listed(app)) >= MOST_LISTENING:
-        return visit.tell("listening.too_many", most=MOST_LISTENING)
-    if obstacle := _obstacle(visit):
-        return notice(polling.explanation(visit.language, obstacle), _button(visit, "on"))
-    # What was written before this moment was not written to be heard.
-    after = current.after if current else visit.incoming.message_id
-    due = (app.now() + polling.SOON).replace(microsecond=0)
-    store.start(app, Listening(place=visit.place, language=visit.language, after=after, due=due))
-    return _is_on(visit)
-
-
-def _obstacle(visit: Visit) -> Obstacle | None:
-    try:
-        visit.channel.history(visit.place, limit=1)
-    except Blocked as blocked:
-        return blocked.obstacle
-    return visit.channel.obstacle(visit.place)
-
-
-def _is_on(visit: Visit) -> Outgoing:
-    if visit.place.private:
-        return visit.tell("listening.is_on", _button(visit, "off"))
-    return visit.tell("listening.is_on_in_a_room", _button(visit, "off"), visit.button("privacy.button", "/privacy"))
-
-
-def _button(visit: Visit, choice: str) -> Button:
-    return visit.button(f"listening.{choice}_button", f"/listen {choice}")
+HANDLERS: dict[str, Handler] = {"listen": listen, "banter": banter}

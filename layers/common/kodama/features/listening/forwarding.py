@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kodama.chat import screening as guarding
-from kodama.chat.context import Visit
+from kodama.chat import screening
+from kodama.chat.context import ChatContext
+from kodama.chat.names import is_for_us
 from kodama.commands import split_command
 from kodama.guard.screen import Verdict
 from kodama.ids import person_id
 from kodama.messages.channel import Posted
-from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.messages.incoming import ANSWER_LATER, Incoming, Kind, Place
 from kodama.people.directory import get_person
-from kodama.runtime.converse import ANSWER_LATER, is_for_us
 
 
 def from_people(posted: Sequence[Posted]) -> list[Posted]:
@@ -23,15 +23,14 @@ def from_people(posted: Sequence[Posted]) -> list[Posted]:
     ]
 
 
-def forward(visit: Visit, posted: Sequence[Posted]) -> None:
+def forward(ctx: ChatContext, posted: Sequence[Posted]) -> None:
     """An event has its message's id, so one that is read twice is answered once."""
-    events = [_event_of(message, visit.place) for message in posted]
-    calls = [event for event in events if _is_a_call(visit, event)]
-    waiting = {event.id for event in _covered_by_a_later_answer(visit, calls)}
-    opted_out = visit.room.opted_out if visit.room else ()
+    events = [_event_of(message, ctx.place) for message in posted]
+    calls = [event for event in events if _is_a_call(ctx, event)]
+    waiting = {event.id for event in _covered_by_a_later_answer(ctx, calls)}
     for event in events:
-        if event in calls or split_command(event.text) or person_id(event.account) not in opted_out:
-            visit.app.queue.send(replace(event, arguments=ANSWER_LATER) if event.id in waiting else event)
+        if event in calls or split_command(event.text) or person_id(event.account) not in ctx.opted_out:
+            ctx.app.queue.send(replace(event, arguments=ANSWER_LATER) if event.id in waiting else event)
 
 
 def _event_of(message: Posted, place: Place) -> Incoming:
@@ -49,19 +48,19 @@ def _event_of(message: Posted, place: Place) -> Incoming:
     )
 
 
-def _is_a_call(visit: Visit, event: Incoming) -> bool:
-    return split_command(event.text) is None and is_for_us(replace(visit, incoming=event))
+def _is_a_call(ctx: ChatContext, event: Incoming) -> bool:
+    return split_command(event.text) is None and is_for_us(replace(ctx, incoming=event))
 
 
-def _covered_by_a_later_answer(visit: Visit, calls: list[Incoming]) -> list[Incoming]:
-    last = next((at for at in reversed(range(1, len(calls))) if _will_be_answered(visit, calls[at])), 0)
+def _covered_by_a_later_answer(ctx: ChatContext, calls: list[Incoming]) -> list[Incoming]:
+    last = next((at for at in reversed(range(1, len(calls))) if _will_be_answered(ctx, calls[at])), 0)
     return calls[:last]
 
 
-def _will_be_answered(visit: Visit, event: Incoming) -> bool:
+def _will_be_answered(ctx: ChatContext, event: Incoming) -> bool:
     """By a character. The others must not wait for a message that gets only a notice, or nothing."""
-    who, now = person_id(event.account), visit.app.now()
-    if not event.text or guarding.judge(visit, event.text) is not Verdict.OK or visit.talk.paused.get(who, now) > now:
+    who, now = person_id(event.account), ctx.app.now()
+    if not event.text or screening.judge(ctx, event.text) is not Verdict.OK or ctx.talk.paused.get(who, now) > now:
         return False
-    person = get_person(visit.app, who)
+    person = get_person(ctx.app, who)
     return not (person and person.blocked)

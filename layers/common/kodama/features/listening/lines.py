@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from kodama.chat import screening as guarding
+from kodama.chat import screening
 from kodama.chat.answers import Concern, Used
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene, sees_journal
@@ -40,36 +40,34 @@ class Alarming(Exception):
     """The topic shows that the person may be in danger."""
 
 
-def players_of(visit: Visit) -> list[Persona]:
+def players_of(ctx: ChatContext) -> list[Persona]:
     """The past self speaks from the journal, so it sits out while the others may not hear that."""
-    cast = cast_of(visit)
-    if visit.place.private and not all(sees_journal(persona.id, visit.person) for persona in cast):
+    cast = cast_of(ctx)
+    if ctx.place.private and not all(sees_journal(persona.id, ctx.person) for persona in cast):
         return [persona for persona in cast if persona.id != PAST_SELF]
     return cast
 
 
-def set_the_stage(visit: Visit, topic: str, players: Sequence[str]) -> Stage:
-    request = visit.say("listening.banter_request", topic=topic) if topic else visit.say("listening.banter_any_topic")
-    stage = gather(replace(visit, talk=visit.talk.but(cast=tuple(players))), request, topic)
-    visit.receipt = visit.receipt.but(forgettings=stage.forgettings)
-    return stage
+def set_the_stage(ctx: ChatContext, topic: str, players: Sequence[str]) -> Stage:
+    request = ctx.say("listening.banter_request", topic=topic) if topic else ctx.say("listening.banter_any_topic")
+    return gather(replace(ctx, talk=ctx.talk.but(cast=tuple(players))), request, topic)
 
 
-def write_line(visit: Visit, stage: Stage, beat: Beat, said: Sequence[Reply], *, lines_left: int = 1) -> Reply:
+def write_line(ctx: ChatContext, stage: Stage, beat: Beat, said: Sequence[Reply], *, lines_left: int = 1) -> Reply:
     """Raises Alarming or ModelError, which is Refused for what the guard stops."""
-    scene = _scene_for(visit, stage, beat.speaker, said)
-    with Meter(visit.app, visit.payer, "banter", allowance=stage.allowance, background=True) as meter:
-        left = visit.seconds_left(for_ticket=not meter.config.timeout_is_set)
+    scene = _scene_for(ctx, stage, beat.speaker, said)
+    with Meter(ctx.app, ctx.payer, "banter", allowance=stage.allowance, background=True) as meter:
+        left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set)
         timeout = min(meter.config.timeout, max(1, left / lines_left - _SECONDS_TO_MODERATE))
         line = meter.ask(
-            _prompt(visit, scene, beat), Line, model=scene.persona.model, timeout=timeout, max_tokens=_MAX_TOKENS
+            _prompt(ctx, scene, beat), Line, model=scene.persona.model, timeout=timeout, max_tokens=_MAX_TOKENS
         )
-        markdown = visit.channel.abilities.markdown
+        markdown = ctx.channel.abilities.markdown
         text = polished(line.reply, speaker=scene.persona.name, max_chars=_length(scene), markdown=markdown)
         flagged = from_moderation(meter.moderate(f"{scene.message}\n{text}", timeout=_SECONDS_TO_MODERATE))
     if line.concern == "self_harm" or flagged is Verdict.CRISIS:
         raise Alarming
-    if line.concern != "none" or flagged is not Verdict.OK or guarding.judge(visit, text) is Verdict.REFUSE:
+    if line.concern != "none" or flagged is not Verdict.OK or screening.judge(ctx, text) is Verdict.REFUSE:
         raise Refused
     if not text or promises_a_reminder(text):
         raise Unusable("nothing that can be said")
@@ -81,12 +79,12 @@ def write_line(visit: Visit, stage: Stage, beat: Beat, said: Sequence[Reply], *,
     )
 
 
-def _scene_for(visit: Visit, stage: Stage, speaker: str, said: Sequence[Reply]) -> Scene:
+def _scene_for(ctx: ChatContext, stage: Stage, speaker: str, said: Sequence[Reply]) -> Scene:
     """The lines so far move out of the turns and the channel, to stand once, after the request."""
     scene = next((scene for scene in stage.scenes if scene.persona.id == speaker), None)
     if scene is None:
         raise Unusable("the character has been removed")
-    heard = [reply for reply in said if sees_journal(speaker, visit.person) or not reply.journal]
+    heard = [reply for reply in said if sees_journal(speaker, ctx.person) or not reply.journal]
     texts = {reply.text for reply in said}
     return replace(
         scene,
@@ -97,8 +95,8 @@ def _scene_for(visit: Visit, stage: Stage, speaker: str, said: Sequence[Reply]) 
     )
 
 
-def _prompt(visit: Visit, scene: Scene, beat: Beat) -> list[Message]:
-    library = visit.app.shared(PersonaLibrary)
+def _prompt(ctx: ChatContext, scene: Scene, beat: Beat) -> list[Message]:
+    library = ctx.app.shared(PersonaLibrary)
 
     def template(name: str, language: Language) -> str:
         if name not in ("companion", "past_self"):

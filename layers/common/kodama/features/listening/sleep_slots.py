@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from math import ceil
 
+from kodama.actions.context import Context
 from kodama.aws.keys import STACK, Key, Shelf
-from kodama.chat.context import Visit
 from kodama.llm.usage import today
 from kodama.records import Record
 
@@ -22,45 +22,43 @@ _COUNTED_FOR = timedelta(days=2)
 
 
 @contextmanager
-def leave_to_wait(visit: Visit, seconds: int) -> Iterator[bool]:
+def leave_to_wait(ctx: Context, seconds: int) -> Iterator[bool]:
     """The time is paid for first and what is left is given back, so a crash can't overrun a budget."""
-    app, budgets = visit.app, _budgets(visit)
-    seat = _take_a_seat(visit) if visit.attempt.alone and _can_afford(visit, budgets, seconds) else None
+    app, budgets = ctx.app, _budgets(ctx)
+    seat = _take_a_seat(ctx) if ctx.attempt.alone and _can_afford(ctx, budgets, seconds) else None
     if seat is None:
         yield False
         return
     started = app.now()
-    granted = _spend(visit, budgets, seconds)
+    granted = _spend(ctx, budgets, seconds)
     try:
         yield granted
     finally:
         used = ceil((app.now() - started).total_seconds()) if granted else 0
-        _spend(visit, budgets, used - seconds)
+        _spend(ctx, budgets, used - seconds)
         app.table.delete(seat)
 
 
-def _budgets(visit: Visit) -> dict[Key, int]:
-    day = today(visit.app).isoformat()
+def _budgets(ctx: Context) -> dict[Key, int]:
+    day = today(ctx.app).isoformat()
     return {
-        Shelf.LIMIT.key(visit.scope, "waiting", day): CONVERSATION_SECONDS_A_DAY,
+        Shelf.LIMIT.key(ctx.scope, "waiting", day): CONVERSATION_SECONDS_A_DAY,
         Shelf.LIMIT.key(STACK, "waiting", day): STACK_SECONDS_A_DAY,
     }
 
 
-def _can_afford(visit: Visit, budgets: dict[Key, int], seconds: int) -> bool:
-    return all(visit.app.table.counts(key).get(_SECONDS, 0) + seconds <= limit for key, limit in budgets.items())
+def _can_afford(ctx: Context, budgets: dict[Key, int], seconds: int) -> bool:
+    return all(ctx.app.table.counts(key).get(_SECONDS, 0) + seconds <= limit for key, limit in budgets.items())
 
 
-def _spend(visit: Visit, budgets: dict[Key, int], seconds: int) -> bool:
+def _spend(ctx: Context, budgets: dict[Key, int], seconds: int) -> bool:
     """Says whether the budgets still hold, since the other seat may have spent some too."""
-    expires = visit.app.now() + _COUNTED_FOR
-    spent = {key: visit.app.table.add(key, {_SECONDS: seconds}, expires=expires)[_SECONDS] for key in budgets}
+    expires = ctx.app.now() + _COUNTED_FOR
+    spent = {key: ctx.app.table.add(key, {_SECONDS: seconds}, expires=expires)[_SECONDS] for key in budgets}
     return all(spent[key] <= limit for key, limit in budgets.items())
 
 
-def _take_a_seat(visit: Visit) -> Key | None:
+def _take_a_seat(ctx: Context) -> Key | None:
     """It is free again when the function is stopped, whatever became of its holder."""
     seats = (Shelf.LIMIT.key(STACK, "waiting-seat", str(number)) for number in range(SEATS))
-    return next(
-        (seat for seat in seats if visit.app.table.create(seat, Record(), expires=visit.attempt.deadline)), None
-    )
+    return next((seat for seat in seats if ctx.app.table.create(seat, Record(), expires=ctx.attempt.deadline)), None)

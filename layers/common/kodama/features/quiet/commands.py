@@ -2,13 +2,16 @@
 
 import re
 
-from kodama.chat.context import NotForMe, Visit
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response, expect, respond
+from kodama.chat.context import ChatContext, Handler, NotAnAnswer
 from kodama.chat.keywords import keyword
+from kodama.features.quiet import actions
 from kodama.manners.quota import standing
 from kodama.manners.rules import HIGHEST_CAP, Manners
-from kodama.manners.store import choose_manners, get_manners
 from kodama.manners.wording import FOR_GOOD, clock_text, hours_text, muted_line, quiet_line
-from kodama.messages.outgoing import Button, Outgoing, notice
+from kodama.messages.outgoing import Button
 from kodama.schedules.ritual_store import rituals_in
 from kodama.texts import Problem
 from kodama.when.silences import might_be_a_time, plain, read_end, read_hours
@@ -20,82 +23,74 @@ _USUAL_CAPS = (1, 2, 3, 5, HIGHEST_CAP)
 _USUAL_SILENCES = {"hours": "3h", "day": "1 day", "week": "1 week", "for_good": "on"}
 
 
-def quiet(visit: Visit, text: str) -> Outgoing:
+def quiet(ctx: ChatContext, text: str) -> Response:
     words = plain(text)
     if not words:
-        return _overview(visit, get_manners(visit.app, visit.person))
+        return _overview(ctx, invoke(actions.get, ctx))
     if words == "hours":
-        visit.expect("/quiet")
-        return visit.tell("manners.ask_hours")
+        return ctx.tell("manners.ask_hours") + expect("/quiet")
     if cap := _CAP.fullmatch(words):
-        return _set_cap(visit, cap[1])
+        return _set_cap(ctx, cap[1])
     if keyword(words) in _OFF:
-        return _overview(visit, choose_manners(visit.app, visit.person, quiet_from=0, quiet_until=0))
-    usual = Manners()
-    hours = (usual.quiet_from, usual.quiet_until) if keyword(words) == "on" else read_hours(text)
+        return _overview(ctx, invoke(actions.set_hours, ctx, None))
+    hours = (Manners().quiet_from, Manners().quiet_until) if keyword(words) == "on" else read_hours(text)
     if hours is None:
-        if visit.answering and not might_be_a_time(text):
-            raise NotForMe
-        raise Problem("manners.bad_hours", value=text[:60])
-    if hours[0] == hours[1]:
-        raise Problem("manners.same_hours")
-    return _overview(visit, choose_manners(visit.app, visit.person, quiet_from=hours[0], quiet_until=hours[1]))
+        raise _unreadable(ctx, text, Problem("manners.bad_hours", value=text[:60]))
+    return _overview(ctx, invoke(actions.set_hours, ctx, hours))
 
 
-def mute(visit: Visit, text: str) -> Outgoing:
-    words, app, person = plain(text), visit.app, visit.person
-    if keyword(words) in _OFF:
-        choose_manners(app, person, muted_until=None)
-        return visit.tell("manners.unmuted")
-    manners = get_manners(app, person)
-    if words:
-        for_good = keyword(words) in ("forever", "ずっと") or (keyword(words) == "on" and not visit.answering)
-        if not (end := FOR_GOOD if for_good else read_end(text, visit.incoming.time, person.zone)):
-            if visit.answering and not might_be_a_time(text):
-                raise NotForMe
-            raise Problem("manners.bad_mute", value=text[:60])
-        manners = choose_manners(app, person, muted_until=end)
-    lengths = [visit.button(f"manners.mute_{name}_button", f"/mute {it}") for name, it in _USUAL_SILENCES.items()]
-    if not (muted := muted_line(visit, manners)):
-        visit.expect("/mute")
-        return visit.tell("manners.not_muted", *lengths)
-    unmute = visit.button("manners.unmute_button", "/mute off")
-    return notice(f"{muted}\n{visit.say('manners.reminders_still_come')}", unmute, *lengths)
+def mute(ctx: ChatContext, text: str) -> Response:
+    word = keyword(plain(text))
+    if word in _OFF:
+        invoke(actions.mute, ctx, None)
+        return ctx.tell("manners.unmuted")
+    for_good = word in ("forever", "ずっと") or (word == "on" and not ctx.answering)
+    if not word:
+        manners = invoke(actions.get, ctx)
+    elif end := FOR_GOOD if for_good else read_end(text, ctx.time, ctx.zone):
+        manners = invoke(actions.mute, ctx, end)
+    else:
+        raise _unreadable(ctx, text, Problem("manners.bad_mute", value=text[:60]))
+    lengths = [ctx.button(f"manners.mute_{name}_button", f"/mute {it}") for name, it in _USUAL_SILENCES.items()]
+    if not (muted := muted_line(ctx, manners)):
+        return ctx.tell("manners.not_muted", *lengths) + expect("/mute")
+    unmute = ctx.button("manners.unmute_button", "/mute off")
+    return respond(f"{muted}\n{ctx.say('manners.reminders_still_come')}", unmute, *lengths)
 
 
-def _set_cap(visit: Visit, number: str) -> Outgoing:
+def _set_cap(ctx: ChatContext, number: str) -> Response:
     if not number:
-        choices = (visit.button("manners.cap_choice", f"/quiet cap {cap}", cap=cap) for cap in _USUAL_CAPS)
-        visit.expect("/quiet cap")
-        return visit.tell("manners.ask_cap", *choices)
+        choices = (ctx.button("manners.cap_choice", f"/quiet cap {cap}", cap=cap) for cap in _USUAL_CAPS)
+        return ctx.tell("manners.ask_cap", *choices) + expect("/quiet cap")
     if number not in map(str, range(HIGHEST_CAP + 1)):
-        if visit.answering and not might_be_a_time(number):
-            raise NotForMe
-        raise Problem("manners.bad_cap", highest=HIGHEST_CAP)
-    return _overview(visit, choose_manners(visit.app, visit.person, daily_cap=int(number)))
+        raise _unreadable(ctx, number, Problem("manners.bad_cap", highest=HIGHEST_CAP))
+    return _overview(ctx, invoke(actions.set_cap, ctx, int(number)))
 
 
-def _overview(visit: Visit, manners: Manners) -> Outgoing:
-    rituals = rituals_in(visit.app, visit.person.scopes)
-    silenced = [ritual.kind for ritual in rituals if manners.is_quiet_at(ritual.rule.minutes[0])]
-    names = visit.say("when.separator").join(visit.say(f"rituals.{kind}") for kind in silenced)
+def _unreadable(ctx: ChatContext, text: str, problem: Problem) -> Exception:
+    return NotAnAnswer() if ctx.answering and not might_be_a_time(text) else problem
+
+
+def _overview(ctx: Context, manners: Manners) -> Response:
+    silenced = [it.kind for it in rituals_in(ctx.app, ctx.scopes) if manners.is_quiet_at(it.rule.minutes[0])]
+    names = ctx.say("when.separator").join(ctx.say(f"rituals.{kind}") for kind in silenced)
     lines = (
-        quiet_line(visit, manners),
-        visit.say("manners.cap", cap=manners.daily_cap),
-        muted_line(visit, manners),
-        standing(visit),
-        visit.say("manners.reminders_still_come"),
-        names and visit.say("manners.silenced", rituals=names),
+        quiet_line(ctx, manners),
+        ctx.say("manners.cap", cap=manners.daily_cap),
+        muted_line(ctx, manners),
+        standing(ctx),
+        ctx.say("manners.reminders_still_come"),
+        names and ctx.say("manners.silenced", rituals=names),
     )
-    return notice(
+    return respond(
         "\n".join(filter(None, lines)),
-        *(visit.button(f"rituals.{kind}", f"/rituals {kind}") for kind in silenced),
-        *(
-            Button(label=hours_text(visit, start, end), command=f"/quiet {clock_text(start)}-{clock_text(end)}")
-            for start, end in _USUAL_HOURS
-        ),
-        visit.button("manners.other_hours_button", "/quiet hours"),
-        visit.button("manners.no_hours_button", "/quiet off"),
-        visit.button("manners.cap_button", "/quiet cap"),
-        visit.button("manners.mute_button", "/mute"),
+        *(ctx.button(f"rituals.{kind}", f"/rituals {kind}") for kind in silenced),
+        *(Button(label=hours_text(ctx, *it), command=f"/quiet {'-'.join(map(clock_text, it))}") for it in _USUAL_HOURS),
+        ctx.button("manners.other_hours_button", "/quiet hours"),
+        ctx.button("manners.no_hours_button", "/quiet off"),
+        ctx.button("manners.cap_button", "/quiet cap"),
+        ctx.button("manners.mute_button", "/mute"),
     )
+
+
+HANDLERS: dict[str, Handler] = {"quiet": quiet, "mute": mute}

@@ -1,142 +1,182 @@
-"""What can be done to a reminder that exists. Each action is safe to repeat for the same event."""
+"""Setting and changing reminders. One is named by its id or its number. Each action is safe to repeat."""
 
-import re
-from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from kodama.chat.context import NotForMe, Visit
+from kodama.actions.action import READS, WRITES, action, invoke
+from kodama.actions.context import Caller, Context
+from kodama.aws.scheduler import SchedulerDown
+from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_memory_id
-from kodama.features.reminders.drafts import Draft
-from kodama.features.reminders.setting import advance, check_length, said_at
-from kodama.features.reminders.wording import confirmation, details, excerpt, next_text
-from kodama.messages.outgoing import Outgoing
+from kodama.log import log_failure
+from kodama.records import Derived
 from kodama.schedules import reminder_store as store
 from kodama.schedules.reminder import Reminder
 from kodama.texts import Problem
-from kodama.when.grammar.answers import is_never_mind, read_answer
-from kodama.when.grammar.fields import Clock, Fields, Unclear
-from kodama.when.grammar.request import overheard_request
-from kodama.when.grammar.when import read_fields, resolve
-from kodama.when.recurrence import DAY_MINUTES, day_of
-from kodama.when.wording import moment_text
+from kodama.when.grammar.fields import Fields, Unclear
+from kodama.when.grammar.when import When, resolve
 
+MOST_REMINDERS = 100
+LONGEST_WORDS = 5000
 _SNOOZE = timedelta(minutes=10)
+_STILL_USEFUL = timedelta(minutes=10)
+# No queue keeps a message this long, so an older timestamp is a wrong one.
+_LONGEST_DELAY = timedelta(days=15)
 
 
-def show(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
-    return details(visit, reminder) if reminder.next else visit.tell("reminders.gone")
+class Draft(Derived):
+    """A reminder as far as it has been asked for. It is stored while it waits for the answer to a question."""
+
+    id: str
+    """The id of the reminder that it becomes, or changes."""
+    fields: Fields
+    words: str
+    letter: bool = False
+    changing: bool = False
+    question: str = ""
+    bound: str = ""
 
 
-def cancel(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
-    store.remove(visit.app, reminder)
-    return visit.tell("reminders.cancelled", words=excerpt(reminder.words))
+@action("reminders.coming", READS)
+def coming(ctx: Context) -> list[Reminder]:
+    """Soonest first."""
+    return sorted((it for it in _reachable(ctx) if it.next), key=lambda reminder: (reminder.next, reminder.number))
 
 
-def done(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
-    if reminder.rule is None or reminder.due is None:
-        store.remove(visit.app, reminder)
-        return visit.tell("reminders.done")
-    return visit.tell("reminders.done_next", time=next_text(visit, _changed(visit, reminder, snoozed=None)))
+@action("reminders.get", READS)
+def get(ctx: Context, name: str, *, own: bool = False) -> Reminder:
+    """With `own`, only one that the asker may change."""
+    found = [it for it in _reachable(ctx) if it.id == name or (it.next and str(it.number) == name)]
+    if len(found) > 1:
+        # Accounts that were linked later can each have a number 1.
+        raise Problem("reminders.two_of_a_number", number=name)
+    if not found:
+        raise Problem("reminders.no_such_number", number=name[:10]) if name.isdecimal() else Problem("reminders.gone")
+    if own and found[0].person not in ctx.person.scopes:
+        raise Problem("reminders.not_yours")
+    return found[0]
 
 
-def snooze(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
-    now = said_at(visit)
-    try:
-        until = resolve(_wait(text), now, visit.person.zone).first if text else now + _SNOOZE
-    except Unclear:
-        raise Problem("reminders.how_long") from None
-    others = (other for other in store.kept_in(visit.app, visit.scopes) if other.id != reminder.id)
-    changed = _changed(
-        visit,
-        reminder,
-        snoozed=until,
-        due=reminder.due if reminder.rule else None,
-        number=reminder.number if reminder.next else store.free_number(others),
-    )
-    return visit.tell("reminders.snoozed", time=moment_text(until, changed.zone, visit.language))
+@action("reminders.set", WRITES, Caller.COMMAND)
+def set_reminder(ctx: Context, draft: Draft) -> Reminder:
+    """Add one, or change its time. Raises Unclear with the question to ask if something is lacking."""
+    check_length(draft.words)
+    when = resolve(draft.fields, _said_at(ctx), ctx.zone)
+    if when.first <= ctx.app.now() - _STILL_USEFUL:
+        if when.rule is None:
+            raise Unclear("past")
+        when = resolve(draft.fields, ctx.app.now(), ctx.zone)
+    if not draft.words:
+        raise Unclear("what")
+    if not draft.changing:
+        return _add(ctx, draft, when)
+    reminder = invoke(get, ctx, draft.id, own=True)
+    return _change(ctx, reminder, rule=when.rule, due=when.first, snoozed=None, timezone=ctx.person.timezone)
 
 
-def skip(visit: Visit, reminder: Reminder, _: str) -> Outgoing:
-    if reminder.due and reminder.event != visit.incoming.id:
-        reminder = _changed(visit, reminder, due=reminder.following(reminder.due), event=visit.incoming.id)
-    if reminder.due is None:
-        return visit.tell("reminders.skipped_last")
-    return visit.tell("reminders.skipped", time=next_text(visit, reminder.but(snoozed=None)))
+@action("reminders.reword", WRITES, Caller.COMMAND)
+def reword(ctx: ChatContext, name: str, words: str) -> Reminder:
+    reminder = invoke(get, ctx, name, own=True)
+    check_length(words)
+    return _change(ctx, reminder, words=words, written=_said_at(ctx), sources=(own_memory_id(ctx),))
 
 
-def change_time(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
-    draft = Draft(
-        id=reminder.id, fields=_fields_of(reminder), words=reminder.words, changing=True, sources=reminder.sources
-    )
-    try:
-        given = read_answer(text, "what_time")
-    except Unclear as unclear:
-        return advance(visit, draft, unclear)
-    if given is None:
-        return advance(visit, draft, Unclear("new_time", words=excerpt(reminder.words)))
-    return advance(visit, draft.but(fields=draft.fields.completed_by(given)))
+@action("reminders.cancel", WRITES)
+def cancel(ctx: Context, names: list[str]) -> list[Reminder]:
+    # Someone must be able to stop the reminders of a member who has left.
+    anyones = ctx.person.owner or bool(ctx.room and ctx.room.admitted_by == ctx.person.id)
+    reminders = [invoke(get, ctx, name, own=not anyones) for name in names]
+    for reminder in reminders:
+        store.remove(ctx.app, reminder)
+    return reminders
 
 
-def change_words(visit: Visit, reminder: Reminder, text: str) -> Outgoing:
-    if not text:
-        visit.expect(f"/reminders words {reminder.id}")
-        return visit.tell("when.what")
-    if visit.answering and is_never_mind(text):
-        return visit.tell("reminders.never_mind")
-    if visit.answering and overheard_request(text):
-        raise NotForMe
-    check_length(text)
-    changed = _changed(visit, reminder, words=text, written=said_at(visit), sources=(own_memory_id(visit),))
-    return confirmation(visit, changed, "reminders.changed")
+@action("reminders.done", WRITES)
+def done(ctx: Context, names: list[str]) -> list[Reminder | None]:
+    """With no name, the one that came last. Returns what is left of each: nothing, unless it repeats."""
+
+    def finished(reminder: Reminder) -> Reminder | None:
+        if reminder.rule and reminder.due:
+            return _change(ctx, reminder, snoozed=None)
+        store.remove(ctx.app, reminder)
+        return None
+
+    return list(map(finished, [invoke(get, ctx, name, own=True) for name in names] or [_last_delivered(ctx)]))
 
 
-Action = Callable[[Visit, Reminder, str], Outgoing]
-ACTIONS: dict[str, Action] = {
-    **dict.fromkeys(("show", "表示"), show),
-    **dict.fromkeys(("cancel", "delete", "remove", "stop", "取消", "取り消し", "削除", "キャンセル", "やめる"), cancel),
-    **dict.fromkeys(("done", "完了"), done),
-    **dict.fromkeys(("snooze", "スヌーズ"), snooze),
-    **dict.fromkeys(("skip", "スキップ"), skip),
-    **dict.fromkeys(("change", "move", "edit", "変更"), change_time),
-    **dict.fromkeys(("words", "内容"), change_words),
-}
+@action("reminders.snooze", WRITES)
+def snooze(ctx: Context, name: str = "", until: Fields | None = None) -> Reminder:
+    """With no name, the one that came last. Raises Unclear."""
+    reminder = invoke(get, ctx, name, own=True) if name else _last_delivered(ctx)
+    again = resolve(until, _said_at(ctx), ctx.zone).first if until else _said_at(ctx) + _SNOOZE
+    number = reminder.number if reminder.next else store.free_number(store.kept_in(ctx.app, ctx.scopes))
+    return _change(ctx, reminder, snoozed=again, due=reminder.due if reminder.rule else None, number=number)
 
 
-def _changed(visit: Visit, reminder: Reminder, **changes: object) -> Reminder:
-    if (changed := store.change(visit.app, reminder, lambda stored: stored.but(**changes))) is None:
+@action("reminders.skip", WRITES)
+def skip(ctx: Context, names: list[str], due: datetime | None = None) -> list[Reminder]:
+    """Pass over the next occurrence. With `due`, only if that is the next, so that pressing twice skips no more."""
+    reminders = [invoke(get, ctx, name, own=True) for name in names]
+    if once := next((reminder for reminder in reminders if reminder.rule is None), None):
+        raise Problem("reminders.not_repeating", number=once.number)
+
+    def skipped(reminder: Reminder) -> Reminder:
+        if not reminder.due or reminder.event == ctx.request or due not in (None, reminder.due):
+            return reminder
+        return _change(ctx, reminder, due=reminder.following(reminder.due), event=ctx.request)
+
+    return list(map(skipped, reminders))
+
+
+def check_length(words: str) -> None:
+    if len(words) > LONGEST_WORDS:
+        raise Problem("reminders.too_long", most=LONGEST_WORDS, length=len(words))
+
+
+def _reachable(ctx: Context) -> list[Reminder]:
+    """A chat has only its own reminders. The pages also have those that the person set in rooms."""
+    return store.set_by(ctx.app, ctx.person) if ctx.caller in Caller.OWNER else store.kept_in(ctx.app, ctx.scopes)
+
+
+def _last_delivered(ctx: Context) -> Reminder:
+    if not (own := [it for it in _reachable(ctx) if it.delivered and it.person in ctx.person.scopes]):
+        raise Problem("reminders.gone")
+    return sorted(own, key=lambda reminder: reminder.delivered or reminder.written)[-1]
+
+
+def _said_at(ctx: Context) -> datetime:
+    """明日 is counted from when it was said, however long the message waited."""
+    now = ctx.app.now()
+    return (ctx.time if now - _LONGEST_DELAY < ctx.time < now else now).replace(microsecond=0)
+
+
+def _change(ctx: Context, reminder: Reminder, **changes: object) -> Reminder:
+    if (changed := store.change(ctx.app, reminder, lambda stored: stored.but(**changes))) is None:
         raise Problem("reminders.gone")
     return changed
 
 
-def _wait(text: str) -> Fields:
-    """10, 10m and 10分 are lengths of time here; anything else is read as usual."""
-    text = f"{text}m" if re.fullmatch("[0-9]+", text) else text.removeprefix("for ").removeprefix("until ")
-    for reading in (f"in {text}", f"{text}後"):
-        try:
-            return read_fields(reading)
-        except Unclear:
-            continue
-    return read_fields(text)
-
-
-def _fields_of(reminder: Reminder) -> Fields:
-    """Its time as if it had just been said, so that changing the hour alone keeps the days."""
-    rule, zone = reminder.rule, reminder.zone
-    if reminder.next is None or (rule and rule.every == "minute"):
-        return Fields()
-    if rule is None:
-        at = reminder.next.astimezone(zone)
-        clock = Clock(hour=at.hour, minute=at.minute, exact=True)
-        return Fields(year=at.year, months=(at.month,), days=(at.day,), clocks=(clock,))
-    early = min(0, rule.minutes[0] // DAY_MINUTES)
-    times = (divmod(minute - early * DAY_MINUTES, 60) for minute in rule.minutes)
-    start = day_of(rule, reminder.due, zone) if rule.interval > 1 and reminder.due else rule.start
-    bounds = {"start": start, "until": rule.until}
-    return Fields(
-        **rule.model_dump(include={"every", "interval", "weekdays", "days", "nths", "workday", "months"}),
-        **{name: Fields(year=day.year, months=(day.month,), days=(day.day,)) for name, day in bounds.items() if day},
-        skip_holidays=rule.skip_holidays or None,
-        or_holidays=rule.or_holidays,
-        shift_days=early,
-        clocks=tuple(Clock(hour=hour, minute=minute, exact=True) for hour, minute in times),
+def _add(ctx: Context, draft: Draft, when: When) -> Reminder:
+    others = store.kept_in(ctx.app, ctx.scopes)
+    reminder = next((other for other in others if other.id == draft.id), None)
+    if reminder is None and sum(bool(other.next) for other in others) >= MOST_REMINDERS:
+        raise Problem("reminders.too_many", most=MOST_REMINDERS)
+    reminder = reminder or Reminder(
+        **draft.model_dump(include={"id", "words", "sources", "journal", "letter"}),
+        number=store.free_number(others),
+        place=ctx.place,
+        person=ctx.person.id,
+        account=ctx.person.account,
+        written=_said_at(ctx),
+        timezone=ctx.person.timezone,
+        rule=when.rule,
+        due=when.first,
     )
+    try:
+        store.add(ctx.app, reminder)
+    except SchedulerDown as error:
+        if ctx.attempt.tries_left:
+            raise
+        log_failure("no schedule", error, event=ctx.request)
+        store.remove(ctx.app, reminder)
+        raise Problem("reminders.not_set") from None
+    return reminder

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -40,16 +40,16 @@ class Form(BaseModel):
     until: str = Field("", description="A repeat's last day, as YYYY-MM-DD.")
 
 
-def filled_by_model(visit: Visit, text: str) -> Request | None:
+def filled_by_model(ctx: ChatContext, text: str) -> Request | None:
     """None if the model says that it is not a request. Raises ModelError."""
-    now = visit.incoming.time.astimezone(visit.person.zone)
-    template = visit.app.shared(PersonaLibrary).template("reminder_fields", visit.language)
+    now = ctx.time.astimezone(ctx.zone)
+    template = ctx.app.shared(PersonaLibrary).template("reminder_fields", ctx.language)
     messages = [
         Message("system", fill(template, now=f"{now:%Y-%m-%d %A %H:%M}")),
         Message("user", text[:_LONGEST_TEXT]),
     ]
-    timeout = max(_SHORTEST_CALL, min(_LONGEST_CALL, visit.seconds_left()))
-    with Meter(visit.app, visit.payer, "reminder") as meter:
+    timeout = max(_SHORTEST_CALL, min(_LONGEST_CALL, ctx.seconds_left()))
+    with Meter(ctx.app, ctx.payer, "reminder") as meter:
         form = meter.ask(messages, Form, timeout=timeout, max_tokens=600)
     if not form.is_request:
         return None
@@ -62,14 +62,14 @@ def filled_by_model(visit: Visit, text: str) -> Request | None:
         return Request(Fields(), words, Unclear("unread_time"))
 
 
-def with_the_models_help(visit: Visit, request: Request, text: str) -> Request:
+def with_the_models_help(ctx: ChatContext, request: Request, text: str) -> Request:
     """The request as it is, unless the grammar met words that it doesn't know and the model can read them."""
     if not request.doubt or request.doubt.name not in ("unread", "unread_time"):
         return request
     try:
-        filled = filled_by_model(visit, text)
+        filled = filled_by_model(ctx, text)
     except ModelError as error:
-        log_failure("no help with a time", error, event=visit.incoming.id)
+        log_failure("no help with a time", error, event=ctx.request)
         return request
     return filled if filled and filled.fields.said else request
 

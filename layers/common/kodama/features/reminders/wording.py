@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from kodama.chat.context import Visit
+from kodama.actions.context import Context
+from kodama.actions.result import Response, respond
 from kodama.manners.quota import forecast, warning
 from kodama.messages.channel import Obstacle
-from kodama.messages.outgoing import Button, Outgoing, notice
+from kodama.messages.outgoing import Button
 from kodama.schedules.reminder import Reminder
 from kodama.texts import catalogue
 from kodama.when.recurrence import times_a_month
@@ -15,41 +16,43 @@ from kodama.when.wording import moment_text, rule_text
 _BUTTONS = 12
 
 
-def confirmation(visit: Visit, reminder: Reminder, heading: str) -> Outgoing:
-    lines = [visit.say(heading), _described(visit, reminder)]
+def confirmation(ctx: Context, reminder: Reminder, heading: str) -> Response:
+    lines = [ctx.say(heading), _described(ctx, reminder)]
     if not reminder.place.private:
-        lines.append(visit.say("reminders.in_room"))
-    if obstacle := visit.app.channel(reminder.place).obstacle(reminder.place):
-        known = f"obstacle_{obstacle}" in catalogue(visit.language, "reminders")
+        lines.append(ctx.say("reminders.in_room"))
+    if obstacle := ctx.app.channel(reminder.place).obstacle(reminder.place):
+        known = f"obstacle_{obstacle}" in catalogue(ctx.language, "reminders")
         # That text is about direct messages.
         known &= reminder.place.private or obstacle is not Obstacle.UNREACHABLE
-        lines.append(visit.say(f"reminders.obstacle_{obstacle}" if known else "reminders.obstacle"))
+        lines.append(ctx.say(f"reminders.obstacle_{obstacle}" if known else "reminders.obstacle"))
     if reminder.rule:
-        lines.append(forecast(visit, times_a_month(reminder.rule, reminder.zone, visit.app.now())))
-    lines.append(warning(visit))
-    buttons = [_button(visit, reminder, "cancel"), _button(visit, reminder, "change")]
-    return notice("\n".join(filter(None, lines)), *buttons)
+        lines.append(forecast(ctx, times_a_month(reminder.rule, reminder.zone, ctx.app.now())))
+    lines.append(warning(ctx))
+    buttons = [_button(ctx, reminder, "cancel"), _button(ctx, reminder, "change")]
+    return respond("\n".join(filter(None, lines)), *buttons)
 
 
-def details(visit: Visit, reminder: Reminder) -> Outgoing:
+def details(ctx: Context, reminder: Reminder) -> Response:
     actions = ["cancel", "change", "words", *(["skip"] if reminder.rule else [])]
-    return notice(_described(visit, reminder), *(_button(visit, reminder, action) for action in actions))
+    return respond(_described(ctx, reminder), *(_button(ctx, reminder, action) for action in actions))
 
 
-def listing(visit: Visit, reminders: Sequence[Reminder]) -> Outgoing:
+def listing(ctx: Context, reminders: Sequence[Reminder], *, unchanged: bool = False) -> Response:
+    """`unchanged` says first that nothing was done, for a request that named no reminder."""
     if not reminders:
-        return visit.tell("reminders.none")
-    rows = [f"{reminder.number}. {_described(visit, reminder, longest=60)}" for reminder in reminders]
+        return ctx.tell("reminders.none")
+    rows = [ctx.say("reminders.as_they_stand")] if unchanged else []
+    rows += [f"{reminder.number}. {_described(ctx, reminder, longest=60)}" for reminder in reminders]
     buttons = (
         Button(label=f"{reminder.number}. {excerpt(reminder.words, 12)}", command=f"/reminders show {reminder.id}")
         for reminder in reminders[:_BUTTONS]
     )
-    return notice("\n\n".join((*rows, visit.say("reminders.how"))), *buttons)
+    return respond("\n\n".join((*rows, ctx.say("reminders.how"))), *buttons)
 
 
-def next_text(visit: Visit, reminder: Reminder) -> str:
-    moment = reminder.next or visit.app.now()
-    return visit.say("reminders.time", time=moment_text(moment, reminder.zone, visit.language), zone=reminder.timezone)
+def next_text(ctx: Context, reminder: Reminder) -> str:
+    moment = reminder.next or ctx.app.now()
+    return ctx.say("reminders.time", time=moment_text(moment, reminder.zone, ctx.language), zone=reminder.timezone)
 
 
 def excerpt(words: str, longest: int = 60) -> str:
@@ -57,12 +60,12 @@ def excerpt(words: str, longest: int = 60) -> str:
     return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
-def _described(visit: Visit, reminder: Reminder, longest: int = 200) -> str:
-    words, time = excerpt(reminder.words, longest), next_text(visit, reminder)
+def _described(ctx: Context, reminder: Reminder, longest: int = 200) -> str:
+    words, time = excerpt(reminder.words, longest), next_text(ctx, reminder)
     if reminder.rule is None:
-        return visit.say("reminders.once", words=words, time=time)
-    return visit.say("reminders.repeating", words=words, time=time, rule=rule_text(reminder.rule, visit.language))
+        return ctx.say("reminders.once", words=words, time=time)
+    return ctx.say("reminders.repeating", words=words, time=time, rule=rule_text(reminder.rule, ctx.language))
 
 
-def _button(visit: Visit, reminder: Reminder, action: str) -> Button:
-    return visit.button(f"reminders.{action}_button", f"/reminders {action} {reminder.id}")
+def _button(ctx: Context, reminder: Reminder, action: str) -> Button:
+    return ctx.button(f"reminders.{action}_button", f"/reminders {action} {reminder.id}")

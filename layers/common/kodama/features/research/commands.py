@@ -1,100 +1,146 @@
 """/research and /notes."""
 
-from kodama.chat import life_lines as showing
-from kodama.chat.context import Visit
+import re
+from collections.abc import Sequence
+
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response, cite, respond
+from kodama.chat import life_lines
+from kodama.chat.context import ChatContext, Handler
 from kodama.chat.keywords import keyword, subcommand
+from kodama.chat.names import name_of
+from kodama.chat.polish import without_markdown
 from kodama.chat.tools.web_search import has_search, obstacle
+from kodama.clipping import clipped, shortened
 from kodama.conversation.talk import PAST_SELF
-from kodama.features.research.notes import name_of, notes
-from kodama.life import store
-from kodama.life.model import Life
+from kodama.features.research import actions
+from kodama.life.model import Life, Thought, joined
+from kodama.life.vault.cards import Card, linked, matching, named
+from kodama.life.vault.names import folded
 from kodama.llm.config import ModelConfig
-from kodama.messages.outgoing import Outgoing, notice
-from kodama.people.model import Privacy
+from kodama.messages.outgoing import Button
 from kodama.texts import Problem
 
-__all__ = ["notes", "research"]
 _LOG_LINES = 3
+_A_PAGE = 8
+_NOTE_CHARS = 1700
+_RELATED = 4
+# What a button sends: a page, or a note by its handle, since a title can be too long for one.
+_PAGE = re.compile(r"@p(\d{1,6})")
+_NOTE = re.compile(r"@([a-z2-7]{10})(!?)")
 
 
-def research(visit: Visit, text: str) -> Outgoing:
+def research(ctx: ChatContext, text: str) -> Response:
     word, rest = subcommand(text)
-    cast = [character for character in visit.talk.cast if character != PAST_SELF]
+    cast = [character for character in ctx.talk.cast if character != PAST_SELF]
     if word == "on":
-        return _switch_on(visit, cast)
-    if word == "off":
-        return _switch_off(visit, [] if keyword(rest) == "all" else cast)
-    if word:
+        invoke(actions.start, ctx, cast)
+        lines = [ctx.say("life.switched_on", names=_names(ctx, cast)), *_lacks(ctx)]
+        return respond("\n\n".join(lines), ctx.button("life.off_button", "/research off"))
+    if word not in ("", "off"):
         raise Problem("life.usage")
-    return _status(visit, cast)
-
-
-def _switch_on(visit: Visit, cast: list[str]) -> Outgoing:
-    if not cast:
-        return visit.tell("life.no_companion", visit.button("settings.cast_button", "/cast"))
-    if visit.privacy is Privacy.OFF:
-        raise Problem("life.needs_privacy")
-    # Someone served through KODAMA_ALLOW may not be stored yet, and a tick starts from the stored person.
-    visit.change_person(lambda person: person)
-    for character in cast:
-        # Linked accounts are one person, who gets one life with each character, where they last asked for it.
-        for scope in visit.scopes:
-            store.switch(visit.app, scope, character, on=scope == visit.scope)
-    lines = [visit.say("life.switched_on", names=_names(visit, cast)), *_lacks(visit)]
-    return notice("\n\n".join(lines), visit.button("life.off_button", "/research off"))
-
-
-def _switch_off(visit: Visit, only: list[str]) -> Outgoing:
-    running = [character for character, (_, life) in _lives(visit).items() if life.on]
-    stopping = only or running
-    for scope in visit.scopes:
-        for character in stopping:
-            store.switch(visit.app, scope, character, on=False)
-    lines = [visit.say("life.switched_off" if stopping else "life.already_off", names=_names(visit, stopping))]
+    lives = invoke(actions.lives, ctx, _LOG_LINES)
+    running = [character for character, (life, _) in lives.value.items() if life.on]
+    if not word:
+        return _status(ctx, cast, running, lives.value) + lives.effects
+    stopping = cast if cast and keyword(rest) != "all" else running
+    invoke(actions.stop, ctx, stopping)
+    lines = [ctx.say("life.switched_off" if stopping else "life.already_off", names=_names(ctx, stopping))]
     if others := [character for character in running if character not in stopping]:
-        lines.append(visit.say("life.still_on", names=_names(visit, others)))
-    return notice("\n".join(lines))
+        lines.append(ctx.say("life.still_on", names=_names(ctx, others)))
+    return respond("\n".join(lines))
 
 
-def _status(visit: Visit, cast: list[str]) -> Outgoing:
-    lives = _lives(visit)
-    running = [character for character, (_, life) in lives.items() if life.on]
+def _status(
+    ctx: Context, cast: list[str], running: list[str], lives: dict[str, tuple[Life, list[Thought]]]
+) -> Response:
     if not cast and not running:
-        return visit.tell("life.no_companion", visit.button("settings.cast_button", "/cast"))
+        raise Problem("life.no_companion")
     parts = []
     for character in dict.fromkeys((*cast, *running)):
-        scope, life = lives.get(character, (visit.scope, Life()))
-        log = store.read_log(visit.app, scope, character, limit=_LOG_LINES)
-        visit.cite(source for derived in filter(None, (life.want, *log)) for source in derived.sources)
+        life, log = lives.get(character, (Life(), []))
         lines = [
-            visit.say("life.is_on" if life.on else "life.is_off", name=name_of(visit, character)),
-            *(showing.want_lines(life.want, visit.language) if life.want and life.on else ()),
-            *(showing.log_line(line, visit.person.zone, visit.language) for line in log),
+            ctx.say("life.is_on" if life.on else "life.is_off", name=name_of(ctx, character)),
+            *(life_lines.want_lines(life.want, ctx.language) if life.want and life.on else ()),
+            *(life_lines.log_line(line, ctx.zone, ctx.language) for line in log),
         ]
         parts.append("\n".join(lines))
-    buttons = [visit.button("life.on_button", "/research on")] * bool(set(cast) - set(running))
-    buttons += [visit.button("life.off_button", "/research off all")] * bool(running)
-    return notice("\n\n".join((*parts, *_lacks(visit))), *buttons, visit.button("life.notes_button", "/notes"))
+    buttons = [ctx.button("life.on_button", "/research on")] * bool(set(cast) - set(running))
+    buttons += [ctx.button("life.off_button", "/research off all")] * bool(running)
+    return respond("\n\n".join((*parts, *_lacks(ctx))), *buttons, ctx.button("life.notes_button", "/notes"))
 
 
-def _lives(visit: Visit) -> dict[str, tuple[str, Life]]:
-    """Each character's life and its scope: the one that is on, if one is."""
-    found = [
-        (character, (scope, life))
-        for scope in reversed(visit.scopes)
-        for character in store.characters_of(visit.app, scope)
-        if (life := store.get_life(visit.app, scope, character))
-    ]
-    return dict(sorted(found, key=lambda entry: entry[1][1].on))
-
-
-def _lacks(visit: Visit) -> list[str]:
-    has = {"life.no_model": ModelConfig.of(visit.app.settings).has_chat, "life.no_key": has_search(visit.app)}
+def _lacks(ctx: Context) -> list[str]:
+    has = {"life.no_model": ModelConfig.of(ctx.app.settings).has_chat, "life.no_key": has_search(ctx.app)}
     lacks = [key for key, present in has.items() if not present]
-    if not lacks and (reason := obstacle(visit.app, visit.payer, "research")):
+    if not lacks and (reason := obstacle(ctx.app, ctx.payer, "research")):
         lacks.append(f"life.waiting_{reason}")
-    return [visit.say(key) for key in lacks]
+    return [ctx.say(key) for key in lacks]
 
 
-def _names(visit: Visit, characters: list[str]) -> str:
-    return ", ".join(name_of(visit, character) for character in characters)
+def _names(ctx: Context, characters: list[str]) -> str:
+    return ", ".join(name_of(ctx, character) for character in characters)
+
+
+def notes(ctx: Context, text: str) -> Response:
+    cards, (word, rest) = invoke(actions.list_notes, ctx), subcommand(text)
+    deleting = word == "remove" and bool(rest)
+    wanted = rest if deleting else text
+    pressed = _NOTE.fullmatch(wanted)
+    if card := next((card for card in cards if card.handle == pressed[1]), None) if pressed else named(cards, wanted):
+        return _delete(ctx, card, confirmed=bool(pressed and pressed[2])) if deleting else _show(ctx, card, cards)
+    if pressed or not cards:
+        return ctx.tell("vault.gone" if pressed else "vault.empty")
+    page = _PAGE.fullmatch(text)
+    if page or not text:
+        return _list(ctx, cards, min(int(page[1]) if page else 0, (len(cards) - 1) // _A_PAGE))
+    by_them = [card for card in cards if folded(wanted) in (card.character, folded(name_of(ctx, card.character)))]
+    if found := by_them[:_A_PAGE] or matching(cards, wanted, limit=_A_PAGE, loosely=True):
+        return _list(ctx, found, 0)
+    return ctx.tell("vault.no_match", ctx.button("vault.all_button", "/notes"), text=clipped(wanted, 40))
+
+
+def _list(ctx: Context, cards: Sequence[Card], page: int) -> Response:
+    first = page * _A_PAGE + 1
+    shown = dict(enumerate(cards[first - 1 : first - 1 + _A_PAGE], first))
+    lines = [ctx.say("vault.listing", first=first, last=max(shown), count=len(cards))]
+    lines += [ctx.say("vault.line", number=number, **_about(ctx, card)) for number, card in shown.items()]
+    buttons = [_button(f"{number}. {card.title}", card) for number, card in shown.items()]
+    buttons += [ctx.button("vault.more_button", f"/notes @p{page + 1}")] * (max(shown) < len(cards))
+    return respond("\n".join(lines), *buttons) + cite(joined(shown.values()).sources)
+
+
+def _show(ctx: Context, card: Card, cards: Sequence[Card]) -> Response:
+    read = invoke(actions.read_note, ctx, card)
+    body = re.sub(r"\[\[([^\[\]]{1,240})\]\]", r"#\1", read.value[: 4 * _NOTE_CHARS])
+    body = body if ctx.channel.abilities.markdown else without_markdown(body)
+    related = linked([other for other in cards if other.character == card.character], [card])[:_RELATED]
+    buttons = [_button(other.title, other) for other in related]
+    buttons += [
+        ctx.button("vault.all_button", "/notes"),
+        ctx.button("vault.delete_button", f"/notes remove @{card.handle}"),
+    ]
+    return (
+        respond(f"{ctx.say('vault.heading', **_about(ctx, card))}\n\n{shortened(body, _NOTE_CHARS)}", *buttons)
+        + read.effects
+    )
+
+
+def _delete(ctx: Context, card: Card, *, confirmed: bool) -> Response:
+    if not confirmed:
+        yes = ctx.button("vault.confirm_button", f"/notes remove @{card.handle}!")
+        return ctx.tell("vault.confirm_delete", yes, ctx.button("vault.all_button", "/notes"), title=card.title)
+    invoke(actions.delete_note, ctx, card)
+    return ctx.tell("vault.deleted", title=card.title)
+
+
+def _about(ctx: Context, card: Card) -> dict[str, str]:
+    return {"title": card.title, "name": name_of(ctx, card.character), "date": ctx.day(card.updated)}
+
+
+def _button(label: str, card: Card) -> Button:
+    return Button(label=clipped(label, 20), command=f"/notes @{card.handle}")
+
+
+HANDLERS: dict[str, Handler] = {"research": research, "notes": notes}

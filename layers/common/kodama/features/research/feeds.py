@@ -9,7 +9,7 @@ from defusedxml.ElementTree import fromstring
 
 from kodama.app import App
 from kodama.chat.tools.web_search import http
-from kodama.life.outside import Result, result_of
+from kodama.life.outside import Found, result_of
 from kodama.log import log_failure
 
 MAX_BYTES = 1_000_000
@@ -23,9 +23,9 @@ class Feeds:
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._read: dict[str, tuple[datetime, list[Result]]] = {}
+        self._read: dict[str, tuple[datetime, list[Found]]] = {}
 
-    def items(self, url: str) -> list[Result]:
+    def items(self, url: str) -> list[Found]:
         """Empty if the feed is down, broken or too large."""
         now = self._app.now()
         if url not in self._read or abs(now - self._read[url][0]) > _FRESH_FOR:
@@ -46,7 +46,7 @@ class Feeds:
         return bytes(body)
 
 
-def parse_feed(data: bytes) -> list[Result]:
+def parse_feed(data: bytes) -> list[Found]:
     # Expat reads no multi-byte encoding but Unicode's, and older Japanese feeds are in Shift_JIS or EUC-JP.
     declared = re.match(rb"\s*<\?xml[^>]*encoding=[\"']([\w-]+)", data)
     root = fromstring(data.decode(declared[1].decode(), "replace").lstrip() if declared else data)
@@ -54,7 +54,7 @@ def parse_feed(data: bytes) -> list[Result]:
     return list(filter(None, map(_result, entries[:_ITEMS])))
 
 
-def _result(entry: Element) -> Result | None:
+def _result(entry: Element) -> Found | None:
     fields: dict[str, str] = {}
     for child in entry:
         if child.get("rel", "alternate") == "alternate":

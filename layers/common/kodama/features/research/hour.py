@@ -1,17 +1,18 @@
 """One character's hour: what it knows when it wakes, and how it asks the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from kodama.chat import life_lines as showing
 from kodama.chat.life_lines import section, sections, within
-from kodama.chat.tools.context import Desk
+from kodama.chat.tools.context import Report, Seen, ToolContext
+from kodama.chat.tools.drafting import log_entry
 from kodama.clipping import quoted, shortened
-from kodama.life.model import Life, Thought
+from kodama.life.model import Life, LogKind, Thought
 from kodama.life.vault.interests import interests_of
 from kodama.llm.errors import OverBudget
 from kodama.llm.meter import Meter
@@ -20,7 +21,6 @@ from kodama.llm.schema import with_shape
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.personas.templates import fill
-from kodama.when import dates
 
 R = TypeVar("R", bound=BaseModel)
 
@@ -33,7 +33,7 @@ _TITLES = 8
 
 @dataclass
 class Hour:
-    desk: Desk
+    ctx: ToolContext
     meter: Meter
     persona: Persona
     life: Life
@@ -44,48 +44,55 @@ class Hour:
     finished: str = ""
     """The id of a want that ended with something to tell."""
 
+    def apply(self, report: Report) -> None:
+        self.ctx = self.ctx.after(report)
+
+    def see(self, **seen: Iterable[Any]) -> None:
+        self.apply(Report(seen=Seen(**{name: tuple(items) for name, items in seen.items()})))
+
+    def add_to_log(self, kind: LogKind, text: str) -> None:
+        self.apply(log_entry(self.ctx, kind, text))
+
     def rest(self, hours: int) -> None:
         # Less a few minutes, since a timer never fires at quite the same second.
-        self.life = self.life.but(resting_until=self.desk.effects.time + timedelta(hours=hours, minutes=-10))
+        self.life = self.life.but(resting_until=self.ctx.time + timedelta(hours=hours, minutes=-10))
 
     def prompt(self, template: str, *parts: str, voice: bool = True, **values: object) -> list[Message]:
         """The time, goal, plan, mood and latest log are in every prompt, so no tick starts from nothing."""
-        desk, language = self.desk, self.desk.person.language
-        task = desk.app.shared(PersonaLibrary).template(template, language)
-        now = dates.stamp(desk.effects.time, desk.person.zone, language)
+        ctx, language = self.ctx, self.ctx.language
+        task = ctx.app.shared(PersonaLibrary).template(template, language)
         lately = self.log[-_LOG_LINES:]
-        desk.shown += [(showing.log_text(line), line) for line in lately]
-        desk.private += [line.text for line in lately if line.sources and line.kind == "thought"]
+        self.see(shown=((showing.log_text(line), line) for line in lately))
+        self.see(private=(line.text for line in lately if line.sources and line.kind == "thought"))
         state = sections(
-            section(language, "now", [now, desk.say("life.mood", mood=round(self.mood))]),
-            section(language, "log", (showing.log_line(line, desk.person.zone, language) for line in lately)),
-            section(language, "goal", showing.want_lines(desk.want, language) if desk.want else ()),
+            section(language, "now", [ctx.stamp(ctx.time), ctx.say("life.mood", mood=round(self.mood))]),
+            section(language, "log", (showing.log_line(line, ctx.zone, language) for line in lately)),
+            section(language, "goal", showing.want_lines(ctx.brief.want, language) if ctx.brief.want else ()),
         )
         system = sections(shortened(self.persona.core, _CORE_CHARS) * voice, fill(task, **values))
         return [Message("system", system, cache_to_here=True), Message("user", sections(state, *parts))]
 
     def titles(self) -> str:
-        cards = [card for card in self.desk.cards if not card.is_memory][:_TITLES]
-        self.desk.shown += [(card.title, card) for card in cards]
-        self.desk.outside += "".join(f"\n{card.title}" for card in cards)
-        return section(self.desk.person.language, "titles", map(showing.title_line, cards))
+        cards = [card for card in self.ctx.brief.cards if not card.is_memory][:_TITLES]
+        self.see(shown=((card.title, card) for card in cards), outside=(card.title for card in cards))
+        return section(self.ctx.language, "titles", map(showing.title_line, cards))
 
     def interests(self) -> str:
-        grown = interests_of(self.desk.cards)
-        self.desk.shown += [(interest.word, interest) for interest in grown]
+        grown = interests_of(self.ctx.brief.cards)
+        self.see(shown=((interest.word, interest) for interest in grown))
         lines = map(quoted, (*self.persona.interests, *(interest.word for interest in grown)))
-        return section(self.desk.person.language, "interests", lines)
+        return section(self.ctx.language, "interests", lines)
 
     def memory(self) -> str:
-        cards = within(_MEMORY_BUDGET, (card for card in self.desk.cards if card.is_memory), showing.note_line)
-        self.desk.shown += [(f"{card.title} {card.gist}", card) for card in cards]
-        self.desk.private += [f"{card.title} {card.gist}" for card in cards]
-        return section(self.desk.person.language, "memory", map(showing.note_line, cards))
+        cards = within(_MEMORY_BUDGET, (card for card in self.ctx.brief.cards if card.is_memory), showing.note_line)
+        texts = [f"{card.title} {card.gist}" for card in cards]
+        self.see(shown=zip(texts, cards, strict=True), private=texts)
+        return section(self.ctx.language, "memory", map(showing.note_line, cards))
 
     def ask(self, messages: Sequence[Message], result: type[R]) -> R:
         """Raises ModelError."""
         self.tokens_left -= estimate_prompt(with_shape(messages, result)) + ANSWER_TOKENS
         if self.tokens_left < 0:
             raise OverBudget("payer")
-        timeout = max(1, min(self.meter.config.timeout, self.desk.seconds_left))
+        timeout = max(1, min(self.meter.config.timeout, self.ctx.seconds_left))
         return self.meter.ask(messages, result, model=self.persona.model, timeout=timeout, max_tokens=ANSWER_TOKENS)

@@ -10,7 +10,7 @@ from kodama.guard.screen import Verdict, screen
 from kodama.ids import digest
 from kodama.life import words
 from kodama.life.model import Stimulus
-from kodama.life.outside import Result, topic_of
+from kodama.life.outside import Found, topic_of
 from kodama.life.vault.cards import open_links
 from kodama.life.vault.interests import interests_of
 from kodama.memory import evidence, recall
@@ -29,7 +29,7 @@ _FEEDS_TRIED = 2
 
 def stimuli(hour: Hour, wear: Wear) -> Iterator[Stimulus]:
     """Fresh ones, a kind at a time in a drawn order. What the person said has the best chance of coming first."""
-    random, used = hour.desk.app.host.random, set(hour.life.used)
+    random, used = hour.ctx.app.host.random, set(hour.life.used)
     for source in sorted(_SOURCES, key=lambda source: random.expovariate(_SOURCES[source])):
         found = [stimulus for stimulus in source(hour) if mark_of(stimulus) not in used]
         for stimulus in random.sample(found, len(found)):
@@ -43,21 +43,19 @@ def mark_of(stimulus: Stimulus) -> str:
     return digest(stimulus.kind, stimulus.ref, stimulus.topic, length=8)
 
 
-def leads_from(results: Sequence[Result], origin: Derived) -> list[Stimulus]:
+def leads_from(results: Sequence[Found], origin: Derived) -> list[Stimulus]:
     leads = (Stimulus(kind="result", ref=r.url, topic=topic_of(r.title), text=r.title) for r in results)
     return [lead.but(sources=origin.sources, journal=origin.journal) for lead in leads if lead.topic]
 
 
 def _said(hour: Hour) -> list[Stimulus]:
-    desk, now = hour.desk, hour.desk.effects.time
-    query = Query(
-        "", now, desk.person.zone, desk.person.id, _LATEST_MEMORIES, since=now - _SAID_WITHIN, journal=desk.journal
-    )
+    ctx, now = hour.ctx, hour.ctx.time
+    query = Query("", now, ctx.zone, ctx.person.id, _LATEST_MEMORIES, since=now - _SAID_WITHIN, journal=ctx.journal)
     return [
         Stimulus(kind="said", ref=memory.id, text=memory.text, imported=bool(memory.import_id)).but(
             sources=(memory.id,), journal=memory.journal
         )
-        for memory in recall.latest(desk.app, recall.catch_up(desk.app, desk.scopes), query)
+        for memory in recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query)
         if _invites_research(memory)
     ]
 
@@ -69,11 +67,11 @@ def _invites_research(memory: Memory) -> bool:
 
 
 def _results(hour: Hour) -> list[Stimulus]:
-    return [lead for lead in hour.life.leads if hour.desk.journal or not lead.journal]
+    return [lead for lead in hour.life.leads if hour.ctx.journal or not lead.journal]
 
 
 def _feeds(hour: Hour) -> list[Stimulus]:
-    app = hour.desk.app
+    app = hour.ctx.app
     if not (urls := app.settings.items("KODAMA_FEEDS")):
         return []
     from kodama.features.research.feeds import Feeds
@@ -86,31 +84,31 @@ def _feeds(hour: Hour) -> list[Stimulus]:
 
 def _season(hour: Hour) -> list[Stimulus]:
     """What the month brings, and what the date holds for each of the character's interests."""
-    desk, person = hour.desk, hour.desk.person
-    today = desk.effects.time.astimezone(person.zone)
+    ctx, person = hour.ctx, hour.ctx.person
+    today = ctx.time.astimezone(person.zone)
     month = (today.month + 5) % 12 + 1 if is_southern(person.timezone) else today.month
     day = dates.day(today, person.zone, person.language)
 
     def stimulus(text: str, topic: str) -> Stimulus:
-        said = desk.say(text, day=day, topic=topic)
+        said = ctx.say(text, day=day, topic=topic)
         return Stimulus(kind="season", ref=today.date().isoformat(), topic=topic, text=said)
 
     return [
-        *(stimulus("life.in_season", topic) for topic in desk.say(f"life.month_{month}").split(", ")),
+        *(stimulus("life.in_season", topic) for topic in ctx.say(f"life.month_{month}").split(", ")),
         *(stimulus("life.interest_today", topic_of(interest)) for interest in hour.persona.interests),
         *(
             stimulus("life.interest_today", grown.word).but(sources=grown.sources, journal=grown.journal)
-            for grown in interests_of(desk.cards)
+            for grown in interests_of(ctx.brief.cards)
         ),
     ]
 
 
 def _links(hour: Hour) -> list[Stimulus]:
     """Not from `memory/`, whose links name the people and places of a life."""
-    cards = hour.desk.cards
+    cards = hour.ctx.brief.cards
     return [
         Stimulus(kind="link", ref=card.path, topic=link, sources=card.sources, journal=card.journal).but(
-            text=hour.desk.say("life.open_link", link=link, title=card.title)
+            text=hour.ctx.say("life.open_link", link=link, title=card.title)
         )
         for link, card in open_links([card for card in cards if not card.is_memory])[:20]
     ]

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from kodama.actions.context import Attempt, Caller
 from kodama.app import App
 from kodama.aws.errors import Conflict
 from kodama.chat.scene import sees_journal
 from kodama.chat.tools import web_search as search
-from kodama.chat.tools.context import Desk, Setting
+from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
 from kodama.chat.tools.queries import names_in
-from kodama.chat.tools.writes import Effects, write_effects
+from kodama.chat.tools.writes import Writes, store_writes
 from kodama.conversation.friend_book import read_pages
 from kodama.features.research.hour import Hour
 from kodama.features.research.step import abandon, is_stalled, take_step
@@ -112,21 +113,22 @@ def _wake(
     pages = read_pages(app, person.scopes, [persona.id, person.id])
     want = life.want if life.want and (journal or not life.want.journal) else None
     event = digest(person.id, persona.id, _hour_of(now), length=10)
-    desk = Desk(
+    subject = "\n".join((want.topic, want.outcome, *want.steps)) if want else ""
+    names = (person.name, pages[person.id].name, *names_in("\n".join(c.gist for c in cards if c.is_memory)))
+    ctx = ToolContext(
         app=app,
-        setting=Setting.RESEARCH,
         person=person,
-        scopes=person.scopes,
-        effects=Effects(scope=person.id, character=persona.id, event=event, time=now),
-        deadline=deadline,
-        subject="\n".join((want.topic, want.outcome, *want.steps)) if want else "",
-        want=want,
+        place=person.home,
+        caller=Caller.MODEL,
+        request=event,
+        time=now,
+        attempt=Attempt(deadline),
         journal=journal,
-        cards=cards,
-        names=[person.name, pages[person.id].name, *names_in("\n".join(c.gist for c in cards if c.is_memory))],
-        read=[want] if want else [],
+        brief=Brief(subject, research=True, want=want, cards=cards),
+        seen=Seen(names=names, read=(want,) if want else ()),
+        work=Work(Writes(scope=person.id, character=persona.id, event=event, time=now)),
     )
-    return Hour(desk, meter, persona, life.but(want=want), log, pages[persona.id].mood_at(now), tokens)
+    return Hour(ctx, meter, persona, life.but(want=want), log, pages[persona.id].mood_at(now), tokens)
 
 
 def _work(hour: Hour) -> None:
@@ -137,18 +139,18 @@ def _work(hour: Hour) -> None:
 
 
 def _store(hour: Hour, claimed: Life, unchanged: store.Guard) -> None:
-    app, person, effects = hour.desk.app, hour.desk.person, hour.desk.effects
+    app, person, writes = hour.ctx.app, hour.ctx.person, hour.ctx.work.writes
 
     def change(stored: Life) -> Life:
         return hour.life.but(on=stored.on, busy_until=None)
 
     # What was spent counts even if the work has to be dropped.
-    life = store.change_life(app, person.id, effects.character, lambda stored: stored.but(today=hour.life.today))
+    life = store.change_life(app, person.id, writes.character, lambda stored: stored.but(today=hour.life.today))
     if life is None or (life.want, life.leads) != (claimed.want, claimed.leads):
         return
     with suppress(Conflict):
-        write_effects(app, effects, person.scopes, unchanged)
-        if store.change_life(app, person.id, effects.character, change, guard=unchanged) and hour.finished:
-            arguments = {"character": effects.character, "note": hour.finished}
+        store_writes(app, writes, person.scopes, unchanged)
+        if store.change_life(app, person.id, writes.character, change, guard=unchanged) and hour.finished:
+            arguments = {"character": writes.character, "note": hour.finished}
             event = f"finding-{hour.finished}"
             app.queue.send(Incoming(event, Kind.TASK, person.home, app.now(), task="finding", arguments=arguments))

@@ -1,6 +1,7 @@
 """From a stimulus to a want and its plan. Where the model's won't do, code makes a plain one."""
 
 import re
+from dataclasses import replace
 from itertools import chain
 
 from pydantic import BaseModel
@@ -39,47 +40,46 @@ class Planning(BaseModel):
 
 def choose_want(hour: Hour) -> None:
     """Raises ModelError."""
-    desk = hour.desk
-    wear = Wear.of(desk.cards, hour.log, desk.effects.time)
+    ctx = hour.ctx
+    wear = Wear.of(ctx.brief.cards, hour.log, ctx.time)
     candidates = stimuli(hour, wear)
     if not (stimulus := next(candidates, None)):
         return
     topic, outcome = _proposal(hour, stimulus)
     if fault := _fault(topic, outcome, stimulus, wear):
         # The words themselves stay out of the log, or the next prompt would lead back to them.
-        desk.log("turned_down", desk.say(f"life.fault_{fault}"))
+        hour.add_to_log("turned_down", ctx.say(f"life.fault_{fault}"))
         _use_up(hour, stimulus)
         if not (stimulus := next((other for other in chain([stimulus], candidates) if other.topic), None)):
             return
-        topic, desk.read = stimulus.topic, [stimulus]
+        topic, hour.ctx = stimulus.topic, replace(hour.ctx, seen=replace(hour.ctx.seen, read=(stimulus,)))
     if fault or is_a_claim(outcome):
-        outcome = desk.say("life.plain_outcome", topic=topic)
+        outcome = ctx.say("life.plain_outcome", topic=topic)
     _use_up(hour, stimulus)
-    origin = desk.origin_of(f"{topic} {outcome}")
-    desk.want = Want(
-        id=digest(desk.effects.event, "want", length=10),
-        time=desk.effects.time,
+    origin = hour.ctx.origin_of(f"{topic} {outcome}")
+    want = Want(
+        id=digest(ctx.request, "want", length=10),
+        time=ctx.time,
         topic=topic,
         outcome=outcome,
         stimulus=stimulus.but(text="") if stimulus.kind == "said" else stimulus,
         sources=origin.sources,
         journal=origin.journal,
     )
-    desk.log("wanted", outcome)
+    hour.ctx = replace(hour.ctx, brief=replace(ctx.brief, want=want))
+    hour.add_to_log("wanted", outcome)
     plan = _plan(hour)
-    steps, links = _steps(plan, desk.want), _links(plan, desk.want)
-    origin = desk.origin_of("\n".join((topic, outcome, *steps, *links)))
-    want = desk.want.but(steps=steps, links=links, sources=origin.sources, journal=origin.journal)
+    steps, links = _steps(plan, want), _links(plan, want)
+    origin = hour.ctx.origin_of("\n".join((topic, outcome, *steps, *links)))
+    want = want.but(steps=steps, links=links, sources=origin.sources, journal=origin.journal)
     hour.life = hour.life.but(want=want, today=hour.life.today.but(wants=hour.life.today.wants + 1))
 
 
 def _proposal(hour: Hour, stimulus: Stimulus) -> tuple[str, str]:
-    desk = hour.desk
-    desk.read.append(stimulus)
-    line = desk.say(f"life.stimulus_{stimulus.kind}", text=quoted(stimulus.text))
-    prompt = hour.prompt(
-        "life_want", hour.titles(), hour.interests(), section(desk.person.language, "stimulus", [line])
-    )
+    ctx = hour.ctx
+    hour.see(read=[stimulus])
+    line = ctx.say(f"life.stimulus_{stimulus.kind}", text=quoted(stimulus.text))
+    prompt = hour.prompt("life_want", hour.titles(), hour.interests(), section(ctx.language, "stimulus", [line]))
     try:
         wanting = hour.ask(prompt, Wanting)
     except (Refused, Unusable):
@@ -87,7 +87,7 @@ def _proposal(hour: Hour, stimulus: Stimulus) -> tuple[str, str]:
     topic, outcome = cleaned(wanting.topic[:200]).strip("。.\"'「」 "), clipped(cleaned(wanting.outcome[:600]), 160)
     if stimulus.kind == "said":
         # Every later query is made from the want, so the names come out here, once.
-        names = [*desk.names, *queries.names_in(stimulus.text, every_proper_noun=True)]
+        names = [*ctx.seen.names, *queries.names_in(stimulus.text, every_proper_noun=True)]
         topic, outcome = (queries.scrubbed(text, names=names, private=(), subject="") for text in (topic, outcome))
     return topic if words.is_short_phrase(topic) else topic_of(topic), outcome
 
@@ -109,10 +109,10 @@ def _use_up(hour: Hour, stimulus: Stimulus) -> None:
 
 
 def _plan(hour: Hour) -> Planning:
-    desk = hour.desk
+    ctx = hour.ctx
     abandoned = [line for line in hour.log if line.kind == "abandoned"][-_ABANDONED_SHOWN:]
-    desk.shown += [(log_text(line), line) for line in abandoned]
-    given_up = section(desk.person.language, "abandoned", (quoted(log_text(line), 200) for line in abandoned))
+    hour.see(shown=((log_text(line), line) for line in abandoned))
+    given_up = section(ctx.language, "abandoned", (quoted(log_text(line), 200) for line in abandoned))
     try:
         return hour.ask(hour.prompt("life_plan", given_up, voice=False, most=MAX_STEPS), Planning)
     except (Refused, Unusable):

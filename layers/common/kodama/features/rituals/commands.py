@@ -2,21 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 
-from kodama.chat.context import Visit
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.result import Response, expect, respond
+from kodama.chat import screening
+from kodama.chat.context import ChatContext, Handler
 from kodama.chat.keywords import keyword
-from kodama.features.rituals import rereading
-from kodama.features.rituals.choosing import ask_the_time, choose, offer, state_line
-from kodama.features.rituals.message import deliver
-from kodama.features.rituals.tasks import compose
+from kodama.features.rituals import actions
+from kodama.features.rituals.message import draft_of
+from kodama.features.rituals.setup import ask_the_time, choose, offer, state_line
 from kodama.features.rituals.timing import USUAL
 from kodama.manners.store import get_manners
 from kodama.manners.wording import muted_line, quiet_line
-from kodama.memory.missions import read_mission
-from kodama.messages.outgoing import Outgoing, notice
 from kodama.schedules.ritual import PERIODS, Kind
-from kodama.schedules.ritual_store import change_ritual, get_ritual, rituals_in, turn_off
 
 _NAMES: dict[Kind, tuple[str, ...]] = {
     "question": ("daily question", "question", "daily", "毎日の質問", "質問"),
@@ -27,73 +26,78 @@ _NAMES: dict[Kind, tuple[str, ...]] = {
 _OFF = ("off", "cancel", "stop", "停止")
 _ALL = re.compile("^(?:all|全部|ぜんぶ|すべて|全て) ?| all$")
 _NOW = ("now", "今", "いま", "今すぐ")
+_REVIEWS_A_PAGE = 8
 
 
-def rituals(visit: Visit, text: str) -> Outgoing:
+def rituals(ctx: ChatContext, text: str) -> Response:
     words = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     first, _, rest = words.partition(" ")
-    of_all = _ALL.sub("", words)
-    if not words or keyword(of_all) == "on":
-        return _overview(visit)
-    if keyword(of_all) in _OFF:
-        turn_off(visit.app, visit.person, PERIODS)
-        return _overview(visit)
-    if first in _ACTIONS:
-        return _ACTIONS[first](visit, rest)
+    for_all = keyword(_ALL.sub("", words))
+    if for_all in _OFF:
+        invoke(actions.turn_off, ctx, list(PERIODS))
+    if not words or for_all in ("on", *_OFF):
+        return _overview(ctx)
+    if first in ("reviews", "記録"):
+        return _list_reviews(ctx, max(1, int(rest)) if rest.isdecimal() and len(rest) < 4 else 1)
+    if first in ("read", "accept", "decline"):
+        return _read_review(ctx, rest) if first == "read" else _decide(ctx, rest, accept=first == "accept")
+    if first == "answer":
+        return ctx.tell("rituals.go_ahead") + expect("/note", minutes=30)
     for kind, names in _NAMES.items():
         if name := next((name for name in names if words.startswith(name)), None):
-            return _about(visit, kind, words.removeprefix(name).lstrip(" をは:、"))
-    return visit.tell("rituals.unknown", *_overview(visit).buttons, value=text[:60])
+            return _about(ctx, kind, words.removeprefix(name).lstrip(" をは:、"))
+    return ctx.tell("rituals.unknown", *_overview(ctx).buttons, value=text[:60])
 
 
-def _about(visit: Visit, kind: Kind, words: str) -> Outgoing:
+def _about(ctx: ChatContext, kind: Kind, words: str) -> Response:
     if not words:
-        return offer(visit, kind)
+        return offer(ctx, kind)
     if words == "time":
-        return ask_the_time(visit, kind)
+        return ask_the_time(ctx, kind)
     if keyword(words) in _OFF:
-        turn_off(visit.app, visit.person, [kind])
-        return notice(state_line(visit, kind, None), visit.button("rituals.all_button", "/rituals"))
+        invoke(actions.turn_off, ctx, [kind])
+        return respond(state_line(ctx, kind, None), ctx.button("rituals.all_button", "/rituals"))
     if words in _NOW:
-        return _now(visit, kind)
-    return choose(visit, kind, USUAL[kind] if keyword(words) == "on" else words)
+        return invoke(actions.run_now, ctx, kind)
+    return choose(ctx, kind, USUAL[kind] if keyword(words) == "on" else words)
 
 
-def _now(visit: Visit, kind: Kind) -> Outgoing:
-    """Asked for, so manners don't apply."""
-    if kind == "monthly" and not read_mission(visit.app, visit.scopes).says_something:
-        return visit.tell("rituals.no_mission", visit.button("rituals.mission_button", "/mission"))
-    ritual = get_ritual(visit.app, visit.scope, kind)
-    if not (draft := compose(visit, kind, ritual.shown if ritual else ())):
-        return visit.tell(f"rituals.nothing_{kind}")
-    change_ritual(visit.app, visit.scope, kind, lambda stored: stored.having_shown(draft.subject))
-    return deliver(visit, draft)
-
-
-def _overview(visit: Visit) -> Outgoing:
-    running = {ritual.kind: ritual for ritual in rituals_in(visit.app, visit.person.scopes)}
-    manners = get_manners(visit.app, visit.person)
-    states = (state_line(visit, kind, running.get(kind)) for kind in PERIODS)
-    lines = (visit.say("rituals.intro"), *states, quiet_line(visit, manners), muted_line(visit, manners))
-    return notice(
+def _overview(ctx: Context) -> Response:
+    running, manners = invoke(actions.running, ctx), get_manners(ctx.app, ctx.person)
+    states = (state_line(ctx, kind, running.get(kind)) for kind in PERIODS)
+    lines = (ctx.say("rituals.intro"), *states, quiet_line(ctx, manners), muted_line(ctx, manners))
+    return respond(
         "\n".join(filter(None, lines)),
-        *(visit.button(f"rituals.{kind}", f"/rituals {kind}") for kind in PERIODS),
-        visit.button("rituals.reviews_button", "/rituals reviews"),
-        visit.button("manners.quiet_button", "/quiet"),
-        visit.button("manners.mute_button", "/mute"),
+        *(ctx.button(f"rituals.{kind}", f"/rituals {kind}") for kind in PERIODS),
+        ctx.button("rituals.reviews_button", "/rituals reviews"),
+        ctx.button("manners.quiet_button", "/quiet"),
+        ctx.button("manners.mute_button", "/mute"),
     )
 
 
-def _take_an_answer(visit: Visit, _: str) -> Outgoing:
-    visit.expect("/note", minutes=30)
-    return visit.tell("rituals.go_ahead")
+def _list_reviews(ctx: Context, page: int) -> Response:
+    reviews = invoke(actions.reviews, ctx, page * _REVIEWS_A_PAGE + 1)[(page - 1) * _REVIEWS_A_PAGE :]
+    if not reviews:
+        return ctx.tell("rituals.no_reviews", ctx.button("rituals.all_button", "/rituals"))
+    shown, older = reviews[:_REVIEWS_A_PAGE], reviews[_REVIEWS_A_PAGE:]
+    buttons = [
+        ctx.button(f"rituals.read_{it.kind}_button", f"/rituals read {it.id}", day=ctx.day(it.time)) for it in shown
+    ]
+    buttons += [ctx.button("rituals.older_button", f"/rituals reviews {page + 1}")] if older else []
+    return ctx.tell("rituals.which_review", *buttons)
 
 
-_ACTIONS: dict[str, Callable[[Visit, str], Outgoing]] = {
-    "reviews": rereading.list_reviews,
-    "記録": rereading.list_reviews,
-    "read": rereading.read_review,
-    "accept": rereading.accept,
-    "decline": rereading.decline,
-    "answer": _take_an_answer,
-}
+def _read_review(ctx: Context, review_id: str) -> Response:
+    found = invoke(actions.read_review, ctx, review_id)
+    review, back = found.value, ctx.button("rituals.reviews_button", "/rituals reviews")
+    shown = respond(review.text, *draft_of(ctx, review).buttons, back) + found.effects
+    return shown + screening.care(ctx) if review.gentle else shown
+
+
+def _decide(ctx: Context, review_id: str, *, accept: bool) -> Response:
+    decided, mission = invoke(actions.decide, ctx, review_id, accept), ctx.button("rituals.mission_button", "/mission")
+    news = ctx.tell("rituals.accepted", mission, new=decided.value.new) if accept else ctx.tell("rituals.declined")
+    return news + decided.effects
+
+
+HANDLERS: dict[str, Handler] = {"rituals": rituals}

@@ -6,9 +6,9 @@ from datetime import datetime
 
 import numpy as np
 
+from kodama.actions.context import Context
 from kodama.aws.keys import Shelf
-from kodama.chat import screening as guarding
-from kodama.chat.context import Visit
+from kodama.chat import screening
 from kodama.guard.screen import Verdict
 from kodama.memory import recall
 from kodama.memory.columns import among
@@ -30,12 +30,12 @@ class Entries:
 
 
 class Journal:
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
-        self.indexes = recall.catch_up(visit.app, visit.scopes)
-        self._view = view = View(self.indexes, Query("", visit.app.now(), visit.person.zone))
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self.indexes = recall.catch_up(ctx.app, ctx.scopes)
+        self._view = view = View(self.indexes, Query("", ctx.app.now(), ctx.zone))
         # What is due to expire must not live on in a review.
-        self._own = view.said_by(visit.person.id) & ~view["described"] & np.isinf(view["expires"])
+        self._own = view.said_by(ctx.person.id) & ~view["described"] & np.isinf(view["expires"])
 
     def between(self, start: datetime, end: datetime) -> Entries:
         times = self._view["time"]
@@ -47,12 +47,12 @@ class Journal:
         view = self._view
         wanted = self._own & (view["principle"] | view["pinned"]) & (view["time"] < before.timestamp())
         places = np.flatnonzero(wanted & ~among(view["key"], besides)).tolist()
-        return self._read(np.array(self._visit.app.host.random.sample(places, min(limit, len(places))), int)).quotable
+        return self._read(np.array(self._ctx.app.host.random.sample(places, min(limit, len(places))), int)).quotable
 
     def _read(self, places: Places) -> Entries:
         keys = [Shelf.MEMORY.key(*self._view.address(place)) for place in places]
-        memories = sorted(self._visit.app.table.get_many(keys, Memory).values(), key=lambda it: (it.time, it.id))
-        judged = [(memory, guarding.judge(self._visit, memory.text)) for memory in memories]
+        memories = sorted(self._ctx.app.table.get_many(keys, Memory).values(), key=lambda it: (it.time, it.id))
+        judged = [(memory, screening.judge(self._ctx, memory.text)) for memory in memories]
         return Entries(
             quotable=[memory for memory, verdict in judged if verdict is Verdict.OK and is_evidence(memory.text)],
             worrying=[memory for memory, verdict in judged if verdict is Verdict.CRISIS],

@@ -24,10 +24,10 @@ class Month(BaseModel):
 
 
 def write_month(page: Page, tenets: Sequence[Tenet]) -> None:
-    visit, tenets = page.visit, tenets[:_TENETS_IN_PROMPT]
-    lines = (f"M{n} {visit.say(f'rituals.part_{it.part}')}: {quoted(it.text)}" for n, it in enumerate(tenets, 1))
-    material = "\n".join((f"## {visit.say('rituals.part_mission')}", *lines, "", numbered(visit, page.entries)))
-    if month := ask(visit, "ritual_monthly", material, Month, strong=True, max_tokens=1500):
+    ctx, tenets = page.ctx, tenets[:_TENETS_IN_PROMPT]
+    lines = (f"M{n} {ctx.say(f'rituals.part_{it.part}')}: {quoted(it.text)}" for n, it in enumerate(tenets, 1))
+    material = "\n".join((f"## {ctx.say('rituals.part_mission')}", *lines, "", numbered(ctx, page.entries)))
+    if month := ask(ctx, "ritual_monthly", material, Month, strong=True, max_tokens=1500):
         stated = [tenet.text for tenet in tenets]
         page.worried = month.concern != "none"
         page.add_points("agrees", month.agrees, stated)
@@ -39,13 +39,13 @@ def write_month(page: Page, tenets: Sequence[Tenet]) -> None:
 
 def _propose(page: Page, month: Month, tenets: Sequence[Tenet]) -> None:
     stated, evidence = [tenet.text for tenet in tenets], page.evidence(month.because)
-    new = fit_to_send(page.visit, month.new_line, [*stated, *(entry.text for entry in page.entries)])
+    new = fit_to_send(page.ctx, month.new_line, [*stated, *(entry.text for entry in page.entries)])
     if not (new and evidence and 0 <= month.replaces <= len(tenets)) or new in stated:
         return
     part, old = tenets[month.replaces - 1] if month.replaces else Tenet("values", "")
     page.proposal = Proposal(part=part, old=old, new=new)
-    change = page.visit.say("rituals.propose_change" if old else "rituals.propose_addition", old=old, new=new)
-    page.add("proposal", (change, *page.quotes(evidence), page.visit.say("rituals.only_if_accepted")))
+    change = page.ctx.say("rituals.propose_change" if old else "rituals.propose_addition", old=old, new=new)
+    page.add("proposal", (change, *page.quotes(evidence), page.ctx.say("rituals.only_if_accepted")))
 
 
 def _side_by_side(page: Page, tenets: Sequence[Tenet]) -> None:
@@ -56,5 +56,5 @@ def _side_by_side(page: Page, tenets: Sequence[Tenet]) -> None:
         wanted = set(terms(tenet.text))
         shared, newest = max((len(wanted & words), place) for place, words in enumerate(written))
         lines.append(page.bullet(shortened(tenet.text, 100)))
-        lines += page.quotes([page.entries[newest]]) if shared else [page.visit.say("rituals.nothing_on_it")]
-    page.add("side_by_side", (*lines, page.visit.say("rituals.judge_for_yourself")))
+        lines += page.quotes([page.entries[newest]]) if shared else [page.ctx.say("rituals.nothing_on_it")]
+    page.add("side_by_side", (*lines, page.ctx.say("rituals.judge_for_yourself")))

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from kodama.chat.context import Visit
+from kodama.actions.context import Context
+from kodama.chat.context import ChatContext
 from kodama.features.rituals.entries import Journal, most_telling
 from kodama.features.rituals.message import Draft
 from kodama.features.rituals.writing import dated_quote
@@ -18,22 +19,22 @@ _SETTLED_AFTER = timedelta(days=14)
 _QUOTE_CHARS = 500
 
 
-def on_this_day(visit: Visit, shown: Sequence[str]) -> Draft | None:
-    journal = Journal(visit)
-    if anniversaries := _same_date(visit, journal, range(12, 12 * _YEARS_BACK, 12)):
-        months, memory = visit.app.host.random.choice(anniversaries)
-        return _quoting(visit, memory, "a_year_ago" if months == 12 else "years_ago", count=months // 12)
-    if principles := journal.principles(before=visit.app.now() - _SETTLED_AFTER, besides=shown, limit=5):
-        return _quoting(visit, principles[0], "principle")
-    for months, memory in _same_date(visit, journal, _MONTHS_BACK):
+def on_this_day(ctx: ChatContext, shown: Sequence[str]) -> Draft | None:
+    journal = Journal(ctx)
+    if anniversaries := _same_date(ctx, journal, range(12, 12 * _YEARS_BACK, 12)):
+        months, memory = ctx.app.host.random.choice(anniversaries)
+        return _quoting(ctx, memory, "a_year_ago" if months == 12 else "years_ago", count=months // 12)
+    if principles := journal.principles(before=ctx.app.now() - _SETTLED_AFTER, besides=shown, limit=5):
+        return _quoting(ctx, principles[0], "principle")
+    for months, memory in _same_date(ctx, journal, _MONTHS_BACK):
         if memory.id not in shown:
-            return _quoting(visit, memory, "a_month_ago" if months == 1 else "half_a_year_ago")
+            return _quoting(ctx, memory, "a_month_ago" if months == 1 else "half_a_year_ago")
     return None
 
 
-def _same_date(visit: Visit, journal: Journal, months_back: Iterable[int]) -> list[tuple[int, Memory]]:
-    zone = visit.person.zone
-    today, found = visit.app.now().astimezone(zone).date(), list[tuple[int, Memory]]()
+def _same_date(ctx: Context, journal: Journal, months_back: Iterable[int]) -> list[tuple[int, Memory]]:
+    zone = ctx.zone
+    today, found = ctx.app.now().astimezone(zone).date(), list[tuple[int, Memory]]()
     for months in months_back:
         day = today - relativedelta(months=months)
         if day.day == today.day:
@@ -43,6 +44,6 @@ def _same_date(visit: Visit, journal: Journal, months_back: Iterable[int]) -> li
     return found
 
 
-def _quoting(visit: Visit, memory: Memory, key: str, **values: object) -> Draft:
-    text = visit.say(f"rituals.{key}", quote=dated_quote(visit, memory, _QUOTE_CHARS), **values)
+def _quoting(ctx: Context, memory: Memory, key: str, **values: object) -> Draft:
+    text = ctx.say(f"rituals.{key}", quote=dated_quote(ctx, memory, _QUOTE_CHARS), **values)
     return Draft(text, sources=(memory.id,), quoted=(memory.id,), subject=memory.id)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.features.rituals.writing import dated_quote, fit_to_send
 from kodama.memory.model import Memory
 from kodama.memory.proposal import Proposal
@@ -24,8 +24,8 @@ class Point(BaseModel):
 
 
 class Page:
-    def __init__(self, visit: Visit, entries: Sequence[Memory]) -> None:
-        self.visit = visit
+    def __init__(self, ctx: ChatContext, entries: Sequence[Memory]) -> None:
+        self.ctx = ctx
         self.entries = entries
         self.sections: list[str] = []
         self.thoughts: list[str] = []
@@ -38,22 +38,22 @@ class Page:
 
     def add(self, heading: str, lines: Iterable[str]) -> None:
         if body := "\n".join(lines):
-            self.sections.append(f"{self.visit.say(f'rituals.heading_{heading}')}\n{body}")
+            self.sections.append(f"{self.ctx.say(f'rituals.heading_{heading}')}\n{body}")
 
     def add_points(self, heading: str, points: Iterable[Point], also_written: Sequence[str] = ()) -> None:
         """A point that no entry bears out is dropped."""
         originals = [*(entry.text for entry in self.entries), *also_written]
-        checked = ((fit_to_send(self.visit, point.text, originals), self.evidence(point.entries)) for point in points)
+        checked = ((fit_to_send(self.ctx, point.text, originals), self.evidence(point.entries)) for point in points)
         kept = [(text, evidence) for text, evidence in checked if text and evidence][:_POINTS]
         self.add(heading, [line for text, evidence in kept for line in (self.bullet(text), *self.quotes(evidence))])
         if kept:
-            self.thoughts.append(" ".join((self.visit.say(f"rituals.heading_{heading}"), *(text for text, _ in kept))))
+            self.thoughts.append(" ".join((self.ctx.say(f"rituals.heading_{heading}"), *(text for text, _ in kept))))
 
     def bullet(self, text: str) -> str:
-        return self.visit.say("rituals.bullet", text=text)
+        return self.ctx.say("rituals.bullet", text=text)
 
     def quotes(self, memories: Sequence[Memory], limit: int = _QUOTES_A_POINT) -> list[str]:
         """Those not yet on the page, or else the first again, so that no point stands without one."""
         chosen = [memory for memory in memories if memory.id not in self.quoted][:limit] or memories[:1]
         self.quoted += [memory.id for memory in chosen if memory.id not in self.quoted]
-        return [dated_quote(self.visit, memory) for memory in chosen]
+        return [dated_quote(self.ctx, memory) for memory in chosen]

@@ -6,7 +6,7 @@ from random import Random
 
 from pydantic import BaseModel
 
-from kodama.chat.context import Visit
+from kodama.chat.context import ChatContext
 from kodama.chat.recording import is_journal
 from kodama.features.rituals.entries import Journal, most_telling
 from kodama.features.rituals.message import Draft
@@ -24,22 +24,22 @@ class Question(BaseModel):
     used: list[int] = []
 
 
-def daily_question(visit: Visit, shown: Sequence[str]) -> Draft:
-    journal, now = Journal(visit), visit.app.now()
+def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
+    journal, now = Journal(ctx), ctx.app.now()
     lately = journal.between(now - _LATELY, now)
     # With a companion in the cast, a plain answer would go to them and not into the journal.
-    buttons = () if is_journal(visit) else (visit.button("rituals.answer_button", "/rituals answer"),)
+    buttons = () if is_journal(ctx) else (ctx.button("rituals.answer_button", "/rituals answer"),)
     if lately.worrying:
-        subject, question = pick_question("hard_days", shown, visit.language)
+        subject, question = pick_question("hard_days", shown, ctx.language)
         return Draft(question, subject=subject, buttons=buttons)
     counts = recall.category_counts(journal.indexes)
-    category = pick_category(visit.person.categories, counts, shown, visit.app.host.random)
-    subject, question = pick_question(category, shown, visit.language)
+    category = pick_category(ctx.person.categories, counts, shown, ctx.app.host.random)
+    subject, question = pick_question(category, shown, ctx.language)
     entries = most_telling((entry for entry in lately.quotable if entry.category in (category, "")), _ENTRIES)
     if entries:
-        material = f"{visit.say('rituals.prompt_question', question=question)}\n\n{numbered(visit, entries)}"
-        answer = ask(visit, "ritual_question", material, Question, strong=False, max_tokens=200)
-        if answer and (line := fit_to_send(visit, answer.reply, (entry.text for entry in entries))):
+        material = f"{ctx.say('rituals.prompt_question', question=question)}\n\n{numbered(ctx, entries)}"
+        answer = ask(ctx, "ritual_question", material, Question, strong=False, max_tokens=200)
+        if answer and (line := fit_to_send(ctx, answer.reply, (entry.text for entry in entries))):
             used = tuple(entry.id for number, entry in enumerate(entries, 1) if number in answer.used)
             return Draft(line, tuple(entry.id for entry in entries), used, subject, buttons)
     return Draft(question, subject=subject, buttons=buttons)

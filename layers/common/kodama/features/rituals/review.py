@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from kodama.chat.context import Visit
+from kodama.actions.context import Context
+from kodama.chat.context import ChatContext
 from kodama.features.rituals.entries import Journal, most_telling
 from kodama.features.rituals.message import Draft, draft_of
 from kodama.features.rituals.monthly import write_month
@@ -18,7 +19,6 @@ from kodama.memory.proposal import tenets_of
 from kodama.memory.reviews import Review, latest_reviews, review_id, review_key
 from kodama.messages.incoming import Kind as Event
 from kodama.schedules.ritual import Kind
-from kodama.when import dates
 
 _COVERS = {"weekly": timedelta(days=7), "monthly": timedelta(days=31)}
 _HELD_UP_FOR = timedelta(days=4)
@@ -26,20 +26,20 @@ _ENTRIES = 60
 _MODERATION_SECONDS = 5
 
 
-def review(visit: Visit, kind: Kind) -> Draft | None:
+def review(ctx: ChatContext, kind: Kind) -> Draft | None:
     """None with nothing to review. Raises Problem if the mission file is broken."""
-    app, end = visit.app, visit.incoming.time
-    if written := app.table.get(review_key(visit.scope, review_id(kind, end)), Review):
-        return draft_of(visit, written)
-    tenets = tenets_of(read_mission(app, visit.scopes)) if kind == "monthly" else []
+    app, end = ctx.app, ctx.time
+    if written := app.table.get(review_key(ctx.scope, review_id(kind, end)), Review):
+        return draft_of(ctx, written)
+    tenets = tenets_of(read_mission(app, ctx.scopes)) if kind == "monthly" else []
     if kind == "monthly" and not tenets:
         return None
-    guard, start = forgettings.guard(app, visit.scope), _start(visit, kind, end)
-    entries = Journal(visit).between(start, end)
+    guard, start = forgettings.guard(app, ctx.scope), _start(ctx, kind, end)
+    entries = Journal(ctx).between(start, end)
     if not (entries.quotable or entries.worrying):
         return None
-    page = Page(visit, most_telling(entries.quotable, _ENTRIES))
-    if entries.worrying or _is_flagged(visit, page.entries):
+    page = Page(ctx, most_telling(entries.quotable, _ENTRIES))
+    if entries.worrying or _is_flagged(ctx, page.entries):
         page.worried = True
     elif tenets:
         write_month(page, tenets)
@@ -47,31 +47,31 @@ def review(visit: Visit, kind: Kind) -> Draft | None:
         write_week(page)
     sources = tuple(entry.id for entry in entries.worrying or page.entries)
     blank = Review(kind=kind, time=end, text="", sources=sources, journal=True)
-    return draft_of(visit, _filled(blank, page, start), guard)
+    return draft_of(ctx, _filled(blank, page, start), guard)
 
 
-def _start(visit: Visit, kind: Kind, end: datetime) -> datetime:
+def _start(ctx: ChatContext, kind: Kind, end: datetime) -> datetime:
     """A scheduled review takes up where the last one left off. One that was asked for covers the whole period."""
     usual = end - _COVERS[kind]
-    if visit.incoming.kind is not Event.TASK:
+    if ctx.incoming.kind is not Event.TASK:
         return usual
-    earlier = (it.time for it in latest_reviews(visit.app, visit.scopes, 12) if it.kind == kind and it.time < end)
+    earlier = (it.time for it in latest_reviews(ctx.app, ctx.scopes, 12) if it.kind == kind and it.time < end)
     last = next(earlier, usual)
     return last if last > usual - _HELD_UP_FOR else usual
 
 
-def _is_flagged(visit: Visit, entries: Sequence[Memory]) -> bool:
-    with Meter(visit.app, visit.payer, "ritual", background=True) as meter:
+def _is_flagged(ctx: Context, entries: Sequence[Memory]) -> bool:
+    with Meter(ctx.app, ctx.payer, "ritual", background=True) as meter:
         flagged = meter.moderate("\n".join(entry.text[:400] for entry in entries), timeout=_MODERATION_SECONDS)
     return from_moderation(flagged) is Verdict.CRISIS
 
 
 def _filled(blank: Review, page: Page, start: datetime) -> Review:
-    visit = page.visit
+    ctx = page.ctx
     if page.worried:
-        thought = visit.say("rituals.gentle_thought")
-        return blank.but(text=visit.say(f"rituals.gentle_{blank.kind}"), thought=thought, gentle=True)
-    first, last = (dates.day(moment, visit.person.zone, visit.language) for moment in (start, blank.time))
-    title = visit.say(f"rituals.title_{blank.kind}", first=first, last=last)
+        thought = ctx.say("rituals.gentle_thought")
+        return blank.but(text=ctx.say(f"rituals.gentle_{blank.kind}"), thought=thought, gentle=True)
+    first, last = (ctx.day(moment) for moment in (start, blank.time))
+    title = ctx.say(f"rituals.title_{blank.kind}", first=first, last=last)
     text, thought = "\n\n".join((title, *page.sections)), " ".join(page.thoughts)
     return blank.but(text=text, thought=thought, quoted=tuple(page.quoted), proposal=page.proposal)

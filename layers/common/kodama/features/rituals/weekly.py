@@ -27,7 +27,7 @@ class Week(BaseModel):
 
 
 def write_week(page: Page) -> None:
-    if week := ask(page.visit, "ritual_weekly", numbered(page.visit, page.entries), Week, strong=True, max_tokens=1500):
+    if week := ask(page.ctx, "ritual_weekly", numbered(page.ctx, page.entries), Week, strong=True, max_tokens=1500):
         page.worried = week.concern != "none"
         page.add_points("happened", week.happened)
         page.add_points("themes", week.themes)
@@ -37,14 +37,14 @@ def write_week(page: Page) -> None:
 
 
 def _in_their_own_words(page: Page) -> None:
-    visit = page.visit
+    ctx = page.ctx
     promises = [entry for entry in page.entries if _PROMISE.search(normalise(entry.text))]
     events = [entry for entry in page.entries if entry not in promises]
-    filed = Counter(entry.category or guess_category(entry.text, visit.person.categories) for entry in page.entries)
+    filed = Counter(entry.category or guess_category(entry.text, ctx.person.categories) for entry in page.entries)
     themes = [
         (category, count) for category, count in filed.most_common() if count > 1 and category not in ("", "other")
     ]
-    counted = (visit.say("rituals.theme", category=label(name, visit.language), count=count) for name, count in themes)
+    counted = (ctx.say("rituals.theme", category=label(name, ctx.language), count=count) for name, count in themes)
     page.add("happened", page.quotes(most_telling(events, _QUOTES), _QUOTES))
     page.add("themes", map(page.bullet, counted))
     page.add("promises", page.quotes(most_telling(promises, _QUOTES), _QUOTES))

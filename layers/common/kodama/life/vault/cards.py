@@ -6,6 +6,7 @@ from datetime import datetime
 from math import log
 
 from kodama.clipping import clipped
+from kodama.ids import digest
 from kodama.life import words
 from kodama.life.vault.names import folded, stem
 from kodama.life.vault.note import Note
@@ -32,6 +33,11 @@ class Card(Derived):
     heading_words: str = ""
     body_words: str = ""
     by_owner: bool = False
+
+    @property
+    def handle(self) -> str:
+        """A short name for the note, which fits in a button."""
+        return digest(self.scope, self.character, self.path, length=10)
 
     @property
     def is_memory(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from kodama import safe_yaml
-from kodama.life.outside import Result
+from kodama.life.outside import Found
 from kodama.life.words import one_line
 from kodama.personas import front_matter
 from kodama.texts import Language, Problem, say
@@ -61,7 +61,7 @@ class Note:
 
 
 def passage(
-    language: Language, text: str, *, opinion: str = "", links: Sequence[str] = (), results: Sequence[Result] = ()
+    language: Language, text: str, *, opinion: str = "", links: Sequence[str] = (), results: Sequence[Found] = ()
 ) -> str:
     """What one piece of work adds to a note."""
     parts = (

@@ -1,0 +1,98 @@
+"""What actions, commands and tasks return. They never send: the runtime stores this as a receipt, and then does."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from kodama.conversation.friend_book import Meeting
+from kodama.conversation.receipts import Step
+from kodama.conversation.turns import Turn
+from kodama.memory.model import Memory
+from kodama.messages.outgoing import Bubble, Button, Outgoing
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What is to be recorded or done with an answer. Join them with `+`."""
+
+    sources: tuple[str, ...] = ()
+    """The memories that the answer shows. It must not be delivered late after one of them is forgotten."""
+    forgettings: Mapping[str, int] = field(default_factory=dict)
+    """Each scope's count of forgettings when its memories were read."""
+    memories: tuple[Memory, ...] = ()
+    repeated: tuple[str, ...] = ()
+    """Earlier memories that this message says again."""
+    turn: Turn | None = None
+    meetings: tuple[Meeting, ...] = ()
+    after_send: tuple[tuple["AfterSend[Any, ...]", dict[str, Any]], ...] = ()
+    expecting: tuple[tuple[str, timedelta], ...] = ()
+    no_push: bool = False
+    """Spend no push on the answer. Without a ticket, it waits for the next free reply."""
+    unasked: bool = False
+    """Nobody asked for the answer, so a late send must still keep to quiet hours."""
+    traceless: bool = False
+    """The person has just been erased, so nothing about them may be stored afterwards."""
+
+    def __add__(self, other: "Effects") -> Self:
+        """Tuples are joined. Of other values, the later one that is set wins."""
+        ours, theirs = vars(self), vars(other).items()
+        return replace(
+            self, **{name: ours[name] + it if isinstance(it, tuple) else it or ours[name] for name, it in theirs}
+        )
+
+
+@dataclass(frozen=True)
+class Result(Generic[T]):
+    """An action's value, where it has effects too."""
+
+    value: T
+    effects: Effects
+
+
+@dataclass(frozen=True)
+class Response(Effects):
+    """What a command or a task says, with its effects. An empty one says nothing."""
+
+    bubbles: tuple[Bubble, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    ping: str = ""
+
+    @property
+    def outgoing(self) -> Outgoing:
+        return Outgoing(bubbles=self.bubbles, buttons=self.buttons, ping=self.ping)
+
+
+def respond(text: str, *buttons: Button) -> Response:
+    """Something that code says, in no character's voice. An empty text says nothing."""
+    return Response(bubbles=(Bubble(text=text),) if text else (), buttons=buttons)
+
+
+def cite(memories: Iterable[str]) -> Effects:
+    return Effects(sources=tuple(memories))
+
+
+def expect(command: str, *, minutes: int = 15) -> Effects:
+    """Have this person's next plain message here handled as `command`, a space, and that message."""
+    return Effects(expecting=((command, timedelta(minutes=minutes)),))
+
+
+C = TypeVar("C")
+P = ParamSpec("P")
+
+
+@dataclass(frozen=True)
+class AfterSend(Generic[C, P]):
+    """A function that runs once the answer is sent: at least once, even across a crash. Its arguments are strings."""
+
+    step: Step
+    run: Callable[Concatenate[C, P], object]
+
+    def later(self, *_: P.args, **arguments: P.kwargs) -> Effects:
+        return Effects(after_send=((self, arguments),))
+
+
+def after_send(step: Step) -> Callable[[Callable[Concatenate[C, P], object]], AfterSend[C, P]]:
+    return lambda run: AfterSend(step, run)

@@ -1,0 +1,1 @@
+"""Pairing, admitting rooms, and linking one person's accounts."""

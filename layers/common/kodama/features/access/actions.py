@@ -1,0 +1,78 @@
+"""Letting people and rooms in, and linking accounts."""
+
+from datetime import timedelta
+
+from kodama.actions.action import DESTROYS, WRITES, action
+from kodama.actions.context import Caller, Context
+from kodama.forgetting.sweep import Doomed, sweep_in
+from kodama.memory import store
+from kodama.people import codes
+from kodama.people.directory import admit_room, change_person, get_person, save_person
+from kodama.people.model import Person, Privacy, Room
+from kodama.texts import Problem
+
+LINK_MINUTES = 10
+_MOST_LINKED = 3
+
+
+@action("access.pair", WRITES, Caller.COMMAND, unpaired=True)
+def pair(ctx: Context, code: str) -> Person:
+    redeemed = codes.redeem(ctx.app, "pair", code, person=ctx.person.id, event=ctx.request)
+    return save_person(
+        ctx.app, ctx.person, lambda person: person.but(paired=True, owner=person.owner or redeemed.owner)
+    )
+
+
+@action("access.admit", WRITES, Caller.COMMAND, unpaired=True)
+def admit(ctx: Context, on: bool) -> Room:
+    if ctx.place.private:
+        raise Problem("pairing.admit_where")
+    if not ctx.member:
+        raise Problem("pairing.admit_who")
+    return admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
+
+
+@action("access.offer_link", WRITES, Caller.COMMAND, private=True, unpaired=True)
+def offer_link(ctx: Context) -> str:
+    """Returns the code to send from the other account."""
+    if not ctx.member:
+        raise Problem("pairing.how")
+    save_person(ctx.app, ctx.person, lambda person: person)
+    return codes.issue(ctx.app, "link", lifetime=timedelta(minutes=LINK_MINUTES), issuer=ctx.person.id)
+
+
+@action("access.link", WRITES, Caller.COMMAND, private=True, unpaired=True)
+def link(ctx: Context, code: str) -> Person:
+    app, me = ctx.app, ctx.person
+    first = get_person(app, codes.redeem(app, "link", code, person=me.id, event=ctx.request).issuer)
+    if first is None or first.blocked or first.id == me.id:
+        raise Problem("pairing.link_elsewhere")
+    everyone = tuple(dict.fromkeys((*first.scopes, *me.scopes)))
+    if len(everyone) > _MOST_LINKED:
+        raise Problem("pairing.too_many_links", most=_MOST_LINKED)
+    # Linking must not show companions a journal that either account kept from them.
+    shared = first.journal_shared and (me.journal_shared or get_person(app, me.id) is None)
+    privacy = max(first.privacy, me.privacy, key=list(Privacy).index)
+
+    def joined(person: Person) -> Person:
+        others = tuple(scope for scope in everyone if scope != person.id)
+        return person.but(linked=others, journal_shared=shared, privacy=privacy)
+
+    me = save_person(app, me, lambda person: joined(person).but(paired=person.paired or not ctx.member))
+    for other in me.linked:
+        change_person(app, other, joined)
+    return me
+
+
+@action("access.unlink", DESTROYS, private=True, unpaired=True)
+def unlink(ctx: Context) -> Person:
+    app, me = ctx.app, ctx.person
+    if not me.linked:
+        raise Problem("pairing.not_linked")
+    own = Doomed(frozenset(memory.id for memory in store.everything(app, me.id)))
+    for other in me.linked:
+        change_person(app, other, lambda person: person.but(linked=tuple(s for s in person.linked if s != me.id)))
+        # What was written from the other side's memories would be out of reach when one of them is forgotten.
+        sweep_in(app, [other], own)
+        sweep_in(app, [me.id], Doomed(frozenset(memory.id for memory in store.everything(app, other))))
+    return save_person(app, me, lambda person: person.but(linked=()))

@@ -1,0 +1,106 @@
+"""What can be done with a memory. Searching is in `actions/memories.py`, since characters search too."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from kodama.actions.action import DESTROYS, READS, WRITES, action
+from kodama.actions.context import Caller, Context
+from kodama.actions.memories import citing, is_own, own_memory, query_of
+from kodama.actions.result import Result, after_send, cite
+from kodama.aws.keys import Shelf
+from kodama.chat.context import ChatContext
+from kodama.conversation.receipts import Step
+from kodama.forgetting import sweep as forgetting
+from kodama.memory import recall, store, weights
+from kodama.memory import undo as sealing
+from kodama.memory.model import Memory
+from kodama.records import Record
+from kodama.texts import Problem
+
+LONGEST = 50_000
+
+
+@action("memories.pin", WRITES)
+def pin(ctx: Context, memory_id: str, on: bool = True) -> Result[Memory]:
+    memory = own_memory(ctx, memory_id)
+    changed = store.change(ctx.app, memory.scope, memory.id, lambda old: weights.pinned(old, on, ctx.app.now()))
+    return Result(changed or memory, cite([memory.id]))
+
+
+@action("memories.get", READS)
+def get(ctx: Context, memory_id: str) -> Result[Memory]:
+    memory = own_memory(ctx, memory_id)
+    return Result(memory, cite([memory.id]))
+
+
+@action("memories.latest", READS)
+def latest(ctx: Context, limit: int) -> Result[list[Memory]]:
+    query = replace(query_of(ctx, "", limit), person="" if ctx.place.private else ctx.person.id)
+    return citing(recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query))
+
+
+@action("memories.all", READS, Caller.CLI)
+def everything(ctx: Context) -> list[Memory]:
+    """What people wrote, oldest first. It reads every scope whole."""
+    stored = (memory for scope in ctx.scopes for memory in store.everything(ctx.app, scope))
+    return sorted((memory for memory in stored if not memory.described), key=lambda memory: memory.time)
+
+
+@action("memories.why", READS, Caller.COMMAND)
+def why(ctx: ChatContext) -> Result[list[Memory]]:
+    """The memories that the last reply drew on."""
+    turn = next((turn for turn in reversed(ctx.turns) if turn.replies), None)
+    if turn is None:
+        raise Problem("memories.no_reply_yet")
+    if ctx.talk.last_stamp > ctx.turns[-1].stamp:
+        raise Problem("memories.why_elsewhere")
+    ids = [memory for reply in turn.replies for memory in reply.used]
+    return citing([memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, ids)])
+
+
+@action("memories.edit", WRITES)
+def edit(ctx: Context, memory_id: str, text: str) -> str | None:
+    """Returns the key that undoes it, or None if the text is as it was."""
+    memory, text = own_memory(ctx, memory_id), text.strip()
+    if not text:
+        raise Problem("memories.empty")
+    if len(text) > LONGEST:
+        raise Problem("memories.too_long", most=LONGEST)
+    # An earlier delivery of this request may have stored the text and died before it swept up after the old one.
+    resumed = memory.edited and memory.edited > ctx.time - timedelta(minutes=1) and ctx.caller is Caller.COMMAND
+    if text == memory.text and not resumed:
+        return None
+    key = sealing.seal(ctx.app, ctx.scope, memory)
+    forgetting.rewrite(ctx.app, memory.scope, memory.id, text)
+    return key
+
+
+@action("memories.forget", DESTROYS)
+def forget(ctx: Context, memory_id: str) -> str | None:
+    """Returns the key that undoes it, or None if it was forgotten already."""
+    try:
+        memory = own_memory(ctx, memory_id)
+    except Problem:
+        # A delivery that died may have removed the memory and left what came from it.
+        for scope in ctx.scopes:
+            for key, _ in ctx.app.table.entries(Shelf.FORGOTTEN.of(scope), Record, prefix=memory_id.lstrip("#")[:64]):
+                forgetting.forget(ctx.app, scope, [key.name])
+                return None
+        raise
+    undo_key = sealing.seal(ctx.app, ctx.scope, memory)
+    forgetting.forget(ctx.app, memory.scope, [memory.id])
+    return undo_key
+
+
+@action("memories.undo", WRITES)
+def undo(ctx: Context, key: str) -> Result[Memory]:
+    memory = sealing.unseal(ctx.app, ctx.scope, key.lower())
+    if memory is None or not is_own(ctx, memory) or memory.scope not in ctx.scopes:
+        raise Problem("memories.undo_too_late", minutes=sealing.MINUTES)
+    forgetting.restore(ctx.app, memory)
+    return Result(memory, cite([memory.id]) + discard_undo.later(key=key.lower()))
+
+
+@after_send(Step.DISCARD_UNDO)
+def discard_undo(ctx: Context, key: str) -> None:
+    sealing.discard(ctx.app, ctx.scope, key)

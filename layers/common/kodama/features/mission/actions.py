@@ -1,0 +1,59 @@
+"""Reading and changing the mission. Each change returns the mission as it then stands."""
+
+from kodama.actions.action import DESTROYS, READS, WRITES, action, invoke
+from kodama.actions.context import Context
+from kodama.memory import missions
+from kodama.memory.mission import LISTS, Mission, Voice
+from kodama.texts import Problem
+
+
+@action("mission.get", READS, private=True)
+def get(ctx: Context) -> Mission:
+    return missions.read_mission(ctx.app, ctx.scopes)
+
+
+@action("mission.save", WRITES, private=True)
+def save(ctx: Context, mission: Mission) -> Mission:
+    missions.save_mission(ctx.app, ctx.scopes, mission)
+    return mission
+
+
+@action("mission.add", WRITES, private=True)
+def add(ctx: Context, part: str, lines: list[str]) -> Mission:
+    """Add to one of its lists, or replace its statement."""
+    current = invoke(get, ctx)
+    changed = "\n".join(lines) if part == "mission" else tuple(dict.fromkeys((*_lines(current, part), *lines)))
+    return invoke(save, ctx, current.but(**{part: changed}))
+
+
+@action("mission.remove", WRITES, private=True)
+def remove(ctx: Context, part: str, number: int) -> Mission:
+    """Remove a line from one of its lists, counting from 1, or clear its statement."""
+    current = invoke(get, ctx)
+    if part == "mission":
+        return invoke(save, ctx, current.but(mission=""))
+    lines = dict(enumerate(_lines(current, part), 1))
+    if lines.pop(number, None) is None:
+        raise Problem("mission.no_such_line")
+    return invoke(save, ctx, current.but(**{part: tuple(lines.values())}))
+
+
+@action("mission.set_voice", WRITES, private=True)
+def set_voice(ctx: Context, category: str | None, changes: dict[str, str | int]) -> Mission:
+    """Change fields of the past self's voice, in one category or everywhere."""
+    current = invoke(get, ctx)
+    if category is None:
+        return invoke(save, ctx, current.but(voice=current.voice.but(**changes)))
+    voice = current.categories.get(category, Voice()).but(**changes)
+    return invoke(save, ctx, current.but(categories=current.categories | {category: voice}))
+
+
+@action("mission.forget_history", DESTROYS, private=True)
+def forget_history(ctx: Context) -> None:
+    missions.forget_history(ctx.app, ctx.scopes, invoke(get, ctx))
+
+
+def _lines(mission: Mission, part: str) -> tuple[str, ...]:
+    if part not in LISTS:
+        raise Problem("mission.no_such_line")
+    return tuple(getattr(mission, part))

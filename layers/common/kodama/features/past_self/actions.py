@@ -1,0 +1,131 @@
+"""Asking a past self that may see only part of its memories: those before a day, or those shared with a guest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from kodama.actions.action import READS, WRITES, action, invoke
+from kodama.actions.context import Caller, Context
+from kodama.aws.keys import Shelf
+from kodama.chat import screening
+from kodama.chat.context import ChatContext
+from kodama.chat.recording import keep_turn, own_memory_id
+from kodama.chat.scene import RECENT, Scene
+from kodama.chat.scenes import Stage, bare_scene, query_for, with_mission
+from kodama.chat.speaking import Spoken, perform
+from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Turn, recent_turns
+from kodama.guard.screen import Verdict
+from kodama.llm.budget import Allowance
+from kodama.llm.meter import Meter
+from kodama.memory import recall
+from kodama.memory.categories import category_of
+from kodama.memory.forgettings import forgettings
+from kodama.memory.mission import Mission
+from kodama.memory.missions import mission_before, read_mission
+from kodama.memory.query import Query
+from kodama.people.access import is_member
+from kodama.people.directory import all_people, change_person, get_person, save_person
+from kodama.people.model import Person
+from kodama.personas.library import PersonaLibrary
+from kodama.texts import Problem
+
+
+@action("past_self.ask_earlier", WRITES, Caller.COMMAND, private=True)
+def ask_earlier(ctx: ChatContext, day: date, question: str) -> Spoken:
+    """Ask the self that stood at the end of that day."""
+    until = datetime.combine(day + timedelta(days=1), time(), ctx.zone)
+    then = min(until - timedelta(minutes=1), ctx.app.now())
+    scene = replace(_scene(ctx, question), now=then, situation=ctx.say("prompt.back_then", date=ctx.day(then)))
+    query = replace(query_for(ctx, question), now=then, until=until)
+    spoken = _consult(ctx, scene, ctx.scopes, query, mission_before(ctx.app, ctx.scopes, until))
+    name = ctx.say("past.name", date=ctx.day(then))
+    return _kept(ctx, spoken, name, text=f"({name}) {question}", journal=True)
+
+
+@action("past_self.ask_host", WRITES, Caller.COMMAND, private=True)
+def ask_host(ctx: ChatContext, host_id: str, question: str) -> Spoken:
+    """Ask someone else's past self, about the categories that they share with the asker."""
+    if (host := next((host for host in invoke(hosts, ctx) if host.id == host_id), None)) is None:
+        raise Problem("guests.no_hosts")
+    categories, conversation = host.guests[ctx.person.id], _guest_conversation(host)
+    turns = recent_turns(ctx.app, ctx.person.id, conversation, limit=RECENT)
+    scene = replace(_scene(ctx, question), situation=ctx.say("prompt.guest", host=host.shown_name), turns=turns)
+    query = replace(query_for(ctx, question), person=host.id, strengths={}, confirmed_categories=categories)
+    try:
+        mission = read_mission(ctx.app, host.scopes)
+    except Problem:
+        mission = Mission()  # The problem's message would quote the host's file.
+    spoken = _consult(ctx, scene, host.scopes, query, mission.for_guest(categories))
+    # Kept apart from both people's own talk: the guest's words are nobody's memories.
+    return _kept(ctx, spoken, ctx.say("guests.name", name=host.shown_name), conversation=conversation, text=question)
+
+
+@action("past_self.hosts", READS, private=True)
+def hosts(ctx: Context) -> list[Person]:
+    known = filter(None, (get_person(ctx.app, host) for host in ctx.person.hosts))
+    return [host for host in known if ctx.person.id in host.guests and not host.blocked]
+
+
+@action("past_self.guests", READS, private=True)
+def guests(ctx: Context, *, possible: bool = False) -> list[Person]:
+    """Those who may ask this person's past self. With `possible`, also those who could be let in."""
+    me, allowed = ctx.person, ctx.app.settings.allowed
+    if not possible:
+        return list(filter(None, (get_person(ctx.app, guest) for guest in me.guests)))
+    return [
+        it for it in all_people(ctx.app) if it.id not in me.scopes and (is_member(it, allowed) or it.id in me.guests)
+    ]
+
+
+@action("past_self.share", WRITES, private=True)
+def share(ctx: Context, guest_id: str, categories: tuple[str, ...]) -> tuple[str, ...]:
+    """Share exactly these categories with a guest; none ends the sharing."""
+    app, me = ctx.app, ctx.person
+    if all(guest.id != guest_id for guest in invoke(guests, ctx, possible=True)):
+        raise Problem("guests.nobody", name=guest_id[:40])
+    categories = tuple(dict.fromkeys(category_of(me, name) for name in categories))
+    kept = {other: shared for other, shared in me.guests.items() if other != guest_id}
+    if not set(me.guests.get(guest_id, ())) <= set(categories):
+        # Their talk so far would carry what is no longer shared into the next prompt.
+        turns = app.table.entries(Shelf.TURN.of(guest_id), Turn, prefix=f"{_guest_conversation(me)}#")
+        app.table.delete_many([key for key, _ in turns])
+    save_person(app, me, lambda person: person.but(guests=kept | ({guest_id: categories} if categories else {})))
+    mine = (me.id,) if categories else ()
+    change_person(app, guest_id, lambda person: person.but(hosts=(*(h for h in person.hosts if h != me.id), *mine)))
+    return categories
+
+
+def _scene(ctx: ChatContext, question: str) -> Scene:
+    screening.check_not_paused(ctx)
+    persona = ctx.app.shared(PersonaLibrary).get(PAST_SELF, ctx.language)
+    assert persona is not None  # It ships with the code.
+    return bare_scene(ctx, persona, question)
+
+
+def _consult(ctx: ChatContext, scene: Scene, scopes: Sequence[str], query: Query, mission: Mission) -> Spoken:
+    """The scene gains the mission and what the query admits, and nothing else."""
+    app = ctx.app
+    if (verdict := screening.judge(ctx, scene.message)) is not Verdict.OK:
+        return Spoken(verdict)
+    read, allowance = {scope: forgettings(app, scope) for scope in scopes}, Allowance.load(app, ctx.payer)
+    with Meter(app, ctx.payer, "recall", allowance=allowance) as meter:
+        query = replace(query, vector=recall.embed_query(meter, query.text))
+    hits = recall.recall_hits(app, recall.catch_up(app, scopes), query)
+    # A memory that was edited after the day holds words that the self of that day never knew.
+    known = (hit for hit in hits if not (query.until and hit.memory.edited and hit.memory.edited >= query.until))
+    return perform(ctx, Stage([with_mission(replace(scene, hits=tuple(known)), mission)], allowance, forgettings=read))
+
+
+def _kept(ctx: ChatContext, spoken: Spoken, name: str, **message: Any) -> Spoken:
+    """With the exchange kept as a turn, and the answer shown under this name."""
+    if not spoken.response.bubbles:
+        return spoken
+    bubbles = tuple(bubble.but(name=name) if bubble.name else bubble for bubble in spoken.response.bubbles)
+    turn = keep_turn(ctx, *spoken.replies, memories=(own_memory_id(ctx),), **message)
+    return replace(spoken, response=replace(spoken.response, bubbles=bubbles) + turn)
+
+
+def _guest_conversation(host: Person) -> str:
+    return f"guest:{host.id}"

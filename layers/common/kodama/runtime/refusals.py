@@ -1,0 +1,19 @@
+"""Saying why an action was refused, with the button that puts it right."""
+
+from kodama.actions.context import Context
+from kodama.actions.result import Response, respond
+from kodama.texts import Problem
+
+_REMEDIES = {
+    "journal.privacy_off": ("privacy.button", "/privacy"),
+    "privacy.members_only": ("privacy.out_button", "/privacy out"),
+    "life.no_companion": ("settings.cast_button", "/cast"),
+    "listening.past_self_sits_out": ("listening.cast_button", "/cast"),
+    "listening.need_two": ("listening.cast_button", "/cast"),
+    "rituals.no_mission": ("rituals.mission_button", "/mission"),
+}
+
+
+def explain(ctx: Context, problem: Problem) -> Response:
+    remedy = _REMEDIES.get(problem.key)
+    return respond(problem.say(ctx.language), *([ctx.button(*remedy)] if remedy else []))

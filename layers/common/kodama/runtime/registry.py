@@ -1,0 +1,94 @@
+"""Where each command, task and after-send step lives. A feature is imported on first use, to keep cold starts short."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kodama.actions.result import AfterSend, Response
+from kodama.chat.context import ChatContext, Handler
+from kodama.commands import Command
+from kodama.conversation.receipts import Step
+
+
+def command(command: Command) -> Handler:  # noqa: C901
+    match command.feature:
+        case "access":
+            from kodama.features.access.commands import HANDLERS
+        case "account":
+            from kodama.features.account.commands import HANDLERS
+        case "archive":
+            from kodama.features.archive.commands import HANDLERS
+        case "characters":
+            from kodama.features.characters.commands import HANDLERS
+        case "journal":
+            from kodama.features.journal.commands import HANDLERS
+        case "listening":
+            from kodama.features.listening.commands import HANDLERS
+        case "memories":
+            from kodama.features.memories.commands import HANDLERS
+        case "mission":
+            from kodama.features.mission.commands import HANDLERS
+        case "past_self":
+            from kodama.features.past_self.commands import HANDLERS
+        case "quiet":
+            from kodama.features.quiet.commands import HANDLERS
+        case "reminders":
+            from kodama.features.reminders.commands import HANDLERS
+        case "research":
+            from kodama.features.research.commands import HANDLERS
+        case "rituals":
+            from kodama.features.rituals.commands import HANDLERS
+    return HANDLERS[command.name]
+
+
+def task(name: str) -> Callable[[ChatContext], Response]:
+    """Work of our own that comes by the queue. Its arguments are in `incoming.arguments`."""
+    match name:
+        case "reminder":
+            from kodama.features.reminders.tasks import fire
+        case "ritual":
+            from kodama.features.rituals.tasks import fire
+        case "finding":
+            from kodama.features.research.tasks import fire
+        case "listen":
+            from kodama.features.listening.polling import fire
+        case "banter":
+            from kodama.features.listening.banter import fire
+        case "health":
+            from kodama.features.health.tasks import fire
+        case _:
+            raise LookupError(name)
+    return fire
+
+
+def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
+    found: AfterSend[Any, ...]
+    match step:
+        case Step.BEGIN_GENTLENESS:
+            from kodama.chat.screening import begin_gentleness as found
+        case Step.COUNT_REFUSAL:
+            from kodama.chat.screening import count_refusal as found
+        case Step.STORE_TOOL_WRITES:
+            from kodama.chat.tools.writes import store_tool_writes as found
+        case Step.FINISH_ERASING:
+            from kodama.features.archive.actions import finish_erasing as found
+        case Step.NOTE_OWNER_TOLD:
+            from kodama.features.health.tasks import note_owner_told as found
+        case Step.CONTINUE_BANTER:
+            from kodama.features.listening.banter import continue_banter as found
+        case Step.END_BANTER:
+            from kodama.features.listening.banter import end_banter as found
+        case Step.STOP_LISTENING:
+            from kodama.features.listening.polling import stop_listening as found
+        case Step.DISCARD_UNDO:
+            from kodama.features.memories.actions import discard_undo as found
+        case Step.DROP_DRAFT:
+            from kodama.features.reminders.questions import drop_draft as found
+        case Step.NOTE_DELIVERY:
+            from kodama.features.reminders.tasks import note_delivery as found
+        case Step.LOG_FINDING_TOLD:
+            from kodama.features.research.tasks import log_finding_told as found
+        case Step.CLOSE_PROPOSAL:
+            from kodama.features.rituals.actions import close_proposal as found
+        case Step.ADVANCE_RITUAL:
+            from kodama.features.rituals.tasks import advance_ritual as found
+    return found
