@@ -14,9 +14,9 @@ from flask.testing import FlaskClient
 from kodama.app import App
 from kodama.memory import indexing, store
 from kodama.memory.model import Memory
+from kodama.pages.site import make_site
+from kodama.pages.viewer import Launch
 from kodama.people.directory import meet
-from kodama_cli.console.site import make_site
-from kodama_cli.console.viewer import Launch
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.target import LocalTarget
 

@@ -17,19 +17,19 @@ from typing import NamedTuple
 
 from kodama.chat.answers import Answer
 from kodama.clock import SystemClock
+from kodama.features.imports.rows import Options
+from kodama.features.imports.sources import read_path
 from kodama.features.research.feeds import parse_feed
 from kodama.llm.answers import read_answer
 from kodama.memory.mission import parse_mission
+from kodama.pages.conversation import Conversation
 from kodama.personas.avatars import PNG_SIGNATURE
+from kodama.personas.cards.install import read_card
 from kodama.personas.parsing import parse_core, parse_facet
+from kodama.personas.pictures import as_avatar
 from kodama.texts import Problem
 from kodama_cli.archive.disk import read_export
-from kodama_cli.cards.importing import read_card
-from kodama_cli.conversation import Conversation
-from kodama_cli.importers.rows import Options
-from kodama_cli.importers.sources import read_path
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.personas.pictures import as_avatar
 from kodama_cli.standins.line import LineStandIn
 
 SPARE_MEGABYTES = 150

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 from kodama.chat.prompt import BUDGETS
 from kodama.llm.budget import Ledger
-from kodama_cli.preview import preview
+from kodama.pages.preview import preview
 
 from .world import World
 

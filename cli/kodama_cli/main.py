@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from kodama.aws.failures import explain
 from kodama.texts import Problem
-from kodama_cli.failures import explain
 from kodama_cli.options import Invocation
 
 # Each name is a module in kodama_cli.commands with a click command called `command`.
@@ -18,7 +18,7 @@ COMMANDS = {
     "console": ("console", "Open the web console."),
     "serve": ("serve", "Run the local stack, with its webhooks on 127.0.0.1."),
     "demo": ("demo", "Watch signed LINE and Discord requests cross the real handlers."),
-    "import": ("importing", "Add a diary or a chat export to someone's memories."),
+    "import": ("imports", "Add a diary or a chat export to someone's memories."),
     "memories": ("memories", "List someone's memories."),
     "recall": ("recall", "Search someone's memories the way a reply does."),
     "mission": ("mission", "Show someone's mission, or set it from a JSON or YAML file."),

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from kodama_cli.console.server import listen, server_on
-from kodama_cli.console.viewer import Launch
+from kodama.pages.viewer import Launch
+from kodama_cli.console import listen, server_on
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.target import LocalTarget
 

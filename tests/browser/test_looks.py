@@ -10,8 +10,8 @@ import pytest
 from kodama.memory import store, weights
 from kodama.memory.mission import parse_mission
 from kodama.memory.missions import save_mission
+from kodama.pages.conversation import Conversation
 from kodama.people.directory import change_person
-from kodama_cli.conversation import Conversation
 from kodama_cli.terminal.sample import load_sample
 from tests.fixtures.console import Seeds
 

@@ -9,11 +9,11 @@ from random import Random
 import pytest
 from PIL import Image
 
+from kodama.personas.cards.containers import PART_BYTES, open_card
+from kodama.personas.cards.converter import convert
+from kodama.personas.mistakes import mistakes_in
 from kodama.personas.parsing import parse_core, parse_facet
 from kodama.texts import Problem
-from kodama_cli.cards.containers import PART_BYTES, open_card
-from kodama_cli.cards.converting import convert
-from kodama_cli.personas.checking import mistakes_in
 
 V1 = {
     "name": "Mio",

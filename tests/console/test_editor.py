@@ -6,8 +6,8 @@ from io import BytesIO
 import pytest
 
 from kodama.memory.missions import read_mission
+from kodama.personas import edits
 from kodama.personas.library import PersonaLibrary
-from kodama_cli.personas import editing
 
 CORE = "personas/gonroku/en/core.md"
 TEXT = "---\nname: Gon\n---\nYou sell roasted chestnuts.\n"
@@ -23,7 +23,7 @@ def save(console, path, text):
 
 def test_a_saved_persona_is_in_force_and_can_go_back_to_how_it_ships(console, app):
     save(console, CORE, TEXT)
-    assert editing.read_file(app, CORE).decode() == TEXT
+    assert edits.read_file(app, CORE).decode() == TEXT
     assert app.shared(PersonaLibrary).get("gonroku", "en").name == "Gon"
     changes = console.post(f"/edit/compare/{CORE}", data={"version": "shipped"}).json["html"]
     assert "<del>-name: Gon</del>" in changes
@@ -48,9 +48,9 @@ def test_a_mistake_is_named_and_nothing_is_saved(console, path, text, named):
 
 def test_a_save_never_overwrites_a_change_made_elsewhere(console, app):
     opened = base_of(console, CORE)
-    editing.save_file(app, CORE, TEXT)
+    edits.save_file(app, CORE, TEXT)
     assert console.post(f"/edit/{CORE}", data={"text": TEXT + "More.", "base": opened}).status_code == 422
-    assert editing.read_file(app, CORE).decode() == TEXT
+    assert edits.read_file(app, CORE).decode() == TEXT
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_save_never_overwrites_a_change_made_elsewhere(console, app):
 )
 def test_the_preview_holds_the_draft_and_saves_nothing(console, app, path, text):
     before = base_of(console, path)
-    text = text.format(shipped=editing.read_file(app, path).decode()) if "{shipped}" in text else text
+    text = text.format(shipped=edits.read_file(app, path).decode()) if "{shipped}" in text else text
     html = console.post(f"/edit/preview/{path}", data={"text": text, "message": "It is autumn"}).json["html"]
     assert "roasted chestnuts" in html
     assert "It is autumn" in html

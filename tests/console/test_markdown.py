@@ -1,6 +1,6 @@
 import pytest
 
-from kodama_cli.console.markdown import linked, markdown
+from kodama.pages.markdown import linked, markdown
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from kodama.memory import store
-from kodama_cli.console.timeline import PAGE, Filter, browse
+from kodama.pages.timeline import PAGE, Filter, browse
 
 CHAT = "Date,Speaker,Text\n2025-03-08 09:05,Aki,I bought a cello\n2025-03-08 09:06,Ren,How loud is it\n"
 

@@ -11,12 +11,12 @@ from kodama.conversation.friend_book import Impression, Page
 from kodama.features.research.actions import lives_of
 from kodama.memory.facts import Fact, FactBook
 from kodama.messages.incoming import Place
+from kodama.pages import site
+from kodama.pages.charts import stacked
+from kodama.pages.graph import drawing_of
 from kodama.people.directory import admit_room, all_people, change_person, get_person
 from kodama.schedules import reminder_store as reminders
 from kodama.texts import catalogue
-from kodama_cli.console import site
-from kodama_cli.console.charts import stacked
-from kodama_cli.console.graph import drawing_of
 
 PAGES = ("/", "/memories", "/memories/imports", "/personas", "/people", "/reminders", "/life", "/usage")
 MARKUP = '"><blink>{{ 7*7 }}'

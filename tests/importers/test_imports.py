@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from kodama.features.imports import actions as imports
+from kodama.features.imports.rows import Options
 from kodama.forgetting.sweep import forget
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people import directory
 from kodama.texts import Problem
-from kodama_cli.importers import imports
-from kodama_cli.importers.rows import Options
 from kodama_cli.main import cli
 
 ACCOUNT = "local:yui"

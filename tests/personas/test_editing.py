@@ -1,8 +1,8 @@
 import pytest
 
+from kodama.personas import edits
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
-from kodama_cli.personas import editing
 
 CORE = "personas/nimbo/en/core.md"
 RULES = "prompts/en/rules.md"
@@ -14,18 +14,18 @@ def name(app):
 
 def test_a_save_shows_at_once_and_any_version_can_be_gone_back_to(app):
     assert name(app) == "Nimbo"
-    editing.save_file(app, CORE, "---\nname: One\n---\nx")
-    editing.save_file(app, CORE, "---\nname: Two\n---\nx")
+    edits.save_file(app, CORE, "---\nname: One\n---\nx")
+    edits.save_file(app, CORE, "---\nname: Two\n---\nx")
     assert name(app) == "Two"
-    assert editing.File(CORE, shipped=True, edited=True) in editing.list_files(app)
-    two, one, shipped = editing.versions(app, CORE)
+    assert edits.File(CORE, shipped=True, edited=True) in edits.list_files(app)
+    two, one, shipped = edits.versions(app, CORE)
     assert (two.current, one.current, shipped.current) == (True, False, False)
 
-    editing.go_back(app, CORE, one.id)
+    edits.go_back(app, CORE, one.id)
     assert name(app) == "One"
-    editing.go_back(app, CORE, shipped.id)
+    edits.go_back(app, CORE, shipped.id)
     assert name(app) == "Nimbo"
-    assert [version.current for version in editing.versions(app, CORE)] == [False, False, False, True]
+    assert [version.current for version in edits.versions(app, CORE)] == [False, False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -44,19 +44,19 @@ def test_a_save_shows_at_once_and_any_version_can_be_gone_back_to(app):
 )
 def test_a_broken_or_foreign_file_is_not_saved(app, path, text, cause):
     with pytest.raises(Problem) as raised:
-        editing.save_file(app, path, text)
+        edits.save_file(app, path, text)
     assert cause in str(raised.value)
     assert app.bucket.listing("") == []
 
 
 def test_every_shipped_file_passes_its_own_check(app):
-    files = editing.list_files(app)
+    files = edits.list_files(app)
     assert {CORE, RULES} <= {file.path for file in files}
     for file in files:
-        assert editing.check_file(file.path, shipped := editing.read_file(app, file.path)) == shipped
+        assert edits.check_file(file.path, shipped := edits.read_file(app, file.path)) == shipped
 
 
 def test_nothing_else_in_the_bucket_can_be_read(app):
     app.bucket.put("missions/p1/mission.yaml", b"private")
     with pytest.raises(Problem):
-        editing.read_file(app, "missions/p1/mission.yaml")
+        edits.read_file(app, "missions/p1/mission.yaml")

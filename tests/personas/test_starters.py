@@ -4,8 +4,8 @@ from kodama.guard.screen import Verdict, screen
 from kodama.personas import layout
 from kodama.personas.avatars import png_size
 from kodama.personas.library import PersonaLibrary
+from kodama.personas.mistakes import mistakes_in
 from kodama.texts import LANGUAGES, say
-from kodama_cli.personas.checking import mistakes_in
 
 
 @pytest.mark.parametrize("persona_id", layout.starters())

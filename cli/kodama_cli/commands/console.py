@@ -26,8 +26,8 @@ def command(invocation: Invocation, port: int, no_browser: bool, account: str) -
       kodama console --port 9000 --no-browser
       kodama --stack kodama console --as line:U1234
     """
-    from kodama_cli.console.server import listen, server_on
-    from kodama_cli.console.viewer import Launch
+    from kodama.pages.viewer import Launch
+    from kodama_cli.console import listen, server_on
 
     with listen(port) as listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(32)

@@ -9,7 +9,7 @@ from kodama.aws import dead_letters
 from kodama.aws.dead_letters import DeadLetter
 from kodama.commands import find_command
 from kodama.texts import Problem, say
-from kodama_cli.doctor.showing import confirm, print_table
+from kodama_cli.dialogs import confirm, print_table
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 
 

@@ -6,7 +6,7 @@ import click
 
 from kodama.texts import say
 from kodama_cli.doctor.addresses import url_option
-from kodama_cli.doctor.examining import examine
+from kodama_cli.doctor.checks import examine
 from kodama_cli.doctor.findings import for_stack
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation
 

@@ -4,7 +4,7 @@ import click
 
 from kodama.texts import say
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation
-from kodama_cli.setup.pairing import invite
+from kodama_cli.setup.invitations import invite
 
 
 @click.command("invite")

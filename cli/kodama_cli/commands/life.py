@@ -70,7 +70,7 @@ def simulate(
 
     It calls your real model. Nothing is stored or sent, and it does not count against the stack's daily budgets.
     """
-    from kodama_cli.life.simulating import live, throwaway_copy
+    from kodama_cli.life_simulation import live, throwaway_copy
     from kodama_cli.standins.search import SearchStandIn
 
     app, language = invocation.app, invocation.language

@@ -8,7 +8,7 @@ from kodama.people.access import is_member
 from kodama.people.directory import all_people, meet, set_blocked
 from kodama.people.model import Person
 from kodama.texts import Problem, say
-from kodama_cli.doctor.showing import confirm, print_table
+from kodama_cli.dialogs import confirm, print_table
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from kodama.personas import layout
+from kodama.personas import layout, transfer
+from kodama.personas.cards.install import import_card, read_card
 from kodama.personas.library import PersonaLibrary
+from kodama.personas.mistakes import check_id, doubts_about, mistakes_in
 from kodama.texts import LANGUAGES, Language, Problem, say
-from kodama_cli.cards.importing import import_card, read_card
+from kodama_cli.folders import personas as folders
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
-from kodama_cli.personas import carrying, folders
-from kodama_cli.personas.checking import check_id, doubts_about, mistakes_in
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _language_option = click.option("--language", type=click.Choice(LANGUAGES), help="The language that it is written in.")
@@ -68,13 +68,13 @@ def check(invocation: Invocation, what: tuple[str, ...], as_json: bool) -> None:
 
     With no argument, it checks every edited persona and prompt template on the stack.
     """
-    mistakes = [] if what else carrying.mistakes_on_stack(invocation.app)
+    mistakes = [] if what else transfer.mistakes_on_stack(invocation.app)
     for each in what:
         if Path(each).is_dir():
             for folder in folders.persona_folders(Path(each)):
                 mistakes += _check_folder(invocation, folder, folders.read_folder(folder))
         elif layout.is_id(each):
-            mistakes += carrying.mistakes_on_stack(invocation.app, each)
+            mistakes += transfer.mistakes_on_stack(invocation.app, each)
         else:
             raise Problem("personas.not_a_folder", file=each)
     _stop_at(invocation, mistakes, as_json)
@@ -90,7 +90,7 @@ def check(invocation: Invocation, what: tuple[str, ...], as_json: bool) -> None:
 @pass_invocation
 def pull(invocation: Invocation, persona_id: str, folder: Path | None, force: bool, as_json: bool) -> None:
     """Copy a character to FOLDER (by default ./ID), to edit."""
-    files = carrying.pull(invocation.app, persona_id)
+    files = transfer.pull(invocation.app, persona_id)
     folder = folder or Path(persona_id)
     folders.write_folder(folder, files, overwrite=force)
     _report(invocation, as_json, "personas.pulled", {"id": persona_id, "folder": folder, "files": sorted(files)})
@@ -109,7 +109,7 @@ def push(invocation: Invocation, folder: Path, as_json: bool) -> None:
     mistakes = [mistake for each, files in read.items() for mistake in _check_folder(invocation, each, files)]
     _stop_at(invocation, mistakes, as_json)
     for each, files in read.items():
-        changed = carrying.push(invocation.app, each.resolve().name, files)
+        changed = transfer.push(invocation.app, each.resolve().name, files)
         row = {"id": each.resolve().name, "changed": changed}
         _report(invocation, as_json, "personas.pushed" if changed else "personas.unchanged", row)
 
@@ -150,7 +150,7 @@ def import_persona(
 @pass_invocation
 def remove(invocation: Invocation, persona_id: str, as_json: bool) -> None:
     """Take a character off the stack, or a starter back to how it ships."""
-    carrying.remove(invocation.app, persona_id)
+    transfer.remove(invocation.app, persona_id)
     key = "personas.reset" if persona_id in layout.starters() else "personas.removed"
     _report(invocation, as_json, key, {"id": persona_id})
 

@@ -1,10 +1,10 @@
 import click
 
 from kodama.llm.prompt import estimate_tokens
+from kodama.pages.preview import preview
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem, say
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
-from kodama_cli.preview import preview
 
 
 @click.command()

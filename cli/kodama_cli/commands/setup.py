@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from kodama_cli.doctor import showing
+from kodama_cli import dialogs
 from kodama_cli.doctor.addresses import url_option
 from kodama_cli.options import Invocation, pass_invocation
 from kodama_cli.setup.guide import Guide
@@ -31,7 +31,7 @@ def command(invocation: Invocation, only: Sequence[str], provider: str | None, n
       kodama --stack kodama setup --only model --provider gemini
       kodama --stack kodama setup --no-input
     """
-    interactive = not no_input and showing.someone_is_there()
+    interactive = not no_input and dialogs.someone_is_there()
     guide = Guide(invocation.target, invocation.environ, invocation.language, invocation.stack, interactive, public_url)
     if not set_up(guide, only, provider or ""):
         raise SystemExit(1)

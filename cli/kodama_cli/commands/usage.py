@@ -13,7 +13,7 @@ from kodama.llm.prices import dollars
 from kodama.llm.usage import Spent, history
 from kodama.people.directory import all_people, all_rooms, get_person
 from kodama.texts import Problem, say
-from kodama_cli.doctor.showing import print_table
+from kodama_cli.dialogs import print_table
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation
 
 

@@ -8,7 +8,7 @@ from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.texts import Problem, say
-from kodama_cli.life import carrying
+from kodama_cli.folders import vaults
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -34,7 +34,7 @@ def command() -> None:
 @pass_invocation
 def pull(invocation: Invocation, folder: Path, account: str, as_json: bool) -> None:
     """Bring the stack's new, changed and deleted notes to the folder."""
-    _report(invocation, carrying.pull(invocation.app, _person(invocation, account), folder), as_json)
+    _report(invocation, vaults.pull(invocation.app, _person(invocation, account), folder), as_json)
 
 
 @command.command()
@@ -46,7 +46,7 @@ def push(invocation: Invocation, folder: Path, account: str, as_json: bool) -> N
     """Send the folder's new, changed and deleted notes to the stack."""
     if not folder.is_dir():
         raise Problem("vault.no_folder", folder=folder)
-    _report(invocation, carrying.push(invocation.app, _person(invocation, account), folder), as_json)
+    _report(invocation, vaults.push(invocation.app, _person(invocation, account), folder), as_json)
 
 
 def _person(invocation: Invocation, account: str) -> Person:
@@ -55,7 +55,7 @@ def _person(invocation: Invocation, account: str) -> Person:
     raise Problem("vault.unknown_person", who=account.removeprefix("local:"))
 
 
-def _report(invocation: Invocation, carried: list[carrying.Carried], as_json: bool) -> None:
+def _report(invocation: Invocation, carried: list[vaults.Carried], as_json: bool) -> None:
     for file in carried:
         if as_json:
             emit({"path": file.path, "result": file.what})

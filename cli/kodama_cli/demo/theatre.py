@@ -17,7 +17,7 @@ from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.model import ModelStandIn
 from kodama_cli.standins.players import Heard, Platform, Room, User
 from kodama_cli.standins.search import SearchStandIn
-from kodama_cli.terminal.wrapping import print_indented
+from kodama_cli.terminal.wrap import print_indented
 
 _ZONE = "Asia/Tokyo"
 

@@ -10,13 +10,13 @@ from kodama.forgetting.tombstones import tombstones
 from kodama.llm.budget import Allowance
 from kodama.llm.prices import price_of
 from kodama.people.directory import all_people
+from kodama.personas import edits
 from kodama.personas.library import PersonaLibrary
 from kodama.schedules import reminder_store as reminders
 from kodama.schedules.reminder_firings import firings_of
 from kodama.schedules.ritual_store import rituals_in, task_of
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding, found
-from kodama_cli.personas import editing
 from kodama_cli.target import Target
 
 _CHANNEL_KEYS = {
@@ -67,10 +67,10 @@ def check_secrets(target: Target) -> Iterator[Finding]:
 
 def check_personas(target: Target) -> Iterator[Finding]:
     app = target.app
-    for file in editing.list_files(app):
+    for file in edits.list_files(app):
         try:
             if file.edited:
-                editing.check_file(file.path, editing.read_file(app, file.path))
+                edits.check_file(file.path, edits.read_file(app, file.path))
         except Problem as mistake:
             yield Finding("fail", "doctor.broken_edit", {"path": file.path, "mistake": mistake})
     yield found("ok", "personas", ids=", ".join(persona.id for persona in app.shared(PersonaLibrary).all("en")))

@@ -10,7 +10,7 @@ from kodama.app import App
 from kodama.aws.secrets import Secrets
 from kodama.settings import WEBHOOK_SECRETS
 from kodama.texts import Language, say
-from kodama_cli.doctor import showing
+from kodama_cli import dialogs
 from kodama_cli.doctor.findings import Finding, check_key, for_stack
 from kodama_cli.options import plain
 from kodama_cli.target import Target
@@ -64,14 +64,14 @@ class Guide:
         click.secho(finding.lines(self.language, self.stack), fg={"fail": "red", "warn": "yellow"}.get(finding.status))
 
     def agrees(self, name: str, /, *, default: bool) -> bool:
-        return showing.agrees(self.language, self._text(name), default=default)
+        return dialogs.agrees(self.language, self._text(name), default=default)
 
     def ask(self, name: str, /, default: str = "") -> str:
-        return showing.typed(self._text(name), default or None)
+        return dialogs.typed(self._text(name), default or None)
 
     def choose(self, name: str, choices: Collection[str], default: str) -> str:
         listed = ", ".join(choices)
-        while (chosen := showing.typed(f"{self._text(name)} ({listed})", default).lower()) not in choices:
+        while (chosen := dialogs.typed(f"{self._text(name)} ({listed})", default).lower()) not in choices:
             self.tell("not_a_choice", choices=listed)
         return chosen
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from kodama.features.health.tasks import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
-from kodama_cli.doctor.examining import carried_out
+from kodama_cli.doctor.checks import carried_out
 from kodama_cli.doctor.findings import Finding, found
 from kodama_cli.setup import discord, line, model
 from kodama_cli.setup.guide import Guide
-from kodama_cli.setup.pairing import invite
+from kodama_cli.setup.invitations import invite
 
 NAMES = ("model", "line", "discord", "search")
 

@@ -17,7 +17,7 @@ from kodama.messages.outgoing import Bubble
 from kodama.texts import Problem, say
 from kodama_cli.options import plain
 from kodama_cli.terminal.session import Session
-from kodama_cli.terminal.wrapping import print_indented
+from kodama_cli.terminal.wrap import print_indented
 
 _COLOURS = ("green", "magenta", "yellow", "cyan", "blue")
 _LEAVING = ("/quit", "/exit", "/終了")

@@ -9,9 +9,9 @@ from kodama.commands import find_command, split_command
 from kodama.llm.config import ModelConfig
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Button
+from kodama.pages.conversation import Conversation
 from kodama.people.directory import get_person
 from kodama.texts import LANGUAGES, Language, say
-from kodama_cli.conversation import Conversation
 from kodama_cli.target import Target
 from kodama_cli.terminal.sample import load_sample
 

@@ -1,0 +1,55 @@
+"""Who gets in: this computer's browser, on this page, with this launch's token."""
+
+from hmac import compare_digest
+
+from flask import Response, abort, request
+
+from kodama.pages.viewer import Launch
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Door:
+    def __init__(self, launch: Launch) -> None:
+        self._token = launch.token
+        # Browsers share cookies between ports, and two consoles may be open.
+        self._cookie = f"kodama-token-{launch.port}"
+        port = "" if launch.port == 80 else f":{launch.port}"
+        self._hosts = {f"127.0.0.1{port}", f"localhost{port}"}
+
+    def check(self) -> None:
+        # Any other name is a site that has pointed its own at this computer.
+        host = request.headers.get("Host", "").lower()
+        if host not in self._hosts:
+            abort(403)
+        origin = request.headers.get("Origin")
+        if origin not in (None, f"http://{host}"):
+            abort(403)
+        if request.endpoint == "static" or self._is_token(request.args.get("token")):
+            return
+        if not self._is_token(request.cookies.get(self._cookie)):
+            abort(401)
+        # SameSite counts every port of this computer as one site, so the cookie alone doesn't show who is asking.
+        if origin is None and request.method not in ("GET", "HEAD"):
+            abort(403)
+        if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+            abort(403)
+
+    def seal(self, response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        if response.status_code != 403 and self._is_token(request.args.get("token")):
+            response.set_cookie(self._cookie, self._token, httponly=True, samesite="Strict")
+        return response
+
+    def _is_token(self, given: str | None) -> bool:
+        return compare_digest((given or "").encode(errors="replace"), self._token.encode())

@@ -1,0 +1,1 @@
+"""Files on the owner's computer: diaries to import, personas and vaults."""

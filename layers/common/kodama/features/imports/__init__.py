@@ -1,0 +1,1 @@
+"""Importing diaries and chat exports. Files arrive as a name and bytes, never as a local path."""

@@ -1,0 +1,49 @@
+"""Importing a file: it is read and counted first, and stored only when the owner says so."""
+
+from flask import Blueprint, render_template, request, url_for
+
+from kodama.aws.keys import Shelf
+from kodama.features.imports.actions import Import, import_upload, undo_import
+from kodama.features.imports.dates import ORDERS
+from kodama.features.imports.rows import Options
+from kodama.pages.answers import Answer, done, show, typed
+from kodama.pages.viewer import viewer
+from kodama.texts import Problem
+
+blueprint = Blueprint("imports", __name__, url_prefix="/memories/imports")
+
+# The command line's errors name its flags. Here those are fields.
+_IN_OUR_WORDS = ("who_is_me", "ambiguous_date", "unknown_encoding", "undated")
+
+
+@blueprint.get("")
+def page() -> str:
+    # Not `list_imports`, which reads every memory to count them.
+    earlier = viewer().app.table.query(Shelf.IMPORT.of(viewer().person.id), Import)
+    return render_template("imports.html", earlier=sorted(earlier, key=lambda it: it.time)[::-1], orders=ORDERS)
+
+
+@blueprint.post("")
+def upload() -> Answer:
+    file, dry_run = request.files.get("file"), typed("step") != "store"
+    if not (file and file.filename):
+        raise Problem("console.no_file")
+    options = Options(
+        me=tuple(filter(None, [typed("me").strip()])),
+        date_order=typed("date_order") if typed("date_order") in ORDERS else "",
+        encoding=typed("encoding").strip(),
+        skip_undated=bool(typed("skip_undated")),
+    )
+    try:
+        report = import_upload(viewer().app, viewer().account, file.filename, file.read(), options, dry_run=dry_run)
+    except Problem as problem:
+        cause = problem.key.removeprefix("importing.")
+        raise Problem(f"console.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None
+    if dry_run:
+        return show("imports_report.html", report=report)
+    return done("imported", go=url_for("memories.page"), count=report.added)
+
+
+@blueprint.post("/<import_id>/undo")
+def undo(import_id: str) -> Answer:
+    return done("import_undone", count=undo_import(viewer().app, viewer().account, import_id))

@@ -1,0 +1,79 @@
+"""The friend book of one person, and everyone whom the stack knows."""
+
+from dataclasses import dataclass
+
+from flask import Blueprint, abort, render_template
+
+from kodama.aws.keys import Shelf
+from kodama.conversation.friend_book import LONGEST, MOST_AFFINITY, Page
+from kodama.ids import server_id
+from kodama.memory.facts import read_facts
+from kodama.pages.answers import Answer, done, typed
+from kodama.pages.viewer import viewer
+from kodama.people.access import is_member
+from kodama.people.directory import all_people, all_rooms, get_person, meet, set_blocked
+from kodama.people.model import Room
+from kodama.texts import Problem
+
+blueprint = Blueprint("people", __name__, url_prefix="/people")
+
+
+@dataclass(frozen=True)
+class Book:
+    where: str
+    """Empty for the private one."""
+    own: Page
+    characters: dict[str, Page]
+
+
+@blueprint.get("")
+def page() -> str:
+    app, person = viewer().app, viewer().person
+    people, rooms = all_people(app), all_rooms(app)
+    private = [_book(scope, scope, "") for scope in person.scopes]
+    shared = [_book(realm, person.id, where) for realm, where in _realms(rooms).items()]
+    allowed = app.settings.allowed
+    return render_template(
+        "people.html",
+        own=private[0].own,
+        books=[book for book in (*private, *shared) if book.own.impressions],
+        facts=sorted(read_facts(app, person.scopes, person.scopes), key=lambda fact: fact.time, reverse=True),
+        people=people,
+        members={each.id for each in people if is_member(each, allowed)},
+        rooms=rooms,
+        now=app.now(),
+        most_affinity=MOST_AFFINITY,
+        longest=LONGEST,
+    )
+
+
+@blueprint.post("/profile")
+def save_profile() -> Answer:
+    fields = {"name": " ".join(typed("name").split()), "profile": typed("profile").strip()}
+    for field, value in fields.items():
+        if len(value) > LONGEST[field]:
+            raise Problem("profile.too_long", most=LONGEST[field])
+    app = viewer().app
+    for scope in meet(app, viewer().account).scopes:
+        app.table.update(Shelf.PAGE.key(scope, scope), Page, lambda page: (page or Page()).but(**fields))
+    return done("saved")
+
+
+@blueprint.post("/<person_id>/block")
+def block(person_id: str) -> Answer:
+    app, blocked = viewer().app, typed("blocked") == "yes"
+    person = get_person(app, person_id[:64]) or abort(404)
+    set_blocked(app, person, blocked)
+    return done("person_blocked" if blocked else "person_unblocked")
+
+
+def _realms(rooms: list[Room]) -> dict[str, str]:
+    """Where else they may have a page, with a name for each."""
+    places = [room.place for room in rooms if room.id in viewer().person.rooms]
+    servers = {server_id(it.channel, it.server): f"{it.channel}:{it.server}" for it in places if it.server}
+    return {place.scope: place.conversation for place in places} | servers
+
+
+def _book(realm: str, who: str, where: str) -> Book:
+    pages = {key.name: page for key, page in viewer().app.table.entries(Shelf.PAGE.of(realm), Page)}
+    return Book(where, pages.get(who, Page()), {it.id: pages[it.id] for it in viewer().personas() if it.id in pages})

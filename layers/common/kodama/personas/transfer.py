@@ -1,0 +1,72 @@
+"""A whole persona, to and from a stack."""
+
+from collections.abc import Mapping
+
+from kodama.app import App
+from kodama.aws.keys import Folder
+from kodama.personas import edits, layout
+from kodama.personas.mistakes import check_id, checked, mistakes_in
+from kodama.texts import Problem
+
+
+def persona_ids(app: App) -> list[str]:
+    """Every id in use, whether or not its files can be read."""
+    return sorted({file.owner for file in edits.list_files(app, f"{Folder.PERSONAS}/")})
+
+
+def pull(app: App, persona_id: str) -> dict[str, bytes]:
+    """Each file as it is saved now, by its name in the persona's folder."""
+    files = _saved(app, persona_id)
+    if not files:
+        raise Problem("personas.no_persona", id=persona_id, known=", ".join(persona_ids(app)))
+    return files
+
+
+def push(app: App, persona_id: str, files: Mapping[str, bytes]) -> list[str]:
+    """Make the stack's persona these files, and name those that changed. Nothing is written if one is broken."""
+    if mistakes := mistakes_in(persona_id, files, persona_id):
+        raise mistakes[0]
+    before = _saved(app, persona_id)
+    after = {name: checked(persona_id, name, data, name) for name, data in files.items()}
+    written = [name for name, data in after.items() if before.get(name) != data]
+    # Cores follow their facets, so a new character never speaks half made. The card is the mark of a whole import.
+    for name in sorted(written, key=lambda name: (name == layout.CARD, name.endswith("/core.md"), name)):
+        edits.store(app, Folder.PERSONAS.path(persona_id, name), after[name])
+    missing = before.keys() - after.keys()
+    removed = [
+        name for name in missing if layout.is_facet(name) or before[name] != layout.starter_file(persona_id, name)
+    ]
+    for name in removed:
+        edits.remove_file(app, Folder.PERSONAS.path(persona_id, name))
+    return sorted([*written, *removed])
+
+
+def remove(app: App, persona_id: str) -> None:
+    """Drop the stack's own files, which takes a starter back to how it ships. Their versions stay."""
+    pull(app, persona_id)
+    for file in edits.list_files(app, Folder.PERSONAS.path(persona_id)):
+        if file.edited:
+            edits.drop_edit(app, file.path)
+
+
+def mistakes_on_stack(app: App, persona_id: str = "") -> list[Problem]:
+    """What is wrong with the edits that are saved now, prompt templates included, however they got there."""
+    files = [file for file in edits.list_files(app) if file.edited]
+    edited = {file.owner for file in files if file.path.startswith(f"{Folder.PERSONAS}/")}
+    mistakes = []
+    for each in [persona_id] if persona_id else sorted(edited):
+        mistakes += mistakes_in(each, pull(app, each), f"{Folder.PERSONAS}/{each}")
+    for file in files:
+        if not persona_id and file.path.startswith(f"{Folder.PROMPTS}/"):
+            try:
+                edits.check_file(file.path, edits.read_file(app, file.path))
+            except Problem as mistake:
+                mistakes.append(mistake)
+    return mistakes
+
+
+def _saved(app: App, persona_id: str) -> dict[str, bytes]:
+    check_id(persona_id)
+    files = edits.list_files(app, Folder.PERSONAS.path(persona_id))
+    reads = {file.name: app.start(edits.read_file, app, file.path) for file in files}
+    return {name: read.result() for name, read in reads.items() if read.result() or not layout.is_facet(name)}
