@@ -14,11 +14,9 @@ from flask.testing import FlaskClient
 from kodama.app import App
 from kodama.memory import indexing, store
 from kodama.memory.model import Memory
-from kodama.pages.site import make_site
-from kodama.pages.viewer import Launch
 from kodama.people.directory import meet
+from kodama_cli.console import Launch, make_console
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.target import LocalTarget
 
 PHRASES = (
     "川沿いを走った。",
@@ -64,7 +62,7 @@ def main() -> None:
         with LocalStack(Path(folder), {}) as stack:
             fill(stack.app, parser.parse_args().memories)
         with LocalStack(Path(folder), {}) as stack:
-            client = make_site(Launch(LocalTarget(stack), 80, "token")).test_client()
+            client = make_console(Launch(stack.app, 80, "token")).test_client()
             results = {"first page after launch": timed(client, "GET", "/memories?token=token")}
             results |= {name: timed(client, "GET", *[path] * RUNS) for name, path in PAGES.items()}
             for action in ("pin", "forget"):

@@ -18,17 +18,17 @@ from typing import NamedTuple
 from kodama.chat.answers import Answer
 from kodama.clock import SystemClock
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_path
 from kodama.features.research.feeds import parse_feed
 from kodama.llm.answers import read_answer
 from kodama.memory.mission import parse_mission
 from kodama.pages.conversation import Conversation
 from kodama.personas.avatars import PNG_SIGNATURE
-from kodama.personas.cards.install import read_card
 from kodama.personas.parsing import parse_core, parse_facet
 from kodama.personas.pictures import as_avatar
 from kodama.texts import Problem
 from kodama_cli.archive.disk import read_export
+from kodama_cli.folders.diaries import read_path
+from kodama_cli.folders.personas import read_card
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.line import LineStandIn
 
@@ -145,7 +145,7 @@ def _capped(read: Callable[[], object]) -> tuple[str, float]:
 
 
 def _typed(stack: LocalStack, text: str) -> object:
-    return Conversation(stack, "local:me", "en").send(text)
+    return Conversation(stack.app, "local:me", "en").send(text)
 
 
 @cache

@@ -1,33 +1,68 @@
-"""The console on a loopback port."""
+"""The console: the pages of `kodama.pages`, for whoever holds this launch's token."""
 
-import logging
-import socket
-from typing import Any
+from dataclasses import dataclass
+from hmac import compare_digest
 
-from waitress.server import create_server
+from flask import Flask, Response, abort, request
 
-from kodama.pages.site import LARGEST_REQUEST, make_site
-from kodama.pages.viewer import Launch
-from kodama.texts import Problem
+from kodama.app import App
+from kodama.pages.site import make_site
 
 
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise Problem("local.port_taken", port=port, cause=error.strerror) from None
+@dataclass(frozen=True)
+class Launch:
+    app: App
+    port: int
+    token: str
+    account: str = "local:me"
+    stack: str = ""
+    """Empty for the local stack."""
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}/?token={self.token}"
 
 
-def server_on(listener: socket.socket, launch: Launch) -> Any:
-    # Waitress warns whenever a request has to wait for a thread.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # It would also spill a long body to a temporary file, where erasing a person doesn't reach.
-    room = 2 * LARGEST_REQUEST
-    return create_server(
-        make_site(launch),
-        sockets=[listener],
-        threads=8,
-        max_request_body_size=room,
-        inbuf_overflow=room,
-        outbuf_overflow=room,
-    )
+def make_console(launch: Launch) -> Flask:
+    site, guard = make_site(launch.app, account=launch.account, stack=launch.stack), _TokenGuard(launch)
+    site.config["SESSION_COOKIE_NAME"] = f"kodama-news-{launch.port}"
+    site.before_request(guard.check)
+    site.after_request(guard.set_cookie)
+    return site
+
+
+class _TokenGuard:
+    """Lets in only this computer's browser, on this page, with this launch's token."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._token = launch.token
+        # Browsers share cookies between ports, and two consoles may be open.
+        self._cookie = f"kodama-token-{launch.port}"
+        port = "" if launch.port == 80 else f":{launch.port}"
+        self._hosts = {f"127.0.0.1{port}", f"localhost{port}"}
+
+    def check(self) -> None:
+        # Any other name is a site that has pointed its own at this computer.
+        host = request.headers.get("Host", "").lower()
+        if host not in self._hosts:
+            abort(403)
+        origin = request.headers.get("Origin")
+        if origin not in (None, f"http://{host}"):
+            abort(403)
+        if request.endpoint == "static" or self._is_token(request.args.get("token")):
+            return
+        if not self._is_token(request.cookies.get(self._cookie)):
+            abort(401)
+        # SameSite counts every port of this computer as one site, so the cookie alone doesn't show who is asking.
+        if origin is None and request.method not in ("GET", "HEAD"):
+            abort(403)
+        if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+            abort(403)
+
+    def set_cookie(self, response: Response) -> Response:
+        if response.status_code != 403 and self._is_token(request.args.get("token")):
+            response.set_cookie(self._cookie, self._token, httponly=True, samesite="Strict")
+        return response
+
+    def _is_token(self, given: str | None) -> bool:
+        return compare_digest((given or "").encode(errors="replace"), self._token.encode())

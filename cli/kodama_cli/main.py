@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from kodama.aws.failures import explain
-from kodama.texts import Problem
 from kodama_cli.options import Invocation
 
 # Each name is a module in kodama_cli.commands with a click command called `command`.
@@ -57,8 +56,10 @@ class Kodama(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise  # Before `explain`, which imports botocore.
         except Exception as error:
-            if problem := (error if isinstance(error, Problem) else explain(error)):
+            if problem := explain(error):
                 raise click.ClickException(problem.say(ctx.obj.language)) from None
             raise
 

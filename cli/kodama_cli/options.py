@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kodama.people.accounts import parse_account
 from kodama.texts import LANGUAGES, Language
 
 if TYPE_CHECKING:
@@ -53,14 +53,9 @@ class Invocation:
 
 
 def account_of(who: str) -> str:
-    """`line:USERID`, `discord:USERID`, or a local name."""
-    who = unicodedata.normalize("NFC", who.strip())
-    if re.fullmatch(r"(line|discord):[\w-]{1,64}", who, re.ASCII):
-        return who
-    name = who.removeprefix("local:")
-    if not re.fullmatch(r"[^:#]{1,64}", name) or not name.isprintable():
-        raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
-    return f"local:{name}"
+    if account := parse_account(who):
+        return account
+    raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
 
 
 def emit(row: Mapping[str, object]) -> None:

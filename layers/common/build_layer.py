@@ -48,7 +48,8 @@ def install(python: str, machine: str, site: Path) -> None:
 
 def prune(site: Path) -> None:
     services = [path for path in site.glob("boto*/data/*") if path.is_dir() and path.name not in SERVICES]
-    for folder in [*services, *site.glob("numpy/**/tests"), site / "bin"]:
+    # No function serves the pages, and the layer lacks the web libraries that they import.
+    for folder in [*services, *site.glob("numpy/**/tests"), site / "bin", site / "kodama/pages"]:
         shutil.rmtree(folder, ignore_errors=True)
     # aenum keeps a module in Python 2's syntax, which can't be compiled.
     for file in [*site.rglob("*.pyi"), *site.glob("aenum/_py2.py")]:

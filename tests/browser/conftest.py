@@ -4,10 +4,10 @@ import threading
 
 import pytest
 
-from kodama.pages.viewer import Launch
-from kodama_cli.console import listen, server_on
+from kodama.pages.site import LARGEST_REQUEST
+from kodama_cli.console import Launch, make_console
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.target import LocalTarget
+from kodama_cli.loopback import listen, server_on
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -34,8 +34,8 @@ def launch(stack):
     from waitress import wasyncore
 
     with listen(0) as listener, stack.working():
-        launch = Launch(LocalTarget(stack), listener.getsockname()[1], "the-token")
-        server = server_on(listener, launch)
+        launch = Launch(stack.app, listener.getsockname()[1], "the-token")
+        server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()
         yield launch

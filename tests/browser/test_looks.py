@@ -38,12 +38,12 @@ NAMELESS = """[...document.querySelectorAll("a[href], button, input:not([type=hi
 
 
 def live_a_little(launch, model, language):
-    app, story = launch.target.app, FICTION[language]
+    app, story = launch.app, FICTION[language]
     seeds = Seeds(app, load_sample(app, language))
     me = seeds.person.id
     store.change(app, me, store.everything(app, me)[-3].id, lambda memory: weights.pinned(memory, True, app.now()))
     save_mission(app, [me], parse_mission(story["mission"], "mission.yaml"))
-    conversation = Conversation(launch.target, seeds.account, language)
+    conversation = Conversation(app, seeds.account, language)
     views = {"topic": story["topic"], "affinity": 2, "mood": 1}
     model.script({"reply": story["answer"], "used": [1, 2]})
     list(conversation.exchange(story["question"]))

@@ -36,4 +36,4 @@ def test_every_module_has_bytecode_that_the_runtime_accepts_whatever_the_files_d
 
 def test_it_has_the_starter_personas_and_not_the_command_line(site):
     assert (site / "kodama/personas/starters/echo/ja/core.md").is_file()
-    assert not [name for name in ("kodama_cli", "moto", "flask") if (site / name).exists()]
+    assert not [name for name in ("kodama_cli", "kodama/pages", "moto", "flask") if (site / name).exists()]

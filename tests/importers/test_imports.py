@@ -6,11 +6,13 @@ from click.testing import CliRunner
 
 from kodama.features.imports import actions as imports
 from kodama.features.imports.rows import Options
+from kodama.features.imports.sources import read_upload
 from kodama.forgetting.sweep import forget
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people import directory
 from kodama.texts import Problem
+from kodama_cli.folders.diaries import read_path
 from kodama_cli.main import cli
 
 ACCOUNT = "local:yui"
@@ -21,7 +23,8 @@ SUNDAY = "\n2024/11/03(日)\n8:00\tYui\tsore legs\n8:01\tKen\tsame\n"
 
 
 def upload(app, text, name="chat.txt", me="Yui", **options):
-    return imports.import_upload(app, ACCOUNT, name, text.encode(), Options(me=(me,)), **options)
+    given = Options(me=(me,))
+    return imports.import_sources(app, ACCOUNT, name, read_upload(name, text.encode(), given), given, **options)
 
 
 def stored(app):
@@ -71,11 +74,11 @@ def test_an_interrupted_import_carries_on(app, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(imports, "_BATCH", 2)
-    arguments = (app, ACCOUNT, SAMPLES / "diary.csv", Options())
+    arguments = (app, ACCOUNT, "diary.csv", read_path(SAMPLES / "diary.csv", Options()), Options())
     with pytest.raises(KeyboardInterrupt):
-        imports.import_path(*arguments, progress=interrupt)
+        imports.import_sources(*arguments, progress=interrupt)
     assert [(record.finished, count) for record, count in imports.list_imports(app, ACCOUNT)] == [(False, 2)]
-    assert imports.import_path(*arguments).added == 1
+    assert imports.import_sources(*arguments).added == 1
     assert [(record.finished, count) for record, count in imports.list_imports(app, ACCOUNT)] == [(True, 3)]
 
 

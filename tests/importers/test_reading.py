@@ -9,8 +9,9 @@ import pytest
 
 from kodama.features.imports.entries import LONGEST_TEXT, entries_of, own_names
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import MAX_BYTES, read_path, read_upload
+from kodama.features.imports.sources import MAX_BYTES, read_upload
 from kodama.texts import LANGUAGES, Problem
+from kodama_cli.folders.diaries import read_path
 
 SAMPLES = Path(__file__).parent / "samples"
 REFERENCE = Path(__file__).parents[3] / "shared/cases/import"

@@ -6,7 +6,10 @@ import webbrowser
 
 import click
 
+from kodama.pages.site import LARGEST_REQUEST
 from kodama.texts import say
+from kodama_cli.console import Launch, make_console
+from kodama_cli.loopback import listen, server_on
 from kodama_cli.options import Invocation, as_option, pass_invocation
 
 
@@ -26,15 +29,12 @@ def command(invocation: Invocation, port: int, no_browser: bool, account: str) -
       kodama console --port 9000 --no-browser
       kodama --stack kodama console --as line:U1234
     """
-    from kodama.pages.viewer import Launch
-    from kodama_cli.console import listen, server_on
-
     with listen(port) as listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
-        launch = Launch(invocation.target, port, token, account, stack=invocation.stack or "")
-        server = server_on(listener, launch)
+        launch = Launch(invocation.app, port, token, account, stack=invocation.stack or "")
+        server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        with launch.target.working():
+        with invocation.target.working():
             click.echo(say(invocation.language, "console.serving", url=launch.url))
             if not no_browser:
                 # With only a text browser installed, `open` waits until that browser ends.

@@ -2,17 +2,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from rich.console import Console
+from rich.progress import Progress
 
+from kodama.features.imports.actions import Report, import_sources, list_imports, undo_import
 from kodama.features.imports.dates import ORDERS
 from kodama.features.imports.rows import Options
 from kodama.texts import Problem, say
+from kodama_cli.folders.diaries import read_path
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
-
-if TYPE_CHECKING:
-    from kodama.features.imports.actions import Report
 
 
 @click.command("import")
@@ -66,11 +67,10 @@ def command(
 
 
 def _import(invocation: Invocation, account: str, path: Path, options: Options, dry_run: bool, as_json: bool) -> None:
-    from kodama.features.imports.actions import import_path
-
     try:
         with _progress_bar(say(invocation.language, "importing.progress")) as progress:
-            report = import_path(invocation.app, account, path, options, dry_run=dry_run, progress=progress)
+            app, name, sources = invocation.app, path.resolve().name, read_path(path, options)
+            report = import_sources(app, account, name, sources, options, dry_run=dry_run, progress=progress)
     except Problem as problem:
         # The message quotes names from the file.
         raise click.ClickException(plain(problem.say(invocation.language))) from None
@@ -82,7 +82,7 @@ def _import(invocation: Invocation, account: str, path: Path, options: Options, 
         click.echo(plain("\n".join(say(invocation.language, key, **asdict(report)) for key in _lines(report))))
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _lines(report: Report) -> Iterator[str]:
     yield "importing.read"
     if report.skipped:
         yield "importing.skipped"
@@ -95,8 +95,6 @@ def _lines(report: "Report") -> Iterator[str]:
 
 
 def _list(invocation: Invocation, account: str, as_json: bool) -> None:
-    from kodama.features.imports.actions import list_imports
-
     imports = list_imports(invocation.app, account)
     for record, count in imports:
         row = {**record.model_dump(mode="json"), "memories": count}
@@ -110,8 +108,6 @@ def _list(invocation: Invocation, account: str, as_json: bool) -> None:
 
 
 def _undo(invocation: Invocation, account: str, import_id: str, as_json: bool) -> None:
-    from kodama.features.imports.actions import undo_import
-
     removed = undo_import(invocation.app, account, import_id)
     if as_json:
         emit({"id": import_id, "removed": removed})
@@ -121,9 +117,6 @@ def _undo(invocation: Invocation, account: str, import_id: str, as_json: bool) -
 
 @contextmanager
 def _progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=None)

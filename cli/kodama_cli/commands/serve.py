@@ -1,10 +1,12 @@
-import logging
 import signal
 import sys
 
 import click
 
 from kodama.texts import Problem, say
+from kodama_cli.local.gateway import MAX_BODY_BYTES
+from kodama_cli.local.server import web_app
+from kodama_cli.loopback import listen, server_on
 from kodama_cli.options import Invocation, pass_invocation
 
 
@@ -22,30 +24,11 @@ def command(invocation: Invocation, port: int) -> None:
       kodama serve --port 8080
       LINE_CHANNEL_SECRET=... LINE_CHANNEL_ACCESS_TOKEN=... kodama serve
     """
-    from waitress.server import create_server
-
-    from kodama_cli.local.gateway import MAX_BODY_BYTES
-    from kodama_cli.local.server import web_app
-
     if invocation.stack or not (stack := invocation.target.local):
         raise Problem("local.only_local", command="serve")
-    # Waitress warns whenever a request has to wait for a thread.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    try:
-        server = create_server(
-            web_app(stack),
-            host="127.0.0.1",
-            port=port,
-            threads=8,
-            connection_limit=500,
-            max_request_body_size=MAX_BODY_BYTES,
-            # Waitress would spill a long body to a temporary file, where erasing a person doesn't reach.
-            inbuf_overflow=MAX_BODY_BYTES,
-        )
-    except OSError as error:
-        raise Problem("local.port_taken", port=port, cause=error.strerror) from None
-    url = f"http://127.0.0.1:{server.effective_port}"  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with stack.working():
+    with listen(port) as listener, stack.working():
+        server = server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)
+        url = f"http://127.0.0.1:{server.effective_port}"
         click.echo(say(invocation.language, "local.serving", url=url, log=stack.log_file))
         server.run()

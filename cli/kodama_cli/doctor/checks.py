@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from kodama.aws.failures import explain
-from kodama.texts import Problem
 from kodama_cli.doctor import stack
 from kodama_cli.doctor.addresses import is_on_aws
 from kodama_cli.doctor.discord import check_discord
@@ -35,6 +34,6 @@ def carried_out(check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     try:
         yield from check()
     except Exception as error:
-        if not (problem := error if isinstance(error, Problem) else explain(error)):
+        if not (problem := explain(error)):
             raise
         yield Finding.of(problem)

@@ -1,14 +1,16 @@
-"""A persona's folder on the owner's computer. The folder's name is the persona's id."""
+"""A persona's folder or card on the owner's computer. A folder's name is the persona's id."""
 
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
 from kodama.personas import front_matter, layout
+from kodama.personas.cards.containers import FILE_BYTES, open_card
+from kodama.personas.cards.converter import Converted, convert
 from kodama.personas.mistakes import check_id
 from kodama.texts import LANGUAGES, Language, Problem, say
 
-_FILE_BYTES = 50_000_000
+_LARGEST_FILE = 50_000_000
 _MEANT_AS_PART = (".md", ".markdown", ".md.txt")
 
 
@@ -27,8 +29,8 @@ def read_folder(folder: Path) -> dict[str, bytes]:
         lower = name.lower()
         meant = lower.startswith("avatar.") or (lower.endswith(_MEANT_AS_PART) and lower != "readme.md")
         if path.is_file() and "/." not in f"/{name}" and (meant or layout.belongs(name)):
-            if path.stat().st_size > _FILE_BYTES:
-                raise Problem("personas.file_too_large", file=path, line=1, limit=_FILE_BYTES)
+            if path.stat().st_size > _LARGEST_FILE:
+                raise Problem("personas.file_too_large", file=path, line=1, limit=_LARGEST_FILE)
             files[name] = path.read_bytes()
     return files
 
@@ -57,3 +59,10 @@ def start_folder(folder: Path, name: str, language: Language) -> None:
 
 def _is_persona(folder: Path) -> bool:
     return any((folder / layout.core_of(language)).is_file() for language in LANGUAGES)
+
+
+def read_card(path: Path, language: Language | None = None) -> Converted:
+    if path.stat().st_size > FILE_BYTES:
+        raise Problem("personas.card_too_large", file=path.name, limit=FILE_BYTES // 1_000_000)
+    with path.open("rb") as stream:
+        return convert(open_card(stream.read(FILE_BYTES + 1), path.name), path.name, language)

@@ -19,12 +19,11 @@ from kodama_cli.terminal.sample import load_sample
 class Session:
     def __init__(self, target: Target, account: str, language: Language) -> None:
         self._target = target
-        self._own = self._conversation = Conversation(target, account, language)
+        self._own = self._conversation = Conversation(target.app, account, language)
         self._drafted: dict[str, tuple[Bubble, ...]] = {}
         self._person = get_person(target.app, self._own.place.scope)
         self.language = self._person.language if self._person else language
         self.buttons: tuple[Button, ...] = ()
-        self.typing = ""
         target.app.settings.check()
 
     def opening(self) -> Iterator[str]:
@@ -43,7 +42,7 @@ class Session:
         if (parts := split_command(text)) and parts[0] == "sample":
             yield Bubble(text=self._sample(parts[1]))
         else:
-            yield from self._new(self._conversation.exchange(text))
+            yield from self._new(self._conversation.exchange(text, poll_seconds=0.02 if self._target.local else 0.25))
 
     def arrived(self) -> list[Bubble]:
         """Reminders, and whatever else came unasked."""
@@ -63,12 +62,12 @@ class Session:
             self._conversation = self._own
             return say(self.language, "terminal.sample_left")
         language = next((code for code in LANGUAGES if code == choice), self.language)
-        self._conversation = Conversation(self._target, load_sample(self._target.app, language), language)
+        self._conversation = Conversation(self._target.app, load_sample(self._target.app, language), language)
         return say(language, "terminal.sample_loaded")
 
     def _new(self, letters: Iterable[Letter]) -> Iterator[Bubble]:
         for letter in letters:
-            shown, self.typing = self._drafted.pop(letter.event, ()), letter.typing
+            shown = self._drafted.pop(letter.event, ())
             if not letter.final:
                 self._drafted[letter.event] = letter.outgoing.bubbles
             self.buttons = letter.outgoing.buttons or self.buttons

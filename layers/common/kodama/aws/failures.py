@@ -1,18 +1,18 @@
-"""Errors from outside, put in words that say what to do."""
+"""Turns an error from AWS or the disk into a Problem that says what to do."""
 
 from kodama.texts import Problem
 
 
 def explain(error: Exception) -> Problem | None:
-    """None for what is a fault of ours, or click's own business."""
-    if type(error).__module__.startswith("click.") or isinstance(error, BrokenPipeError):
-        return None
+    """A Problem is returned as it is. None means that the error is a bug, which the caller should raise."""
+    if isinstance(error, Problem):
+        return error
     from botocore.exceptions import BotoCoreError, ClientError
 
     from kodama.aws.errors import ServiceDown
 
     if isinstance(error, ServiceDown | BotoCoreError | ClientError):
         return Problem("cli.aws_failed", cause=error)
-    if isinstance(error, OSError):
+    if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
         return Problem("cli.file_failed", path=error.filename or "", cause=error.strerror or error)
     return None

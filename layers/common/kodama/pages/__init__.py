@@ -1,1 +1,1 @@
-"""The web console: pages drawn on the owner's computer, from the same use cases that chat runs."""
+"""The web pages, as a Flask application. Whoever serves it decides who gets in."""

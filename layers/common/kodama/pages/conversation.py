@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import timedelta
 from uuid import uuid4
 
+from kodama.app import App
 from kodama.channels.terminal import Letter, collect
 from kodama.conversation.talk import Talk, get_talk
 from kodama.conversation.turns import Turn, recent_turns
 from kodama.llm.config import ModelConfig
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.texts import Language, Problem
-from kodama_cli.target import Target
 
 LONGEST = 20_000
 _TYPED = "typed-"
@@ -20,11 +20,10 @@ _PATIENCE_SECONDS = 120
 
 
 class Conversation:
-    def __init__(self, target: Target, account: str, language: Language) -> None:
+    def __init__(self, app: App, account: str, language: Language) -> None:
         self.account = account
         self.place = Place("terminal", account, private=True)
-        self._target = target
-        self._app = target.app
+        self._app = app
         self._language = language
         self._own = f"{_TYPED}{uuid4().hex[:8]}-"
 
@@ -60,7 +59,7 @@ class Conversation:
             ),
         )
 
-    def exchange(self, text: str) -> Iterator[Letter]:
+    def exchange(self, text: str, *, poll_seconds: float = 0.02) -> Iterator[Letter]:
         """Send a message and yield what arrives, up to its answer. The stack must be working meanwhile."""
         event = self.send(text)
         give_up = time.monotonic() + _PATIENCE_SECONDS + 4 * ModelConfig.of(self._app.settings).timeout
@@ -70,7 +69,7 @@ class Conversation:
             # The last attempt's apology has the event's id and a suffix.
             if any(letter.final and letter.event.startswith(event) for letter in letters):
                 return
-            time.sleep(0.02 if self._target.local else 0.25)
+            time.sleep(poll_seconds)
         raise Problem("terminal.no_answer")
 
     def history(self, limit: int = 30) -> tuple[Turn, ...]:

@@ -1,28 +1,38 @@
-"""The one place where the console is put together."""
+"""Puts the pages together: routes, template filters, response headers and error pages."""
 
 import secrets
 from io import BytesIO
 from typing import IO, Any
 
-from flask import Flask, Request, render_template, request
+from flask import Flask, Request, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 from werkzeug.local import LocalProxy
 
+from kodama.app import App
 from kodama.aws.failures import explain
 from kodama.features.imports.sources import MAX_BYTES
 from kodama.memory.categories import label
 from kodama.pages.markdown import linked, markdown
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
-from kodama.pages.viewer import THEMES, Launch, name_of, viewer
+from kodama.pages.viewer import THEMES, name_of, viewer
 from kodama.people.directory import all_people
 from kodama.texts import Problem
-from kodama_cli.door import Door
 
 LARGEST_REQUEST = MAX_BYTES + 1024 * 1024
 _PAGES = (chat, memories, imports, personas, editor, people, reminders, life, usage)
 _EXPLAINED = (401, 403, 404, 413, 500)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
 
 
 class _Request(Request):
@@ -31,30 +41,33 @@ class _Request(Request):
         return BytesIO()
 
 
-def make_site(launch: Launch) -> Flask:
+def make_site(app: App, *, account: str, stack: str) -> Flask:
+    """`account` is the person shown first, and `stack` the name of a deployed stack, or empty for the local one.
+
+    The site lets everyone in. The caller must add its own check as a `before_request` function.
+    """
     site = Flask(__name__)
     site.request_class = _Request
     site.config.update(
-        LAUNCH=launch,
-        STACK_LANGUAGE=launch.target.app.settings.language,
+        APP=app,
+        ACCOUNT=account,
+        STACK=stack,
+        STACK_LANGUAGE=app.settings.language,
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
         MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
         SECRET_KEY=secrets.token_bytes(32),
-        SESSION_COOKIE_NAME=f"kodama-news-{launch.port}",
         SESSION_COOKIE_SAMESITE="Strict",
     )
-    door = Door(launch)
-    site.before_request(door.check)
-    site.after_request(door.seal)
+    site.after_request(_add_headers)
     site.url_defaults(_keep_the_person)
-    site.register_error_handler(Exception, _trouble)
-    _furnish_templates(site)
+    site.register_error_handler(Exception, _show_error)
+    _set_up_templates(site)
     for page in _PAGES:
         site.register_blueprint(page.blueprint)
     return site
 
 
-def _furnish_templates(site: Flask) -> None:
+def _set_up_templates(site: Flask) -> None:
     site.jinja_options = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     site.jinja_env.globals.update(
         viewer=LocalProxy(viewer),
@@ -71,12 +84,18 @@ def _furnish_templates(site: Flask) -> None:
     )
 
 
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
 def _keep_the_person(endpoint: str, values: dict[str, Any]) -> None:
     if endpoint not in ("static", "personas.avatar") and request.args.get("as"):
         values.setdefault("as", request.args["as"])
 
 
-def _trouble(error: Exception) -> ResponseReturnValue:
+def _show_error(error: Exception) -> ResponseReturnValue:
     problem, status = _problem_of(error)
     message = problem.say(viewer().language)
     if request.method == "POST":

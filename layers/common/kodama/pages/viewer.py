@@ -1,44 +1,26 @@
-"""What the console was launched with, and whose data one request looks at, in which language."""
+"""Whose data one request looks at, and in which language."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-import click
 from flask import current_app, g, request
 
 from kodama.app import App
 from kodama.ids import person_id
+from kodama.people.accounts import parse_account
 from kodama.people.directory import get_person, newcomer
 from kodama.people.model import Person
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.texts import LANGUAGES, Language, Problem, say
 from kodama.when import dates
-from kodama_cli.options import account_of
-from kodama_cli.target import Target
 
 THEMES = ("auto", "light", "dark")
 
 
-@dataclass(frozen=True)
-class Launch:
-    target: Target
-    port: int
-    token: str
-    account: str = "local:me"
-    stack: str = ""
-    """Empty for the local stack."""
-
-    @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}/?token={self.token}"
-
-
 class Viewer:
-    def __init__(self, launch: Launch) -> None:
-        self.launch = launch
-        self.app: App = launch.target.app
+    def __init__(self) -> None:
+        self.app: App = current_app.config["APP"]
 
     @cached_property
     def language(self) -> Language:
@@ -53,10 +35,9 @@ class Viewer:
     @cached_property
     def account(self) -> str:
         """Kept in the address and not in a cookie, so that two tabs can never act on each other's person."""
-        try:
-            return account_of(request.args.get("as") or self.launch.account)
-        except click.BadParameter:
-            raise Problem("console.bad_person") from None
+        if account := parse_account(request.args.get("as") or current_app.config["ACCOUNT"]):
+            return account
+        raise Problem("console.bad_person")
 
     @cached_property
     def person(self) -> Person:
@@ -93,7 +74,7 @@ class Viewer:
 
 
 def viewer() -> Viewer:
-    found: Viewer = g.setdefault("viewer", Viewer(current_app.config["LAUNCH"]))
+    found: Viewer = g.setdefault("viewer", Viewer())
     return found
 
 

@@ -3,22 +3,25 @@
 import io
 import struct
 import warnings
-
-from PIL import Image, ImageOps
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from kodama.personas.avatars import PNG_SIGNATURE, png_size
-from kodama.personas.png import chunks
 from kodama.texts import Problem
 
 # Even noise at this size, with transparency, stays under 1 MB.
 SIDE = 480
 _PIXELS = 40_000_000
+_MOST_CHUNKS = 200_000
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF")
 _PICTURE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"gAMA", b"sRGB", b"pHYs", b"IDAT", b"IEND")
 
 
 def as_avatar(data: bytes, file: str) -> bytes:
     """Avatars are public, so this also drops what a file carries besides its picture: a whole card, or a location."""
+    # Pillow is not in the Lambda layer. Only the command line and the console save avatars.
+    from PIL import Image, ImageOps
+
     too_large = Problem("personas.picture_too_large", file=file, limit=_PIXELS // 1_000_000)
     picture = _picture_only(data)
     try:
@@ -46,3 +49,23 @@ def _picture_only(data: bytes) -> bytes:
     if not data.startswith(PNG_SIGNATURE):
         return data
     return PNG_SIGNATURE + b"".join(chunk.whole for chunk in chunks(data) if chunk.kind in _PICTURE_CHUNKS)
+
+
+class Chunk(NamedTuple):
+    kind: bytes
+    whole: bytes
+
+    @property
+    def body(self) -> bytes:
+        return self.whole[8:-4]
+
+
+def chunks(png: bytes) -> Iterator[Chunk]:
+    """Pillow must decode the picture to reach the chunks after it, which is where cards put their text."""
+    at = len(PNG_SIGNATURE)
+    for _ in range(_MOST_CHUNKS):
+        if at + 8 > len(png):
+            return
+        length, kind = struct.unpack_from(">I4s", png, at)
+        yield Chunk(kind, png[at : at + length + 12])
+        at += length + 12

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.features.imports.entries import Entry, entries_of, has_words, own_names
 from kodama.features.imports.rows import Options, Source
-from kodama.features.imports.sources import read_path, read_upload
 from kodama.forgetting.sweep import forget
 from kodama.ids import digest, person_id
 from kodama.llm.prompt import well_formed
@@ -53,16 +51,6 @@ class Report:
     embedding_later: bool = False
 
 
-def import_path(
-    app: App, account: str, path: Path, options: Options, *, dry_run: bool = False, progress: Progress | None = None
-) -> Report:
-    return _import(app, account, path.resolve().name, read_path(path, options), options, dry_run, progress)
-
-
-def import_upload(app: App, account: str, name: str, data: bytes, options: Options, *, dry_run: bool = False) -> Report:
-    return _import(app, account, name, read_upload(name, data, options), options, dry_run, None)
-
-
 def list_imports(app: App, account: str) -> list[tuple[Import, int]]:
     """Oldest first, each with how many of its memories there are now."""
     scope = person_id(account)
@@ -83,15 +71,17 @@ def undo_import(app: App, account: str, import_id: str) -> int:
     return len(ids)
 
 
-def _import(
+def import_sources(
     app: App,
     account: str,
     name: str,
     sources: Sequence[Source],
     options: Options,
-    dry_run: bool,
-    progress: Progress | None,
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
 ) -> Report:
+    """Store what `sources.py` read as the person's memories. `name` is the file's or the folder's."""
     person = directory.get_person(app, person_id(account)) or directory.newcomer(app, account)
     name, own = well_formed(name)[:200], own_names(sources, options.me)
     chats = [entries for source in sources if (entries := entries_of(source, own, person.id, person.zone, options))]

@@ -1,7 +1,7 @@
 """Chat. Messages go through the real queue, and the page asks for what has reached the outbox."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from flask import Blueprint, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
@@ -16,7 +16,6 @@ from kodama.pages.answers import Answer, typed
 from kodama.pages.conversation import LONGEST, Conversation
 from kodama.pages.viewer import viewer
 from kodama.texts import Language, Problem
-from kodama_cli.target import Target
 
 blueprint = Blueprint("chat", __name__)
 
@@ -28,10 +27,10 @@ _MOST_TURNS = 1000
 def _keep_windows(state: BlueprintSetupState) -> None:
     """Each tab has a conversation of its own, which collects the answers to what that tab sent."""
 
-    def opened(target: Target, account: str, language: Language, _window: str) -> Conversation:
-        return Conversation(target, account, language)
+    def opened(account: str, language: Language, _window: str) -> Conversation:
+        return Conversation(state.app.config["APP"], account, language)
 
-    state.app.extensions["windows"] = lru_cache(256)(partial(opened, state.app.config["LAUNCH"].target))
+    state.app.extensions["windows"] = lru_cache(256)(opened)
 
 
 @blueprint.get("/")

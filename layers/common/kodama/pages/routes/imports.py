@@ -3,9 +3,10 @@
 from flask import Blueprint, render_template, request, url_for
 
 from kodama.aws.keys import Shelf
-from kodama.features.imports.actions import Import, import_upload, undo_import
+from kodama.features.imports.actions import Import, import_sources, undo_import
 from kodama.features.imports.dates import ORDERS
 from kodama.features.imports.rows import Options
+from kodama.features.imports.sources import read_upload
 from kodama.pages.answers import Answer, done, show, typed
 from kodama.pages.viewer import viewer
 from kodama.texts import Problem
@@ -35,7 +36,8 @@ def upload() -> Answer:
         skip_undated=bool(typed("skip_undated")),
     )
     try:
-        report = import_upload(viewer().app, viewer().account, file.filename, file.read(), options, dry_run=dry_run)
+        sources = read_upload(file.filename, file.read(), options)
+        report = import_sources(viewer().app, viewer().account, file.filename, sources, options, dry_run=dry_run)
     except Problem as problem:
         cause = problem.key.removeprefix("importing.")
         raise Problem(f"console.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None

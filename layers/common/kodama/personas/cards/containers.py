@@ -12,7 +12,7 @@ from typing import Any
 
 from kodama.personas.avatars import PNG_SIGNATURE
 from kodama.personas.front_matter import decode
-from kodama.personas.png import chunks
+from kodama.personas.pictures import chunks
 from kodama.texts import Problem
 
 FILE_BYTES = 100_000_000

@@ -4,29 +4,20 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 
 from kodama.app import App
 from kodama.aws.keys import Folder
 from kodama.ids import digest
 from kodama.personas import layout
-from kodama.personas.cards.containers import FILE_BYTES, open_card
-from kodama.personas.cards.converter import Converted, convert
+from kodama.personas.cards.converter import Converted
 from kodama.personas.transfer import persona_ids, push
-from kodama.texts import Language, Problem
+from kodama.texts import Problem
 
 
 @dataclass(frozen=True)
 class Imported:
     id: str
     changed: bool
-
-
-def read_card(path: Path, language: Language | None = None) -> Converted:
-    if path.stat().st_size > FILE_BYTES:
-        raise Problem("personas.card_too_large", file=path.name, limit=FILE_BYTES // 1_000_000)
-    with path.open("rb") as stream:
-        return convert(open_card(stream.read(FILE_BYTES + 1), path.name), path.name, language)
 
 
 def import_card(app: App, card: Converted, *, persona_id: str = "", replace: bool = False) -> Imported:
