@@ -2,7 +2,6 @@
 
 import io
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +10,31 @@ import click
 from kodama.aws.failures import explain
 from kodama_cli.options import Invocation
 
-# Each name is a module in kodama_cli.commands with a click command called `command`.
+# The list in `--help`. `get_command` has the import for each name.
 COMMANDS = {
-    "chat": ("chat", "Talk in the terminal."),
-    "console": ("console", "Open the web console."),
-    "serve": ("serve", "Run the local stack, with its webhooks on 127.0.0.1."),
-    "demo": ("demo", "Watch signed LINE and Discord requests cross the real handlers."),
-    "import": ("imports", "Add a diary or a chat export to someone's memories."),
-    "memories": ("memories", "List someone's memories."),
-    "recall": ("recall", "Search someone's memories the way a reply does."),
-    "mission": ("mission", "Show someone's mission, or set it from a JSON or YAML file."),
-    "prompt": ("prompt", "Show the prompt that a message would get."),
-    "when": ("when", "Show how a reminder's time is read."),
-    "persona": ("persona", "Write, check and import characters."),
-    "life": ("life", "See what companions want, plan and spend."),
-    "vault": ("vault", "Carry a companion's notes to and from a folder."),
-    "wishes": ("wishes", "List the features that characters have asked for."),
-    "run": ("run", "Run a background job once."),
-    "setup": ("setup", "Connect a stack to a model, LINE and Discord."),
-    "doctor": ("doctor", "Check every link, and say how to fix what is wrong."),
-    "invite": ("invite", "Make a one-time pairing code."),
-    "people": ("people", "List, block or remove people."),
-    "usage": ("usage", "Show tokens and cost by day."),
-    "dlq": ("dlq", "List or retry messages that failed."),
-    "export": ("export", "Write everything to a folder."),
-    "restore": ("restore", "Read an export back."),
+    "chat": "Talk in the terminal.",
+    "console": "Open the web console.",
+    "serve": "Run the local stack, with its webhooks on 127.0.0.1.",
+    "demo": "Watch signed LINE and Discord requests cross the real handlers.",
+    "import": "Add a diary or a chat export to someone's memories.",
+    "memories": "List someone's memories.",
+    "recall": "Search someone's memories the way a reply does.",
+    "mission": "Show someone's mission, or set it from a JSON or YAML file.",
+    "prompt": "Show the prompt that a message would get.",
+    "when": "Show how a reminder's time is read.",
+    "persona": "Write, check and import characters.",
+    "life": "See what companions want, plan and spend.",
+    "vault": "Carry a companion's notes to and from a folder.",
+    "wishes": "List the features that characters have asked for.",
+    "run": "Run a background job once.",
+    "setup": "Connect a stack to a model, LINE and Discord.",
+    "doctor": "Check every link, and say how to fix what is wrong.",
+    "invite": "Make a one-time pairing code.",
+    "people": "List, block or remove people.",
+    "usage": "Show tokens and cost by day.",
+    "dlq": "List or retry messages that failed.",
+    "export": "Write everything to a folder.",
+    "restore": "Read an export back.",
 }
 
 
@@ -43,15 +42,60 @@ class Kodama(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"kodama_cli.commands.{COMMANDS[cmd_name][0]}").command
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:  # noqa: C901
+        command: click.Command | None = None
+        match cmd_name:
+            case "chat":
+                from kodama_cli.commands.chat import command
+            case "console":
+                from kodama_cli.commands.console import command
+            case "serve":
+                from kodama_cli.commands.serve import command
+            case "demo":
+                from kodama_cli.commands.demo import command
+            case "import":
+                from kodama_cli.commands.imports import command
+            case "memories":
+                from kodama_cli.commands.memories import command
+            case "recall":
+                from kodama_cli.commands.recall import command
+            case "mission":
+                from kodama_cli.commands.mission import command
+            case "prompt":
+                from kodama_cli.commands.prompt import command
+            case "when":
+                from kodama_cli.commands.when import command
+            case "persona":
+                from kodama_cli.commands.persona import command
+            case "life":
+                from kodama_cli.commands.life import command
+            case "vault":
+                from kodama_cli.commands.vault import command
+            case "wishes":
+                from kodama_cli.commands.wishes import command
+            case "run":
+                from kodama_cli.commands.run import command
+            case "setup":
+                from kodama_cli.commands.setup import command
+            case "doctor":
+                from kodama_cli.commands.doctor import command
+            case "invite":
+                from kodama_cli.commands.invite import command
+            case "people":
+                from kodama_cli.commands.people import command
+            case "usage":
+                from kodama_cli.commands.usage import command
+            case "dlq":
+                from kodama_cli.commands.dlq import command
+            case "export":
+                from kodama_cli.commands.export import command
+            case "restore":
+                from kodama_cli.commands.restore import command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+            formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
