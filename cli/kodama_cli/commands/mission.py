@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from kodama.ids import person_id
-from kodama.memory.mission import LONGEST, Mission, parse_mission
-from kodama.memory.missions import decode, read_mission, save_mission
+from kodama.memory.mission import LONGEST, Mission
+from kodama.memory.missions import parse_file, read_mission, save_mission
 from kodama.people.directory import get_person, meet
 from kodama.texts import Problem, say
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
@@ -25,7 +25,7 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
     if file:
         if file.stat().st_size > 4 * LONGEST:
             raise Problem("mission.too_long", file=file.name, limit=LONGEST)
-        mission = parse_mission(decode(file.read_bytes(), file.name), file.name)
+        mission = parse_file(file.read_bytes(), file.name)
         save_mission(invocation.app, meet(invocation.app, account).scopes, mission)
         click.echo(say(invocation.language, "terminal.mission_saved"), err=True)
     else:

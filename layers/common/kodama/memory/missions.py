@@ -1,11 +1,13 @@
 """Mission files in S3, with a dated copy of each version for `/past`."""
 
+import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.aws.bucket import Stored
 from kodama.aws.keys import Folder
+from kodama.decoding import decode
 from kodama.memory.mission import Mission, parse_mission
 from kodama.texts import Problem
 
@@ -19,7 +21,7 @@ def read_mission(app: App, scopes: Sequence[str]) -> Mission:
     if not files:
         return Mission()
     name, stored = max(files, key=lambda file: file[1].modified)
-    return parse_mission(decode(stored.body, name), name)
+    return parse_file(stored.body, name)
 
 
 def mission_before(app: App, scopes: Sequence[str], moment: datetime) -> Mission:
@@ -56,14 +58,12 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
     save_mission(app, scopes, current)
 
 
-def decode(data: bytes, file: str) -> str:
-    encodings = ("utf-16",) if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ("utf-8-sig", "cp932")
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise Problem("mission.not_text", file=file)
+def parse_file(data: bytes, file: str) -> Mission:
+    try:
+        # A mission can be a few symbols long, which the detector would take for garbled text.
+        return parse_mission(decode(data, most_mess=math.inf), file)
+    except UnicodeDecodeError:
+        raise Problem("mission.not_text", file=file) from None
 
 
 def _files(app: App, scopes: Sequence[str]) -> list[tuple[str, Stored]]:

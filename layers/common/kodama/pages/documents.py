@@ -6,6 +6,7 @@ from typing import Protocol
 from kodama.app import App
 from kodama.aws.bucket import Listed
 from kodama.aws.keys import Folder
+from kodama.decoding import decode
 from kodama.memory.mission import Mission, parse_mission
 from kodama.memory.missions import read_mission, save_mission
 from kodama.people.directory import meet
@@ -108,4 +109,4 @@ class MissionFile:
 
 
 def _shown(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return decode(data, errors="replace").replace("\r\n", "\n")

@@ -1,6 +1,5 @@
 """A Markdown file with YAML settings at its top. Every mistake is named by file and line."""
 
-import codecs
 import difflib
 import re
 import unicodedata
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 import yaml
 
 from kodama import safe_yaml
+from kodama.decoding import decode, line_of
 from kodama.texts import Problem
 
 FILE_BYTES = 200_000
@@ -65,7 +65,7 @@ class Document:
 
 
 def read(data: bytes, file: str, known: Collection[str]) -> Document:
-    text = decode(data, file)
+    text = read_text(data, file)
     opening = _FENCE.match(text, len(text) - len(text.lstrip()))
     if not opening:
         raise Problem("personas.no_front_matter", file=file, line=1)
@@ -93,17 +93,14 @@ def write(settings: Mapping[str, object], body: str) -> bytes:
     return f"---\n{header}---\n\n{body.strip()}\n".encode()
 
 
-def decode(data: bytes, file: str, *, limit: int = FILE_BYTES) -> str:
-    """Text as editors save it: UTF-8 with or without a BOM, UTF-16 with one, or Shift_JIS; any line ending."""
+def read_text(data: bytes, file: str, *, limit: int = FILE_BYTES) -> str:
+    """The file's text in NFC, with every line ending made a line feed."""
     if len(data) > limit:
         raise Problem("personas.file_too_large", file=file, line=1, limit=limit)
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text = decode(data)
     except UnicodeDecodeError as error:
-        text = data.decode("cp932", errors="replace")
-        # Western code pages often decode as Shift_JIS too, but never into hiragana.
-        if "\ufffd" in text or not re.search("[ぁ-ん]", text):
-            raise Problem("personas.not_text", file=file, line=data.count(b"\n", 0, error.start) + 1) from None
+        raise Problem("personas.not_text", file=file, line=line_of(error)) from None
     text = re.sub(r"\r\n?", "\n", text).removesuffix("\x1a")
     if "\0" in text:
         raise Problem("personas.not_text", file=file, line=text.count("\n", 0, text.index("\0")) + 1)

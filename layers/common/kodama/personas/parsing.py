@@ -57,7 +57,7 @@ def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> P
 
 def parse_facet(data: bytes, file: str) -> Facet | None:
     """None for an empty file, which is how a starter's facet is removed."""
-    if not front_matter.decode(data, file).strip():
+    if not front_matter.read_text(data, file).strip():
         return None
     document = front_matter.read(data, file, _FACET_SETTINGS)
     facet = Facet(

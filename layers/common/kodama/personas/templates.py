@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from kodama.personas.front_matter import decode
+from kodama.personas.front_matter import read_text
 from kodama.texts import Language, Problem
 
 TEMPLATE_LIMIT = 12_000
@@ -35,7 +35,7 @@ def shipped(name: str, language: Language) -> str:
 
 def parse_template(data: bytes, file: str, original: str) -> str:
     """An edit of `original`. It may leave placeholders out, but code has no value for a new one."""
-    text = decode(data, file)
+    text = read_text(data, file)
     if not text.strip():
         raise Problem("personas.empty_template", file=file, line=1)
     if len(text) > TEMPLATE_LIMIT:

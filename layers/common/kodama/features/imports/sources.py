@@ -1,10 +1,11 @@
 """From files to rows. Everything is read and checked before anything is stored."""
 
+import re
 from collections.abc import Iterable
 
+from kodama import decoding
 from kodama.features.imports import diaries, json_lines, line, tables
-from kodama.features.imports.decoding import decode
-from kodama.features.imports.rows import Options, Source
+from kodama.features.imports.rows import Options, Source, fault
 from kodama.llm.prompt import well_formed
 from kodama.texts import Problem
 
@@ -12,6 +13,7 @@ MAX_MEGABYTES = 256
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
 # The first that recognises a file reads it.
 READERS = (line, json_lines, tables, diaries)
+_BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf")
 
 
 def read_files(files: Iterable[tuple[str, bytes]], options: Options) -> list[Source]:
@@ -33,7 +35,27 @@ def check_size(name: str, size: int) -> None:
 
 def _read(name: str, data: bytes, options: Options) -> Source:
     name = well_formed(name)
-    text = decode(name, data, options.encoding)
+    text = _text_of(name, data, options.encoding)
     reader = next(reader for reader in READERS if reader.recognises(name, text))
     source: Source = reader.read(name, text, options) if text.strip() else Source("diary", [])
     return source
+
+
+def _text_of(file: str, data: bytes, encoding: str) -> str:
+    """With every line ending made a line feed."""
+    if data.startswith(_BINARY_STARTS):
+        raise fault("not_text", file, 1)
+    # What Windows calls Shift_JIS has characters, such as ① and 髙, that the standard lacks.
+    encoding = re.sub(r"(?i)^s(hift)?[-_]?jis$", "cp932", encoding)
+    try:
+        text = decoding.decode(data, decoding.ALL, named=encoding).rstrip("\0\x1a")
+    except UnicodeDecodeError as error:
+        # Good UTF-8 before the bad byte shows that the file is damaged, and not in another encoding.
+        cause = "bad_bytes" if encoding or not data[: error.start].isascii() else "unknown_encoding"
+        raise fault(cause, file, decoding.line_of(error), encoding or "utf-8") from None
+    except (LookupError, ValueError):
+        raise fault("no_such_encoding", file, 1, encoding) from None
+    if "\0" in text:
+        raise fault("not_text", file, text.count("\n", 0, text.index("\0")) + 1)
+    # Files that were joined end to end have a byte order mark in the middle.
+    return re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n").lstrip("\ufeff")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kodama.personas.avatars import PNG_SIGNATURE
-from kodama.personas.front_matter import decode
+from kodama.personas.front_matter import read_text
 from kodama.personas.pictures import chunks
 from kodama.texts import Problem
 
@@ -49,7 +49,7 @@ def open_card(data: bytes, file: str) -> Card:
 
 
 def _read_json(data: bytes, file: str) -> tuple[str, dict[str, Any]]:
-    source = decode(data, file, limit=PART_BYTES)
+    source = read_text(data, file, limit=PART_BYTES)
     try:
         card = json.loads(source, strict=False)
     except json.JSONDecodeError as error:
