@@ -59,9 +59,6 @@ class DeployedTarget:
             raise Problem("local.job_failed", function=function, error=error, log=self.outputs["LogGroup"])
         return result
 
-    def download(self, link: str) -> bytes | None:
-        return None
-
     def close(self) -> None:
         self.app.host.executor.shutdown(wait=False, cancel_futures=True)
 

@@ -44,53 +44,32 @@ class Kodama(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:  # noqa: C901
         command: click.Command | None = None
+        # fmt: off
         match cmd_name:
-            case "chat":
-                from kodama_cli.commands.chat import command
-            case "console":
-                from kodama_cli.commands.console import command
-            case "serve":
-                from kodama_cli.commands.serve import command
-            case "demo":
-                from kodama_cli.commands.demo import command
-            case "import":
-                from kodama_cli.commands.imports import command
-            case "memories":
-                from kodama_cli.commands.memories import command
-            case "recall":
-                from kodama_cli.commands.recall import command
-            case "mission":
-                from kodama_cli.commands.mission import command
-            case "prompt":
-                from kodama_cli.commands.prompt import command
-            case "when":
-                from kodama_cli.commands.when import command
-            case "persona":
-                from kodama_cli.commands.persona import command
-            case "life":
-                from kodama_cli.commands.life import command
-            case "vault":
-                from kodama_cli.commands.vault import command
-            case "wishes":
-                from kodama_cli.commands.wishes import command
-            case "run":
-                from kodama_cli.commands.run import command
-            case "setup":
-                from kodama_cli.commands.setup import command
-            case "doctor":
-                from kodama_cli.commands.doctor import command
-            case "invite":
-                from kodama_cli.commands.invite import command
-            case "people":
-                from kodama_cli.commands.people import command
-            case "usage":
-                from kodama_cli.commands.usage import command
-            case "dlq":
-                from kodama_cli.commands.dlq import command
-            case "export":
-                from kodama_cli.commands.export import command
-            case "restore":
-                from kodama_cli.commands.restore import command
+            case "chat": from kodama_cli.commands.chat import command
+            case "console": from kodama_cli.commands.console import command
+            case "serve": from kodama_cli.commands.serve import command
+            case "demo": from kodama_cli.commands.demo import command
+            case "import": from kodama_cli.commands.imports import command
+            case "memories": from kodama_cli.commands.memories import command
+            case "recall": from kodama_cli.commands.memories import search as command
+            case "mission": from kodama_cli.commands.mission import command
+            case "prompt": from kodama_cli.commands.prompt import command
+            case "when": from kodama_cli.commands.when import command
+            case "persona": from kodama_cli.commands.persona import command
+            case "life": from kodama_cli.commands.life import command
+            case "vault": from kodama_cli.commands.vault import command
+            case "wishes": from kodama_cli.commands.wishes import command
+            case "run": from kodama_cli.commands.run import command
+            case "setup": from kodama_cli.commands.setup import command
+            case "doctor": from kodama_cli.commands.doctor import command
+            case "invite": from kodama_cli.commands.invite import command
+            case "people": from kodama_cli.commands.people import command
+            case "usage": from kodama_cli.commands.usage import command
+            case "dlq": from kodama_cli.commands.dlq import command
+            case "export": from kodama_cli.commands.export import command
+            case "restore": from kodama_cli.commands.restore import command
+        # fmt: on
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

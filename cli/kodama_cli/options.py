@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from kodama.people.accounts import parse_account
-from kodama.texts import LANGUAGES, Language
+from kodama.texts import LANGUAGES, Language, say
 
 if TYPE_CHECKING:
     from kodama.app import App
@@ -46,6 +46,13 @@ class Invocation:
     @property
     def app(self) -> "App":
         return self.target.app
+
+    def report(self, as_json: bool, key: str, row: Mapping[str, object], /, **values: object) -> None:
+        """Print a result as JSON, or as the text `key` with the row and `values` filled in."""
+        if as_json:
+            emit(row)
+        else:
+            click.echo(plain(say(self.language, key, **row, **values)))
 
     def close(self) -> None:
         if "target" in self.__dict__:

@@ -31,9 +31,6 @@ class Target(Protocol):
 
     def invoke(self, function: str, event: Any) -> Any: ...
 
-    def download(self, link: str) -> bytes | None:
-        """What a link from `Bucket.link` leads to, where only this process can open it. Otherwise None."""
-
     def close(self) -> None: ...
 
 
@@ -59,9 +56,6 @@ class LocalTarget:
             log_failure("invocation failed", error, function=function)
             cause = type(error).__name__
             raise Problem("local.job_failed", function=function, error=cause, log=self.local.log_file) from error
-
-    def download(self, link: str) -> bytes | None:
-        return self.local.follow(link)
 
     def close(self) -> None:
         self.local.close()

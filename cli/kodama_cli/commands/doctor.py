@@ -6,7 +6,7 @@ import click
 
 from kodama.texts import say
 from kodama_cli.doctor.addresses import url_option
-from kodama_cli.doctor.checks import examine
+from kodama_cli.doctor.checks import run_checks
 from kodama_cli.doctor.findings import for_stack
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation
 
@@ -28,7 +28,7 @@ def command(invocation: Invocation, public_url: str, as_json: bool) -> None:
     language, stack = invocation.language, invocation.stack
     statuses: Counter[str] = Counter()
     heading = ""
-    for link, finding in examine(invocation.target, public_url):
+    for link, finding in run_checks(invocation.target, public_url):
         statuses[finding.status] += 1
         if as_json:
             texts = {"message": finding.message(language), "fix": finding.fix(language)}
@@ -38,7 +38,7 @@ def command(invocation: Invocation, public_url: str, as_json: bool) -> None:
         if link != heading:
             click.secho(say(language, f"doctor.link_{link}"), bold=True)
             heading = link
-        click.secho(finding.lines(language, stack), fg={"fail": "red", "warn": "yellow"}.get(finding.status))
+        finding.show(language, stack)
     if not as_json:
         verdict = "doctor.verdict" if statuses["fail"] or statuses["warn"] else "doctor.all_well"
         click.echo("\n" + say(language, verdict, failed=statuses["fail"], warned=statuses["warn"]))

@@ -61,7 +61,8 @@ def command(
         given = Options(**{name: value for name, value in options.items() if value})
         _import(invocation, account, path.expanduser(), given, dry_run, as_json)
     elif undo is not None:
-        _undo(invocation, account, undo, as_json)
+        removed = undo_import(invocation.app, account, undo)
+        invocation.report(as_json, "importing.undone", {"id": undo, "removed": removed})
     else:
         _list(invocation, account, as_json)
 
@@ -97,22 +98,10 @@ def _lines(report: Report) -> Iterator[str]:
 def _list(invocation: Invocation, account: str, as_json: bool) -> None:
     imports = list_imports(invocation.app, account)
     for record, count in imports:
-        row = {**record.model_dump(mode="json"), "memories": count}
-        if as_json:
-            emit(row)
-        else:
-            key = "importing.listed" if record.finished else "importing.listed_unfinished"
-            click.echo(plain(say(invocation.language, key, **row)))
+        key = "importing.listed" if record.finished else "importing.listed_unfinished"
+        invocation.report(as_json, key, {**record.model_dump(mode="json"), "memories": count})
     if not imports and not as_json:
         click.echo(say(invocation.language, "importing.none_yet"))
-
-
-def _undo(invocation: Invocation, account: str, import_id: str, as_json: bool) -> None:
-    removed = undo_import(invocation.app, account, import_id)
-    if as_json:
-        emit({"id": import_id, "removed": removed})
-    else:
-        click.echo(say(invocation.language, "importing.undone", removed=removed))
 
 
 @contextmanager

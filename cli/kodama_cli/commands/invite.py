@@ -2,8 +2,7 @@
 
 import click
 
-from kodama.texts import say
-from kodama_cli.options import Invocation, emit, json_option, pass_invocation
+from kodama_cli.options import Invocation, json_option, pass_invocation
 from kodama_cli.setup.invitations import invite
 
 
@@ -22,9 +21,5 @@ def command(invocation: Invocation, owner: bool, as_json: bool) -> None:
       kodama invite --owner --json
     """
     made = invite(invocation.app, owner=owner)
-    if as_json:
-        emit({"code": made.code, "command": made.command, "owner": made.owner, "expires": made.expires.isoformat()})
-    else:
-        click.echo(
-            say(invocation.language, "owner.invited_owner" if made.owner else "owner.invited", line=made.command)
-        )
+    row = {"code": made.code, "command": made.command, "owner": made.owner, "expires": made.expires.isoformat()}
+    invocation.report(as_json, "owner.invited_owner" if made.owner else "owner.invited", row, line=made.command)

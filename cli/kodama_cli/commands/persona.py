@@ -11,7 +11,6 @@ from kodama.personas.library import PersonaLibrary
 from kodama.personas.mistakes import check_id, doubts_about, mistakes_in
 from kodama.texts import LANGUAGES, Language, Problem, say
 from kodama_cli.folders import personas as folders
-from kodama_cli.folders.personas import read_card
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -57,7 +56,7 @@ def new(invocation: Invocation, folder: Path, name: str | None, language: Langua
     """Start a character in FOLDER, whose name becomes its id."""
     name = name or folder.name.title()
     folders.start_folder(folder, name, language or invocation.language)
-    _report(invocation, as_json, "personas.started", {"id": folder.name, "name": name, "folder": folder})
+    invocation.report(as_json, "personas.started", {"id": folder.name, "name": name, "folder": folder})
 
 
 @command.command()
@@ -94,7 +93,7 @@ def pull(invocation: Invocation, persona_id: str, folder: Path | None, force: bo
     files = transfer.pull(invocation.app, persona_id)
     folder = folder or Path(persona_id)
     folders.write_folder(folder, files, overwrite=force)
-    _report(invocation, as_json, "personas.pulled", {"id": persona_id, "folder": folder, "files": sorted(files)})
+    invocation.report(as_json, "personas.pulled", {"id": persona_id, "folder": folder, "files": sorted(files)})
 
 
 @command.command()
@@ -112,7 +111,7 @@ def push(invocation: Invocation, folder: Path, as_json: bool) -> None:
     for each, files in read.items():
         changed = transfer.push(invocation.app, each.resolve().name, files)
         row = {"id": each.resolve().name, "changed": changed}
-        _report(invocation, as_json, "personas.pushed" if changed else "personas.unchanged", row)
+        invocation.report(as_json, "personas.pushed" if changed else "personas.unchanged", row)
 
 
 @command.command("import")
@@ -130,7 +129,7 @@ def import_persona(
         raise click.UsageError("--replace needs --id, to say which character goes.")
     if persona_id:
         check_id(persona_id)
-    card = read_card(file, language)
+    card = folders.read_card(file, language)
     imported = import_card(invocation.app, card, persona_id=persona_id, replace=replace)
     _warn(invocation, [*card.notes, *doubts_about(imported.id, card.files, imported.id)])
     row = {
@@ -141,7 +140,7 @@ def import_persona(
         "has_avatar": layout.AVATAR in card.files,
         "changed": imported.changed,
     }
-    _report(invocation, as_json, "personas.imported" if imported.changed else "personas.already_imported", row)
+    invocation.report(as_json, "personas.imported" if imported.changed else "personas.already_imported", row)
 
 
 @command.command()
@@ -153,7 +152,7 @@ def remove(invocation: Invocation, persona_id: str, as_json: bool) -> None:
     """Take a character off the stack, or a starter back to how it ships."""
     transfer.remove(invocation.app, persona_id)
     key = "personas.reset" if persona_id in layout.starters() else "personas.removed"
-    _report(invocation, as_json, key, {"id": persona_id})
+    invocation.report(as_json, key, {"id": persona_id})
 
 
 def _check_folder(invocation: Invocation, folder: Path, files: Mapping[str, bytes]) -> list[Problem]:
@@ -175,10 +174,3 @@ def _stop_at(invocation: Invocation, mistakes: Sequence[Problem], as_json: bool)
 def _warn(invocation: Invocation, problems: Sequence[Problem]) -> None:
     for problem in problems:
         click.echo(plain(problem.say(invocation.language)), err=True)
-
-
-def _report(invocation: Invocation, as_json: bool, key: str, row: Mapping[str, object]) -> None:
-    if as_json:
-        emit(row)
-    else:
-        click.echo(plain(say(invocation.language, key, **row)))

@@ -9,7 +9,7 @@ from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.texts import Problem, say
 from kodama_cli.folders import vaults
-from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
+from kodama_cli.options import Invocation, as_option, json_option, pass_invocation
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 
@@ -55,13 +55,10 @@ def _person(invocation: Invocation, account: str) -> Person:
     raise Problem("vault.unknown_person", who=account.removeprefix("local:"))
 
 
-def _report(invocation: Invocation, carried: list[vaults.Carried], as_json: bool) -> None:
-    for file in carried:
-        if as_json:
-            emit({"path": file.path, "result": file.what})
-        else:
-            click.echo(plain(say(invocation.language, f"vault.{file.what}", path=file.path)))
-    if not carried and not as_json:
+def _report(invocation: Invocation, outcomes: list[vaults.Outcome], as_json: bool) -> None:
+    for file in outcomes:
+        invocation.report(as_json, f"vault.{file.what}", {"path": file.path, "result": file.what})
+    if not outcomes and not as_json:
         click.echo(say(invocation.language, "vault.up_to_date"))
-    if count := sum(file.what == "conflict" for file in carried):
+    if count := sum(file.what == "conflict" for file in outcomes):
         raise Problem("vault.conflicts", count=count)

@@ -12,7 +12,7 @@ from kodama_cli.doctor.model import check_model, check_search
 from kodama_cli.target import Target
 
 
-def examine(target: Target, public_url: str = "") -> Iterator[tuple[str, Finding]]:
+def run_checks(target: Target, public_url: str = "") -> Iterator[tuple[str, Finding]]:
     """Each finding, with the name of its link."""
     checks: dict[str, Callable[[], Iterable[Finding]]] = {
         "stack": lambda: stack.check_stack(target),
@@ -26,14 +26,14 @@ def examine(target: Target, public_url: str = "") -> Iterator[tuple[str, Finding
         "schedules": lambda: stack.check_schedules(target),
     }
     for link, check in checks.items():
-        for finding in carried_out(check):
+        for finding in findings_of(check):
             yield link, finding
 
 
-def carried_out(check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+def findings_of(check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     try:
         yield from check()
     except Exception as error:
         if not (problem := explain(error)):
             raise
-        yield Finding.of(problem)
+        yield Finding("fail", problem.key, problem.values)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+import click
+
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.texts import Language, Problem, catalogue, say
 from kodama_cli.options import plain
@@ -20,10 +22,6 @@ class Finding:
     """Its text. The one with `_fix` added, if there is one, says what to do."""
     values: dict[str, object] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, problem: Problem) -> "Finding":
-        return cls("fail", problem.key, problem.values)
-
     def message(self, language: Language) -> str:
         values = {name: one.say(language) if isinstance(one, Problem) else one for name, one in self.values.items()}
         return plain(say(language, self.key, **values))
@@ -33,9 +31,10 @@ class Finding:
         known = f"{name}_fix" in catalogue(language, subject)
         return plain(say(language, f"{self.key}_fix", **self.values)) if known else ""
 
-    def lines(self, language: Language, stack: str | None) -> str:
+    def show(self, language: Language, stack: str | None) -> None:
         fix = self.fix(language)
-        return for_stack(f"  {_MARKS[self.status]} {self.message(language)}" + (f"\n    → {fix}" if fix else ""), stack)
+        text = f"  {_MARKS[self.status]} {self.message(language)}" + (f"\n    → {fix}" if fix else "")
+        click.secho(for_stack(text, stack), fg={"fail": "red", "warn": "yellow"}.get(self.status))
 
 
 def for_stack(text: str, stack: str | None) -> str:

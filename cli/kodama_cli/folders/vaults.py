@@ -1,4 +1,4 @@
-"""A person's vaults, to and from a folder. A file is replaced only where it has not changed since the last carry."""
+"""A person's vaults, to and from a folder. A file is replaced only where it has not changed since the last sync."""
 
 import hashlib
 import unicodedata
@@ -26,7 +26,7 @@ from kodama.texts import Problem
 STATE = ".kodama-vault.json"
 
 
-class Agreed(Record):
+class Synced(Record):
     """A file, when both sides last had the same."""
 
     etag: str
@@ -35,40 +35,40 @@ class Agreed(Record):
 
 class State(Record):
     owner: str
-    files: dict[str, Agreed] = {}
+    files: dict[str, Synced] = {}
 
 
 @dataclass(frozen=True)
-class Carried:
+class Outcome:
     path: str
     what: Literal["copied", "removed", "conflict", "skipped", "missing"]
 
 
-def pull(app: App, person: Person, folder: Path) -> list[Carried]:
-    with _carrier(app, person, folder) as carrier:
+def pull(app: App, person: Person, folder: Path) -> list[Outcome]:
+    with _open_sync(app, person, folder) as sync:
         # Removals go first, here and in `push`: a note may have been renamed in case alone.
-        paths = [*sorted(carrier.agreed.keys() - carrier.remote.keys()), *sorted(carrier.remote)]
-        return list(filter(None, map(carrier.pull, paths)))
+        paths = [*sorted(sync.synced.keys() - sync.remote.keys()), *sorted(sync.remote)]
+        return list(filter(None, map(sync.pull, paths)))
 
 
-def push(app: App, person: Person, folder: Path) -> list[Carried]:
-    with _carrier(app, person, folder) as carrier:
-        paths = [*sorted(carrier.agreed.keys() - carrier.local.keys()), *sorted(carrier.local)]
+def push(app: App, person: Person, folder: Path) -> list[Outcome]:
+    with _open_sync(app, person, folder) as sync:
+        paths = [*sorted(sync.synced.keys() - sync.local.keys()), *sorted(sync.local)]
         try:
-            return list(filter(None, map(carrier.push, paths)))
+            return list(filter(None, map(sync.push, paths)))
         finally:
             for character in characters_of(app, person.id):
                 Vault(app, person.id, character).refresh()
 
 
-class _Carrier:
+class _Sync:
     """Paths are `character/section/name.md`."""
 
-    def __init__(self, app: App, person: Person, folder: Path, agreed: dict[str, Agreed]) -> None:
+    def __init__(self, app: App, person: Person, folder: Path, synced: dict[str, Synced]) -> None:
         self._app = app
         self._scope = person.id
         self._folder = folder
-        self.agreed = agreed
+        self.synced = synced
         self.local = dict(_files_in(folder))
         self.remote = {
             f"{character}/{path}": entry.etag
@@ -78,56 +78,56 @@ class _Carrier:
         companions = {persona.id for persona in app.shared(PersonaLibrary).all(person.language)} - {ECHO}
         self._characters = companions | {path.partition("/")[0] for path in self.remote}
 
-    def pull(self, path: str) -> Carried | None:
-        agreed, mine, file = self.agreed.get(path), self._read(path), self.local.get(path, self._folder / path)
-        if agreed and self.remote.get(path) == agreed.etag and self._has_its_section(path):
+    def pull(self, path: str) -> Outcome | None:
+        synced, mine, file = self.synced.get(path), self._read(path), self.local.get(path, self._folder / path)
+        if synced and self.remote.get(path) == synced.etag and self._has_its_section(path):
             return None
         vault, name = self._locate(path)
         theirs = vault.file(name) if path in self.remote else None
         if mine == (theirs and theirs[0]):
-            self._agree(path, theirs)
+            self._mark_synced(path, theirs)
             return None
         # The interests are the stack's to write, so a local change to them is no conflict.
-        untouched = mine is None or name == INTERESTS or (agreed and _sha256(mine) == agreed.sha256)
+        untouched = mine is None or name == INTERESTS or (synced and _sha256(mine) == synced.sha256)
         if not untouched or (mine is None and (file.exists() or file.is_symlink())):
-            return Carried(path, "conflict")
+            return Outcome(path, "conflict")
         if not file.resolve().is_relative_to(self._folder.resolve()):
-            return Carried(path, "skipped")
+            return Outcome(path, "skipped")
         if theirs:
             _write(file, theirs[0])
         else:
             file.unlink()
-        self._agree(path, theirs)
-        return Carried(path, "copied" if theirs else "removed")
+        self._mark_synced(path, theirs)
+        return Outcome(path, "copied" if theirs else "removed")
 
-    def push(self, path: str) -> Carried | None:
-        agreed, mine = self.agreed.get(path), self._read(path)
-        if agreed and mine is not None and _sha256(mine) == agreed.sha256:
+    def push(self, path: str) -> Outcome | None:
+        synced, mine = self.synced.get(path), self._read(path)
+        if synced and mine is not None and _sha256(mine) == synced.sha256:
             return None
         vault, name = self._locate(path)
         if name == INTERESTS:
             return None
         if mine is None and path in self.remote and not self._was_deleted(path):
-            return Carried(path, "missing")
+            return Outcome(path, "missing")
         if not (vault.character in self._characters and is_note_path(name) and _is_a_note(mine)):
-            return Carried(path, "skipped")
+            return Outcome(path, "skipped")
         theirs = vault.file(name)
         if mine == (theirs and theirs[0]):
-            self._agree(path, theirs)
+            self._mark_synced(path, theirs)
             return None
         twin = mine is not None and not theirs and folded(path) in map(folded, self.remote)
-        if twin or (theirs and theirs[1]) != (agreed and agreed.etag):
-            return Carried(path, "conflict")
+        if twin or (theirs and theirs[1]) != (synced and synced.etag):
+            return Outcome(path, "conflict")
         if mine is None:
             vault.remove([name])
-            self._agree(path, None)
-            return Carried(path, "removed")
+            self._mark_synced(path, None)
+            return Outcome(path, "removed")
         begin_life(self._app, self._scope, vault.character)
         try:
-            self._agree(path, (mine, vault.write(name, mine, etag=theirs and theirs[1])))
+            self._mark_synced(path, (mine, vault.write(name, mine, etag=theirs and theirs[1])))
         except Conflict:
-            return Carried(path, "conflict")
-        return Carried(path, "copied")
+            return Outcome(path, "conflict")
+        return Outcome(path, "copied")
 
     def _was_deleted(self, path: str) -> bool:
         """A removal takes the old versions too, so a file that is only out of sight must not cause one."""
@@ -145,27 +145,27 @@ class _Carrier:
     def _read(self, path: str) -> bytes | None:
         return self.local[path].read_bytes() if path in self.local else None
 
-    def _agree(self, path: str, file: tuple[bytes, str] | None) -> None:
+    def _mark_synced(self, path: str, file: tuple[bytes, str] | None) -> None:
         if file:
-            self.agreed[path], self.remote[path] = Agreed(etag=file[1], sha256=_sha256(file[0])), file[1]
+            self.synced[path], self.remote[path] = Synced(etag=file[1], sha256=_sha256(file[0])), file[1]
         else:
-            self.agreed.pop(path, None)
+            self.synced.pop(path, None)
             self.remote.pop(path, None)
 
 
 @contextmanager
-def _carrier(app: App, person: Person, folder: Path) -> Iterator[_Carrier]:
+def _open_sync(app: App, person: Person, folder: Path) -> Iterator[_Sync]:
     # The same name on another stack has the same id, but was not met at the same moment.
     owner, file = digest(person.id, person.since.timestamp()), folder / STATE
     try:
         state = State.model_validate_json(file.read_bytes()) if file.exists() else State(owner=owner)
         if state.owner != owner:
             raise Problem("vault.someone_elses", folder=folder)
-        carrier = _Carrier(app, person, folder, dict(state.files))
+        sync = _Sync(app, person, folder, dict(state.files))
         try:
-            yield carrier
+            yield sync
         finally:
-            _write(file, state.but(files=carrier.agreed).model_dump_json(indent=1).encode())
+            _write(file, state.but(files=sync.synced).model_dump_json(indent=1).encode())
     except ValidationError:
         raise Problem("vault.broken_state", file=file) from None
     except OSError as error:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from kodama.channels.discord.api import LIMITED_CONTENT_INTENT, DiscordApi, DiscordRefusal, has_content_intent
 from kodama.channels.discord.registration import invite_url, slash_commands
-from kodama.texts import Problem
 from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, found, talking_to
 from kodama_cli.setup.guide import PAUSES, Guide, done, left_to_do
@@ -15,9 +14,7 @@ SETTINGS = (*KEYS, "KODAMA_DISCORD_API_URL")
 
 def connect_discord(guide: Guide) -> Iterator[Finding]:
     values = guide.known(SETTINGS)
-    values["DISCORD_BOT_TOKEN"] = guide.ask_key("DISCORD_BOT_TOKEN", values["DISCORD_BOT_TOKEN"])
-    if not values["DISCORD_BOT_TOKEN"]:
-        raise Problem("setup.missing", name="DISCORD_BOT_TOKEN")
+    values["DISCORD_BOT_TOKEN"] = guide.require_key("DISCORD_BOT_TOKEN", values["DISCORD_BOT_TOKEN"])
     api = DiscordApi.of(guide.trying(values).settings, guide.app.host.clock)
     with talking_to("Discord"):
         application = api.application()

@@ -9,7 +9,7 @@ import click
 from kodama.app import App
 from kodama.aws.secrets import Secrets
 from kodama.settings import WEBHOOK_SECRETS
-from kodama.texts import Language, say
+from kodama.texts import Language, Problem, say
 from kodama_cli import dialogs
 from kodama_cli.doctor.findings import Finding, check_key, for_stack
 from kodama_cli.options import plain
@@ -61,7 +61,7 @@ class Guide:
         click.echo(for_stack(plain(self._text(name, **values)), self.stack))
 
     def show(self, finding: Finding) -> None:
-        click.secho(finding.lines(self.language, self.stack), fg={"fail": "red", "warn": "yellow"}.get(finding.status))
+        finding.show(self.language, self.stack)
 
     def agrees(self, name: str, /, *, default: bool) -> bool:
         return dialogs.agrees(self.language, self._text(name), default=default)
@@ -84,6 +84,11 @@ class Guide:
             known = typed.strip() or known
         check_key(name, known)
         return known
+
+    def require_key(self, name: str, known: str) -> str:
+        if not (key := self.ask_key(name, known)):
+            raise Problem("setup.missing", name=name)
+        return key
 
     def _text(self, name: str, /, **values: object) -> str:
         return say(self.language, f"setup.{name}", **values)

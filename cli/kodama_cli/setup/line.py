@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from kodama.channels.line.api import LineApi
 from kodama.people.directory import newcomer
-from kodama.texts import Problem
 from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, talking_to
 from kodama_cli.doctor.line import webhook_outcome
@@ -21,9 +20,7 @@ def connect_line(guide: Guide) -> Iterator[Finding]:
     before = {name: stored.get(name, "") for name in SETTINGS}
     values = guide.known(SETTINGS)
     for name in KEYS:
-        values[name] = guide.ask_key(name, values[name])
-        if not values[name]:
-            raise Problem("setup.missing", name=name)
+        values[name] = guide.require_key(name, values[name])
     api = LineApi.of(guide.trying(values).settings, guide.app.host.clock)
     with talking_to("LINE"):
         bot = api.bot_info()

@@ -49,9 +49,7 @@ def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
 
 def connect_search(guide: Guide) -> Iterator[Finding]:
     values = guide.known(SEARCH_SETTINGS)
-    values["TAVILY_API_KEY"] = guide.ask_key("TAVILY_API_KEY", values["TAVILY_API_KEY"])
-    if not values["TAVILY_API_KEY"]:
-        raise Problem("setup.missing", name="TAVILY_API_KEY")
+    values["TAVILY_API_KEY"] = guide.require_key("TAVILY_API_KEY", values["TAVILY_API_KEY"])
     yield from _stored_if_sound(guide, values, check_search(guide.trying(values)))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from kodama.features.health.tasks import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
-from kodama_cli.doctor.checks import carried_out
+from kodama_cli.doctor.checks import findings_of
 from kodama_cli.doctor.findings import Finding, found
 from kodama_cli.setup import discord, line, model
 from kodama_cli.setup.guide import Guide
@@ -53,7 +53,7 @@ def _take(guide: Guide, step: Step, *, named: bool) -> bool:
         return True
     while True:
         failed = False
-        for finding in carried_out(step.run):
+        for finding in findings_of(step.run):
             guide.show(finding)
             failed |= finding.status == "fail"
         if not (failed and guide.interactive and guide.agrees("try_again", default=True)):

@@ -1,4 +1,4 @@
-"""One file at a time, by its path in the bucket: `personas/ID/ja/core.md` or `prompts/en/rules.md`."""
+"""Reads and edits one file, by its path in the bucket: `personas/ID/ja/core.md` or `prompts/en/rules.md`."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""A whole persona, to and from a stack."""
+"""Pulls, pushes, removes and checks a whole persona on a stack."""
 
 from collections.abc import Mapping
 

@@ -10,8 +10,8 @@ from kodama.llm.prompt import estimate_tokens
 from kodama.pages.answers import Answer, done, show, typed
 from kodama.pages.conversation import LONGEST
 from kodama.pages.documents import MISSION, Document, open_document
-from kodama.pages.drafts import with_draft
 from kodama.pages.preview import preview as preview_prompt
+from kodama.pages.preview import with_draft
 from kodama.pages.viewer import viewer
 from kodama.personas import edits, layout
 from kodama.texts import LANGUAGES, Language, Problem
