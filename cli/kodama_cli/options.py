@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kodama.texts import LANGUAGES, Language
+from kodama.people.accounts import parse_account
+from kodama.texts import LANGUAGES, Language, say
 
 if TYPE_CHECKING:
     from kodama.app import App
@@ -47,20 +47,22 @@ class Invocation:
     def app(self) -> "App":
         return self.target.app
 
+    def report(self, as_json: bool, key: str, row: Mapping[str, object], /, **values: object) -> None:
+        """Print a result as JSON, or as the text `key` with the row and `values` filled in."""
+        if as_json:
+            emit(row)
+        else:
+            click.echo(plain(say(self.language, key, **row, **values)))
+
     def close(self) -> None:
         if "target" in self.__dict__:
             self.target.close()
 
 
 def account_of(who: str) -> str:
-    """`line:USERID`, `discord:USERID`, or a local name."""
-    who = unicodedata.normalize("NFC", who.strip())
-    if re.fullmatch(r"(line|discord):[\w-]{1,64}", who, re.ASCII):
-        return who
-    name = who.removeprefix("local:")
-    if not re.fullmatch(r"[^:#]{1,64}", name) or not name.isprintable():
-        raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
-    return f"local:{name}"
+    if account := parse_account(who):
+        return account
+    raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
 
 
 def emit(row: Mapping[str, object]) -> None:

@@ -1,1 +1,0 @@
-"""The web console: pages drawn on the owner's computer, from the same use cases that chat runs."""

@@ -1,0 +1,1 @@
+"""The web pages, as a Flask application. Whoever serves it decides who gets in."""

@@ -1,0 +1,115 @@
+"""Puts the pages together: routes, template filters, response headers and error pages."""
+
+import secrets
+from io import BytesIO
+from typing import IO, Any
+
+from flask import Flask, Request, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+from werkzeug.local import LocalProxy
+
+from kodama.app import App
+from kodama.aws.failures import explain
+from kodama.features.imports.sources import MAX_BYTES
+from kodama.memory.categories import label
+from kodama.pages.markdown import linked, markdown
+from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
+from kodama.pages.viewer import THEMES, name_of, viewer
+from kodama.people.directory import all_people
+from kodama.texts import Problem
+
+LARGEST_REQUEST = MAX_BYTES + 1024 * 1024
+_PAGES = (chat, memories, imports, personas, editor, people, reminders, life, usage)
+_EXPLAINED = (401, 403, 404, 413, 500)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _Request(Request):
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        # Werkzeug would keep an uploaded diary in a temporary file.
+        return BytesIO()
+
+
+def make_site(app: App, *, account: str, stack: str) -> Flask:
+    """`account` is the person shown first, and `stack` the name of a deployed stack, or empty for the local one.
+
+    The site lets everyone in. The caller must add its own check as a `before_request` function.
+    """
+    site = Flask(__name__)
+    site.request_class = _Request
+    site.config.update(
+        APP=app,
+        ACCOUNT=account,
+        STACK=stack,
+        STACK_LANGUAGE=app.settings.language,
+        MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_SAMESITE="Strict",
+    )
+    site.after_request(_add_headers)
+    site.url_defaults(_keep_the_person)
+    site.register_error_handler(Exception, _show_error)
+    _set_up_templates(site)
+    for page in _PAGES:
+        site.register_blueprint(page.blueprint)
+    return site
+
+
+def _set_up_templates(site: Flask) -> None:
+    site.jinja_options = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    site.jinja_env.globals.update(
+        viewer=LocalProxy(viewer),
+        t=LocalProxy(lambda: viewer().say),
+        everyone=lambda: all_people(viewer().app),
+        themes=THEMES,
+    )
+    site.jinja_env.filters.update(
+        markdown=markdown,
+        linked=linked,
+        name=name_of,
+        number="{:,}".format,
+        category=lambda name: label(name, viewer().language),
+    )
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _keep_the_person(endpoint: str, values: dict[str, Any]) -> None:
+    if endpoint not in ("static", "personas.avatar") and request.args.get("as"):
+        values.setdefault("as", request.args["as"])
+
+
+def _show_error(error: Exception) -> ResponseReturnValue:
+    problem, status = _problem_of(error)
+    message = problem.say(viewer().language)
+    if request.method == "POST":
+        return {"error": message, "line": problem.values.get("line")}, status
+    return render_template("trouble.html", message=message, status=status), status
+
+
+def _problem_of(error: Exception) -> tuple[Problem, int]:
+    if isinstance(error, Problem):
+        return error, 422
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        return Problem(f"console.status_{status if status in _EXPLAINED else 400}"), status
+    if problem := explain(error):
+        return problem, 503
+    # Flask prints it on the owner's terminal, and comes back here with a 500.
+    raise error
