@@ -2,9 +2,9 @@
 
 import pytest
 
-from kodama.decoding import ALL, USUAL, decode, line_of
+from kodama.decoding import EXPORTED, TYPED, decode, line_of
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_upload
+from kodama.features.imports.sources import _text_of, read_upload
 from kodama.memory.missions import parse_file
 from kodama.texts import Problem
 
@@ -16,7 +16,7 @@ def imported(data, encoding=""):
     return source.rows[0].text
 
 
-@pytest.mark.parametrize("candidates", [USUAL, ALL])
+@pytest.mark.parametrize("candidates", [TYPED, EXPORTED])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_unicode_is_never_taken_for_something_else(encoding, candidates):
     assert [decode(text.encode(encoding), candidates) for text in SHORT] == list(SHORT)
@@ -27,7 +27,10 @@ def test_unicode_is_never_taken_for_something_else(encoding, candidates):
     [
         ("cp932", "晴れ\r\n"),
         ("cp932", "髙尾山に登った。"),
+        ("cp932", "A long day at the office, and then ラーメン with Ken."),
         ("euc_jp", "晴れ\r\n"),
+        ("euc_jp", "(^_^;) あせ ｱﾘｶﾞﾄｳ"),
+        ("cp1252", "It cost £5 in São Paulo"),
         ("iso2022_jp", "♪♪♪"),
         ("iso2022_jp", "Slept at last.\n" * 400 + "雨がふった。\n" + "Slept at last.\n" * 4000),
         ("cp1252", "I’m tired, but the walk along the river was worth the trouble of getting up early.\n" * 40),
@@ -37,7 +40,7 @@ def test_unicode_is_never_taken_for_something_else(encoding, candidates):
     ids=lambda value: ascii(value)[:24],
 )
 def test_other_encodings_are_told_apart(encoding, text):
-    assert decode(text.encode(encoding), ALL) == text
+    assert _text_of("diary.txt", text.encode(encoding), "") == text.replace("\r\n", "\n")
 
 
 def test_a_file_that_names_an_encoding_in_its_text_is_not_believed():

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from kodama.ids import person_id
 from kodama.people.accounts import parse_account
 from kodama.texts import LANGUAGES, Language, say
 
 if TYPE_CHECKING:
+    from kodama.actions.context import Context
     from kodama.app import App
     from kodama_cli.target import Target
 
@@ -53,6 +55,14 @@ class Invocation:
             emit(row)
         else:
             click.echo(plain(say(self.language, key, **row, **values)))
+
+    def context(self, account: str) -> "Context":
+        """For an action on this person's behalf. Someone who is new is not stored."""
+        from kodama.actions.context import Caller, context_for
+        from kodama.people.directory import get_person, newcomer
+
+        person = get_person(self.app, person_id(account)) or newcomer(self.app, account, self.language)
+        return context_for(self.app, person, Caller.CLI)
 
     def close(self) -> None:
         if "target" in self.__dict__:

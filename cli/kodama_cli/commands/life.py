@@ -4,16 +4,19 @@ from contextlib import ExitStack
 
 import click
 
+from kodama.actions.action import invoke
+from kodama.actions.context import Caller, context_for
 from kodama.chat import life_lines as showing
 from kodama.chat.tools.web_search import has_search
 from kodama.clipping import quoted
+from kodama.features.research.actions import read_note
 from kodama.features.research.overview import LifeView, lives_of, spending_of
 from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS
 from kodama.ids import person_id
 from kodama.life.model import Thought
 from kodama.llm.config import ModelConfig
 from kodama.llm.prices import dollars
-from kodama.people.directory import get_person, newcomer
+from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.personas.layout import ECHO
 from kodama.personas.library import PersonaLibrary
@@ -76,7 +79,7 @@ def simulate(
     app, language = invocation.app, invocation.language
     if not ModelConfig.of(app.settings).has_chat:
         raise Problem("life.simulation_needs_a_model")
-    person = get_person(app, person_id(account)) or newcomer(app, account, language)
+    person = invocation.context(account).person
     companions = {p.id: p.name for p in app.shared(PersonaLibrary).all(person.language) if p.id != ECHO}
     character = character or next(iter([*(v.character for v in lives_of(app, person) if v.life.on), *companions]), "")
     if character not in companions:
@@ -93,9 +96,10 @@ def simulate(
         for line in live(stack, person, character, hours=24 * days):
             emit(_log_row(line)) if as_json else click.echo(plain(_log_line(line, person, language)))
         for card in reversed(lives_of(stack.app, person.but(linked=()))[0].notes):
-            if card not in copied and (note := read_note(stack.app, card)):
-                row = {"kind": "note", "title": card.title, "text": note.body}
-                emit(row) if as_json else click.echo(plain(f"\n# {card.title}\n\n{note.body}"))
+            if card not in copied:
+                body = invoke(read_note, context_for(stack.app, person, Caller.CLI), card).value
+                row = {"kind": "note", "title": card.title, "text": body}
+                emit(row) if as_json else click.echo(plain(f"\n# {card.title}\n\n{body}"))
 
 
 def _row(view: LifeView) -> dict[str, object]:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 import click
 
-from kodama.app import App
+from kodama.actions.action import invoke
+from kodama.actions.memories import search_memories
+from kodama.features.memories import actions
 from kodama.ids import person_id
-from kodama.llm.meter import Meter
-from kodama.memory import recall, store
 from kodama.memory.model import Memory
-from kodama.memory.query import Query
 from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.texts import say
@@ -29,17 +28,11 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
       kodama memories
       kodama memories --as line:U4af4980629 --json
     """
-    app = invocation.app
-    person = get_person(app, person_id(account))
-    stored = [memory for scope in (person.scopes if person else ()) for memory in store.everything(app, scope)]
-    written = sorted((memory for memory in stored if not memory.described), key=lambda memory: memory.time)
-    if person and written:
-        for memory in written:
-            if as_json:
-                emit(_row(memory, person))
-            else:
-                click.echo(_line(memory, person))
-    elif not as_json:
+    ctx = invocation.context(account)
+    written = invoke(actions.everything, ctx)
+    for memory in written:
+        emit(_row(memory, ctx.person)) if as_json else click.echo(_line(memory, ctx.person))
+    if not written and not as_json:
         click.echo(say(invocation.language, "recall.no_memories", who=account.removeprefix("local:")))
 
 
@@ -82,25 +75,16 @@ def search(invocation: Invocation, query: str, limit: int, account: str, as_json
       kodama recall -k 3 去年の今ごろ何してた？
       kodama recall --json - < questions.txt
     """
-    app = invocation.app
-    person = get_person(app, person_id(account))
+    ctx, known = invocation.context(account), get_person(invocation.app, person_id(account))
     texts: Iterable[str] = (
         (line.rstrip("\r\n").removeprefix("\ufeff") for line in sys.stdin) if query == "-" else [query]
     )
     for text in texts:
-        found = _recalled(app, person, text, limit) if person else []
+        found = invoke(search_memories, ctx, text, limit, related=True).value if known else []
         if as_json:
-            emit({"query": text, "memories": [_row(memory, person) for memory in found if person]})
+            emit({"query": text, "memories": [_row(memory, ctx.person) for memory in found]})
             continue
         if query == "-":
             click.secho(plain(text), bold=True)
-        lines = [_line(memory, person) for memory in found if person]
+        lines = [_line(memory, ctx.person) for memory in found]
         click.echo("\n".join(lines) or say(invocation.language, "recall.nothing_fits"))
-
-
-def _recalled(app: App, person: Person, text: str, limit: int) -> list[Memory]:
-    indexes = recall.catch_up(app, person.scopes)
-    with Meter(app, person.id, "recall") as meter:
-        vector = recall.embed_query(meter, text)
-    query = Query(text, app.now(), person.zone, person.id, limit, strengths=person.strengths, vector=vector)
-    return recall.recall(app, indexes, query)

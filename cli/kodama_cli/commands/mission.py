@@ -2,10 +2,12 @@ from pathlib import Path
 
 import click
 
-from kodama.ids import person_id
+from kodama.actions.action import invoke
+from kodama.actions.context import Caller, context_for
+from kodama.features.mission import actions
 from kodama.memory.mission import LONGEST, Mission
-from kodama.memory.missions import parse_file, read_mission, save_mission
-from kodama.people.directory import get_person, meet
+from kodama.memory.missions import parse_file
+from kodama.people.directory import meet
 from kodama.texts import Problem, say
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
@@ -26,11 +28,10 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
         if file.stat().st_size > 4 * LONGEST:
             raise Problem("mission.too_long", file=file.name, limit=LONGEST)
         mission = parse_file(file.read_bytes(), file.name)
-        save_mission(invocation.app, meet(invocation.app, account).scopes, mission)
+        invoke(actions.save, context_for(invocation.app, meet(invocation.app, account), Caller.CLI), mission)
         click.echo(say(invocation.language, "terminal.mission_saved"), err=True)
     else:
-        person = get_person(invocation.app, person_id(account))
-        mission = read_mission(invocation.app, person.scopes if person else [person_id(account)])
+        mission = invoke(actions.get, invocation.context(account))
     if as_json:
         emit(mission.model_dump(mode="json"))
     elif mission == Mission():

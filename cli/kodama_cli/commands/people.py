@@ -2,7 +2,10 @@
 
 import click
 
+from kodama.actions.action import invoke
 from kodama.app import App
+from kodama.features.account import actions
+from kodama.features.archive.actions import erase
 from kodama.people.access import is_member
 from kodama.people.directory import all_people, meet
 from kodama.people.model import Person
@@ -60,7 +63,7 @@ def block(invocation: Invocation, who: str) -> None:
     app = invocation.app
     # Someone in an admitted room can be blocked before they have said anything.
     person = meet(app, account_of(who)) if who.startswith(("line:", "discord:")) else _find(app, who)
-    set_blocked(app, person, True)
+    invoke(actions.block, invocation.context(person.account), True)
     click.echo(say(invocation.language, "owner.blocked", who=person.account))
 
 
@@ -70,7 +73,7 @@ def block(invocation: Invocation, who: str) -> None:
 def unblock(invocation: Invocation, who: str) -> None:
     """Answer them again."""
     person = _find(invocation.app, who)
-    set_blocked(invocation.app, person, False)
+    invoke(actions.block, invocation.context(person.account), False)
     click.echo(say(invocation.language, "owner.unblocked", who=person.account))
 
 
@@ -86,7 +89,7 @@ def remove(invocation: Invocation, who: str, yes: bool) -> None:
     if not yes:
         named = f"{person.name} ({', '.join(accounts)})".strip()
         confirm(language, say(language, "owner.confirm_remove", who=named))
-    erase_person(app, person)
+    invoke(erase, invocation.context(person.account))
     for account in accounts:
         click.echo(say(language, "owner.removed", who=account))
         if account in app.settings.allowed:

@@ -1,13 +1,12 @@
 """Mission files in S3, with a dated copy of each version for `/past`."""
 
-import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.aws.bucket import Stored
 from kodama.aws.keys import Folder
-from kodama.decoding import decode
+from kodama.decoding import TYPED, decode
 from kodama.memory.mission import Mission, parse_mission
 from kodama.texts import Problem
 
@@ -61,7 +60,8 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
 def parse_file(data: bytes, file: str) -> Mission:
     try:
         # A mission can be a few symbols long, which the detector would take for garbled text.
-        return parse_mission(decode(data, most_mess=math.inf), file)
+        # A mission can be a few symbols, so Shift_JIS needs no kana here.
+        return parse_mission(decode(data, TYPED | {"cp932": ""}), file)
     except UnicodeDecodeError:
         raise Problem("mission.not_text", file=file) from None
 

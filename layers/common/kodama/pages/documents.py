@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from kodama.actions.action import invoke
+from kodama.actions.context import Caller, context_for
 from kodama.app import App
 from kodama.aws.bucket import Listed
 from kodama.aws.keys import Folder
-from kodama.decoding import decode
+from kodama.decoding import TYPED, decode
+from kodama.features.mission import actions
 from kodama.memory.mission import Mission, parse_mission
-from kodama.memory.missions import read_mission, save_mission
 from kodama.people.directory import meet
 from kodama.people.model import Person
 from kodama.personas import edits
@@ -82,7 +84,7 @@ class MissionFile:
                 raise Problem("personas.no_version", file=MISSION)
             return _shown(stored.body)
         try:
-            mission = read_mission(self.app, self.person.scopes)
+            mission = invoke(actions.get, context_for(self.app, self.person, Caller.PAGE))
         except Problem:
             # Someone broke it in the bucket, and the editor is the place to mend it.
             stored = self.app.bucket.get(self.key)
@@ -94,7 +96,7 @@ class MissionFile:
 
     def save(self, text: str) -> None:
         mission = parse_mission(text, MISSION)
-        save_mission(self.app, meet(self.app, self.person.account).scopes, mission)
+        invoke(actions.save, context_for(self.app, meet(self.app, self.person.account), Caller.PAGE), mission)
 
     def versions(self) -> list[Version]:
         copies = sorted(self._copies().items(), reverse=True)
@@ -109,4 +111,4 @@ class MissionFile:
 
 
 def _shown(data: bytes) -> str:
-    return decode(data, errors="replace").replace("\r\n", "\n")
+    return decode(data, TYPED | {"cp932": ""}, errors="replace").replace("\r\n", "\n")

@@ -6,9 +6,11 @@ from math import ceil
 
 import numpy as np
 
+from kodama.actions.action import invoke
+from kodama.actions.context import Context
+from kodama.actions.memories import search_memories
 from kodama.app import App
 from kodama.aws.keys import Shelf
-from kodama.llm.meter import Meter
 from kodama.memory import recall, store
 from kodama.memory.columns import among
 from kodama.memory.model import Memory
@@ -45,7 +47,8 @@ class Sheet:
         return ceil(self.matching / PAGE)
 
 
-def browse(app: App, person: Person, wanted: Filter, page: int) -> Sheet:
+def browse(ctx: Context, wanted: Filter, page: int) -> Sheet:
+    app, person = ctx.app, ctx.person
     indexes = recall.catch_up(app, person.scopes)
     everything = Query(wanted.words, app.now(), person.zone, person=person.id, limit=_SEARCHED)
     query = everything
@@ -53,7 +56,7 @@ def browse(app: App, person: Person, wanted: Filter, page: int) -> Sheet:
         year, month = wanted.month
         query = replace(query, since=_start(year, month, person.zone), until=_start(year, month + 1, person.zone))
     if wanted.id or wanted.words:
-        found = _named(app, person, wanted.id) if wanted.id else _search(app, person, indexes, query, wanted)
+        found = _named(app, person, wanted.id) if wanted.id else _search(ctx, query, wanted)
         matching, page = len(found), _within(page, len(found))
         memories = found[(page - 1) * PAGE : page * PAGE]
     else:
@@ -71,12 +74,8 @@ def _named(app: App, person: Person, memory_id: str) -> list[Memory]:
     return [memory for scope in person.scopes for memory in store.get_many(app, scope, [memory_id])]
 
 
-def _search(app: App, person: Person, indexes: recall.Indexes, query: Query, wanted: Filter) -> list[Memory]:
-    with Meter(app, person.id, "recall") as meter:
-        query = replace(query, vector=recall.embed_query(meter, query.text))
-    hits = recall.recall_hits(app, indexes, query)
-    # Recall also brings a match's neighbours, which would look like mistakes in a list of results.
-    found = (hit.memory for hit in [hit for hit in hits if hit.direct] or hits)
+def _search(ctx: Context, query: Query, wanted: Filter) -> list[Memory]:
+    found = invoke(search_memories, ctx, wanted.words, _SEARCHED, since=query.since, until=query.until).value
     return [it for it in found if (it.pinned or not wanted.pinned) and wanted.category in ("", it.category)]
 
 

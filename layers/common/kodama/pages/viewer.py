@@ -5,6 +5,7 @@ from functools import cached_property
 
 from flask import current_app, g, request
 
+from kodama.actions.context import Caller, Context, context_for
 from kodama.app import App
 from kodama.ids import person_id
 from kodama.people.accounts import parse_account
@@ -43,6 +44,10 @@ class Viewer:
     def person(self) -> Person:
         """Looking at someone new doesn't store them."""
         return get_person(self.app, person_id(self.account)) or newcomer(self.app, self.account, self.language)
+
+    @property
+    def ctx(self) -> Context:
+        return context_for(self.app, self.person, Caller.PAGE)
 
     @property
     def called(self) -> str:

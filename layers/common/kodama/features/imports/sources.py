@@ -48,7 +48,7 @@ def _text_of(file: str, data: bytes, encoding: str) -> str:
     # What Windows calls Shift_JIS has characters, such as ① and 髙, that the standard lacks.
     encoding = re.sub(r"(?i)^s(hift)?[-_]?jis$", "cp932", encoding)
     try:
-        text = decoding.decode(data, decoding.ALL, named=encoding).rstrip("\0\x1a")
+        text = decoding.decode(data, decoding.EXPORTED, named=encoding or _seven_bit_encoding(data)).rstrip("\0\x1a")
     except UnicodeDecodeError as error:
         # Good UTF-8 before the bad byte shows that the file is damaged, and not in another encoding.
         cause = "bad_bytes" if encoding or not data[: error.start].isascii() else "unknown_encoding"
@@ -59,3 +59,11 @@ def _text_of(file: str, data: bytes, encoding: str) -> str:
         raise fault("not_text", file, text.count("\n", 0, text.index("\0")) + 1)
     # Files that were joined end to end have a byte order mark in the middle.
     return re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n").lstrip("\ufeff")
+
+
+def _seven_bit_encoding(data: bytes) -> str:
+    """UTF-16 without a byte order mark, and ISO-2022-JP, can be valid UTF-8, so the library looks no further."""
+    head = data[:4096].rstrip(b"\0")
+    if head.count(0) * 20 > len(head):
+        return "utf_16_be" if head[0::2].count(0) > head[1::2].count(0) else "utf_16_le"
+    return "iso2022_jp_ext" if data.isascii() and b"\x1b$B" in data else ""

@@ -20,7 +20,10 @@ def lives(ctx: Context, log_lines: int) -> Result[dict[str, tuple[Life, list[Tho
     found = [
         (character, scope, store.get_life(ctx.app, scope, character) or Life()) for scope, character in _vaults(ctx)
     ]
-    chosen = {character: (scope, life) for character, scope, life in sorted(found[::-1], key=lambda it: it[2].on)}
+    chosen = {
+        character: (scope, life)
+        for character, scope, life in sorted(found, key=lambda it: (it[2].on, it[1] == ctx.scope))
+    }
     logged = {
         who: (life, store.read_log(ctx.app, scope, who, limit=log_lines))
         for who, (scope, life) in sorted(chosen.items())

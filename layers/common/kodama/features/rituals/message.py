@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kodama.actions.context import Context
 from kodama.actions.result import Response
 from kodama.aws.keys import Key
 from kodama.chat import screening

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request, url_for
 
+from kodama.actions.action import invoke
+from kodama.features.research.actions import read_note
 from kodama.features.research.overview import LifeView, lives_of
 from kodama.life.model import Day, Life
 from kodama.life.store import read_wishes
@@ -56,7 +58,7 @@ def _as_one(views: Sequence[LifeView], character: str) -> LifeView:
 def _opened(character: str, cards: Sequence[Card]) -> dict[str, object]:
     """The note that was asked for, or else the newest."""
     card = next((card for card in cards if card.path == request.args.get("note", card.path)), None)
-    if not (card and (found := read_note(viewer().app, card))):
+    if card is None:
         return {"opened": None}
     named = {name: each for each in reversed(cards) for name in each.names}
 
@@ -66,6 +68,6 @@ def _opened(character: str, cards: Sequence[Card]) -> dict[str, object]:
 
     return {
         "opened": card,
-        "body": markdown(found.body, notes=address_of),
+        "body": markdown(invoke(read_note, viewer().ctx, card).value, notes=address_of),
         "mentions": [other for other in cards if card.names.intersection(map(folded, other.links))],
     }

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 from flask import Blueprint, abort, render_template
 
+from kodama.actions.action import invoke
+from kodama.actions.context import Caller, context_for
 from kodama.aws.keys import Shelf
 from kodama.conversation.friend_book import LONGEST, MOST_AFFINITY, Page
+from kodama.features.account import actions as account
+from kodama.features.characters.actions import set_profile
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
 from kodama.pages.answers import Answer, done, typed
@@ -13,7 +17,6 @@ from kodama.pages.viewer import viewer
 from kodama.people.access import is_member
 from kodama.people.directory import all_people, all_rooms, get_person, meet
 from kodama.people.model import Room
-from kodama.texts import Problem
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 
@@ -49,13 +52,8 @@ def page() -> str:
 
 @blueprint.post("/profile")
 def save_profile() -> Answer:
-    fields = {"name": " ".join(typed("name").split()), "profile": typed("profile").strip()}
-    for field, value in fields.items():
-        if len(value) > LONGEST[field]:
-            raise Problem("profile.too_long", most=LONGEST[field])
-    app = viewer().app
-    for scope in meet(app, viewer().account).scopes:
-        app.table.update(Shelf.PAGE.key(scope, scope), Page, lambda page: (page or Page()).but(**fields))
+    ctx = context_for(viewer().app, meet(viewer().app, viewer().account), Caller.PAGE)
+    invoke(set_profile, ctx, typed("name"), typed("profile"))
     return done("saved")
 
 
@@ -63,7 +61,7 @@ def save_profile() -> Answer:
 def block(person_id: str) -> Answer:
     app, blocked = viewer().app, typed("blocked") == "yes"
     person = get_person(app, person_id[:64]) or abort(404)
-    set_blocked(app, person, blocked)
+    invoke(account.block, context_for(app, person, Caller.PAGE), blocked)
     return done("person_blocked" if blocked else "person_unblocked")
 
 
