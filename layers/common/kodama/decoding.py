@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 _KANA = "[ぁ-んァ-ヶ]|日[付時]"
 # An accent here and there. Runs of them, or these letters, are Japanese or UTF-8 that has been misread.
-_WESTERN = r"\A(?!.*(?:[^\0-\x7f]{3}|[Ã‚ƒ][^\0-\x7f]|[Œ-™].[€‚ƒ„†‡ˆ‰Š‹ŒŽ]))"
+_WESTERN = r"\A(?!.*(?:[^\0-\x7f]{3}|[Ã‚ƒ][^\0-\x7f]|[Œ-™][^\n][€‚ƒ„†‡ˆ‰Š‹ŒŽ]))"
 # Encodings in order of preference, each with a pattern that its text must match. Short texts are valid in several,
 # and the library's own ranking takes "€20 for lunch" for Shift_JIS. cp932 is Windows' Shift_JIS.
 TYPED = {"utf_8": "", "utf_16": "", "cp932": _KANA}
