@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from kodama.features.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
 from kodama.inventory.rows import Archive, File, Row
-from kodama.records import check_format
+from kodama.records import NewerFormat, check_format
 from kodama.texts import Language, Problem
 from kodama_cli.archive.validating import check_file, check_owners, check_row
 
@@ -69,6 +69,7 @@ def _entries(
         if line.strip():
             with _mistakes_at(name, number, language):
                 entry = kind.model_validate(_parsed(line))
+                entry = entry.upgraded() if isinstance(entry, Row) else entry
                 if entries.setdefault(check(entry), entry) is not entry:
                     raise Problem("archive.twice")
     if len(entries) != expected:
@@ -94,9 +95,9 @@ def _mistakes_at(file: str, line: int, language: Language) -> Iterator[None]:
         yield
     except ValidationError as error:
         cause = Problem("archive.bad_field", field=".".join(map(str, error.errors()[0]["loc"])) or "JSON")
+    except NewerFormat:
+        raise
     except Problem as problem:
-        if problem.key == "settings.newer_format":
-            raise
         cause = problem
     else:
         return

@@ -19,6 +19,7 @@ from kodama.memory import publishing, store
 from kodama.messages.incoming import Place
 from kodama.people.directory import all_people, change_room, save_person
 from kodama.people.model import Person, Room
+from kodama.records import check_format
 from kodama.schedules import ritual_store as rituals
 from kodama.texts import Problem
 from kodama_cli.archive.moving import moved
@@ -46,6 +47,8 @@ def restore(app: App, archive: Archive, account: str = "") -> Report:
     here = {
         row.key: row for owner in _owners(archive) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS)
     }
+    for row in here.values():
+        check_format(row.format)  # What can't be read can't say what has been forgotten since.
     wanted, now = sifted(archive, here, {person.id for person in erased}), app.now().timestamp()
     live = {key for key, row in here.items() if row.expires is None or row.expires > now}
     rows = [row for row in wanted.rows if row.key not in live and (row.expires is None or row.expires > now)]

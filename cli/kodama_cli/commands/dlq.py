@@ -40,6 +40,8 @@ def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None
         print_table(language, "owner.letter_columns", [list(_row(letter).values()) for letter in letters])
         for letter_id, text in texts.items():
             click.echo(plain(f"\n{letter_id}: {text}"))
+    if any(letter.newer_from is not None for letter in letters):
+        click.echo(say(language, "owner.newer_letters"), err=True)
     if (unseen := dead_letters.count(app.host) - len(letters)) > 0:
         click.echo(say(language, "owner.more_letters", count=unseen), err=True)
     elif not letters and not as_json:
@@ -82,7 +84,8 @@ def _chosen(app: App, ids: Sequence[str]) -> Callable[[DeadLetter], bool]:
 def _row(letter: DeadLetter) -> dict[str, str]:
     row = {"id": letter.id, "sent": letter.sent.isoformat()}
     if not (incoming := letter.incoming):
-        return row | {"kind": "unreadable", "account": "", "conversation": ""}
+        kind = "unreadable" if letter.newer_from is None else "newer-version"
+        return row | {"kind": kind, "account": letter.newer_from or "", "conversation": ""}
     asked = find_command(incoming.text)
     kind = f"/{asked.name}" if asked else incoming.task or incoming.kind
     return row | {"kind": kind, "account": incoming.account, "conversation": incoming.place.conversation}

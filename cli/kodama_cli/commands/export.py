@@ -42,8 +42,11 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
         "memories": len(archive.on(Shelf.MEMORY)),
         "items": len(archive.rows),
         "files": len(archive.files),
+        "unreadable": archive.unreadable,
     }
     if as_json:
         emit(report)
     else:
         click.echo(say(invocation.language, "archive.written", **report))
+    if archive.unreadable:
+        click.echo(say(invocation.language, "archive.unreadable", count=len(archive.unreadable)), err=True)

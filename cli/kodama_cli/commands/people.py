@@ -4,9 +4,11 @@ import click
 
 from kodama.app import App
 from kodama.forgetting.erasure import erase_person
+from kodama.ids import person_id
 from kodama.people.access import is_member
-from kodama.people.directory import all_people, meet, set_blocked
+from kodama.people.directory import all_people, get_person, meet, newcomer, set_blocked
 from kodama.people.model import Person
+from kodama.records import NewerFormat
 from kodama.texts import Problem, say
 from kodama_cli.doctor.showing import confirm, print_table
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
@@ -82,8 +84,14 @@ def unblock(invocation: Invocation, who: str) -> None:
 def remove(invocation: Invocation, who: str, yes: bool) -> None:
     """Erase someone and their linked accounts, as /erase does."""
     app, language = invocation.app, invocation.language
-    person = _find(app, who)
-    accounts = [other.account for other in all_people(app) if other.id in person.scopes]
+    people = all_people(app)
+    try:
+        person = _find(app, who)
+    except NewerFormat:
+        person = newcomer(app, account_of(who))
+        person = person.but(linked=tuple(other.id for other in people if person.id in other.linked))
+        people.append(person)
+    accounts = [other.account for other in people if other.id in person.scopes]
     if not yes:
         named = f"{person.name} ({', '.join(accounts)})".strip()
         confirm(language, say(language, "owner.confirm_remove", who=named))
@@ -99,6 +107,7 @@ def _find(app: App, who: str) -> Person:
     found = [person for person in people if who in (person.id, person.account)]
     found = found or [person for person in people if who in (person.name, person.account.removeprefix("local:"))]
     if not found:
+        get_person(app, person_id(who if ":" in who else f"local:{who}"))  # Raises NewerFormat, if that is why.
         raise Problem("owner.no_person", who=plain(who))
     if any(person.id not in found[0].scopes for person in found):
         raise Problem("owner.several_people", who=plain(who), accounts=", ".join(person.account for person in found))

@@ -1,5 +1,7 @@
-"""The base of everything that is stored, and the version of its format."""
+"""The base of everything that is stored, and the one place where a record of an older format is upgraded."""
 
+import json
+from collections.abc import Callable
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -7,6 +9,12 @@ from pydantic import BaseModel, ConfigDict
 from kodama.texts import Problem
 
 FORMAT = 1
+UPGRADES: dict[tuple[int, str], Callable[[dict[str, Any]], dict[str, Any]]] = {}
+"""For a format and a kind of record (a shelf's name, or "waiting"), the step from its fields to the next format's."""
+
+
+class NewerFormat(Problem):
+    """A later release wrote this, so it must be neither read nor overwritten."""
 
 
 class Record(BaseModel):
@@ -29,4 +37,13 @@ class Derived(Record):
 
 def check_format(found: int) -> None:
     if found > FORMAT:
-        raise Problem("settings.newer_format", found=found, known=FORMAT)
+        raise NewerFormat("settings.newer_format", found=found, known=FORMAT)
+
+
+def upgrade(kind: str, stored: str | bytes, found: int) -> str | bytes:
+    """A record's JSON in the current format, given the format that it was stored in. Raises NewerFormat."""
+    check_format(found)
+    for version in range(found, FORMAT):
+        if step := UPGRADES.get((version, kind)):
+            stored = json.dumps(step(json.loads(stored)))
+    return stored

@@ -7,7 +7,7 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from kodama.aws.errors import BucketDown, Conflict, error_code, outages_as
-from kodama.records import FORMAT, check_format
+from kodama.records import FORMAT
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Stored:
     body: bytes
     etag: str
     modified: datetime
+    format: int = FORMAT
+    """For `records.upgrade`, where the object is a record. The files that people write have no versions."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,7 @@ class Bucket:
             if error_code(error) in ("NoSuchKey", "NoSuchVersion"):
                 return None
             raise
-        check_format(int(answer["Metadata"].get("format", FORMAT)))
-        return Stored(body, answer["ETag"], answer["LastModified"])
+        return Stored(body, answer["ETag"], answer["LastModified"], int(answer["Metadata"].get("format", FORMAT)))
 
     def put(self, path: str, body: bytes, *, content_type: str = "application/octet-stream") -> str:
         return self._put(path, body, ContentType=content_type)

@@ -1,6 +1,8 @@
 """Messages that failed every delivery. They hold what people wrote, for up to 14 days."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,7 +11,7 @@ from typing import Any
 from kodama.aws.errors import ServiceDown, outages_as
 from kodama.host import Host
 from kodama.ids import digest, person_id
-from kodama.messages.incoming import Incoming
+from kodama.messages.incoming import VERSION, Incoming
 
 _HIDDEN_SECONDS = 120
 
@@ -25,13 +27,22 @@ class DeadLetter:
     @cached_property
     def incoming(self) -> Incoming | None:
         """None if it failed because it can't be read."""
-        try:
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
             return Incoming.from_json(self.body)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return None
+        return None
+
+    @property
+    def newer_from(self) -> str | None:
+        """If a later release queued it, the account that it came from."""
+        with suppress(ValueError, KeyError, TypeError):
+            if (fields := json.loads(self.body))["version"] > VERSION:
+                return str(fields.get("account", ""))
+        return None
 
     def is_from(self, person: str) -> bool:
-        return self.incoming is not None and person in (person_id(self.incoming.account), self.incoming.place.scope)
+        if self.incoming is None:
+            return person == person_id(self.newer_from or "")
+        return person in (person_id(self.incoming.account), self.incoming.place.scope)
 
 
 def count(host: Host) -> int:

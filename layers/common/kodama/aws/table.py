@@ -2,6 +2,8 @@
 
 An item is `{pk, sk, v, rev, data, expires?}`: its format version, a token that changes at each write, and a
 record as JSON. A counter item has number attributes instead of `data`, so that it can be added to atomically.
+
+An item of a newer format is left out of listings. Reading or writing it by its key raises NewerFormat.
 """
 
 import secrets
@@ -13,9 +15,10 @@ from typing import Any, TypeVar
 from botocore.exceptions import ClientError
 
 from kodama.aws.errors import Conflict, TableDown, error_code, outages_as
-from kodama.aws.keys import Key
+from kodama.aws.keys import Key, Shelf
 from kodama.clock import Clock
-from kodama.records import FORMAT, Record, check_format
+from kodama.log import logger
+from kodama.records import FORMAT, Record, check_format, upgrade
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -25,6 +28,8 @@ _ATTEMPTS = 8
 _IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
 _IS_UNCHANGED = "rev = :rev"
 _IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
+# Counters and bookkeeping may gain fields but never change them, so every release can read every other's.
+_SAME_IN_EVERY_FORMAT = {"roster", Shelf.LOG, Shelf.LIMIT, Shelf.USAGE, Shelf.FORGETTINGS, Shelf.FORGOTTEN, Shelf.SENT}
 
 
 class Table:
@@ -38,12 +43,13 @@ class Table:
         return _record(item, kind) if item else None
 
     def get_many(self, keys: Iterable[Key], kind: type[R]) -> dict[Key, R]:
+        """With `Record` as the kind, it only says which exist, and so includes those of a newer format."""
         found: dict[Key, R] = {}
         for batch in _batches(dict.fromkeys(keys), 100):
             request = {self._name: {"Keys": [_address(key) for key in batch], "ConsistentRead": True}}
             for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
                 items = filter(self._is_live, answer["Responses"].get(self._name, ()))
-                found.update({key_of(item): _record(item, kind) for item in items})
+                found.update(((key_of(item), kind()) for item in items) if kind is Record else readable(items, kind))
         return found
 
     def query(
@@ -58,15 +64,14 @@ class Table:
     ) -> list[R]:
         """The records whose sort key starts with `prefix` and sorts later than `after`."""
         items = self.items(partition, prefix=prefix, after=after, newest_first=newest_first, limit=limit)
-        return [_record(item, kind) for item in items]
+        return [record for _, record in readable(items, kind)]
 
     def entries(self, partition: str, kind: type[R], *, prefix: str = "", after: str = "") -> Iterator[tuple[Key, R]]:
-        for item in self.items(partition, prefix=prefix, after=after):
-            yield key_of(item), _record(item, kind)
+        return readable(self.items(partition, prefix=prefix, after=after), kind)
 
     def put(self, key: Key, record: Record, *, expires: datetime | None = None) -> None:
         if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}):
-            self._item(key)  # Raises, naming the newer format.
+            self.update(key, Record, lambda _: record, expires=expires)  # Raises NewerFormat, unless that has expired.
 
     def create(self, key: Key, record: Record, *, expires: datetime | None = None) -> bool:
         """Write only if nothing is there, and say whether it was written."""
@@ -167,7 +172,6 @@ class Table:
         return item if item and self._is_live(item) else None
 
     def _is_live(self, item: Item) -> bool:
-        check_format(int(item["v"]["N"]))
         # DynamoDB returns expired items until it gets round to deleting them, which can take days.
         return "expires" not in item or int(item["expires"]["N"]) > self._clock.now().timestamp()
 
@@ -235,8 +239,29 @@ def counts_of(item: Item) -> dict[str, int]:
     return {name: int(value["N"]) for name, value in item.items() if "N" in value and name not in ("v", "expires")}
 
 
+def is_newer(item: Item) -> bool:
+    return format_of(item) > FORMAT
+
+
+def format_of(item: Item) -> int:
+    return FORMAT if _shelf_of(item) in _SAME_IN_EVERY_FORMAT else int(item["v"]["N"])
+
+
+def readable(items: Iterable[Item], kind: type[R]) -> Iterator[tuple[Key, R]]:
+    for item in items:
+        if is_newer(item):
+            logger.warning("newer format skipped", extra={"partition": item["pk"]["S"], "format": format_of(item)})
+        else:
+            yield key_of(item), _record(item, kind)
+
+
 def _record(item: Item, kind: type[R]) -> R:
-    return kind.model_validate_json(item["data"]["S"])
+    check_format(format_of(item))  # First, since a newer item may have other attributes.
+    return kind.model_validate_json(upgrade(_shelf_of(item), item["data"]["S"], format_of(item)))
+
+
+def _shelf_of(item: Item) -> str:
+    return key_of(item).partition.partition("#")[0]
 
 
 def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:

@@ -4,6 +4,7 @@ A book belongs to a realm: a private scope, a room, or the open channels of one 
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -11,7 +12,7 @@ from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.ids import server_id
 from kodama.messages.incoming import Place
-from kodama.records import Derived, Record
+from kodama.records import Derived, NewerFormat, Record
 
 MOST_AFFINITY = 100
 MOST_MOOD = 10
@@ -94,7 +95,8 @@ def record(app: App, meetings: Iterable[Meeting]) -> None:
     for meeting in meetings:
         by_page.setdefault((meeting.realm, meeting.about), []).append(meeting)
     for (realm, about), changes in by_page.items():
-        app.table.update(Shelf.PAGE.key(realm, about), Page, partial(after, changes))
+        with suppress(NewerFormat):
+            app.table.update(Shelf.PAGE.key(realm, about), Page, partial(after, changes))
 
 
 def after(meetings: Iterable[Meeting], page: Page | None) -> Page:

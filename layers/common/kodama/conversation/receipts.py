@@ -12,10 +12,11 @@ from kodama.aws.keys import Folder, Key, Shelf
 from kodama.conversation.friend_book import Meeting
 from kodama.conversation.turns import Turn
 from kodama.ids import digest
+from kodama.log import log_failure
 from kodama.memory.model import Memory
-from kodama.messages.incoming import Incoming, Place
+from kodama.messages.incoming import Incoming, NewerEvent, Place
 from kodama.messages.outgoing import Bubble, Outgoing
-from kodama.records import Derived, Record
+from kodama.records import Derived, NewerFormat, Record, upgrade
 
 # Longer than SQS keeps a dead letter, so that a redriven one is still recognised.
 _KEPT_FOR = timedelta(days=15)
@@ -88,9 +89,15 @@ def get_waiting(app: App, incoming: Incoming) -> Waiting | None:
     return read_waiting(app, _path(incoming))
 
 
-def read_waiting(app: App, path: str) -> Waiting | None:
-    stored = app.bucket.get(path)
-    return Waiting.model_validate_json(stored.body) if stored else None
+def read_waiting(app: App, path: str, version: str = "") -> Waiting | None:
+    """None also for what a later release left, which goes on waiting for that release."""
+    try:
+        stored = app.bucket.get(path, version=version)
+        waiting = stored and Waiting.model_validate_json(upgrade(Folder.WAITING, stored.body, stored.format))
+        return waiting if waiting and waiting.incoming else None
+    except (NewerFormat, NewerEvent) as error:
+        log_failure("newer format skipped", error, path=path)
+        return None
 
 
 def all_waiting(app: App, place: Place) -> list[Waiting]:

@@ -1,6 +1,7 @@
 """The standing state of one conversation."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal
 
@@ -10,7 +11,7 @@ from kodama.ids import digest
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Bubble
 from kodama.people.directory import keep_copy, read_copy
-from kodama.records import Derived, Record
+from kodama.records import Derived, NewerFormat, Record
 
 PAST_SELF = "echo"
 
@@ -55,11 +56,19 @@ def talk_key(place: Place) -> Key:
 
 
 def get_talk(app: App, place: Place) -> Talk:
-    return app.table.get(talk_key(place), Talk) or Talk()
+    with suppress(NewerFormat):
+        return app.table.get(talk_key(place), Talk) or Talk()
+    # Nothing says when something was last forgotten, so none of the platform's history may be read.
+    return copied_talk(app, place).but(history_after=app.now())
 
 
 def change_talk(app: App, place: Place, change: Callable[[Talk], Talk]) -> Talk:
-    return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk())) or Talk()
+    try:
+        return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk())) or Talk()
+    except NewerFormat:
+        if (unsaved := change(get_talk(app, place))).held:
+            raise  # The undelivered text stays in its receipt, and the event in the dead letters.
+        return unsaved
 
 
 def choose(app: App, place: Place, **choices: object) -> Talk:
@@ -76,7 +85,9 @@ def cut_history(app: App, scope: str) -> None:
 
 
 def copied_talk(app: App, place: Place) -> Talk:
-    return read_copy(app, place.scope, _copy_name(place.conversation), Talk) or Talk()
+    with suppress(NewerFormat):
+        return read_copy(app, place.scope, _copy_name(place.conversation), Talk) or Talk()
+    return Talk(history_after=app.now())
 
 
 def _copy(app: App, key: Key, scope: str, talk: Talk) -> None:

@@ -1,6 +1,7 @@
 """Erasing a person. A tombstone is written first and their record goes last, so any run can finish another's work."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 
 from kodama.app import App
@@ -12,10 +13,10 @@ from kodama.forgetting import tombstones
 from kodama.forgetting.rooms import erase_from_room, has_spoken_in
 from kodama.forgetting.tombstones import Tombstone
 from kodama.inventory.owners import delete_rows, rows_of
-from kodama.memory import store
 from kodama.memory.forgettings import count_forgetting
-from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person
+from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person, ids_on
 from kodama.people.model import Person
+from kodama.records import NewerFormat
 
 __all__ = ["begin", "erase_from_room", "erase_person", "finish", "sweep"]
 
@@ -66,12 +67,13 @@ def sweep(app: App) -> None:
             begin(app, [person])
             finish(app, [person])
             continue
-        stored = get_person(app, person)
-        # Someone who has come back keeps what they have said since.
-        if stored is None or stored.since < tombstone.time:
-            _leave_rooms(app, person)
-            _leave_stack(app, person)
-            _wipe(app, person)
+        # Someone who has come back keeps what they have said since, as does someone whom a later release stored.
+        with suppress(NewerFormat):
+            stored = get_person(app, person)
+            if stored is None or stored.since < tombstone.time:
+                _leave_rooms(app, person)
+                _leave_stack(app, person)
+                _wipe(app, person)
         tombstones.put_tombstone(app, tombstone.but(stage="checked"))
 
 
@@ -97,8 +99,10 @@ def _leave_people(app: App, leaving: tuple[str, ...]) -> None:
         )
 
     others = [other for other in all_people(app) if other.id not in leaving]
-    if guests := [other.id for other in others if not set(leaving).isdisjoint(other.hosts)]:
-        memories = frozenset(memory.id for person in leaving for memory in store.everything(app, person))
+    # Anyone whose record is of a newer format may be a guest.
+    strangers = {other.id for other in others if set(leaving).isdisjoint(other.hosts)}
+    if guests := sorted(set(ids_on(app, Roster.PEOPLE)) - strangers - set(leaving)):
+        memories = frozenset(row.name for person in leaving for row in rows_of(app, person, [Shelf.MEMORY], ()))
         forgetting.sweep_in(app, guests, forgetting.Doomed(memories))
     for guest in guests:
         turns = rows_of(app, guest, [Shelf.TURN], ())
@@ -111,10 +115,12 @@ def _leave_people(app: App, leaving: tuple[str, ...]) -> None:
 
 def _leave_rooms(app: App, person: str) -> None:
     """A room's note that they opted out stays: without it, what they say there next would be kept."""
-    stored = get_person(app, person)
+    # Searched as text, which finds a room's id in a record of any format.
+    record = "".join(row.json_data for row in rows_of(app, person, [Shelf.PERSON], ()))
+    for scope in ids_on(app, Roster.ROOMS):
+        if scope in record or has_spoken_in(app, person, scope):
+            erase_from_room(app, person, scope)
     for room in all_rooms(app):
-        if (stored and room.id in stored.rooms) or has_spoken_in(app, person, room.id):
-            erase_from_room(app, person, room.id)
         if room.admitted_by == person:
             change_room(app, room.place, lambda room: room.but(admitted_by=_SOMEONE_WHO_LEFT))
             app.bucket.purge(Folder.ACCESS.path(room.id), keep_current=True)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from kodama.app import App
+from kodama.aws.keys import Shelf
+from kodama.aws.table import is_newer, key_of
 from kodama.life.model import Life
-from kodama.life.store import change_life, characters_of
+from kodama.life.store import change_life
 from kodama.life.vault.cards import Card
 from kodama.life.vault.store import Vault
 from kodama.life.words import telling
@@ -18,10 +20,13 @@ _SAME_SHARE = 0.7
 
 def forget_derived(app: App, scope: str, forgotten: frozenset[str]) -> None:
     """Remove each note, want, plan and lead that came from these memories. Interests follow their notes."""
-    characters = characters_of(app, scope)
-    memories = get_many(app, scope, forgotten) if characters and len(forgotten) <= _MOST_COMPARED else []
-    for character in characters:
-        change_life(app, scope, character, lambda life: _without(life, forgotten))
+    lives = {key_of(item).name: item for item in app.table.items(Shelf.LIFE.of(scope))}
+    memories = get_many(app, scope, forgotten) if lives and len(forgotten) <= _MOST_COMPARED else []
+    for character, item in lives.items():
+        if not is_newer(item):
+            change_life(app, scope, character, lambda life: _without(life, forgotten))
+        elif any(memory in str(item) for memory in forgotten):
+            app.table.put_many([(key_of(item), Life())])  # Emptied and not deleted, since it leads to the vault.
         vault = Vault(app, scope, character)
         cards = vault.refresh()
         if doomed := [c.path for c in cards if not forgotten.isdisjoint(c.sources) or _restates(c, memories)]:

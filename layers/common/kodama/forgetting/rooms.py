@@ -11,11 +11,9 @@ from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.forgetting import sweep as forgetting
 from kodama.ids import person_id
-from kodama.inventory.owners import delete_rows, realms_of, rows_of
+from kodama.inventory.owners import delete_rows, realms_in, rows_of
 from kodama.inventory.rows import Row
 from kodama.memory.forgettings import count_forgetting
-from kodama.memory.model import Memory
-from kodama.people.directory import get_room
 from kodama.people.model import Privacy
 from kodama.schedules.reminder_firings import KIND
 
@@ -27,27 +25,27 @@ _TURNS_COMPARED = 1000
 
 def erase_from_room(app: App, person: str, scope: str) -> None:
     """Safe to repeat: what tells which things are theirs, their turns and memories, goes last."""
-    room = get_room(app, scope)
-    realms = realms_of(room) if room else (scope,)
+    realms = realms_in(app, [scope])
     for realm in realms:
         count_forgetting(app, realm)
     rows = [row for realm in realms for row in rows_of(app, realm)]
     theirs = [row for row in rows if row.is_about(person)]
-    turns = [row for row in theirs if row.shelf is Shelf.TURN]
-    memories = [Memory.model_validate(row.data) for row in theirs if row.shelf is Shelf.MEMORY]
+    turns = [row for row in theirs if row.shelf is Shelf.TURN and row.is_readable]
+    memories = [row.name for row in theirs if row.shelf is Shelf.MEMORY]
 
     _drop_unsent(app, person, scope, rows, {turn.data["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
     texts = (turn.data["text"] for turn in turns[-_TURNS_COMPARED:])
     said = [text for text in texts if len(text) >= forgetting.TELLING_LENGTH]
     # Words that have expired leave nothing to look for, though replies and impressions may still carry them.
-    passing = [row for row in rows if row.shelf is Shelf.TURN and row.data["expires"]]
+    passing = [row for row in rows if row.shelf is Shelf.TURN and row.data.get("expires")]
     for row in passing:
         app.table.update(row.key, Turn, lambda turn: turn and turn.but(replies=()))
-    ever = datetime.min.replace(tzinfo=UTC) if passing or (room and room.privacy is not Privacy.FULL) else None
+    is_light = any(row.shelf is Shelf.ROOM and row.data.get("privacy") != Privacy.FULL for row in rows)
+    ever = datetime.min.replace(tzinfo=UTC) if passing or is_light else None
     forgetting.sweep(app, scope, forgetting.Doomed(frozenset(), tuple(said), ever))
     if memories:
-        forgetting.forget(app, scope, [memory.id for memory in memories])
+        forgetting.forget(app, scope, memories)
     delete_rows(app, theirs)
     # A summary that was begun while their turns were still there finds the count changed.
     count_forgetting(app, scope)
@@ -75,10 +73,11 @@ def _drop_unsent(app: App, person: str, scope: str, rows: Sequence[Row], events:
         )
 
     for row in rows:
-        if row.shelf is Shelf.TALK:
+        if row.shelf is Shelf.TALK and row.is_readable:
             app.table.update(row.key, Talk, without_them)
     delete_rows(app, [row for row in rows if row.shelf is Shelf.RECEIPT and person in row.json_data])
     for version in app.bucket.versions(Folder.WAITING.path(scope)):
-        stored = app.bucket.get(version.path, version=version.version)
-        if stored and person_id(receipts.Waiting.model_validate_json(stored.body).incoming.account) == person:
+        # One of a newer format doesn't say whose it is, so it goes too.
+        waiting = receipts.read_waiting(app, version.path, version.version)
+        if waiting is None or person_id(waiting.incoming.account) == person:
             app.bucket.purge(version.path)

@@ -3,13 +3,15 @@
 Each step is safe to repeat, and the memory itself goes last, so a retry still knows what to look for.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
+from kodama.aws.table import Item, R, is_newer, key_of, readable
 from kodama.channels.terminal import Letter
 from kodama.conversation.friend_book import Page
 from kodama.conversation.receipts import Receipt
@@ -17,14 +19,15 @@ from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import Talk, cut_history
 from kodama.conversation.turns import Turn
 from kodama.forgetting.inner_life import forget_derived
-from kodama.ids import server_id
+from kodama.inventory.owners import realms_in
+from kodama.inventory.rows import text_of
 from kodama.memory import store
 from kodama.memory.facts import FactBook
 from kodama.memory.forgettings import count_forgetting, forgettings
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Outgoing
-from kodama.people.directory import get_person, get_room
-from kodama.records import Derived, Record
+from kodama.people.directory import get_person
+from kodama.records import Derived, NewerFormat, Record
 
 # Items on these shelves are Derived records that stand or fall with their sources.
 _WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
@@ -52,6 +55,10 @@ class Doomed:
 
     def shows_in(self, sources: Iterable[str], bubbles: Iterable[Bubble]) -> bool:
         return self.touches(sources, *(bubble.text for bubble in bubbles))
+
+    def is_in_newer(self, item: Item) -> bool:
+        """An item of a newer format can't be edited, so it goes whole if it holds one of the ids or texts."""
+        return is_newer(item) and any(part in text_of(item) for part in (*self.ids, *self.texts))
 
     def leaves(self, turn: Turn | None) -> Turn | None:
         """What is left of a turn."""
@@ -117,10 +124,10 @@ def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -
 
 def reach_of(app: App, scope: str) -> tuple[str, ...]:
     """Every owner that may hold something written from this scope's memories."""
-    if person := get_person(app, scope):
-        return (*person.scopes, *person.guests)
-    room = get_room(app, scope)
-    return (scope, server_id(room.place.channel, room.place.server)) if room and room.place.server else (scope,)
+    with suppress(NewerFormat):
+        if person := get_person(app, scope):
+            return (*person.scopes, *person.guests)
+    return tuple(realms_in(app, [scope]))
 
 
 def sweep(app: App, scope: str, doomed: Doomed) -> None:
@@ -148,12 +155,14 @@ def _spread_key(owner: str) -> Key:
 
 def _sweep_turns(app: App, owner: str, doomed: Doomed) -> _Spread:
     count_forgetting(app, owner)
-    turns = app.table.entries(Shelf.TURN.of(owner), Turn)
-    touched = {key: turn for key, turn in turns if doomed.leaves(turn) != turn}
+    items = list(app.table.items(Shelf.TURN.of(owner)))
+    touched = {key: turn for key, turn in readable(items, Turn) if doomed.leaves(turn) != turn}
+    newer = [key_of(item) for item in items if doomed.is_in_newer(item)]
+    swept = [*touched.values(), *map(_turn_at, newer)]
     spread = app.table.update(
-        _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(touched.values()) if touched else None
+        _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(swept) if swept else None
     )
-    app.table.delete_many(key for key, turn in touched.items() if doomed.leaves(turn) is None)
+    app.table.delete_many([*newer, *(key for key, turn in touched.items() if doomed.leaves(turn) is None)])
     for key in (key for key, turn in touched.items() if doomed.leaves(turn)):
         # Another forgetting may have taken its other replies meanwhile.
         if (left := app.table.update(key, Turn, doomed.leaves)) and doomed.leaves(left) is None:
@@ -161,12 +170,26 @@ def _sweep_turns(app: App, owner: str, doomed: Doomed) -> _Spread:
     return spread or _Spread()
 
 
+def _turn_at(key: Key) -> Turn:
+    """As much of a turn as its key tells."""
+    conversation, _, stamp = key.name.rpartition("#")
+    time = datetime.fromtimestamp(int(stamp) // 10**6, UTC)
+    return Turn(conversation=conversation, stamp=int(stamp), event="", time=time)
+
+
+def _entries(app: App, partition: str, kind: type[R], doomed: Doomed) -> Iterator[tuple[Key, R]]:
+    """The records that can be read, once those that can't have been swept."""
+    items = list(app.table.items(partition))
+    app.table.delete_many(key_of(item) for item in items if doomed.is_in_newer(item))
+    return readable(items, kind)
+
+
 def _sweep_summaries(app: App, owner: str, spread: _Spread) -> None:
     # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
+    # One of a newer format doesn't say what it covers, so it goes if its key names a conversation that was swept.
+    summaries = _entries(app, Shelf.SUMMARY.of(owner), Summary, Doomed(frozenset(spread.stamps)))
     app.table.delete_many(
-        key
-        for key, summary in app.table.entries(Shelf.SUMMARY.of(owner), Summary)
-        if summary.covers >= spread.stamps.get(summary.conversation, summary.covers + 1)
+        key for key, it in summaries if it.covers >= spread.stamps.get(it.conversation, it.covers + 1)
     )
 
 
@@ -180,16 +203,16 @@ def _sweep_impressions(app: App, owner: str, doomed: Doomed, earliest: datetime 
         }
         return page and page.but(impressions=kept)
 
-    for key, page in app.table.entries(Shelf.PAGE.of(owner), Page):
+    for key, page in _entries(app, Shelf.PAGE.of(owner), Page, doomed):
         if swept(page) != page:
             app.table.update(key, Page, swept)
 
 
 def _sweep_derived(app: App, owner: str, doomed: Doomed) -> None:
-    for key, _ in app.table.entries(Shelf.FACTS.of(owner), FactBook):
+    for key, _ in _entries(app, Shelf.FACTS.of(owner), FactBook, doomed):
         app.table.update(key, FactBook, lambda book: book and book.without(doomed.ids))
     for shelf in _WHOLLY_DERIVED:
-        entries = app.table.entries(shelf.of(owner), Derived)
+        entries = _entries(app, shelf.of(owner), Derived, doomed)
         app.table.delete_many([key for key, derived in entries if doomed.touches(derived.sources)])
     forget_derived(app, owner, doomed.ids)
     app.bucket.purge(Folder.EXPORTS.path(owner))
@@ -199,12 +222,12 @@ def _sweep_unsent(app: App, owner: str, doomed: Doomed) -> None:
     def swept(talk: Talk | None) -> Talk | None:
         return talk and talk.but(held=tuple(h for h in talk.held if not doomed.shows_in(h.sources, h.bubbles)))
 
-    for key, _ in app.table.entries(Shelf.TALK.of(owner), Talk):
+    for key, _ in _entries(app, Shelf.TALK.of(owner), Talk, doomed):
         app.table.update(key, Talk, swept)
-    for key, letter in app.table.entries(Shelf.OUTBOX.of(owner), Letter):
+    for key, letter in _entries(app, Shelf.OUTBOX.of(owner), Letter, doomed):
         if doomed.shows_in((), letter.outgoing.bubbles):
             app.table.put(key, letter.but(outgoing=Outgoing()))
-    for key, receipt in app.table.entries(Shelf.RECEIPT.of(owner), Receipt):
+    for key, receipt in _entries(app, Shelf.RECEIPT.of(owner), Receipt, doomed):
         if receipt.stage == "answered" and _without(doomed, receipt) != receipt:
             app.table.delete(key)  # Its next delivery answers afresh.
         elif _without(doomed, receipt) != receipt:

@@ -42,6 +42,13 @@ def delete_rows(app: App, rows: Iterable[Row]) -> None:
         share.result()
 
 
+def realms_in(app: App, rooms: Iterable[str]) -> list[str]:
+    """These rooms and their servers. A room whose record is of a newer format doesn't say which server it is in."""
+    keys = {room: Shelf.ROOM.key(room) for room in rooms}
+    found = app.table.get_many(keys.values(), Room)
+    return [realm for room, key in keys.items() for realm in (realms_of(found[key]) if key in found else (room,))]
+
+
 def realms_of(room: Room) -> tuple[str, ...]:
     """The room, and the server whose open channels share a friend book."""
     place = room.place

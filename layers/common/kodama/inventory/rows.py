@@ -9,14 +9,19 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from kodama.aws.keys import Folder, Key, Roster, Shelf
-from kodama.aws.table import Item, counts_of, key_of
-from kodama.records import FORMAT
+from kodama.aws.table import Item, counts_of, format_of, is_newer, key_of
+from kodama.records import FORMAT, upgrade
+
+
+def text_of(item: Item) -> str:
+    """Every attribute of an item that can't be parsed, for finding an id or a text in it."""
+    return " ".join(str(value) for attribute in item.values() for value in attribute.values())
 
 
 class _Line(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    format: int = FORMAT
+    format: int = Field(ge=1, default_factory=lambda: FORMAT)
 
 
 class Row(_Line):
@@ -32,6 +37,7 @@ class Row(_Line):
 
     @classmethod
     def of(cls, item: Item) -> Self:
+        """One of a newer format keeps that format, and has only its whole text, under "unread"."""
         key = key_of(item)
         kind, _, rest = key.partition.partition("#")
         owner, _, name = key.name.partition("#")
@@ -40,12 +46,20 @@ class Row(_Line):
             if kind == "roster"
             else {"shelf": kind, "owner": rest, "name": key.name}
         )
-        return cls(
-            **address,
-            data=json.loads(item["data"]["S"]) if "data" in item else {},
-            counts=None if "data" in item else counts_of(item),
-            expires=int(item["expires"]["N"]) if "expires" in item else None,
-        )
+        address["expires"] = int(item["expires"]["N"]) if "expires" in item else None
+        if is_newer(item):
+            return cls(**address, format=format_of(item), data={"unread": text_of(item)})
+        if "data" not in item:
+            return cls(**address, counts=counts_of(item))
+        return cls(**address, data=json.loads(upgrade(kind, item["data"]["S"], format_of(item))))
+
+    @property
+    def is_readable(self) -> bool:
+        return self.format <= FORMAT
+
+    def upgraded(self) -> Self:
+        data = json.loads(upgrade(self.shelf or "", self.json_data, self.format))
+        return self.model_copy(update={"format": FORMAT, "data": data})
 
     @property
     def key(self) -> Key:
@@ -66,6 +80,8 @@ class Row(_Line):
 
     def is_about(self, person: str) -> bool:
         """Whether an item that belongs to a room, a server or the stack is this person's."""
+        if not self.is_readable:
+            return self.shelf is not Shelf.ROOM and person in self.data["unread"]
         return person in self.name.split("#") or self.data.get("person") == person
 
 
@@ -101,6 +117,8 @@ class Archive:
     files: list[File] = field(default_factory=list)
     account: str = ""
     """Whose it is; empty for a whole stack."""
+    unreadable: tuple[str, ...] = ()
+    """The keys of the items that were left out because they, or their person or room, are of a newer format."""
 
     def on(self, shelf: Shelf) -> list[Row]:
         return [row for row in self.rows if row.shelf is shelf]

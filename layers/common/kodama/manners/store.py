@@ -7,10 +7,9 @@ from kodama.people.model import Person
 
 
 def get_manners(app: App, person: Person) -> Manners:
-    """An account that has chosen nothing follows one that is linked to it."""
-    keys = [Shelf.MANNERS.key(scope) for scope in person.scopes]
-    found = app.table.get_many(keys, Manners)
-    return next((found[key] for key in keys if key in found), Manners())
+    """An account that has chosen nothing follows one that is linked to it. Raises NewerFormat: they may have muted."""
+    chosen = (app.table.get(Shelf.MANNERS.key(scope), Manners) for scope in person.scopes)
+    return next(filter(None, chosen), Manners())
 
 
 def choose_manners(app: App, person: Person, **choices: object) -> Manners:

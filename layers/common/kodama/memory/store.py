@@ -70,13 +70,13 @@ def reindex(app: App, scope: str) -> None:
 
 def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
     reading_head = app.start(changes.head, app, scope)
-    forgotten = _forgotten(app, scope, memories)
+    forgotten = _ids_on(app, Shelf.FORGOTTEN, scope, memories)
     head = reading_head.result()
     wanted = [memory for memory in memories if memory.id not in forgotten]
     if not wanted:
         return []
     new = _write_new(app, scope, wanted)
-    checking_again = app.start(_forgotten, app, scope, new)
+    checking_again = app.start(_ids_on, app, Shelf.FORGOTTEN, scope, new)
     marking = app.start(due.mark, app, scope)
     try:
         _announce(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
@@ -90,14 +90,14 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
 def _write_new(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
     if len(memories) <= _FEW or any(memory.expires for memory in memories):
         return [m for m in memories if app.table.create(Shelf.MEMORY.key(scope, m.id), m, expires=m.expires)]
-    stored = {memory.id for memory in get_many(app, scope, (memory.id for memory in memories))}
+    stored = _ids_on(app, Shelf.MEMORY, scope, memories)
     new = [memory for memory in memories if memory.id not in stored]
     app.table.put_many((Shelf.MEMORY.key(scope, memory.id), memory) for memory in new)
     return new
 
 
-def _forgotten(app: App, scope: str, memories: Sequence[Memory]) -> set[str]:
-    return {key.name for key in app.table.get_many((Shelf.FORGOTTEN.key(scope, m.id) for m in memories), Record)}
+def _ids_on(app: App, shelf: Shelf, scope: str, memories: Sequence[Memory]) -> set[str]:
+    return {key.name for key in app.table.get_many((shelf.key(scope, m.id) for m in memories), Record)}
 
 
 def _announce(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Sequence[Memory] | None) -> None:

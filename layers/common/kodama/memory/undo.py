@@ -11,26 +11,29 @@ from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.ids import digest
 from kodama.memory.model import Memory
-from kodama.records import Record
+from kodama.records import FORMAT, Record, upgrade
 
 MINUTES = 10
 
 
 class Sealed(Record):
     box: str
+    format: int = 1
+    """Of the memory inside, which can be upgraded only once it is opened."""
 
 
 def seal(app: App, scope: str, memory: Memory) -> str:
     """Returns the key."""
     key = b32encode(secrets.token_bytes(10)).decode().lower()
     box = b64encode(_box(key).encrypt(memory.model_dump_json().encode())).decode()
-    app.table.put(_where(scope, key), Sealed(box=box), expires=app.now() + timedelta(minutes=MINUTES))
+    app.table.put(_where(scope, key), Sealed(box=box, format=FORMAT), expires=app.now() + timedelta(minutes=MINUTES))
     return key
 
 
 def unseal(app: App, scope: str, key: str) -> Memory | None:
-    sealed = app.table.get(_where(scope, key), Sealed)
-    return Memory.model_validate_json(_box(key).decrypt(b64decode(sealed.box))) if sealed else None
+    if not (sealed := app.table.get(_where(scope, key), Sealed)):
+        return None
+    return Memory.model_validate_json(upgrade(Shelf.MEMORY, _box(key).decrypt(b64decode(sealed.box)), sealed.format))
 
 
 def discard(app: App, scope: str, key: str) -> None:

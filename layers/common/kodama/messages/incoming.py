@@ -5,9 +5,16 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
 from kodama.ids import person_id, room_id
+
+VERSION = 1
+"""Raise it only for a change that older code would misread. `account` must keep its meaning, for erasure."""
+
+
+class NewerEvent(ValueError):
+    """A later release queued this event, so it goes to the dead letters until that release is back."""
 
 
 @dataclass(frozen=True)
@@ -93,18 +100,28 @@ class Incoming:
     """Slow tasks wait in a lane of their own, so they don't hold up the conversation."""
 
     def to_json(self) -> str:
+        # Version 1 is not written, because the first release fails on any field that it doesn't know.
+        fields = asdict(self) | ({"version": VERSION} if VERSION > 1 else {})
         # ASCII only, because SQS refuses control characters and lone surrogates.
-        return json.dumps(asdict(self), default=datetime.isoformat, separators=(",", ":"))
+        return json.dumps(fields, default=datetime.isoformat, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, body: str) -> Self:
         fields = json.loads(body)
+        if fields.get("version", 1) > VERSION:
+            raise NewerEvent
         ticket = fields.get("ticket")
         parts = {
             "kind": Kind(fields["kind"]),
-            "place": Place(**fields["place"]),
+            "place": _build(Place, fields["place"]),
             "time": datetime.fromisoformat(fields["time"]),
-            "attachments": tuple(Attachment(**attachment) for attachment in fields.get("attachments", ())),
-            "ticket": ticket and Ticket(**{**ticket, "expires": datetime.fromisoformat(ticket["expires"])}),
+            "attachments": tuple(_build(Attachment, attachment) for attachment in fields.get("attachments", ())),
+            "ticket": ticket and _build(Ticket, ticket | {"expires": datetime.fromisoformat(ticket["expires"])}),
         }
-        return cls(**{**fields, **parts})
+        incoming: Self = _build(cls, fields | parts)
+        return incoming
+
+
+def _build(kind: Any, fields: Mapping[str, Any]) -> Any:
+    """Fields that a later release added are ignored."""
+    return kind(**{name: value for name, value in fields.items() if name in kind.__dataclass_fields__})

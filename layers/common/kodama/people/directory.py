@@ -8,7 +8,7 @@ from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.ids import person_id
 from kodama.messages.incoming import Place
 from kodama.people.model import Person, Room
-from kodama.records import Record
+from kodama.records import Record, upgrade
 
 R = TypeVar("R", bound=Record)
 
@@ -25,14 +25,19 @@ def get_room(app: App, room: str) -> Room | None:
     return app.table.get(Shelf.ROOM.key(room), Room)
 
 
+def ids_on(app: App, roster: Roster) -> list[str]:
+    """With the people or rooms whose record is of a newer format, which `all_people` and `all_rooms` leave out."""
+    return [entry.id for entry in app.table.query(roster.partition, Listing)]
+
+
 def all_people(app: App) -> list[Person]:
-    keys = [Shelf.PERSON.key(entry.id) for entry in app.table.query(Roster.PEOPLE.partition, Listing)]
-    return sorted(app.table.get_many(keys, Person).values(), key=lambda person: (person.since, person.id))
+    found = app.table.get_many(map(Shelf.PERSON.key, ids_on(app, Roster.PEOPLE)), Person)
+    return sorted(found.values(), key=lambda person: (person.since, person.id))
 
 
 def all_rooms(app: App) -> list[Room]:
-    keys = [Shelf.ROOM.key(entry.id) for entry in app.table.query(Roster.ROOMS.partition, Listing)]
-    return sorted(app.table.get_many(keys, Room).values(), key=lambda room: room.id)
+    found = app.table.get_many(map(Shelf.ROOM.key, ids_on(app, Roster.ROOMS)), Room)
+    return sorted(found.values(), key=lambda room: room.id)
 
 
 def newcomer(app: App, account: str, locale: str = "") -> Person:
@@ -99,5 +104,6 @@ def keep_copy(app: App, owner: str, name: str, record: Record) -> None:
 
 
 def read_copy(app: App, owner: str, name: str, kind: type[R]) -> R | None:
+    """A copy's name starts with that of the shelf which holds the original. Raises NewerFormat."""
     stored = app.bucket.get(Folder.ACCESS.path(owner, f"{name}.json"))
-    return kind.model_validate_json(stored.body) if stored else None
+    return kind.model_validate_json(upgrade(name.partition("-")[0], stored.body, stored.format)) if stored else None

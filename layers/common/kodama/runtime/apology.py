@@ -11,6 +11,7 @@ from kodama.conversation.receipts import Receipt
 from kodama.conversation.talk import Talk
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming
+from kodama.records import NewerFormat
 from kodama.runtime.commit import hold
 from kodama.runtime.events import is_spoken_to
 from kodama.runtime.loading import as_heard, open_offline, open_visit
@@ -46,7 +47,7 @@ def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
 
 def _any_visit(app: App, incoming: Incoming, attempt: Attempt) -> Visit:
     for opening in (open_visit, open_offline):
-        with suppress(ServiceDown):
+        with suppress(ServiceDown, NewerFormat):
             return opening(app, incoming, attempt)
     return Visit(
         app, incoming, attempt, incoming.place, as_heard(app, incoming, None), False, None, Talk(), offline=True

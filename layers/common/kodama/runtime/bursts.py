@@ -6,6 +6,7 @@ from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.conversation.receipts import get_receipt
 from kodama.messages.incoming import Incoming
+from kodama.records import NewerFormat
 from kodama.runtime.events import is_talk
 
 _SHORT = 40
@@ -17,7 +18,7 @@ def joins(app: App, first: Incoming, next_body: str) -> bool:
         second = Incoming.from_json(next_body)
         # A redelivered message has had its answer, and gives no other.
         return is_burst(first, second) and get_receipt(app, second) is None
-    except (ValueError, KeyError, TypeError, TableDown):
+    except (ValueError, KeyError, TypeError, TableDown, NewerFormat):
         return False
 
 

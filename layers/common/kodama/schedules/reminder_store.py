@@ -50,7 +50,8 @@ def everything(app: App) -> tuple[list[Reminder], list[Listing]]:
     """Every reminder on the roster, and the roster's entries that have none."""
     listed = {_key(entry.scope, entry.id): entry for entry in app.table.query(Roster.REMINDERS.partition, Listing)}
     found = app.table.get_many(listed, Reminder)
-    return list(found.values()), [entry for key, entry in listed.items() if key not in found]
+    stored = found.keys() | app.table.get_many(listed.keys() - found.keys(), Record)  # Some may be of a newer format.
+    return list(found.values()), [entry for key, entry in listed.items() if key not in stored]
 
 
 def free_number(reminders: Iterable[Reminder]) -> int:

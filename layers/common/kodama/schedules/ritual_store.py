@@ -9,7 +9,7 @@ from kodama.aws.keys import Key, Roster, Shelf
 from kodama.aws.scheduler import OVERDUE_AFTER, SchedulerDown, parts_of, schedule_name
 from kodama.messages import incoming
 from kodama.messages.incoming import Incoming
-from kodama.people.directory import Listing, get_person
+from kodama.people.directory import Listing
 from kodama.people.model import Person
 from kodama.schedules.ritual import PERIODS, REVIEWS, Kind, Ritual
 
@@ -90,10 +90,11 @@ def sweep(app: App, restored: Iterable[str] = ()) -> None:
 
 
 def _standing(app: App, scope: str) -> list[Ritual]:
-    person, rituals = get_person(app, scope), rituals_in(app, [scope])
+    key = Shelf.PERSON.key(scope)
+    person, rituals = app.table.get_many([key], Person).get(key), rituals_in(app, [scope])
     if not rituals:
         app.table.delete(Roster.RITUALS.key(scope))
-        if rituals_in(app, [scope]):  # Turned on this very moment.
+        if any(app.table.items(Shelf.RITUAL.of(scope))):  # Turned on this very moment, or of a newer format.
             _enlist(app, scope)
     return list(filter(None, (_moved(app, ritual, person) for ritual in rituals))) if person else rituals
 

@@ -1,6 +1,6 @@
 """What an export holds. Each list names what is left out, so whatever is added to `aws.keys` is exported."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.inventory.rows import Archive, Row
@@ -27,17 +27,17 @@ def rooms_in(archive: Archive) -> list[Room]:
 def share_of(person: Person, archive: Archive) -> Archive:
     """Their private scopes whole, and of each room only what is theirs."""
     own = person.scopes
-    rows = [row for row in archive.rows if row.owner in own or _is_theirs(row, own)]
+    rows = [row for row in archive.rows if is_theirs(row, own)]
     theirs = Archive(rows)
     rooms = {row.owner for row in rows} | {room for one in people_in(theirs) for room in one.rooms}
     rows += [_as_seen_by(own, row) for row in archive.on(Shelf.ROOM) if row.owner in rooms]
-    return Archive(rows, [file for file in archive.files if file.owner in own], person.account)
+    return Archive(rows, [file for file in archive.files if file.owner in own], person.account, archive.unreadable)
 
 
-def _is_theirs(row: Row, own: Iterable[str]) -> bool:
+def is_theirs(row: Row, own: Collection[str]) -> bool:
     # A turn in a room holds replies, which may quote the others. The person's own words are among the memories.
     shared = not row.owner.startswith("p") and row.shelf not in (None, Shelf.TURN, Shelf.ROOM)
-    return shared and any(row.is_about(person) for person in own)
+    return row.owner in own or (shared and any(row.is_about(person) for person in own))
 
 
 def _as_seen_by(own: Iterable[str], row: Row) -> Row:

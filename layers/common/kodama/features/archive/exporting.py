@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import timedelta
 
 from pydantic import BaseModel
 
 from kodama.app import App
-from kodama.aws.keys import STACK, Shelf
+from kodama.aws.keys import STACK, Roster, Shelf
 from kodama.features.archive import contents
 from kodama.features.archive.readable import readable_pages
-from kodama.inventory.owners import realms_of, rows_of
+from kodama.inventory.owners import realms_in, rows_of
 from kodama.inventory.rows import Archive, File, Row
-from kodama.people.directory import all_people, all_rooms, get_person
+from kodama.people.directory import ids_on
 from kodama.people.model import Person
 from kodama.records import FORMAT
 from kodama.texts import Language
@@ -30,40 +31,51 @@ class Manifest(BaseModel):
     account: str
     items: int
     files: int
+    unreadable: tuple[str, ...] = ()
 
 
 def of_stack(app: App) -> Archive:
-    realms = (realm for room in all_rooms(app) for realm in realms_of(room))
-    owners = (STACK, *(person.id for person in all_people(app)), *realms)
-    return Archive(_rows(app, owners), _files(app, (f"{folder}/" for folder in contents.FOLDERS)))
+    owners = (STACK, *ids_on(app, Roster.PEOPLE), *realms_in(app, ids_on(app, Roster.ROOMS)))
+    return _gather(app, owners, (f"{folder}/" for folder in contents.FOLDERS), lambda _row: True)
 
 
 def of_person(app: App, person: Person) -> Archive:
-    accounts = filter(None, (get_person(app, scope) for scope in person.scopes))
-    visited = {room for account in accounts for room in account.rooms}
-    realms = (realm for room in all_rooms(app) if room.id in visited for realm in realms_of(room))
+    accounts = app.table.get_many(map(Shelf.PERSON.key, person.scopes), Person).values()
+    realms = realms_in(app, (room for account in accounts for room in account.rooms))
     folders = (folder.path(scope) for folder in contents.FOLDERS for scope in person.scopes)
-    return contents.share_of(person, Archive(_rows(app, (*person.scopes, *realms, STACK)), _files(app, folders)))
+    owners = (*person.scopes, *realms, STACK)
+    return contents.share_of(person, _gather(app, owners, folders, lambda row: contents.is_theirs(row, person.scopes)))
 
 
 def lay_out(archive: Archive, language: Language) -> dict[str, bytes]:
     """Each file's content by its path. The manifest is last, so that an export that was cut short has none."""
     rows = sorted(archive.rows, key=lambda row: (row.owner, row.key))
     files = sorted(archive.files, key=lambda file: file.path)
-    manifest = Manifest(format=FORMAT, account=archive.account, items=len(rows), files=len(files))
+    manifest = Manifest(
+        format=FORMAT, account=archive.account, items=len(rows), files=len(files), unreadable=archive.unreadable
+    )
     texts = {
-        **readable_pages(Archive(rows, files, archive.account), language),
+        **readable_pages(replace(archive, rows=rows, files=files), language),
         ITEMS: "".join(map(_line, rows)),
         FILES: "".join(map(_line, files)),
-        MANIFEST: manifest.model_dump_json(indent=2) + "\n",
+        MANIFEST: manifest.model_dump_json(indent=2, exclude_defaults=True) + "\n",
     }
     return {path: text.encode() for path, text in texts.items()}
 
 
-def _rows(app: App, owners: Iterable[str]) -> list[Row]:
+def _gather(app: App, owners: Iterable[str], folders: Iterable[str], is_wanted: Callable[[Row], bool]) -> Archive:
+    """Whatever is wanted but has to be left out is named in `unreadable`."""
     soon = (app.now() + _SHORT_LIVED).timestamp()
-    rows = (row for owner in dict.fromkeys(owners) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS))
-    return [_lasting(row) for row in rows if row.expires is None or row.expires > soon]
+    stored = (row for owner in dict.fromkeys(owners) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS))
+    rows, files = [_lasting(row) for row in stored if row.expires is None or row.expires > soon], _files(app, folders)
+    # Restore refuses whatever comes without its person or room.
+    records = {row.owner: row for row in rows if row.shelf in (Shelf.PERSON, Shelf.ROOM)}
+    rows = [row for row in rows if row.owner in records or not row.owner.startswith(("p", "r"))]
+    lost = {owner for owner, record in records.items() if not record.is_readable}
+    kept = {row.key: row for row in rows if row.is_readable and row.owner not in lost}
+    names = ["/".join(row.key) for row in rows if row.key not in kept and is_wanted(row)]
+    names += [file.path for file in files if file.owner in lost]
+    return Archive(list(kept.values()), [file for file in files if file.owner not in lost], "", tuple(sorted(names)))
 
 
 def _lasting(row: Row) -> Row:

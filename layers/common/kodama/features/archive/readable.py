@@ -43,6 +43,9 @@ class _Belongings:
 
 def readable_pages(archive: Archive, language: Language) -> dict[str, str]:
     pages, index = {}, [say(language, "archive.readme")]
+    if archive.unreadable:
+        index += [say(language, "archive.unreadable", count=len(archive.unreadable))]
+        index += [verbatim("\n".join(archive.unreadable))]
     for owner, belongings in _by_owner(archive, language).items():
         links = []
         for name, write in _PAGES.items():

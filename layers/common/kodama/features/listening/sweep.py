@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from kodama.app import App
 from kodama.features.listening import store
+from kodama.records import NewerFormat
 
 # A poll that is sent twice runs once, so erring early is harmless.
 _OVERDUE_AFTER = timedelta(minutes=3)
@@ -17,7 +18,10 @@ def sweep(app: App, restored: Iterable[str] = ()) -> int:
             store.enlist(app, kept.place)
     restarted = 0
     for place in store.listed(app):
-        listening = store.get_listening(app, place)
+        try:
+            listening = store.get_listening(app, place)
+        except NewerFormat:
+            continue
         if listening is None:
             store.stop(app, place)
         elif listening.due < app.now() - _OVERDUE_AFTER:
