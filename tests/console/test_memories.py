@@ -4,6 +4,7 @@ from io import BytesIO
 
 import pytest
 
+from kodama.actions.context import Caller, context_for
 from kodama.memory import store
 from kodama.pages.timeline import PAGE, Filter, browse
 
@@ -21,7 +22,7 @@ def upload(console, text=CHAT, **fields):
 def test_pages_hold_every_memory_once_even_when_times_are_equal(app, seeds):
     texts = {f"entry {number}" for number in range(PAGE + 5)}
     seeds.memories(*texts)
-    first, second, beyond = (browse(app, seeds.person, Filter(), page) for page in (1, 2, 99))
+    first, second, beyond = (browse(context_for(app, seeds.person, Caller.PAGE), Filter(), page) for page in (1, 2, 99))
     assert sorted(memory.text for memory in first.memories + second.memories) == sorted(texts)
     assert beyond.memories == second.memories
 
@@ -29,7 +30,7 @@ def test_pages_hold_every_memory_once_even_when_times_are_equal(app, seeds):
 def test_the_timeline_counts_months_in_the_persons_zone(app, seeds):
     seeds.memories("new year in Tokyo", time=datetime(2024, 12, 31, 16, tzinfo=UTC))
     seeds.memories("yesterday")
-    sheet = browse(app, seeds.person, Filter(month=(2025, 1)), 1)
+    sheet = browse(context_for(app, seeds.person, Caller.PAGE), Filter(month=(2025, 1)), 1)
     assert sheet.years == {2026: [0] * 5 + [1] + [0] * 6, 2025: [1] + [0] * 11}
     assert [memory.text for memory in sheet.memories] == ["new year in Tokyo"]
 

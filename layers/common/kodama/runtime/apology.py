@@ -11,6 +11,7 @@ from kodama.conversation import receipts
 from kodama.conversation.receipts import Receipt
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming
+from kodama.records import NewerFormat
 from kodama.runtime.commit import hold
 from kodama.runtime.loading import bare_context, is_spoken_to, load_context, load_offline
 
@@ -45,6 +46,6 @@ def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
 
 def _any_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
     for load in (load_context, load_offline):
-        with suppress(ServiceDown):
+        with suppress(ServiceDown, NewerFormat):
             return load(app, incoming, attempt)
     return bare_context(app, incoming, attempt, None)

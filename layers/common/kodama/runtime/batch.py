@@ -12,6 +12,7 @@ from kodama.aws.errors import TableDown
 from kodama.conversation.receipts import get_receipt
 from kodama.log import log_failure, logger
 from kodama.messages.incoming import ANSWER_LATER, Incoming
+from kodama.records import NewerFormat
 from kodama.runtime import pipeline
 from kodama.runtime.apology import give_up
 from kodama.runtime.loading import is_talk
@@ -102,7 +103,7 @@ def joins(app: App, first: Incoming, next_body: str) -> bool:
         second = Incoming.from_json(next_body)
         # A redelivered message has had its answer, and gives no other.
         return is_burst(first, second) and get_receipt(app, second) is None
-    except (ValueError, KeyError, TypeError, TableDown):
+    except (ValueError, KeyError, TypeError, TableDown, NewerFormat):
         return False
 
 

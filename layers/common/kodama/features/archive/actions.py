@@ -20,16 +20,16 @@ LINK_MINUTES = 15
 
 
 @action("archive.export", WRITES, private=True, unpaired=True)
-def export(ctx: Context) -> str:
-    """Returns a link to the zip file."""
-    packed, bucket = io.BytesIO(), ctx.app.bucket
+def export(ctx: Context) -> tuple[str, int]:
+    """Returns a link to the zip file, and how many items it names as unreadable."""
+    packed, bucket, archive = io.BytesIO(), ctx.app.bucket, exporting.of_person(ctx.app, ctx.person)
     with ZipFile(packed, "w", ZIP_DEFLATED) as bundle:
-        for name, content in exporting.lay_out(exporting.of_person(ctx.app, ctx.person), ctx.language).items():
+        for name, content in exporting.lay_out(archive, ctx.language).items():
             bundle.writestr(name, content)
     path = Folder.EXPORTS.path(ctx.person.id, "kodama-export.zip")
     bucket.put(path, packed.getvalue(), content_type="application/zip")
     bucket.purge(path, keep_current=True)
-    return bucket.link(path, seconds=LINK_MINUTES * 60)
+    return bucket.link(path, seconds=LINK_MINUTES * 60), len(archive.unreadable)
 
 
 @action("archive.erase", DESTROYS, private=True, unpaired=True)

@@ -22,7 +22,9 @@ _NO = {"cancel", "no", "いいえ", "やめる", "キャンセル"}
 
 
 def export(ctx: Context, _: str) -> Response:
-    link, lines = invoke(actions.export, ctx), [ctx.say("archive.exported", minutes=actions.LINK_MINUTES)]
+    link, unreadable = invoke(actions.export, ctx)
+    lines = [ctx.say("archive.exported", minutes=actions.LINK_MINUTES)]
+    lines += [ctx.say("archive.unreadable", count=unreadable)] if unreadable else []
     if urlsplit(link).netloc.endswith(".invalid"):
         lines.append(ctx.say("archive.local_link", who=shlex.quote(ctx.person.account.removeprefix("local:"))))
     # On its own, since a signed link nearly fills a message on Discord.
