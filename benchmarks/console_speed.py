@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from flask.testing import FlaskClient
 
 from kodama.app import App
-from kodama.memory import indexing, store
+from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
 from kodama.people.directory import meet
 from kodama_cli.console import Launch, make_console
@@ -40,7 +40,7 @@ def fill(app: App, count: int) -> None:
             for age, text in enumerate(texts)
         ),
     )
-    indexing.refresh(app, me)
+    index_upkeep.refresh(app, me)
 
 
 def timed(client: FlaskClient, method: str, *paths: str) -> dict[str, int]:

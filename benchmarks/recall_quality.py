@@ -19,7 +19,7 @@ from typing import Any
 
 from kodama.app import App
 from kodama.llm.meter import Meter
-from kodama.memory import indexing, recall, store
+from kodama.memory import index_upkeep, recall, store
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
 from kodama_cli.local.stack import LocalStack
@@ -43,7 +43,7 @@ def scores(app: App, entries: Path, k: int) -> Iterator[tuple[str, float]]:
         for row in said
     ]
     store.add(app, memories)
-    if not indexing.refresh(app, scope):
+    if not index_upkeep.refresh(app, scope):
         raise SystemExit("not every memory was embedded")
     indexes = recall.catch_up(app, [scope])
     for question in rows(entries.with_name(f"{scope}.questions.jsonl")):

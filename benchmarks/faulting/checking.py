@@ -97,8 +97,8 @@ class Check:
         if not event.joined:
             hidden = event.incoming and event.incoming.ticket and event.incoming.ticket.ephemeral
             excuse = Window.UNTOLD if hidden and event.delay else None
-            doomed = (one for one in self._world.sent if one.chat is sent.chat and self._is_doomed(one))
-            if event.delay and any((self._forgotten_at(one) or inf) > event.queued for one in doomed):
+            unwanted = (one for one in self._world.sent if one.chat is sent.chat and self._is_doomed(one))
+            if event.delay and any((self._forgotten_at(one) or inf) > event.queued for one in unwanted):
                 excuse = Window.WITHDRAWN
             self._require(False, "answered", f"event {event.number}", excuse)
             return

@@ -11,7 +11,7 @@ from functools import partialmethod
 from typing import Any
 from unittest.mock import patch
 
-from kodama.actions.result import Response
+from kodama.actions import Response
 from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.line.channel import LineChannel
 from kodama.chat.context import ChatContext

@@ -12,7 +12,7 @@ from kodama.chat.recording import memory_id
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.talk import choose, get_talk
 from kodama.forgetting import sweep as forgetting
-from kodama.life import store as life
+from kodama.life import store
 from kodama.messages.incoming import Place
 from kodama.people.directory import change_person
 from kodama_cli.local.clock import FakeClock
@@ -131,8 +131,8 @@ class World:
 
     def research(self, chat: Chat) -> None:
         """A tick, even if this hour has had one."""
-        life.switch(self.stack.app, chat.place.scope, chat.cast[-1], on=True)
-        life.change_life(self.stack.app, chat.place.scope, chat.cast[-1], lambda stored: stored.but(ticked=None))
+        store.switch(self.stack.app, chat.place.scope, chat.cast[-1], on=True)
+        store.change_life(self.stack.app, chat.place.scope, chat.cast[-1], lambda stored: stored.but(ticked=None))
         self._start_job("research", "hourly")
 
     def holds_text(self, chat: Chat) -> bool:

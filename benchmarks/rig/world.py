@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from flask import request
 
-from kodama.memory import indexing, store
+from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
@@ -77,7 +77,7 @@ class World(ExitStack):
             for n in range(memories)
         )
         if store.add(self.stack.app, past):
-            indexing.refresh(self.stack.app, user.scope)
+            index_upkeep.refresh(self.stack.app, user.scope)
         for command in commands:
             self.say(user, command)
         return user

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from kodama.ids import person_id
-from kodama.people.accounts import parse_account
+from kodama.people.model import parse_account
 from kodama.texts import LANGUAGES, Language, say
 
 if TYPE_CHECKING:
-    from kodama.actions.context import Context
+    from kodama.actions import Context
     from kodama.app import App
     from kodama_cli.target import Target
 
@@ -58,7 +58,7 @@ class Invocation:
 
     def context(self, account: str) -> "Context":
         """For an action on this person's behalf. Someone who is new is not stored."""
-        from kodama.actions.context import Caller, context_for
+        from kodama.actions import Caller, context_for
         from kodama.people.directory import get_person, newcomer
 
         person = get_person(self.app, person_id(account)) or newcomer(self.app, account, self.language)

@@ -1,7 +1,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from kodama.features.archive.markdown import quotation, verbatim
+from kodama.features.archive.readable import quotation, verbatim
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

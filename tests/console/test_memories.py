@@ -4,7 +4,7 @@ from io import BytesIO
 
 import pytest
 
-from kodama.actions.context import Caller, context_for
+from kodama.actions import Caller, context_for
 from kodama.memory import store
 from kodama.pages.timeline import PAGE, Filter, browse
 

@@ -55,7 +55,7 @@ GUARDS = {
         "answered once",
     ),
     "the count of forgettings": (
-        {"kodama.chat.summarising.guard": lambda *_: None},
+        {"kodama.chat.summary_job.guard": lambda *_: None},
         ("a summary, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
         "forgotten",
     ),

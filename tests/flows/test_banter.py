@@ -6,7 +6,7 @@ import pytest
 
 from kodama.channels.terminal import collect
 from kodama.conversation.talk import choose
-from kodama.features.listening import sleep_slots as waiting
+from kodama.features.listening import sleep_slots
 from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY
 from kodama.guard.care import care_message
 from kodama.llm.budget import PERSON_DAILY_TOKENS
@@ -92,7 +92,7 @@ def test_scheduler_breaks_the_chain_long_before_lambda_would(aki, stack):
 
 
 def test_with_no_budget_for_pauses_scheduler_keeps_the_pace(aki, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+    monkeypatch.setattr(sleep_slots, "STACK_SECONDS_A_DAY", 0)
     aki.say("/banter tea")
     assert lines_in(discord) == ["Line 1."]
     stack.advance(TO_THE_END)
@@ -131,7 +131,7 @@ def test_a_line_that_is_being_written_gives_way(aki, room, on_discord, discord, 
 
 
 def test_a_bot_neither_stops_it_nor_makes_it_longer(aki, room, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+    monkeypatch.setattr(sleep_slots, "STACK_SECONDS_A_DAY", 0)
     aki.say("/listen on", room)
     aki.say("/banter tea", room)
     discord.write(discord.add_user("A bot"), "/banter more", room.place, mention=True, bot=True)

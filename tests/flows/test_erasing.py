@@ -6,8 +6,8 @@ import pytest
 from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.conversation.talk import get_talk
-from kodama.forgetting import erasure as erasing
-from kodama.memory import indexing, store
+from kodama.forgetting import erasure
+from kodama.memory import index_upkeep, store
 from kodama.memory.forgettings import guard
 from kodama.people.directory import get_person, get_room
 from kodama.records import Record
@@ -30,7 +30,7 @@ def live_a_little(app, user, room):
     for draft in ("first zebra draft", "second zebra draft"):
         app.bucket.put(Folder.MISSIONS.path(user.scope, "mission.yaml"), f"mission: {draft}".encode())
     for scope in (user.scope, room.scope):
-        indexing.refresh(app, scope)
+        index_upkeep.refresh(app, scope)
 
 
 def erase(user):
@@ -86,7 +86,7 @@ def test_every_shelf_roster_and_folder_is_covered_even_what_has_expired(on_line,
     for folder in set(Folder) - {Folder.PERSONAS, Folder.PROMPTS}:
         app.bucket.put(folder.path(aki.scope, "extra"), b"zebra")
         app.bucket.delete(folder.path(aki.scope, "extra"))
-    erasing.erase_person(app, get_person(app, aki.scope))
+    erasure.erase_person(app, get_person(app, aki.scope))
     assert "zebra" not in stored()
 
 
@@ -227,6 +227,6 @@ def test_a_room_loses_their_page_facts_and_summaries_and_nobody_elses(on_discord
         aki.say(f"My zebra ran {number} miles today.", room)
     aki.say("/note a private giraffe")
     assert all(trace in stored() for trace in ("They spoke of", "Fond of a zebra"))
-    erasing.erase_from_room(app, aki.person_id, room.scope)
+    erasure.erase_from_room(app, aki.person_id, room.scope)
     left = stored()
     assert ("zebra" in left, "cactus on my desk" in left, "giraffe" in left) == (False, True, True)

@@ -6,11 +6,10 @@ from itertools import pairwise
 import pytest
 
 from kodama.aws.keys import Roster
-from kodama.channels.discord import permissions
+from kodama.channels.discord import places
 from kodama.conversation.talk import choose
-from kodama.features.listening import commands, store
-from kodama.features.listening import sleep_slots as waiting
-from kodama.features.listening.sweep import sweep
+from kodama.features.listening import commands, sleep_slots, store
+from kodama.features.listening.tasks import sweep
 from kodama.memory.store import everything
 from kodama.people.directory import change_person, change_room
 from kodama.texts import say
@@ -39,7 +38,7 @@ def room(on_discord, aki, app):
 @pytest.fixture
 def slow(monkeypatch):
     """With no budget for fast polling."""
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+    monkeypatch.setattr(sleep_slots, "STACK_SECONDS_A_DAY", 0)
 
 
 @pytest.fixture
@@ -157,7 +156,7 @@ def test_polling_is_fast_for_a_while_after_someone_speaks_and_then_once_a_minute
 
 
 def test_fast_polling_stops_at_the_days_budget(polls, aki, room, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "CONVERSATION_SECONDS_A_DAY", 60)
+    monkeypatch.setattr(sleep_slots, "CONVERSATION_SECONDS_A_DAY", 60)
     aki.say("/listen on", room)
     for _ in range(4):
         discord.write(aki.id, "still chatting", room.place)
@@ -271,9 +270,7 @@ def test_nothing_is_lost_while_discord_is_down(listening, aki, discord, stack):
     assert listening.heard().text == "An answer."
 
 
-@pytest.mark.parametrize(
-    "denied", [permissions.VIEW_CHANNEL, permissions.READ_MESSAGE_HISTORY, permissions.SEND_MESSAGES]
-)
+@pytest.mark.parametrize("denied", [places.VIEW_CHANNEL, places.READ_MESSAGE_HISTORY, places.SEND_MESSAGES])
 def test_a_missing_permission_is_explained(on_discord, aki, lane_schedules, denied):
     room = on_discord.room(by=aki, denied_to_bot=denied)
     assert aki.say("/listen on", room).text == say("en", "listening.no_permission")

@@ -11,7 +11,7 @@ from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import notice
 from kodama.people.directory import change_person, get_person
 from kodama.runtime import routes
-from kodama.schedules import ritual_store as schedule
+from kodama.schedules import ritual_store
 
 pytestmark = pytest.mark.usefixtures("no_jobs")
 
@@ -188,12 +188,12 @@ def test_months_of_late_and_repeated_firings_never_break_the_manners(on_discord,
     wrote(aki, "I always walk when I can.", days_ago=30)
     arrivals, outcomes, end = [], Counter(), app.now() + timedelta(days=63)
     while app.now() < end:
-        ritual = min(schedule.rituals_in(app, [aki.scope]), key=lambda it: it.due)
+        ritual = min(ritual_store.rituals_in(app, [aki.scope]), key=lambda it: it.due)
         clock.set(max(app.now(), ritual.due + timedelta(minutes=random.choice([0, 0, 0, 45, 200]))))
         if ritual.kind == "weekly":
             wrote(aki, f"Walked to the harbour on {app.now():%d %B}.")
         if random.random() < 0.3:
-            app.queue.send(schedule.task_of(ritual))
+            app.queue.send(ritual_store.task_of(ritual))
         stack.fire_due()
         stack.drain()
         bubbles = aki.heard().bubbles

@@ -10,7 +10,7 @@ from kodama.channels.terminal import collect
 from kodama.features.reminders.sweep import Repairs, sweep
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.schedules import reminder_store as store
-from kodama.schedules.reminder_firings import firings_of
+from kodama.schedules.reminder_store import firings_of
 from kodama_cli.local.stack import Killed
 
 ME = Place("terminal", "local:me", private=True)

@@ -8,7 +8,7 @@ from kodama.memory import store
 from kodama.memory.mission import Mission
 from kodama.memory.missions import read_mission, save_mission
 from kodama.memory.reviews import latest_reviews
-from kodama.schedules import ritual_store as schedule
+from kodama.schedules import ritual_store
 from kodama_cli.standins.model import out_of_credit
 
 pytestmark = pytest.mark.usefixtures("no_jobs")
@@ -217,16 +217,16 @@ def test_changing_zone_keeps_the_time_of_day(aki, app):
 
 def test_the_sweep_mends_lost_and_orphaned_schedules(aki, stack, app, clock):
     aki.say("/rituals question 13:00")
-    scheduler, ritual = app.scheduler, schedule.get_ritual(app, aki.scope, "question")
+    scheduler, ritual = app.scheduler, ritual_store.get_ritual(app, aki.scope, "question")
     wanted = scheduler.names()
     scheduler.delete_all(aki.scope)
-    schedule.arm(app, ritual.but(kind="memory"))
-    schedule.sweep(stack.app_of("summarize"))
+    ritual_store.arm(app, ritual.but(kind="memory"))
+    ritual_store.sweep(stack.app_of("summarize"))
     assert scheduler.names() == wanted
 
     scheduler.delete_all(aki.scope)
     clock.advance(3 * AN_HOUR)
-    schedule.sweep(stack.app_of("summarize"))
+    ritual_store.sweep(stack.app_of("summarize"))
     stack.drain()
     assert len(aki.heard().bubbles) == 1
     assert scheduler.names() == [f"{aki.scope}-w-question-20260611T040000"]

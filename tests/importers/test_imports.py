@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from kodama.features.imports import actions as imports
+from kodama.features.imports import actions
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
 from kodama.forgetting.sweep import forget
@@ -24,7 +24,7 @@ SUNDAY = "\n2024/11/03(日)\n8:00\tYui\tsore legs\n8:01\tKen\tsame\n"
 
 def upload(app, text, name="chat.txt", me="Yui", **options):
     given = Options(me=(me,))
-    return imports.import_sources(app, ACCOUNT, name, read_upload(name, text.encode(), given), given, **options)
+    return actions.import_sources(app, ACCOUNT, name, read_upload(name, text.encode(), given), given, **options)
 
 
 def stored(app):
@@ -66,36 +66,36 @@ def test_a_dry_run_and_a_broken_file_store_nothing(app):
     assert upload(app, SATURDAY, dry_run=True).added == 3
     with pytest.raises(Problem):
         upload(app, SATURDAY + "9:99\tYui\tlate")
-    assert (stored(app), imports.list_imports(app, ACCOUNT), directory.all_people(app)) == ([], [], [])
+    assert (stored(app), actions.list_imports(app, ACCOUNT), directory.all_people(app)) == ([], [], [])
 
 
 def test_an_interrupted_import_carries_on(app, monkeypatch):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(imports, "_BATCH", 2)
+    monkeypatch.setattr(actions, "_BATCH", 2)
     arguments = (app, ACCOUNT, "diary.csv", read_path(SAMPLES / "diary.csv", Options()), Options())
     with pytest.raises(KeyboardInterrupt):
-        imports.import_sources(*arguments, progress=interrupt)
-    assert [(record.finished, count) for record, count in imports.list_imports(app, ACCOUNT)] == [(False, 2)]
-    assert imports.import_sources(*arguments).added == 1
-    assert [(record.finished, count) for record, count in imports.list_imports(app, ACCOUNT)] == [(True, 3)]
+        actions.import_sources(*arguments, progress=interrupt)
+    assert [(record.finished, count) for record, count in actions.list_imports(app, ACCOUNT)] == [(False, 2)]
+    assert actions.import_sources(*arguments).added == 1
+    assert [(record.finished, count) for record, count in actions.list_imports(app, ACCOUNT)] == [(True, 3)]
 
 
 def test_undo_removes_one_import_and_allows_it_again(app):
     upload(app, SATURDAY)
     later = upload(app, SATURDAY + SUNDAY)
-    assert imports.undo_import(app, ACCOUNT, later.id) == 2
+    assert actions.undo_import(app, ACCOUNT, later.id) == 2
     assert len(stored(app)) == 3
     with pytest.raises(Problem, match="no import"):
-        imports.undo_import(app, ACCOUNT, later.id)
+        actions.undo_import(app, ACCOUNT, later.id)
     assert upload(app, SATURDAY + SUNDAY).added == 2
 
 
 def test_a_forgotten_memory_does_not_come_back(app):
     report = upload(app, SUNDAY)
     forget(app, SCOPE, [stored(app)[0].id])
-    imports.undo_import(app, ACCOUNT, report.id)
+    actions.undo_import(app, ACCOUNT, report.id)
     assert upload(app, SUNDAY, dry_run=True).added == upload(app, SUNDAY).added == 1
     assert [memory.text for memory in stored(app)] == ["same"]
 

@@ -3,8 +3,13 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.actions.context import Attempt
-from kodama.features.listening.sleep_slots import CONVERSATION_SECONDS_A_DAY, SEATS, STACK_SECONDS_A_DAY, leave_to_wait
+from kodama.actions import Attempt
+from kodama.features.listening.sleep_slots import (
+    CONVERSATION_SECONDS_A_DAY,
+    SLOTS,
+    STACK_SECONDS_A_DAY,
+    reserve_sleep_slot,
+)
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.runtime.loading import load_context
 from kodama_cli.local.deliveries import sources_of
@@ -14,7 +19,9 @@ from kodama_cli.local.deliveries import sources_of
 def asking(app):
     def ask(room, seconds=10, *, alone=True):
         task = Incoming("task", Kind.TASK, Place("discord", room, private=False), app.now())
-        return leave_to_wait(load_context(app, task, Attempt(app.now() + timedelta(seconds=90), alone=alone)), seconds)
+        return reserve_sleep_slot(
+            load_context(app, task, Attempt(app.now() + timedelta(seconds=90), alone=alone)), seconds
+        )
 
     return ask
 
@@ -38,7 +45,7 @@ def test_waiting_takes_at_most_half_of_the_reply_functions_places(stack, asking,
     places = next(source.concurrency for source in sources_of(stack.template) if source.arn)
     with ExitStack() as waiting:
         granted = [waiting.enter_context(asking(str(room))) for room in range(places)]
-    assert sum(granted) == SEATS <= places / 2
+    assert sum(granted) == SLOTS <= places / 2
     assert waits("a")
 
 

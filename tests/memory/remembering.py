@@ -4,7 +4,7 @@ from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from kodama.memory import index_file, loading, recall
+from kodama.memory import index_file, index_loader, recall
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
 
@@ -38,7 +38,7 @@ def recalled(app, text, **options):
 
 def published(app):
     """Every version of the index in S3."""
-    versions = app.bucket.versions(loading.path_of(ME))
+    versions = app.bucket.versions(index_loader.path_of(ME))
     return [index_file.from_bytes(app.bucket.get(one.path, version=one.version).body) for one in versions]
 
 

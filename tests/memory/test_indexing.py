@@ -5,7 +5,7 @@ import pytest
 
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
-from kodama.memory import due, indexing, publishing, recall, store
+from kodama.memory import index_publisher, index_upkeep, indexes_due, recall, store
 from tests.memory.remembering import ME, NOW, before, calls, diary, hits, published, recalled, said
 
 SENSES = (("cat", "kitten"), ("tax", "money"), ("run", "jog"), ("rain", "storm"))
@@ -49,14 +49,14 @@ def test_a_warm_container_finds_by_meaning_what_another_has_embedded(stack, app)
     warm = stack.app_of("reply")
     assert by_meaning(warm, "cat") == []
 
-    assert indexing.refresh(stack.app_of("summarize"), ME)
+    assert index_upkeep.refresh(stack.app_of("summarize"), ME)
     assert by_meaning(warm, "cat") == ["a kitten moved in"]
     assert by_meaning(warm, "rain") == []
 
 
 def test_a_memory_with_no_vector_yet_competes_fairly(app):
     store.add(app, diary("the cat slept", "a kitten moved in", "paid my tax", "went for a jog"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     store.add(app, [said("the cat ate", 0)])
     first, second, _ = hits(app, "cat", vector=sense_of("cat"))
     assert first.memory.text == "the cat ate"
@@ -65,39 +65,39 @@ def test_a_memory_with_no_vector_yet_competes_fairly(app):
 
 def test_only_new_words_are_embedded_again(stack, app, embedder):
     store.add(app, diary("cat", "tax"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     store.change(app, ME, "cat", lambda memory: memory.but(pinned=True))
     store.change(app, ME, "tax", lambda memory: memory.but(text="rain"))
     store.reindex(app, ME)
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     assert embedder.texts == ["tax", "cat", "rain"]
 
     with calls(stack) as made:
-        indexing.refresh(app, ME)
+        index_upkeep.refresh(app, ME)
     assert not {"PutObject", "PutItem"} & set(made)
 
 
 def test_a_vector_of_words_that_were_edited_meanwhile_is_dropped(stack, app):
     store.add(app, diary("kitten", "tax", "jog"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     store.add(app, [said("storm")])
-    publishing.publish(app, ME)
+    index_publisher.publish(app, ME)
 
     def edit():
         store.change(stack.app_of("reply"), ME, "storm", lambda memory: memory.but(text="sunny"))
 
     with before(stack, "PutObject", edit):
-        indexing.refresh(app, ME)
+        index_upkeep.refresh(app, ME)
     assert by_meaning(app, "rain") == []
 
 
 def test_another_model_embeds_everything_again_and_never_meets_the_old_vectors(stack, app):
     store.add(app, diary("a kitten moved in", "paid my tax", "went for a jog"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     app.secrets.write(app.secrets.read() | {"KODAMA_EMBEDDING_MODEL": "second"})
     assert by_meaning(app, "cat") == []
 
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     assert by_meaning(app, "cat") == ["a kitten moved in"]
     assert [(index.vectors.model, len(index.vectors.rows)) for index in published(app)] == [("second", 3)]
 
@@ -107,36 +107,36 @@ def test_a_model_failure_keeps_what_was_paid_for_and_the_rest_follows_later(app,
     store.add(app, [said(f"entry {number}") for number in range(150)])
     clock.advance(timedelta(hours=1))
     embedder.failures = [None, failure]
-    indexing.refresh_due(app)
+    index_upkeep.refresh_due(app)
     assert [(len(index), len(index.vectors.rows)) for index in published(app)] == [(150, 100)]
 
     clock.advance(timedelta(hours=1))
-    indexing.refresh_due(app)
-    assert (len(embedder.texts), due.marks(app)) == (150, {})
+    index_upkeep.refresh_due(app)
+    assert (len(embedder.texts), indexes_due.marks(app)) == (150, {})
 
 
 def test_a_text_too_long_for_the_model_does_not_block_the_others(app, embedder):
     store.add(app, diary("cat", "tax " * 100))
     embedder.failures = [ModelRejected("request")]
-    assert indexing.refresh(app, ME)
+    assert index_upkeep.refresh(app, ME)
 
 
 def test_past_its_deadline_a_refresh_publishes_but_embeds_nothing(app, embedder):
     store.add(app, diary("cat"))
-    assert not indexing.refresh(app, ME, deadline=NOW)
+    assert not index_upkeep.refresh(app, ME, deadline=NOW)
     assert (embedder.texts, len(published(app))) == ([], 1)
 
 
 def test_many_writes_in_an_hour_make_one_mark_and_none_is_missed(stack, app, clock, embedder):
     store.add(app, [said("cat")])
-    indexing.refresh_due(app)
+    index_upkeep.refresh_due(app)
     with calls(stack) as made:
         store.add(app, [said("tax")])
     assert made.count("PutItem") == 2
 
     clock.advance(timedelta(hours=1))
-    indexing.refresh_due(app)
-    assert (embedder.texts, due.marks(app)) == (["cat", "tax"], {})
+    index_upkeep.refresh_due(app)
+    assert (embedder.texts, indexes_due.marks(app)) == (["cat", "tax"], {})
 
 
 def test_a_query_goes_without_a_vector_when_the_model_fails(app, embedder):

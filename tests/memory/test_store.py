@@ -6,7 +6,7 @@ import pytest
 
 from kodama.aws.errors import BucketDown, TableDown
 from kodama.aws.keys import Folder, Shelf
-from kodama.memory import cache, changes, indexing, loading, recall, store
+from kodama.memory import cache, changes, index_loader, index_upkeep, recall, store
 from kodama.memory.postings import term_hash
 from kodama.records import Record
 from tests.memory.remembering import ME, NOW, before, calls, diary, published, recalled, said, watching
@@ -95,8 +95,8 @@ def test_a_slow_writer_does_not_put_its_older_text_in_its_index(stack, app):
 
 def test_neither_the_log_nor_the_index_holds_readable_text(app):
     store.add(app, [said("secret 秘密", id="m1", speaker="Mika")])
-    indexing.refresh(app, ME)
-    stored = app.bucket.get(loading.path_of(ME)).body + str(list(app.table.items(Shelf.LOG.of(ME)))).encode()
+    index_upkeep.refresh(app, ME)
+    stored = app.bucket.get(index_loader.path_of(ME)).body + str(list(app.table.items(Shelf.LOG.of(ME)))).encode()
     assert b"m1" in stored
     assert not [word for word in ("secret", "秘密", "Mika", "mika") if word.encode() in stored]
 
@@ -113,7 +113,7 @@ def test_a_warm_recall_after_a_write_is_two_requests_at_any_size(stack, app, siz
 
 def test_a_cold_container_loads_the_index_and_reads_only_what_came_after(stack, app):
     store.add(app, filler(20))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     store.add(app, [said("piano")])
     with calls(stack) as made:
         assert len(recall.catch_up(stack.app_of("reply"), [ME])[ME]) == 21
@@ -124,7 +124,7 @@ def test_a_container_far_behind_downloads_the_index_instead_of_reading_every_mem
     warm = stack.app_of("reply")
     recall.catch_up(warm, [ME])
     store.add(app, filler(1001))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     with calls(stack) as made:
         assert len(recall.catch_up(warm, [ME])[ME]) == 1001
     assert "BatchGetItem" not in made
@@ -135,11 +135,11 @@ def test_a_container_far_behind_downloads_the_index_instead_of_reading_every_mem
 )
 def test_a_damaged_index_is_rebuilt_and_replaced(stack, app, damage):
     store.add(app, diary("piano", "violin"))
-    indexing.refresh(app, ME)
-    app.bucket.put(loading.path_of(ME), damage(app.bucket.get(loading.path_of(ME)).body))
+    index_upkeep.refresh(app, ME)
+    app.bucket.put(index_loader.path_of(ME), damage(app.bucket.get(index_loader.path_of(ME)).body))
 
     assert recalled(stack.app_of("reply"), "piano") == ["piano"]
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     assert [len(index) for index in published(app)] == [2]
 
 
@@ -157,7 +157,7 @@ def test_a_warm_container_notices_that_the_scope_was_erased_and_written_again(st
 
 def test_memories_written_behind_the_log_are_found_after_reindexing(app):
     store.add(app, [said("piano")])
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     app.table.put(Shelf.MEMORY.key(ME, "violin"), said("violin", 5))
     store.reindex(app, ME)
     assert recalled(app, "violin") == ["violin"]
@@ -166,13 +166,13 @@ def test_memories_written_behind_the_log_are_found_after_reindexing(app):
 def test_an_index_published_during_an_erasure_does_not_outlive_it(stack, app):
     store.add(app, [said("piano")])
     with before(stack, "PutObject", lambda: erase(app)):
-        indexing.refresh(stack.app_of("summarize"), ME)
+        index_upkeep.refresh(stack.app_of("summarize"), ME)
     assert published(app) == []
 
 
 def test_recall_answers_while_s3_is_down(stack, app):
     store.add(app, diary("piano", "violin"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     with watching(stack, s3_is_down):
         assert recalled(stack.app_of("reply"), "piano") == ["piano"]
 
@@ -189,11 +189,11 @@ def edit_piano(app):
 @pytest.mark.parametrize("published_before", [[], ["violin"], ["violin", "piano"]])
 def test_old_text_is_in_no_version_even_with_a_publisher_that_had_read_it(stack, app, clear_out, published_before):
     store.add(app, map(said, published_before))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     store.add(app, [said(text) for text in ("violin", "piano") if text not in published_before] or [said("drums")])
 
     with before(stack, "PutObject", lambda: clear_out(stack.app_of("reply"))):
-        indexing.refresh(stack.app_of("summarize"), ME)
+        index_upkeep.refresh(stack.app_of("summarize"), ME)
 
     (index,) = published(app)
     assert holds(index, "violin")
@@ -202,24 +202,24 @@ def test_old_text_is_in_no_version_even_with_a_publisher_that_had_read_it(stack,
 
 def test_the_hourly_job_finishes_a_removal_that_s3_interrupted(stack, app):
     store.add(app, diary("violin", "piano"))
-    indexing.refresh(app, ME)
+    index_upkeep.refresh(app, ME)
     with watching(stack, s3_is_down), pytest.raises(BucketDown):
         remove_piano(app)
     assert recalled(app, "piano") == []
 
-    indexing.refresh_due(stack.app_of("summarize"))
+    index_upkeep.refresh_due(stack.app_of("summarize"))
     assert [holds(index, "piano") for index in published(app)] == [False]
 
 
 def test_an_expired_memory_leaves_recall_the_table_and_the_index(app, clock):
     store.add(app, [said("piano", expires=NOW + timedelta(3)), said("violin", 5)])
     clock.advance(timedelta(hours=2))
-    indexing.refresh_due(app)
+    index_upkeep.refresh_due(app)
     assert recalled(app, "piano") == ["piano"]
 
     clock.advance(timedelta(3))
     assert (recalled(app, "piano"), store.get(app, ME, "piano")) == ([], None)
-    indexing.refresh_due(app)
+    index_upkeep.refresh_due(app)
     assert [holds(index, "piano") for index in published(app)] == [False]
 
 

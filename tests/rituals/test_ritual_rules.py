@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.features.rituals.question import pick_category, pick_question
+from kodama.features.rituals.daily import pick_category, pick_question
 from kodama.features.rituals.timing import DAYS, USUAL, read_timing, rule_for
 from kodama.memory.mission import Mission, Voice
-from kodama.memory.proposal import Proposal
+from kodama.memory.reviews import Proposal
 from kodama.messages.incoming import Place
 from kodama.schedules.ritual import Ritual, first_after
 from kodama.texts import Problem

@@ -6,8 +6,7 @@ from contextlib import suppress
 from kodama.messages.incoming import Incoming
 from kodama.webhook import discord as discord_webhook
 from kodama.webhook import line as line_webhook
-from kodama.webhook.http import Malformed
-from kodama.webhook.payload import parse
+from kodama.webhook.http import Malformed, parse
 
 JUNK = [None, True, -1, 1.5, float("nan"), 10**400, "", "\ud800", "²", "x" * 300, [], [None], [{}], {}, {"type": []}]
 

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from kodama.features.archive.exporting import FILES, ITEMS, MANIFEST, Manifest
+from kodama.features.archive.export import FILES, ITEMS, MANIFEST, Manifest
 from kodama.inventory.rows import Archive, File, Row
 from kodama.records import NewerFormat, check_format
 from kodama.texts import Language, Problem

@@ -8,19 +8,19 @@ from kodama.aws.keys import Folder, Shelf
 from kodama.conversation.talk import choose
 from kodama.features.archive import contents
 from kodama.features.health.tasks import owners
-from kodama.features.listening import sweep as listening
+from kodama.features.listening import tasks
 from kodama.features.reminders import sweep as reminders
 from kodama.forgetting.tombstones import key_of
 from kodama.ids import person_id
 from kodama.inventory.owners import rows_of
 from kodama.inventory.rows import Archive, File, Row
 from kodama.life.vault.store import Vault
-from kodama.memory import publishing, store
+from kodama.memory import index_publisher, store
 from kodama.messages.incoming import Place
 from kodama.people.directory import all_people, change_room, save_person
 from kodama.people.model import Person, Room
 from kodama.records import check_format
-from kodama.schedules import ritual_store as rituals
+from kodama.schedules import ritual_store
 from kodama.texts import Problem
 from kodama_cli.archive.moving import moved
 from kodama_cli.archive.sifting import erased_since, sifted
@@ -125,10 +125,10 @@ def _rebuild(app: App, archive: Archive) -> None:
             choose(app, place)
     for scope in {row.owner for row in archive.on(Shelf.MEMORY)}:
         store.reindex(app, scope)
-        publishing.publish(app, scope)
+        index_publisher.publish(app, scope)
     reminders.sweep(app, {row.owner for row in archive.on(Shelf.REMINDER)})
-    rituals.sweep(app, {row.owner for row in archive.on(Shelf.RITUAL)})
-    listening.sweep(app, {row.owner for row in archive.on(Shelf.LISTENING)})
+    ritual_store.sweep(app, {row.owner for row in archive.on(Shelf.RITUAL)})
+    tasks.sweep(app, {row.owner for row in archive.on(Shelf.LISTENING)})
     for scope, character in {(f.owner, f.name.partition("/")[0]) for f in archive.files if f.folder is Folder.VAULTS}:
         Vault(app, scope, character).refresh()
 

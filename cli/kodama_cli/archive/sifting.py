@@ -8,7 +8,7 @@ from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
 from kodama.conversation.talk import Talk
 from kodama.features.archive.contents import people_in, rooms_in
-from kodama.forgetting.sweep import Doomed
+from kodama.forgetting.sweep import ForgetFilter
 from kodama.forgetting.tombstones import tombstones
 from kodama.inventory.owners import realms_of
 from kodama.inventory.rows import Archive, Row
@@ -34,7 +34,7 @@ def sifted(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archi
 
     gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or _has_changed(row, here)]
     reach = _reach_of_scopes(archive)
-    doomed = _reached_by(gone, reach)
+    unwanted = _reached_by(gone, reach)
     swept = {owner for scope in _swept_since(archive, here) for owner in reach.get(scope, (scope,))}
 
     def stays(row: Row) -> bool:
@@ -42,14 +42,14 @@ def sifted(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archi
             return False  # That forgetting was undone, or happened elsewhere.
         if row.owner in swept and row.shelf in _WRITTEN_FROM_TALK:
             return False
-        if row.shelf in _THE_RECORD or row.owner not in doomed:
+        if row.shelf in _THE_RECORD or row.owner not in unwanted:
             return True
         strings = _strings(row.data)
-        return row.shelf not in _CUMULATIVE and not doomed[row.owner].touches(strings, *strings)
+        return row.shelf not in _CUMULATIVE and not unwanted[row.owner].touches(strings, *strings)
 
-    unwanted = {row.key for row in gone}
-    rows = [row for row in archive.rows if row.key not in unwanted and not is_erased(row) and stays(row)]
-    changed = swept | doomed.keys()
+    gone_keys = {row.key for row in gone}
+    rows = [row for row in archive.rows if row.key not in gone_keys and not is_erased(row) and stays(row)]
+    changed = swept | unwanted.keys()
     files = [
         f for f in archive.files if f.owner not in erased and not (f.folder is Folder.VAULTS and f.owner in changed)
     ]
@@ -85,13 +85,13 @@ def _reach_of_scopes(archive: Archive) -> dict[str, tuple[str, ...]]:
     return people | {room.id: realms_of(room) for room in rooms_in(archive)}
 
 
-def _reached_by(gone: list[Row], reach: Mapping[str, tuple[str, ...]]) -> dict[str, Doomed]:
+def _reached_by(gone: list[Row], reach: Mapping[str, tuple[str, ...]]) -> dict[str, ForgetFilter]:
     """For each owner, the memories that are gone and that something of theirs may have been written from."""
     reached: dict[str, list[Memory]] = defaultdict(list)
     for row in gone:
         for owner in reach.get(row.owner, (row.owner,)):
             reached[owner].append(Memory.model_validate(row.data))
-    return {owner: Doomed.of((memory.id for memory in memories), memories) for owner, memories in reached.items()}
+    return {owner: ForgetFilter.of((memory.id for memory in memories), memories) for owner, memories in reached.items()}
 
 
 def _strings(value: object) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from kodama.aws.keys import Shelf
-from kodama.features.archive import exporting
+from kodama.features.archive import export
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.texts import Problem, say
@@ -30,12 +30,12 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
     check_destination(folder, replace=replace)
     app = invocation.app
     if who is None:
-        archive = exporting.of_stack(app)
+        archive = export.of_stack(app)
     elif person := get_person(app, person_id(account_of(who))):
-        archive = exporting.of_person(app, person)
+        archive = export.of_person(app, person)
     else:
         raise Problem("owner.no_person", who=who)
-    write_export(folder, exporting.lay_out(archive, invocation.language))
+    write_export(folder, export.lay_out(archive, invocation.language))
     report = {
         "path": str(folder),
         "people": len(archive.on(Shelf.PERSON)),

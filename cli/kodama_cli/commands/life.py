@@ -4,9 +4,8 @@ from contextlib import ExitStack
 
 import click
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Caller, context_for
-from kodama.chat import life_lines as showing
+from kodama.actions import Caller, context_for, invoke
+from kodama.chat import life_lines
 from kodama.chat.tools.web_search import has_search
 from kodama.clipping import quoted
 from kodama.features.research.actions import read_note
@@ -122,7 +121,7 @@ def _log_row(line: Thought) -> dict[str, object]:
 def _lines(view: LifeView, person: Person, language: Language) -> list[str]:
     lines = [say(language, "life.is_on" if view.life.on else "life.is_off", name=view.character)]
     if want := view.life.want:
-        lines += showing.want_lines(want, language)
+        lines += life_lines.want_lines(want, language)
         lines.append(say(language, "life.cites", kind=want.stimulus.kind, ref=want.stimulus.ref))
     if view.interests:
         lines.append(say(language, "life.interests", words=", ".join(interest.word for interest in view.interests)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from kodama.actions.action import invoke
+from kodama.actions import invoke
 from kodama.actions.memories import search_memories
 from kodama.features.memories import actions
 from kodama.ids import person_id

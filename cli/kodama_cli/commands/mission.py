@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Caller, context_for
+from kodama.actions import Caller, context_for, invoke
 from kodama.features.mission import actions
 from kodama.memory.mission import LONGEST, Mission
 from kodama.memory.missions import parse_file

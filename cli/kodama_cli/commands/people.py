@@ -2,15 +2,13 @@
 
 import click
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Caller, context_for
+from kodama.actions import Caller, context_for, invoke
 from kodama.app import App
 from kodama.features.account import actions
 from kodama.features.archive.actions import erase
 from kodama.ids import person_id
-from kodama.people.access import is_member
 from kodama.people.directory import all_people, get_person, meet, newcomer
-from kodama.people.model import Person
+from kodama.people.model import Person, is_member
 from kodama.records import NewerFormat
 from kodama.texts import Problem, say
 from kodama_cli.dialogs import confirm, print_table

@@ -13,7 +13,7 @@ from kodama.people.directory import all_people
 from kodama.personas import edits
 from kodama.personas.library import PersonaLibrary
 from kodama.schedules import reminder_store as reminders
-from kodama.schedules.reminder_firings import firings_of
+from kodama.schedules.reminder_store import firings_of
 from kodama.schedules.ritual_store import rituals_in, task_of
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding, found

@@ -62,7 +62,7 @@ def _on_tables(operation: str, request: Mapping[str, Any]) -> list[tuple[str, st
 def _on_bucket(operation: str, request: Mapping[str, Any]) -> list[Need]:
     bucket = f"arn:aws:s3:::{request.get('Bucket')}"
     if operation == "DeleteObjects":
-        return [_on_object("DeleteObject", bucket, doomed) for doomed in request["Delete"]["Objects"]]
+        return [_on_object("DeleteObject", bucket, unwanted) for unwanted in request["Delete"]["Objects"]]
     if "Key" not in request:
         return [Need(f"s3:{_BUCKET_ACTIONS.get(operation, operation)}", bucket)]
     compared = [_on_object("GetObject", bucket, request)] if "IfMatch" in request else []

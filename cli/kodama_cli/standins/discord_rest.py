@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from flask import Response, request
 
-from kodama.channels.discord import permissions
+from kodama.channels.discord import places
 from kodama.channels.discord.api import LIMITED_CONTENT_INTENT
 from kodama.channels.discord.payloads import EPHEMERAL, EPOCH
 from kodama.clock import Clock
-from kodama_cli.standins import discord_rules as rules
+from kodama_cli.standins import discord_rules
 from kodama_cli.standins.discord_rules import Json, require
 from kodama_cli.standins.discord_world import APPLICATION_ID, BOT, BOT_ROLE, Channel, Interaction, Message
 from kodama_cli.standins.platform import PlatformStandIn, Shown
@@ -47,7 +47,7 @@ class DiscordRest(PlatformStandIn, ABC):
             "GET /api/v10/channels/*/messages": self._history,
             "POST /api/v10/channels/*/messages": self._create_message,
             "POST /api/v10/channels/*/typing": self._show_typing,
-            "GET /api/v10/channels/*/webhooks": lambda id: self._channel(id, permissions.MANAGE_WEBHOOKS).webhooks,
+            "GET /api/v10/channels/*/webhooks": lambda id: self._channel(id, places.MANAGE_WEBHOOKS).webhooks,
             "POST /api/v10/channels/*/webhooks": self._create_webhook,
             "GET /api/v10/guilds/*/roles": _roles,
             f"GET /api/v10/guilds/*/members/{APPLICATION_ID}": lambda _: {"user": BOT, "roles": [BOT_ROLE]},
@@ -78,22 +78,22 @@ class DiscordRest(PlatformStandIn, ABC):
         if not request.path.startswith(("/api/v10/webhooks/", "/attachments/")):
             require(request.headers.get("Authorization") == f"Bot {self.bot_token}", 0)
             if wait := self._wait_for("everything", 50, 1):
-                raise rules.rate_limited(wait, everywhere=True)
+                raise discord_rules.rate_limited(wait, everywhere=True)
 
     def _pace(self, bucket: str) -> None:
         if wait := self._wait_for(bucket, self.messages_in_five_seconds, 5):
-            raise rules.rate_limited(wait, everywhere=False)
+            raise discord_rules.rate_limited(wait, everywhere=False)
 
     def _channel(self, channel_id: str, needed: int = 0) -> Channel:
         require(channel := self.channels.get(channel_id), 10003)
         assert channel
         denied = self.channels.get(channel.parent, channel).denied_to_bot
-        require(channel.bot_is_here and not denied & permissions.VIEW_CHANNEL, 50001)
+        require(channel.bot_is_here and not denied & places.VIEW_CHANNEL, 50001)
         require(not denied & needed, 50013)
         return channel
 
     def _post(self, message: Message) -> Json:
-        rules.check_message(message.body)
+        discord_rules.check_message(message.body)
         self.messages.append(message)
         return message.as_json()
 
@@ -121,7 +121,7 @@ class DiscordRest(PlatformStandIn, ABC):
         return self._application()
 
     def _set_commands(self) -> list[Json]:
-        rules.check_commands(request.json)
+        discord_rules.check_commands(request.json)
         self.commands = [{"id": self._new_id(), **command} for command in request.json]
         return self.commands
 
@@ -137,7 +137,7 @@ class DiscordRest(PlatformStandIn, ABC):
             self.messages.remove(original)
             return Response(status=204)
         if method == "PATCH":
-            rules.check_message(request.json)
+            discord_rules.check_message(request.json)
             original.body = original.body | request.json
         return original.as_json()
 
@@ -166,7 +166,7 @@ class DiscordRest(PlatformStandIn, ABC):
         ]
         require(homes, 10015)
         channel = self.channels[request.args.get("thread_id", homes[0].id)]
-        rules.check_webhook_name(name := request.json.get("username", "Kodama"))
+        discord_rules.check_webhook_name(name := request.json.get("username", "Kodama"))
         self._pace(webhook_id)
         author = {"id": webhook_id, "username": name, "bot": True}
         extra = {"webhook_id": webhook_id, "application_id": APPLICATION_ID}
@@ -188,7 +188,7 @@ class DiscordRest(PlatformStandIn, ABC):
     def _history(self, channel_id: str) -> list[Json]:
         channel, limit = self._channel(channel_id), int(request.args.get("limit", 50))
         require(1 <= limit <= 100 and len(request.args.keys() & {"before", "after", "around"}) <= 1)
-        if channel.denied_to_bot & permissions.READ_MESSAGE_HISTORY:
+        if channel.denied_to_bot & places.READ_MESSAGE_HISTORY:
             return []
         after, before = int(request.args.get("after", 0)), int(request.args.get("before", 2**64))
         visible = [message for message in self.messages if message.channel is channel and not message.only_for]
@@ -198,12 +198,12 @@ class DiscordRest(PlatformStandIn, ABC):
 
     def _create_message(self, channel_id: str) -> Json:
         channel, nonce, now = (
-            self._channel(channel_id, permissions.SEND_MESSAGES),
+            self._channel(channel_id, places.SEND_MESSAGES),
             request.json.get("nonce"),
             self.clock.now(),
         )
         require(channel.chat not in self.closed_dms, 50007)
-        rules.check_message(request.json)
+        discord_rules.check_message(request.json)
         self._pace(channel_id)
         first = self._nonces.get(nonce) if request.json.get("enforce_nonce") else None
         if first and now - first[0] < timedelta(minutes=3):
@@ -214,14 +214,14 @@ class DiscordRest(PlatformStandIn, ABC):
         return self._post(message)
 
     def _show_typing(self, channel_id: str) -> Response:
-        self.typing.append(self._channel(channel_id, permissions.SEND_MESSAGES).chat)
+        self.typing.append(self._channel(channel_id, places.SEND_MESSAGES).chat)
         return Response(status=204)
 
     def _create_webhook(self, channel_id: str) -> Json:
-        channel = self._channel(channel_id, permissions.MANAGE_WEBHOOKS)
+        channel = self._channel(channel_id, places.MANAGE_WEBHOOKS)
         require(channel.server and not channel.parent, 10003)
         require(len(channel.webhooks) < 15, 30007)
-        rules.check_webhook_name(request.json["name"])
+        discord_rules.check_webhook_name(request.json["name"])
         webhook_id = self._new_id()
         channel.webhooks.append(
             {"id": webhook_id, "token": f"hook-token-{webhook_id}", "application_id": APPLICATION_ID}
@@ -231,6 +231,6 @@ class DiscordRest(PlatformStandIn, ABC):
 
 def _roles(server: str) -> list[Json]:
     return [
-        {"id": server, "name": "@everyone", "permissions": str(permissions.READ | permissions.SEND_MESSAGES)},
-        {"id": BOT_ROLE, "name": "Kodama", "permissions": str(permissions.WANTED), "tags": {"bot_id": APPLICATION_ID}},
+        {"id": server, "name": "@everyone", "permissions": str(places.READ | places.SEND_MESSAGES)},
+        {"id": BOT_ROLE, "name": "Kodama", "permissions": str(places.WANTED), "tags": {"bot_id": APPLICATION_ID}},
     ]

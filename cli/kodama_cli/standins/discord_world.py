@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from kodama.channels.discord import permissions
+from kodama.channels.discord import places
 from kodama.channels.discord.layout import take_label, take_quote
 from kodama.channels.discord.payloads import LOADING
 from kodama_cli.standins.discord_rules import Json, buttons, pings
@@ -36,7 +36,7 @@ class Channel:
     def overwrites(self) -> list[Json]:
         listed = [{"id": self.server, "type": 0, "allow": "0", "deny": str(self.denied_to_everyone)}]
         if self.denied_to_bot or self.denied_to_everyone:
-            allowed = str(permissions.WANTED & ~self.denied_to_bot)
+            allowed = str(places.WANTED & ~self.denied_to_bot)
             listed.append({"id": APPLICATION_ID, "type": 1, "allow": allowed, "deny": str(self.denied_to_bot)})
         return listed + self.other_overwrites
 

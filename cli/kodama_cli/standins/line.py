@@ -14,7 +14,7 @@ from flask import Response, request
 
 from kodama.clock import Clock
 from kodama.messages.incoming import Place
-from kodama_cli.standins import line_rules as rules
+from kodama_cli.standins import line_rules
 from kodama_cli.standins.line_rules import refusal
 from kodama_cli.standins.line_setup import LineAccount
 from kodama_cli.standins.platform import Denied, PlatformStandIn, Shown, Signed
@@ -169,7 +169,7 @@ class LineStandIn(PlatformStandIn):
         token = self._tokens.get(request.json["replyToken"])
         if not token or token.used or self.clock.now() > token.expires:
             raise refusal(400, "Invalid reply token")
-        rules.check_messages(request.json["messages"], self.members.get(token.chat))
+        line_rules.check_messages(request.json["messages"], self.members.get(token.chat))
         token.used = True
         return self._show(token.chat, pushed=False)
 
@@ -184,7 +184,7 @@ class LineStandIn(PlatformStandIn):
             raise Denied(409, body, {"x-line-accepted-request-id": key})
         if not chat.startswith("U") and chat not in self.members:
             raise refusal(400, "Failed to send messages")
-        rules.check_messages(request.json["messages"], self.members.get(chat))
+        line_rules.check_messages(request.json["messages"], self.members.get(chat))
         cost = len(self.members.get(chat, {chat}) - self.blocked_by)
         if self.quota is not None and self.used + cost > self.quota:
             raise refusal(429, "You have reached your monthly limit.")
@@ -198,16 +198,16 @@ class LineStandIn(PlatformStandIn):
         sent = []
         for message in request.json["messages"]:
             sent.append({"id": (message_id := self._new_id()), "quoteToken": "quote"})
-            actions = self._actions[message_id] = rules.actions(message)
+            actions = self._actions[message_id] = line_rules.actions(message)
             shown = Shown(
                 message_id,
                 chat,
-                rules.rendered(message, self.names),
+                line_rules.rendered(message, self.names),
                 name=message.get("sender", {}).get("name", ""),
                 avatar_url=message.get("sender", {}).get("iconUrl", ""),
                 buttons={action["label"]: action.get("data") or action["text"] for action in actions},
                 pushed=pushed,
-                pings=tuple(rules.mentioned(message).values()),
+                pings=tuple(line_rules.mentioned(message).values()),
             )
             # To someone who has blocked the bot, LINE reports success and delivers nothing.
             if chat not in self.blocked_by:

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
-from kodama.channels.discord.permissions import READ_MESSAGE_HISTORY, SEND_MESSAGES, VIEW_CHANNEL
+from kodama.channels.discord.places import READ_MESSAGE_HISTORY, SEND_MESSAGES, VIEW_CHANNEL
 from kodama.channels.discord.registration import out_of_date, slash_commands
 from kodama.commands import COMMANDS
 from kodama.messages.channel import Blocked, Obstacle

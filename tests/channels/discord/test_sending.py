@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from kodama.channels.discord.channel import DiscordChannel
-from kodama.channels.discord.permissions import MANAGE_WEBHOOKS
+from kodama.channels.discord.places import MANAGE_WEBHOOKS
 from kodama.messages.channel import ChannelDown, Delivery, Obstacle
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Bubble, Button, Outgoing, notice

@@ -69,8 +69,8 @@ class S3:
         if not 0 < len(request["Delete"]["Objects"]) <= 1000:
             raise Refusal("MalformedXML")
         with self._database.transaction():
-            for doomed in request["Delete"]["Objects"]:
-                self.delete_object(doomed)
+            for unwanted in request["Delete"]["Objects"]:
+                self.delete_object(unwanted)
         return {}
 
     def list_objects_v2(self, request: Request) -> Answer:

@@ -13,8 +13,7 @@ from kodama.app import App
 from kodama.messages.channel import Channel
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Button
-from kodama.people.access import is_member, is_served
-from kodama.people.model import Person, Privacy, Room
+from kodama.people.model import Person, Privacy, Room, is_member, is_served
 from kodama.texts import Language, say
 from kodama.when import dates
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import datetime
 
-from kodama.actions.action import READS, action
 from kodama.actions.context import Caller, Context
+from kodama.actions.definition import READS, action
 from kodama.actions.result import Result, cite
 from kodama.aws.keys import Shelf
 from kodama.llm.meter import Meter

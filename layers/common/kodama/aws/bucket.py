@@ -69,13 +69,13 @@ class Bucket:
 
     def purge(self, path: str, *, keep_current: bool = False) -> None:
         """Remove every version of an object, or of all objects in a folder if the path ends with a slash."""
-        doomed = [
+        unwanted = [
             {"Key": entry["Key"], "VersionId": entry["VersionId"]}
             for entry in self._entries("list_object_versions", path, "Versions", "DeleteMarkers")
             if (path.endswith("/") or entry["Key"] == path) and not (keep_current and entry["IsLatest"])
         ]
-        for start in range(0, len(doomed), 1000):
-            answer = self._call("delete_objects", Delete={"Objects": doomed[start : start + 1000], "Quiet": True})
+        for start in range(0, len(unwanted), 1000):
+            answer = self._call("delete_objects", Delete={"Objects": unwanted[start : start + 1000], "Quiet": True})
             if answer.get("Errors"):
                 raise BucketDown(answer["Errors"][0]["Code"])
 

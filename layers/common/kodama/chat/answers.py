@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from kodama.actions.result import Effects
+from kodama.actions import Effects
 from kodama.chat.scene import Scene
 
 Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]

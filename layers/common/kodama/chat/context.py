@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response
+from kodama.actions import Context, Response
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.memory.index import Index
@@ -52,5 +51,5 @@ class ChatContext(Context):
             wait([shown])
 
 
-Handler = Callable[[ChatContext, str], Response]
-"""A chat command: it parses the text after its name, invokes an action, and words the result."""
+Handlers = dict[str, Callable[[ChatContext, str], Response]]
+"""A feature's chat commands by name. Each parses the text after its name, invokes an action, and words the result."""

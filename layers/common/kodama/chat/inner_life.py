@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from concurrent.futures import wait
 from datetime import timedelta
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.aws.errors import BucketDown
 from kodama.aws.keys import Shelf
-from kodama.chat import life_lines as showing
+from kodama.chat import life_lines
 from kodama.chat.life_lines import note_line, section, sections, title_line, within
 from kodama.chat.scene import Inner, sees_journal
 from kodama.clipping import quoted, shortened
 from kodama.life.model import Life, Thought, Want, joined
 from kodama.life.store import read_log
-from kodama.life.vault.cards import Card, matching, newest_first
-from kodama.life.vault.interests import interests_of
+from kodama.life.vault.cards import Card, interests_of, matching, newest_first
 from kodama.life.vault.store import Vault
 from kodama.log import log_failure
 from kodama.memory.reviews import latest_reviews
@@ -27,7 +26,7 @@ _TITLES_BUDGET = 700
 _LOG_BUDGET = 750
 _RECALLED_BUDGET = 750
 _LOG_LINES = 24
-_TELLING_KINDS = ("thought", "wanted", "wrote", "abandoned", "told")
+_SHOWN_KINDS = ("thought", "wanted", "wrote", "abandoned", "told")
 
 
 class Mind(Inner):
@@ -71,19 +70,19 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
     language = ctx.language
 
     def log_line(thought: Thought) -> str:
-        return showing.log_line(thought, ctx.zone, language)
+        return life_lines.log_line(thought, ctx.zone, language)
 
     remembered = within(_MEMORY_BUDGET, (card for card in cards if card.is_memory), note_line)
     rest = [card for card in cards if not any(card is kept for kept in remembered)]
     titled, interests = within(_TITLES_BUDGET, rest[:20], title_line), interests_of(cards)
     matches = (card for card in matching(cards, message, limit=3) if card not in remembered)
     recalled = within(_RECALLED_BUDGET, matches, note_line)
-    lately = within(_LOG_BUDGET, (line for line in reversed(log) if line.kind in _TELLING_KINDS), log_line)[::-1]
+    lately = within(_LOG_BUDGET, (line for line in reversed(log) if line.kind in _SHOWN_KINDS), log_line)[::-1]
     shown: list[tuple[str, Derived]] = [
         *((f"{card.title} {card.gist}", card) for card in (*remembered, *recalled)),
         *((card.title, card) for card in titled),
         *((interest.word, interest) for interest in interests),
-        *((showing.log_text(line), line) for line in lately),
+        *((life_lines.log_text(line), line) for line in lately),
         *([(f"{want.topic} {want.outcome}", want)] if want else []),
     ]
     outside = [
@@ -101,7 +100,7 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
         current=sections(
             section(language, "log", [*map(log_line, lately)] or [ctx.say("life.nothing_yet")]),
             section(language, "recalled", map(note_line, recalled)),
-            section(language, "goal", showing.want_lines(want, language) if want else ()),
+            section(language, "goal", life_lines.want_lines(want, language) if want else ()),
         ),
         sources=origin.sources,
         journal=origin.journal,

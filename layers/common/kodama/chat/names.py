@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.memory.terms import normalise

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kodama.actions.context import Context
-from kodama.actions.result import Effects
+from kodama.actions import Context, Effects
 from kodama.chat.context import ChatContext
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply, Turn

@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.actions.memories import query_of
 from kodama.aws.errors import BucketDown
 from kodama.chat import screening
@@ -19,7 +19,7 @@ from kodama.conversation.summaries import read_summaries
 from kodama.conversation.talk import PAST_SELF
 from kodama.ids import person_id
 from kodama.llm.meter import Allowance, Meter
-from kodama.memory import loading, recall
+from kodama.memory import index_loader, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
 from kodama.memory.forgettings import forgettings
@@ -145,7 +145,7 @@ def _indexes(ctx: ChatContext) -> recall.Indexes:
     held = ctx.index.result() if ctx.index else None
     if held is None:
         return recall.catch_up(ctx.app, ctx.scopes)
-    ctx.attempt.background.append(ctx.app.start(loading.top_up, ctx.app, ctx.scope))
+    ctx.attempt.background.append(ctx.app.start(index_loader.top_up, ctx.app, ctx.scope))
     return {ctx.scope: held, **recall.catch_up(ctx.app, [s for s in ctx.scopes if s != ctx.scope])}
 
 

@@ -3,8 +3,7 @@
 from datetime import timedelta
 from math import ceil
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, after_send, respond
+from kodama.actions import Context, Response, after_send, respond
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from kodama.actions.context import Context
-from kodama.actions.result import Effects, Response, respond
+from kodama.actions import Context, Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard

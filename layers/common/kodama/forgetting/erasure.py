@@ -95,7 +95,7 @@ def _leave_people(app: App, leaving: tuple[str, ...]) -> None:
     strangers = {other.id for other in others if set(leaving).isdisjoint(other.hosts)}
     if guests := sorted(set(ids_on(app, Roster.PEOPLE)) - strangers - set(leaving)):
         memories = frozenset(row.name for person in leaving for row in rows_of(app, person, [Shelf.MEMORY], ()))
-        forgetting.sweep_in(app, guests, forgetting.Doomed(memories))
+        forgetting.sweep_in(app, guests, forgetting.ForgetFilter(memories))
     for guest in guests:
         turns = rows_of(app, guest, [Shelf.TURN], ())
         delete_rows(app, [turn for turn in turns if any(person in turn.name for person in leaving)])

@@ -9,7 +9,7 @@ from kodama.life.model import Life
 from kodama.life.store import change_life
 from kodama.life.vault.cards import Card
 from kodama.life.vault.store import Vault
-from kodama.life.words import telling
+from kodama.life.words import content_words
 from kodama.memory.model import Memory
 from kodama.memory.shelf import get_many
 
@@ -29,8 +29,8 @@ def forget_derived(app: App, scope: str, forgotten: frozenset[str]) -> None:
             app.table.put_many([(key_of(item), Life())])  # Emptied and not deleted, since it leads to the vault.
         vault = Vault(app, scope, character)
         cards = vault.refresh()
-        if doomed := [c.path for c in cards if not forgotten.isdisjoint(c.sources) or _restates(c, memories)]:
-            vault.remove(doomed)
+        if unwanted := [c.path for c in cards if not forgotten.isdisjoint(c.sources) or _restates(c, memories)]:
+            vault.remove(unwanted)
             vault.refresh()
         vault.drop_history()
 
@@ -45,5 +45,5 @@ def _restates(card: Card, memories: Sequence[Memory]) -> bool:
     if card.by_owner or not card.is_memory:
         return False
     noted = {*card.heading_words.split(), *card.body_words.split()}
-    said = (telling(memory.text) for memory in memories if memory.time <= card.updated)
+    said = (content_words(memory.text) for memory in memories if memory.time <= card.updated)
     return any(len(words) >= 2 and len(words & noted) >= _SAME_SHARE * len(words) for words in said)

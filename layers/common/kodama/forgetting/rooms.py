@@ -15,7 +15,7 @@ from kodama.inventory.owners import delete_rows, realms_in, rows_of
 from kodama.inventory.rows import Row
 from kodama.memory.forgettings import count_forgetting
 from kodama.people.model import Privacy
-from kodama.schedules.reminder_firings import KIND
+from kodama.schedules.reminder_store import KIND
 
 # Summaries mix everyone's words, and what waits to be un-forgotten doesn't say whose it is.
 _MIXED = (Shelf.SUMMARY, Shelf.UNDO)
@@ -36,14 +36,14 @@ def erase_from_room(app: App, person: str, scope: str) -> None:
     _drop_unsent(app, person, scope, rows, {turn.data["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
     texts = (turn.data["text"] for turn in turns[-_TURNS_COMPARED:])
-    said = [text for text in texts if len(text) >= forgetting.TELLING_LENGTH]
+    said = [text for text in texts if len(text) >= forgetting.DISTINCTIVE_LENGTH]
     # Words that have expired leave nothing to look for, though replies and impressions may still carry them.
     passing = [row for row in rows if row.shelf is Shelf.TURN and row.data.get("expires")]
     for row in passing:
         app.table.update(row.key, Turn, lambda turn: turn and turn.but(replies=()))
     is_light = any(row.shelf is Shelf.ROOM and row.data.get("privacy") != Privacy.FULL for row in rows)
     ever = datetime.min.replace(tzinfo=UTC) if passing or is_light else None
-    forgetting.sweep(app, scope, forgetting.Doomed(frozenset(), tuple(said), ever))
+    forgetting.sweep(app, scope, forgetting.ForgetFilter(frozenset(), tuple(said), ever))
     if memories:
         forgetting.forget(app, scope, memories)
     delete_rows(app, theirs)

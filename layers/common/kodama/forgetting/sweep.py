@@ -32,12 +32,12 @@ from kodama.records import Derived, NewerFormat, Record
 # Items on these shelves are Derived records that stand or fall with their sources.
 _WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
 # A shorter text, such as "yes", turns up in replies that owe it nothing.
-TELLING_LENGTH = 8
+DISTINCTIVE_LENGTH = 8
 _LONGEST_ANSWER = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
-class Doomed:
+class ForgetFilter:
     ids: frozenset[str]
     texts: tuple[str, ...] = ()
     earliest: datetime | None = None
@@ -45,8 +45,8 @@ class Doomed:
     """The replies to this event go too, whatever they cite."""
 
     @classmethod
-    def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "Doomed":
-        texts = tuple(memory.text for memory in memories if len(memory.text) >= TELLING_LENGTH)
+    def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "ForgetFilter":
+        texts = tuple(memory.text for memory in memories if len(memory.text) >= DISTINCTIVE_LENGTH)
         # An undone import has too many to compare, and ids are enough for what came from it.
         return cls(frozenset(ids), texts[:100], min((memory.time for memory in memories), default=None))
 
@@ -60,7 +60,7 @@ class Doomed:
         """An item of a newer format can't be edited, so it goes whole if it holds one of the ids or texts."""
         return is_newer(item) and any(part in text_of(item) for part in (*self.ids, *self.texts))
 
-    def leaves(self, turn: Turn | None) -> Turn | None:
+    def redact(self, turn: Turn | None) -> Turn | None:
         """What is left of a turn."""
         if turn is None or self.touches(turn.memories):
             return None
@@ -87,18 +87,20 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
     """With `remember`, the ids can't be stored again, by a late delivery or by another import."""
     if remember:
         app.table.put_many((Shelf.FORGOTTEN.key(scope, forgotten), Record()) for forgotten in set(ids))
-    doomed = Doomed.of(ids, store.get_many(app, scope, ids))
-    sweep(app, scope, doomed)
+    unwanted = ForgetFilter.of(ids, store.get_many(app, scope, ids))
+    sweep(app, scope, unwanted)
     store.remove(app, scope, ids)
     # Again, for a reply or a job that read the memory during the first sweep.
-    sweep(app, scope, doomed)
+    sweep(app, scope, unwanted)
 
 
 def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
     """Replace a memory's text, and drop what was written from the old one."""
-    doomed = Doomed.of([memory_id], [old for old in store.get_many(app, scope, [memory_id]) if old.text != text])
+    unwanted = ForgetFilter.of(
+        [memory_id], [old for old in store.get_many(app, scope, [memory_id]) if old.text != text]
+    )
     memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
-    sweep(app, scope, doomed)
+    sweep(app, scope, unwanted)
     return memory
 
 
@@ -119,7 +121,7 @@ def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -
         gone |= set(receipt.sources) - {memory.id for memory in standing if not memory.edited or memory.edited < lately}
     if gone or overtaken:
         # A reply can have the words from a summary, which names no memories, so one that was overtaken isn't kept.
-        sweep(app, scopes[0], Doomed(frozenset(gone), event=event if overtaken else None))
+        sweep(app, scopes[0], ForgetFilter(frozenset(gone), event=event if overtaken else None))
 
 
 def reach_of(app: App, scope: str) -> tuple[str, ...]:
@@ -130,22 +132,22 @@ def reach_of(app: App, scope: str) -> tuple[str, ...]:
     return tuple(realms_in(app, [scope]))
 
 
-def sweep(app: App, scope: str, doomed: Doomed) -> None:
+def sweep(app: App, scope: str, unwanted: ForgetFilter) -> None:
     """Remove what was written from these memories, leaving the memories themselves."""
     cut_history(app, scope)
-    sweep_in(app, reach_of(app, scope), doomed)
+    sweep_in(app, reach_of(app, scope), unwanted)
 
 
-def sweep_in(app: App, owners: Sequence[str], doomed: Doomed) -> None:
+def sweep_in(app: App, owners: Sequence[str], unwanted: ForgetFilter) -> None:
     """Turns go first, and the count is raised again after them: a job that has read one can then write nothing."""
-    spreads = {owner: _sweep_turns(app, owner, doomed) for owner in owners}
-    earliest = min(filter(None, (doomed.earliest, *(spread.earliest for spread in spreads.values()))), default=None)
+    spreads = {owner: _sweep_turns(app, owner, unwanted) for owner in owners}
+    earliest = min(filter(None, (unwanted.earliest, *(spread.earliest for spread in spreads.values()))), default=None)
     for owner, spread in spreads.items():
         count_forgetting(app, owner)
         _sweep_summaries(app, owner, spread)
-        _sweep_impressions(app, owner, doomed, earliest)
-        _sweep_derived(app, owner, doomed)
-        _sweep_unsent(app, owner, doomed)
+        _sweep_impressions(app, owner, unwanted, earliest)
+        _sweep_derived(app, owner, unwanted)
+        _sweep_unsent(app, owner, unwanted)
     app.table.delete_many(_spread_key(owner) for owner, spread in spreads.items() if spread.stamps)
 
 
@@ -153,19 +155,19 @@ def _spread_key(owner: str) -> Key:
     return Shelf.LIMIT.key(owner, "sweeping")
 
 
-def _sweep_turns(app: App, owner: str, doomed: Doomed) -> _Spread:
+def _sweep_turns(app: App, owner: str, unwanted: ForgetFilter) -> _Spread:
     count_forgetting(app, owner)
     items = list(app.table.items(Shelf.TURN.of(owner)))
-    touched = {key: turn for key, turn in readable(items, Turn) if doomed.leaves(turn) != turn}
-    newer = [key_of(item) for item in items if doomed.is_in_newer(item)]
+    touched = {key: turn for key, turn in readable(items, Turn) if unwanted.redact(turn) != turn}
+    newer = [key_of(item) for item in items if unwanted.is_in_newer(item)]
     swept = [*touched.values(), *map(_turn_at, newer)]
     spread = app.table.update(
         _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(swept) if swept else None
     )
-    app.table.delete_many([*newer, *(key for key, turn in touched.items() if doomed.leaves(turn) is None)])
-    for key in (key for key, turn in touched.items() if doomed.leaves(turn)):
+    app.table.delete_many([*newer, *(key for key, turn in touched.items() if unwanted.redact(turn) is None)])
+    for key in (key for key, turn in touched.items() if unwanted.redact(turn)):
         # Another forgetting may have taken its other replies meanwhile.
-        if (left := app.table.update(key, Turn, doomed.leaves)) and doomed.leaves(left) is None:
+        if (left := app.table.update(key, Turn, unwanted.redact)) and unwanted.redact(left) is None:
             app.table.delete(key)
     return spread or _Spread()
 
@@ -177,70 +179,70 @@ def _turn_at(key: Key) -> Turn:
     return Turn(conversation=conversation, stamp=int(stamp), event="", time=time)
 
 
-def _entries(app: App, partition: str, kind: type[R], doomed: Doomed) -> Iterator[tuple[Key, R]]:
+def _entries(app: App, partition: str, kind: type[R], unwanted: ForgetFilter) -> Iterator[tuple[Key, R]]:
     """The records that can be read, once those that can't have been swept."""
     items = list(app.table.items(partition))
-    app.table.delete_many(key_of(item) for item in items if doomed.is_in_newer(item))
+    app.table.delete_many(key_of(item) for item in items if unwanted.is_in_newer(item))
     return readable(items, kind)
 
 
 def _sweep_summaries(app: App, owner: str, spread: _Spread) -> None:
     # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
     # One of a newer format doesn't say what it covers, so it goes if its key names a conversation that was swept.
-    summaries = _entries(app, Shelf.SUMMARY.of(owner), Summary, Doomed(frozenset(spread.stamps)))
+    summaries = _entries(app, Shelf.SUMMARY.of(owner), Summary, ForgetFilter(frozenset(spread.stamps)))
     app.table.delete_many(
         key for key, it in summaries if it.covers >= spread.stamps.get(it.conversation, it.covers + 1)
     )
 
 
-def _sweep_impressions(app: App, owner: str, doomed: Doomed, earliest: datetime | None) -> None:
+def _sweep_impressions(app: App, owner: str, unwanted: ForgetFilter, earliest: datetime | None) -> None:
     # An impression is written with the one before in view, so any that came later may carry the words on.
     def swept(page: Page | None) -> Page | None:
         kept = {
             character: impression
             for character, impression in (page.impressions if page else {}).items()
-            if not (doomed.touches(impression.sources) or (earliest and impression.time >= earliest))
+            if not (unwanted.touches(impression.sources) or (earliest and impression.time >= earliest))
         }
         return page and page.but(impressions=kept)
 
-    for key, page in _entries(app, Shelf.PAGE.of(owner), Page, doomed):
+    for key, page in _entries(app, Shelf.PAGE.of(owner), Page, unwanted):
         if swept(page) != page:
             app.table.update(key, Page, swept)
 
 
-def _sweep_derived(app: App, owner: str, doomed: Doomed) -> None:
-    for key, _ in _entries(app, Shelf.FACTS.of(owner), FactBook, doomed):
-        app.table.update(key, FactBook, lambda book: book and book.without(doomed.ids))
+def _sweep_derived(app: App, owner: str, unwanted: ForgetFilter) -> None:
+    for key, _ in _entries(app, Shelf.FACTS.of(owner), FactBook, unwanted):
+        app.table.update(key, FactBook, lambda book: book and book.without(unwanted.ids))
     for shelf in _WHOLLY_DERIVED:
-        entries = _entries(app, shelf.of(owner), Derived, doomed)
-        app.table.delete_many([key for key, derived in entries if doomed.touches(derived.sources)])
-    forget_derived(app, owner, doomed.ids)
+        entries = _entries(app, shelf.of(owner), Derived, unwanted)
+        app.table.delete_many([key for key, derived in entries if unwanted.touches(derived.sources)])
+    forget_derived(app, owner, unwanted.ids)
     app.bucket.purge(Folder.EXPORTS.path(owner))
 
 
-def _sweep_unsent(app: App, owner: str, doomed: Doomed) -> None:
+def _sweep_unsent(app: App, owner: str, unwanted: ForgetFilter) -> None:
     def swept(talk: Talk | None) -> Talk | None:
-        return talk and talk.but(held=tuple(h for h in talk.held if not doomed.shows_in(h.sources, h.bubbles)))
+        return talk and talk.but(held=tuple(h for h in talk.held if not unwanted.shows_in(h.sources, h.bubbles)))
 
-    for key, _ in _entries(app, Shelf.TALK.of(owner), Talk, doomed):
+    for key, _ in _entries(app, Shelf.TALK.of(owner), Talk, unwanted):
         app.table.update(key, Talk, swept)
-    for key, letter in _entries(app, Shelf.OUTBOX.of(owner), Letter, doomed):
-        if doomed.shows_in((), letter.outgoing.bubbles):
+    for key, letter in _entries(app, Shelf.OUTBOX.of(owner), Letter, unwanted):
+        if unwanted.shows_in((), letter.outgoing.bubbles):
             app.table.put(key, letter.but(outgoing=Outgoing()))
-    for key, receipt in _entries(app, Shelf.RECEIPT.of(owner), Receipt, doomed):
-        if receipt.stage == "answered" and _without(doomed, receipt) != receipt:
+    for key, receipt in _entries(app, Shelf.RECEIPT.of(owner), Receipt, unwanted):
+        if receipt.stage == "answered" and _without(unwanted, receipt) != receipt:
             app.table.delete(key)  # Its next delivery answers afresh.
-        elif _without(doomed, receipt) != receipt:
-            app.table.update(key, Receipt, partial(_without, doomed))
+        elif _without(unwanted, receipt) != receipt:
+            app.table.update(key, Receipt, partial(_without, unwanted))
 
 
-def _without(doomed: Doomed, receipt: Receipt | None) -> Receipt | None:
+def _without(unwanted: ForgetFilter, receipt: Receipt | None) -> Receipt | None:
     """It goes on citing what it did, so that its next delivery still sweeps whatever the last one had recorded."""
     if receipt is None:
         return None
     cited = tuple(dict.fromkeys((*receipt.sources, *(memory.id for memory in receipt.memories))))
-    turn = doomed.leaves(receipt.turn)
-    if turn == receipt.turn and not doomed.shows_in(cited, (*receipt.outgoing.bubbles, *receipt.undelivered)):
+    turn = unwanted.redact(receipt.turn)
+    if turn == receipt.turn and not unwanted.shows_in(cited, (*receipt.outgoing.bubbles, *receipt.undelivered)):
         return receipt
-    memories = tuple(memory for memory in receipt.memories if memory.id not in doomed.ids)
+    memories = tuple(memory for memory in receipt.memories if memory.id not in unwanted.ids)
     return receipt.but(outgoing=Outgoing(), undelivered=(), turn=turn, memories=memories, meetings=(), sources=cited)

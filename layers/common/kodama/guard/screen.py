@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from kodama.guard.spelling import reduce
-from kodama.guard.wordlist import has_word, lists_for
+from kodama.guard.wordlist import has_word, lists_for, reduce
 
 
 class Verdict(StrEnum):

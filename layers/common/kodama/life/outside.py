@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from kodama.clipping import clipped, shortened
-from kodama.life.words import is_short_phrase, one_line, telling
+from kodama.life.words import content_words, is_short_phrase, one_line
 from kodama.memory.model import Memory
 
 _TAG = re.compile(r"<[a-zA-Z/!?%|][^<>]{0,400}>")
@@ -73,4 +73,4 @@ def _cut_to_a_phrase(text: str) -> str:
         return text
     if not text.isascii():
         return re.sub(r"[ぁ-ん]+[^ぁ-ん]*$", "", text[:18])
-    return " ".join([word for word in text.split() if telling(word)][:4])
+    return " ".join([word for word in text.split() if content_words(word)][:4])

@@ -21,18 +21,18 @@ def in_order(text: str) -> list[str]:
     return [word for word in dict.fromkeys(found) if word not in _GENERAL and not word.isdecimal()]
 
 
-def telling(*texts: str) -> frozenset[str]:
+def content_words(*texts: str) -> frozenset[str]:
     return frozenset(in_order("\n".join(texts)))
 
 
 def bears_on(text: str, subject: str) -> bool:
-    return not telling(text).isdisjoint(telling(subject))
+    return not content_words(text).isdisjoint(content_words(subject))
 
 
 def echoes(text: str, original: str) -> bool:
     """Whether enough of `original` is in `text` that it may have been written from it."""
-    theirs = telling(original)
-    shared = len(theirs & telling(text))
+    theirs = content_words(original)
+    shared = len(theirs & content_words(text))
     return shared >= 2 or 0 < len(theirs) <= 2 * shared
 
 
@@ -59,4 +59,4 @@ def one_line(text: str) -> str:
 def is_short_phrase(text: str) -> bool:
     """Fit to be a topic or a link: a few words, with too little room for a sentence or an address."""
     plain = re.fullmatch(r"\w[\w '’&・-]*", text) is not None
-    return plain and len(text.split()) <= 5 and len(text.encode()) <= 54 and bool(telling(text))
+    return plain and len(text.split()) <= 5 and len(text.encode()) <= 54 and bool(content_words(text))

@@ -12,8 +12,7 @@ from urllib.parse import quote
 from kodama.app import App
 from kodama.llm.config import MODERATION_MODEL, Endpoint, ModelConfig
 from kodama.llm.dialect import PLAIN_ROLES, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
-from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable
-from kodama.llm.failures import failure_of
+from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable, failure_of
 from kodama.llm.prompt import well_formed
 from kodama.log import logger
 

@@ -1,8 +1,14 @@
 """How a model call fails. No error holds a prompt, an answer, a key or a provider's own message."""
 
+import re
 from typing import Literal
 
 Reason = Literal["credit", "key", "model", "request"]
+_NO_CREDIT = re.compile(r"insufficient_quota|credit.balance|spend_limit_exceeded|usage_limit_exceeded")
+_BAD_KEY = re.compile(r"api.key.(not.valid|invalid|expired)|invalid.api.key")
+_NO_SUCH_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|model identifier is invalid")
+_FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
+_GATEWAY_TIMEOUTS = (504, 524)
 
 
 class ModelError(Exception):
@@ -41,3 +47,18 @@ class ModelRejected(ModelError):
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+def failure_of(status: int, complaint: str) -> ModelError:
+    """`complaint` is the response's body in lower case."""
+    if status in (408, 409, 425) or (status >= 500 and status != 501):
+        return ModelBusy(f"HTTP {status}", billed=status in _GATEWAY_TIMEOUTS)
+    if status == 402 or _NO_CREDIT.search(complaint):
+        return ModelRejected("credit")
+    if status == 429:
+        return ModelBusy("HTTP 429")
+    if status in (404, 405, 410, 501) or _NO_SUCH_MODEL.search(complaint):
+        return ModelRejected("model")
+    if status in (401, 403) or _BAD_KEY.search(complaint):
+        return ModelRejected("key")
+    return Refused() if _FILTERED.search(complaint) else ModelRejected("request")

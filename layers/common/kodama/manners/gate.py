@@ -1,13 +1,11 @@
-"""The one gate that every unasked message passes."""
+"""A person's manners, which their linked accounts share, and the one gate that every unasked message passes."""
 
-from kodama.actions.context import Context
-from kodama.actions.result import Effects
+from kodama.actions import Context, Effects
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.conversation.talk import Talk
 from kodama.manners.quota import is_down_to_the_reserve
 from kodama.manners.rules import SLOTS_KEPT, Manners, Slot, is_backing_off, is_capped
-from kodama.manners.store import get_manners
 from kodama.people.model import Person
 from kodama.records import Record
 
@@ -56,3 +54,16 @@ def _has_room(ctx: Context, talk: Talk, manners: Manners, unasked: _Unasked | No
 def _key(ctx: Context) -> Key:
     # Linked accounts agree on one owner, so that they share one cap.
     return Shelf.LIMIT.key(min(ctx.scopes), "unasked")
+
+
+def get_manners(app: App, person: Person) -> Manners:
+    """An account that has chosen nothing follows one that is linked to it. Raises NewerFormat: they may have muted."""
+    chosen = (app.table.get(Shelf.MANNERS.key(scope), Manners) for scope in person.scopes)
+    return next(filter(None, chosen), Manners())
+
+
+def choose_manners(app: App, person: Person, **choices: object) -> Manners:
+    current = get_manners(app, person)
+    for scope in person.scopes:
+        app.table.update(Shelf.MANNERS.key(scope), Manners, lambda stored: (stored or current).but(**choices))
+    return current.but(**choices)

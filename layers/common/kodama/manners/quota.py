@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.aws.keys import Shelf
 from kodama.messages.channel import ChannelDown, Quota
 from kodama.records import Record

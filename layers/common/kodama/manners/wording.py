@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.manners.rules import Manners
 from kodama.when.wording import moment_text
 

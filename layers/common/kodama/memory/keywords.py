@@ -5,13 +5,15 @@ by word rewards turns that complete each other, and not a run of turns that repe
 """
 
 import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from kodama.memory import japanese
+from kodama.memory.japanese import KANJI
 from kodama.memory.question import Question
-from kodama.memory.terms import Word, as_speaker, is_light
+from kodama.memory.terms import Word, as_speaker, is_light, normalise
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask, Places, View
 
@@ -30,6 +32,11 @@ LENT = {1: 0.4, -1: 0.5, 2: 0.3, -2: 0.3}
 LENT_TO_AN_ANSWER = 0.8
 LENT_TO_THE_SITTING = 0.15
 TOO_COMMON_TO_LEND = 5000
+SAME_PHRASES = 2.0
+EXTRA_CANDIDATES = 5
+# Three letters of hiragana alone are mostly grammar.
+_TELLING = re.compile(f"[{KANJI}ァ-ヺ]")
+_LONGEST = 600
 
 
 @dataclass(frozen=True)
@@ -123,3 +130,13 @@ def _holding(view: View, word: Word) -> Places:
     for term in word[1:]:
         places = np.intersect1d(places, view.find(term)[0], assume_unique=True)
     return places
+
+
+def phrases_of(question: str) -> frozenset[str]:
+    text = normalise(question[:_LONGEST])
+    return frozenset(filter(_TELLING.search, (text[at : at + 3] for at in range(len(text) - 2))))
+
+
+def factor(text: str, phrases: frozenset[str]) -> float:
+    said = normalise(text)
+    return 1 + SAME_PHRASES * sum(phrase in said for phrase in phrases) / max(len(phrases), 1)

@@ -11,7 +11,7 @@ import numpy as np
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.log import log_failure
-from kodama.memory import evidence, loading, phrasing, ranking
+from kodama.memory import evidence, index_loader, keywords, ranking
 from kodama.memory.model import Memory
 from kodama.memory.postings import term_hash
 from kodama.memory.query import Query
@@ -42,8 +42,8 @@ class Hit:
 def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
     """The scopes' indexes as of now. Raises TableDown; without S3 it makes do."""
     names = list(dict.fromkeys(scopes))
-    others = [app.start(loading.current, app, scope) for scope in names[1:]]
-    indexes = [loading.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
+    others = [app.start(index_loader.current, app, scope) for scope in names[1:]]
+    indexes = [index_loader.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
     return dict(zip(names, indexes, strict=True))
 
 
@@ -54,12 +54,12 @@ def recall(app: App, indexes: Indexes, query: Query) -> list[Memory]:
 
 def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
     view, question = View(indexes, query), read_question(query)
-    phrases = frozenset() if question.thread or not question.subject else phrasing.phrases_of(query.text)
-    wider = replace(query, limit=query.limit + phrasing.EXTRA_CANDIDATES) if phrases else query
+    phrases = frozenset() if question.thread or not question.subject else keywords.phrases_of(query.text)
+    wider = replace(query, limit=query.limit + keywords.EXTRA_CANDIDATES) if phrases else query
     ranked = ranking.rank(view, wider, question, _embedding_model(app) if query.vector is not None else "")
     memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
     hits = [
-        Hit(memory, one.score * phrasing.factor(memory.text, phrases), one.direct)
+        Hit(memory, one.score * keywords.factor(memory.text, phrases), one.direct)
         for one, memory in zip(ranked, memories, strict=True)
         if memory
     ]

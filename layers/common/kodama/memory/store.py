@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
-from kodama.memory import changes, due, publishing
+from kodama.memory import changes, index_publisher, indexes_due
 from kodama.memory.cache import IndexCache
 from kodama.memory.changes import IDS_PER_ENTRY, Entry
 from kodama.memory.model import Memory
@@ -52,20 +52,20 @@ def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memo
 
 def remove(app: App, scope: str, ids: Iterable[str]) -> None:
     """Delete memories from the table, the index and its old versions. Safe to repeat after an outage."""
-    doomed = list(dict.fromkeys(ids))
-    for start in range(0, len(doomed), IDS_PER_ENTRY):
-        batch = doomed[start : start + IDS_PER_ENTRY]
+    unwanted = list(dict.fromkeys(ids))
+    for start in range(0, len(unwanted), IDS_PER_ENTRY):
+        batch = unwanted[start : start + IDS_PER_ENTRY]
         head = changes.head(app, scope)
         app.table.delete_many(Shelf.MEMORY.key(scope, memory_id) for memory_id in batch)
         _announce(app, scope, head, batch, [])
-    if doomed:
+    if unwanted:
         _clear_out(app, scope)
 
 
 def reindex(app: App, scope: str) -> None:
     """Have every index of a scope built again, after its items were written directly, as a restore does."""
     changes.append(app, scope, Entry(reset=True), after=changes.head(app, scope))
-    due.mark(app, scope)
+    indexes_due.mark(app, scope)
 
 
 def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
@@ -77,7 +77,7 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
         return []
     new = _write_new(app, scope, wanted)
     checking_again = app.start(_ids_on, app, Shelf.FORGOTTEN, scope, new)
-    marking = app.start(due.mark, app, scope)
+    marking = app.start(indexes_due.mark, app, scope)
     try:
         _announce(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
     finally:
@@ -110,5 +110,5 @@ def _announce(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Seq
 
 def _clear_out(app: App, scope: str) -> None:
     # Marked first: if S3 is down now, the hourly job finishes the work.
-    due.mark(app, scope)
-    publishing.publish(app, scope)
+    indexes_due.mark(app, scope)
+    index_publisher.publish(app, scope)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from kodama.memory import english, japanese, spellings
+from kodama.memory import english, japanese
 
 Word = tuple[str, ...]
 
@@ -60,4 +60,4 @@ def is_light(word: Word) -> bool:
 
 
 def _tokens(text: str) -> list[tuple[str, str]]:
-    return _TOKEN.findall(spellings.usual(normalise(text)))
+    return _TOKEN.findall(japanese.usual_spelling(normalise(text)))

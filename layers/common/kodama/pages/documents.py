@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Caller, context_for
+from kodama.actions import Caller, context_for, invoke
 from kodama.app import App
 from kodama.aws.bucket import Listed
 from kodama.aws.keys import Folder

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from kodama.actions.context import Attempt
+from kodama.actions import Attempt
 from kodama.app import App
 from kodama.aws.bucket import Bucket, Listed, Stored
 from kodama.chat.model_call import answer_type

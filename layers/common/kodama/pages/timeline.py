@@ -6,8 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
+from kodama.actions import Context, invoke
 from kodama.actions.memories import search_memories
 from kodama.app import App
 from kodama.aws.keys import Shelf

@@ -5,12 +5,11 @@ from functools import cached_property
 
 from flask import current_app, g, request
 
-from kodama.actions.context import Caller, Context, context_for
+from kodama.actions import Caller, Context, context_for
 from kodama.app import App
 from kodama.ids import person_id
-from kodama.people.accounts import parse_account
 from kodama.people.directory import get_person, newcomer
-from kodama.people.model import Person
+from kodama.people.model import Person, parse_account
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.texts import LANGUAGES, Language, Problem, say

@@ -1,5 +1,7 @@
-"""People and rooms, and what they have chosen."""
+"""People and rooms, what they have chosen, and who is served. Closed by default."""
 
+import re
+import unicodedata
 from datetime import datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
@@ -67,3 +69,26 @@ class Room(Record):
     admitted_by: str = ""
     privacy: Privacy = Privacy.LIGHT
     opted_out: tuple[str, ...] = ()
+
+
+def is_member(person: Person, allowed: frozenset[str]) -> bool:
+    """Whether they have a private chat with us, and may admit rooms."""
+    return not person.blocked and (person.paired or person.account in allowed or person.account.startswith("local:"))
+
+
+def is_served(place: Place, person: Person, room: Room | None, allowed: frozenset[str]) -> bool:
+    if person.blocked:
+        return False
+    if place.private:
+        # Only the stack's owner can put a terminal message on the queue.
+        return place.channel == "terminal" or is_member(person, allowed)
+    listed = place.conversation in allowed or f"{place.channel}:{place.server}" in allowed
+    return listed or bool(room and room.admitted_by)
+
+
+def parse_account(who: str) -> str | None:
+    who = unicodedata.normalize("NFC", who.strip())
+    if re.fullmatch(r"(line|discord):[\w-]{1,64}", who, re.ASCII):
+        return who
+    name = who.removeprefix("local:")
+    return f"local:{name}" if re.fullmatch(r"[^:#]{1,64}", name) and name.isprintable() else None

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from kodama.actions.context import Attempt
+from kodama.actions import Attempt
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
 from kodama.chat.context import ChatContext

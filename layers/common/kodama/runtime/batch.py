@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from kodama.actions.context import Attempt
+from kodama.actions import Attempt
 from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.conversation.receipts import get_receipt

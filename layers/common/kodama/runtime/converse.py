@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from kodama.actions.result import Effects, Response, respond
+from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.attachments import Heard, perceive
 from kodama.chat.context import ChatContext

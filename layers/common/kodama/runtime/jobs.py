@@ -9,17 +9,17 @@ from typing import Any
 from kodama.app import App
 from kodama.aws.errors import Conflict
 from kodama.aws.keys import STACK, Folder, Roster, Shelf
-from kodama.chat.summarising import summarise
+from kodama.chat.summary_job import summarise
 from kodama.conversation.receipts import read_waiting
 from kodama.conversation.summaries import SummaryDue
 from kodama.features.health.tasks import check_daily
-from kodama.features.listening.sweep import sweep as sweep_listening
+from kodama.features.listening.tasks import sweep as sweep_listening
 from kodama.features.reminders.sweep import sweep as sweep_reminders
 from kodama.forgetting.erasure import sweep as sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
-from kodama.memory import indexing
+from kodama.memory import index_upkeep
 from kodama.messages.incoming import Incoming, Kind
 from kodama.records import Record
 from kodama.runtime.routes import REPLAY
@@ -44,7 +44,7 @@ def run_summarize(app: App, event: Mapping[str, Any], context: Any) -> None:
         steps += [partial(sweep_rituals, app), partial(check_daily, app)]
     steps.append(partial(_summaries, app, deadline, stop))
     if job == "hourly":
-        steps.append(partial(indexing.refresh_due, app, deadline=deadline))
+        steps.append(partial(index_upkeep.refresh_due, app, deadline=deadline))
     failures = 0
     for step in steps:
         try:
@@ -112,4 +112,4 @@ def _summarise(app: App, due: SummaryDue, deadline: datetime) -> None:
         return
     if app.table.get(key, SummaryDue) == due:
         app.table.delete(key)
-    indexing.refresh(app, due.place.scope, deadline=deadline)
+    index_upkeep.refresh(app, due.place.scope, deadline=deadline)

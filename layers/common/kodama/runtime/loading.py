@@ -4,14 +4,14 @@ from concurrent.futures import Future, wait
 from dataclasses import replace
 from typing import Any
 
-from kodama.actions.context import Attempt, Caller
+from kodama.actions import Attempt, Caller
 from kodama.app import App
 from kodama.chat.context import ChatContext
 from kodama.commands import Audience, find_command, split_command
 from kodama.conversation.talk import Talk, copied_talk, get_talk
 from kodama.conversation.turns import recent_turns
 from kodama.ids import person_id
-from kodama.memory import loading
+from kodama.memory import index_loader
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
@@ -25,7 +25,7 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
     room = None if place.private else app.start(get_room, app, place.scope)
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
-    index = app.start(loading.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
+    index = app.start(index_loader.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
     attempt.background.extend([index] if index else [])
     reads: list[Future[Any] | None] = [person, room, talk, turns]
     try:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from kodama.actions.context import Attempt
+from kodama.actions import Attempt
 from kodama.app import App
 from kodama.aws.errors import BucketDown, TableDown
 from kodama.chat.context import ChatContext

@@ -1,6 +1,6 @@
 """Events that aren't messages: arriving, leaving, and messages that were edited or taken back."""
 
-from kodama.actions.result import Effects, Response
+from kodama.actions import Effects, Response
 from kodama.chat.attachments import PHOTO
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import memory_id

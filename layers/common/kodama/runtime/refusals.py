@@ -1,7 +1,6 @@
 """Saying why an action was refused, with the button that puts it right."""
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, respond
+from kodama.actions import Context, Response, respond
 from kodama.texts import Problem
 
 _REMEDIES = {

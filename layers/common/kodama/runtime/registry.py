@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from kodama.actions.result import AfterSend, Response
-from kodama.chat.context import ChatContext, Handler
+from kodama.actions import AfterSend, Response
+from kodama.chat.context import ChatContext
 from kodama.commands import Command
 from kodama.conversation.receipts import Step
 
 
-def command(command: Command) -> Handler:  # noqa: C901
+def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa: C901
     match command.feature:
         case "access":
             from kodama.features.access.commands import HANDLERS
@@ -50,7 +50,7 @@ def task(name: str) -> Callable[[ChatContext], Response]:
         case "finding":
             from kodama.features.research.tasks import fire
         case "listen":
-            from kodama.features.listening.polling import fire
+            from kodama.features.listening.tasks import fire
         case "banter":
             from kodama.features.listening.banter import fire
         case "health":
@@ -78,7 +78,7 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
         case Step.END_BANTER:
             from kodama.features.listening.banter import end_banter as found
         case Step.STOP_LISTENING:
-            from kodama.features.listening.polling import stop_listening as found
+            from kodama.features.listening.tasks import stop_listening as found
         case Step.DISCARD_UNDO:
             from kodama.features.memories.actions import discard_undo as found
         case Step.DROP_DRAFT:

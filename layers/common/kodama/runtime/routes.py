@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
 
-from kodama.actions.context import Context
-from kodama.actions.result import Effects, Response
+from kodama.actions import Context, Effects, Response
 from kodama.aws.keys import Shelf
 from kodama.chat import screening
 from kodama.chat.context import ChatContext, NotAnAnswer

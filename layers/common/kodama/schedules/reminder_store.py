@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import count
+from typing import NamedTuple
 
 from kodama.app import App
 from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.scheduler import SchedulerDown
+from kodama.aws.scheduler import SchedulerDown, schedule_name
 from kodama.ids import digest
+from kodama.messages.incoming import Incoming, Kind
 from kodama.people.model import Person
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
-from kodama.schedules.reminder_firings import arm, disarm
 
 # Drafts share the shelf, under names that start otherwise.
 _PREFIX = "r"
+KIND = "r"
 
 
 class Listing(Record):
@@ -33,12 +36,6 @@ def get(app: App, scope: str, reminder: str) -> Reminder | None:
 def kept_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
     """With those that are over but can still be snoozed."""
     return [found for scope in scopes for found in app.table.query(Shelf.REMINDER.of(scope), Reminder, prefix=_PREFIX)]
-
-
-def coming_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
-    """Soonest first."""
-    coming = (reminder for reminder in kept_in(app, scopes) if reminder.next)
-    return sorted(coming, key=lambda reminder: (reminder.next, reminder.number))
 
 
 def set_by(app: App, person: Person) -> list[Reminder]:
@@ -107,3 +104,37 @@ def move_to_zone(app: App, person: Person) -> list[Reminder]:
 
 def _key(scope: str, reminder: str) -> Key:
     return Shelf.REMINDER.key(scope, reminder)
+
+
+class Firing(NamedTuple):
+    name: str
+    at: datetime
+    task: Incoming
+
+
+def firing_of(reminder: Reminder, at: datetime, *, snooze: bool = False) -> Firing:
+    """It holds ids alone. The words are read when it fires, which is how a cancelled one stays silent."""
+    at = at.astimezone(UTC)
+    name = schedule_name(reminder.place.scope, KIND, f"{reminder.id}.z" if snooze else reminder.id, at)
+    arguments = {"id": reminder.id, **({"snooze": "yes"} if snooze else {})}
+    task = Incoming(name, Kind.TASK, reminder.place, at, reminder.account, task="reminder", arguments=arguments)
+    return Firing(name, at, task)
+
+
+def firings_of(reminder: Reminder | None) -> list[Firing]:
+    if reminder is None:
+        return []
+    moments = (reminder.due, False), (reminder.snoozed, True)
+    return [firing_of(reminder, at, snooze=snooze) for at, snooze in moments if at]
+
+
+def arm(app: App, reminder: Reminder) -> None:
+    for firing in firings_of(reminder):
+        app.scheduler.put(*firing)
+
+
+def disarm(app: App, before: Reminder | None, after: Reminder | None) -> None:
+    wanted = {firing.name for firing in firings_of(after)}
+    for firing in firings_of(before):
+        if firing.name not in wanted:
+            app.scheduler.delete(firing.name)

@@ -6,8 +6,7 @@ from kodama.channels.discord import payloads
 from kodama.channels.fields import Fields
 from kodama.commands import Audience, find_command, split_command
 from kodama.messages.incoming import Incoming, Kind, Place, Ticket
-from kodama.webhook.http import Malformed, Request
-from kodama.webhook.payload import Reading
+from kodama.webhook.http import Malformed, Reading, Request
 
 SECRET = "DISCORD_PUBLIC_KEY"
 

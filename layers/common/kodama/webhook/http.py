@@ -1,4 +1,4 @@
-"""The HTTP API's events and answers (payload format 2.0)."""
+"""The HTTP API's events and answers (payload format 2.0), and a body as JSON within limits."""
 
 import json
 from base64 import b64decode, b64encode
@@ -7,9 +7,13 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any, Self
 
+from kodama.channels.fields import Fields
+from kodama.messages.incoming import Incoming
+
 MAX_BODY_BYTES = 2 * 1024 * 1024
 
 Response = dict[str, Any]
+MAX_DEPTH = 32
 
 
 class Refusal(Exception):
@@ -78,3 +82,33 @@ def png_response(image: bytes) -> Response:
         "x-content-type-options": "nosniff",
     }
     return {"statusCode": 200, "headers": headers, "body": b64encode(image).decode(), "isBase64Encoded": True}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a request asks for, and the answer to give once all of it is in the queue."""
+
+    incoming: tuple[Incoming, ...] = ()
+    acknowledgement: dict[str, Any] = field(default_factory=dict)
+
+
+def parse(body: bytes) -> Fields:
+    try:
+        value = json.loads(body.decode())
+    except RecursionError:
+        raise Malformed("the body is nested too deeply") from None
+    except ValueError:
+        raise Malformed("the body is not JSON in UTF-8") from None
+    if not isinstance(value, dict):
+        raise Malformed("the body is not a JSON object")
+    if _deeper_than(MAX_DEPTH, value):
+        raise Malformed("the body is nested too deeply")
+    return Fields(value)
+
+
+def _deeper_than(limit: int, value: dict[str, Any]) -> bool:
+    level: list[Any] = [value]
+    for _ in range(limit):
+        children = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
+        level = [child for child in children if isinstance(child, dict | list)]
+    return bool(level)

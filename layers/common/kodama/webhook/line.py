@@ -9,8 +9,7 @@ from kodama.channels.fields import Fields
 from kodama.commands import find_command
 from kodama.ids import digest
 from kodama.messages.incoming import Attachment, Incoming, Kind, Place, Ticket
-from kodama.webhook.http import Malformed, Request
-from kodama.webhook.payload import Reading
+from kodama.webhook.http import Malformed, Reading, Request
 
 SECRET = "LINE_CHANNEL_SECRET"
 

@@ -17,8 +17,17 @@ from kodama.clock import SystemClock
 from kodama.host import Host, current_host, supplied_host
 from kodama.messages.incoming import Incoming
 from kodama.webhook import discord, line
-from kodama.webhook.http import Refusal, Request, Response, TooLarge, Unsigned, json_response, png_response
-from kodama.webhook.payload import Reading, parse
+from kodama.webhook.http import (
+    Reading,
+    Refusal,
+    Request,
+    Response,
+    TooLarge,
+    Unsigned,
+    json_response,
+    parse,
+    png_response,
+)
 
 
 class Platform(Protocol):

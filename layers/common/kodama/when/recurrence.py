@@ -7,7 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from kodama.records import Record
-from kodama.when.public_holidays import is_holiday
+from kodama.when.zones import is_holiday
 
 Period = Literal["minute", "day", "week", "month", "year"]
 LAST = -1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.app import App
-from kodama.channels.discord import permissions
+from kodama.channels.discord import places
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.history import read_history
 from kodama.channels.discord.interaction import Interaction
@@ -67,7 +67,7 @@ class DiscordChannel:
         try:
             if place.private:
                 return self._probe_dm(place)
-            cannot_speak = self._places.lacks(place, permissions.VIEW_CHANNEL | permissions.SEND_MESSAGES)
+            cannot_speak = self._places.lacks(place, places.VIEW_CHANNEL | places.SEND_MESSAGES)
         except Blocked as blocked:
             return blocked.obstacle
         return Obstacle.NO_PERMISSION if cannot_speak else None
@@ -76,7 +76,7 @@ class DiscordChannel:
     def is_open(self, place: Place) -> bool:
         if place.private or not place.server:
             return False
-        return permissions.is_open(self._places.channel(place.id), self._places.roles(place.server))
+        return places.is_open(self._places.channel(place.id), self._places.roles(place.server))
 
     def _api(self) -> DiscordApi:
         return DiscordApi.of(self._app.settings, self._clock)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from kodama.channels.discord import payloads, permissions
+from kodama.channels.discord import payloads
 from kodama.channels.discord.api import DiscordApi, has_content_intent
 from kodama.channels.discord.layout import take_label, take_quote
-from kodama.channels.discord.places import Places
+from kodama.channels.discord.places import READ, Places
 from kodama.channels.fields import Fields, objects
 from kodama.channels.quietly import quietly
 from kodama.messages.channel import Blocked, Obstacle, Posted
@@ -58,7 +58,7 @@ def _history_is_withheld(places: Places, place: Place, after: str) -> bool:
     """Without the permission, Discord answers with an empty list and no error."""
     if after and payloads.number_of(places.channel(place.id).text("last_message_id")) <= payloads.number_of(after):
         return False
-    return places.lacks(place, permissions.READ)
+    return places.lacks(place, READ)
 
 
 @quietly(False)

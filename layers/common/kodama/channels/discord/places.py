@@ -1,11 +1,11 @@
-"""What Discord says about the places where we talk, remembered briefly."""
+"""What Discord says about the places where we talk, remembered briefly, and what we may do there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from kodama.channels.discord import permissions
 from kodama.channels.discord.api import DiscordApi
+from kodama.channels.discord.payloads import number_of
 from kodama.channels.fields import Fields, objects
 from kodama.channels.recent import Recent
 from kodama.clock import Clock
@@ -13,6 +13,17 @@ from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.messages.incoming import Place
 
 _WEBHOOK_NAME = "Kodama"
+ADMINISTRATOR = 1 << 3
+VIEW_CHANNEL = 1 << 10
+SEND_MESSAGES = 1 << 11
+READ_MESSAGE_HISTORY = 1 << 16
+MANAGE_WEBHOOKS = 1 << 29
+SEND_MESSAGES_IN_THREADS = 1 << 38
+READ = VIEW_CHANNEL | READ_MESSAGE_HISTORY
+# What the invite link asks for.
+WANTED = READ | SEND_MESSAGES | SEND_MESSAGES_IN_THREADS | MANAGE_WEBHOOKS
+_TEXT_CHANNELS = (0, 5)
+_THREADS = (10, 11, 12)
 
 
 @dataclass(frozen=True)
@@ -48,14 +59,14 @@ class Places:
     def lacks(self, place: Place, needed: int) -> bool:
         """Whether the bot is known to lack one of these permissions in a server's channel."""
         channel = self.channel(place.id)
-        if permissions.is_thread(channel):
+        if is_thread(channel):
             channel = self.channel(channel.text("parent_id"))
-            if needed & permissions.SEND_MESSAGES:
-                needed = needed & ~permissions.SEND_MESSAGES | permissions.SEND_MESSAGES_IN_THREADS
+            if needed & SEND_MESSAGES:
+                needed = needed & ~SEND_MESSAGES | SEND_MESSAGES_IN_THREADS
         if not (server := channel.text("guild_id")) or not (roles := self.roles(server)):
             return False
         held = Fields(self._get("guilds", server, "members", self.own_id())).texts("roles")
-        return permissions.permissions_in(channel, roles, self.own_id(), held) & needed != needed
+        return permissions_in(channel, roles, self.own_id(), held) & needed != needed
 
     def webhook(self, place: Place) -> Webhook | None:
         """Our webhook in a server's channel, made on first use; None where we may not have one."""
@@ -80,7 +91,7 @@ class Places:
         try:
             # A thread speaks through its parent's webhook.
             channel = self.channel(place.id)
-            home, thread = (channel.text("parent_id"), place.id) if permissions.is_thread(channel) else (place.id, "")
+            home, thread = (channel.text("parent_id"), place.id) if is_thread(channel) else (place.id, "")
             path = ("channels", home, "webhooks")
             listed = objects(self._api().call("GET", *path))
             ours = [hook for hook in listed if hook.text("application_id") == self.own_id() and hook.text("token")]
@@ -90,3 +101,38 @@ class Places:
         except Blocked:
             return None
         return Webhook(hook.text("id"), hook.text("token"), thread) if hook.text("token") else None
+
+
+def is_thread(channel: Fields) -> bool:
+    return channel.number("type") in _THREADS
+
+
+def permissions_in(channel: Fields, roles: list[Fields], member_id: str = "", held: Collection[str] = ()) -> int:
+    """Those of a member who holds these roles; by default, of one who holds none."""
+    # The @everyone role has the server's id.
+    everyone = channel.text("guild_id")
+    granted = _union([role for role in roles if role.text("id") in (everyone, *held)], "permissions")
+    if granted & ADMINISTRATOR:
+        return ~0
+    for ids in ([everyone], held, [member_id]):
+        overwrites = [overwrite for overwrite in channel.each("permission_overwrites") if overwrite.text("id") in ids]
+        granted = granted & ~_union(overwrites, "deny") | _union(overwrites, "allow")
+    return granted
+
+
+def is_open(channel: Fields, roles: list[Fields]) -> bool:
+    """Threads can be private and age-restricted channels are hidden from some, so neither counts."""
+    return (
+        channel.number("type", -1) in _TEXT_CHANNELS
+        and not channel.raw("nsfw")
+        and isinstance(channel.raw("permission_overwrites"), list)
+        and permissions_in(channel, roles) & READ == READ
+        and not _union(channel.each("permission_overwrites"), "deny") & READ
+    )
+
+
+def _union(entries: list[Fields], name: str) -> int:
+    bits = 0
+    for entry in entries:
+        bits |= number_of(entry.text(name))
+    return bits

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from kodama.channels.discord import permissions
+from kodama.channels.discord import places
 from kodama.channels.fields import Fields, objects
 from kodama.commands import COMMANDS, Command
 from kodama.texts import say
@@ -27,7 +27,7 @@ def out_of_date(registered: list[Fields]) -> list[str]:
 
 
 def invite_url(application_id: str) -> str:
-    query = {"client_id": application_id, "scope": "bot applications.commands", "permissions": permissions.WANTED}
+    query = {"client_id": application_id, "scope": "bot applications.commands", "permissions": places.WANTED}
     return f"https://discord.com/oauth2/authorize?{urlencode(query)}"
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.chat.tools.web_search import Reason
 from kodama.chat.tools.writes import Writes
 from kodama.life import words

@@ -22,7 +22,7 @@ def fit_to_keep(ctx: ToolContext, text: str, limit: int) -> str:
     if ctx.outside_text or ctx.brief.want:
         text = re.sub(r"[\[\]]", "", text)  # An open link can start a want, so no page may add one.
     # A date, a size or a score has no content word, and is kept if the person has just given it.
-    says_something = words.telling(text) or words.has_only_numbers_from(text, ctx.brief.subject)
+    says_something = words.content_words(text) or words.has_only_numbers_from(text, ctx.brief.subject)
     if not says_something or screening.judge(ctx, text) is not Verdict.OK:
         raise Declined("unfit")
     return text
@@ -35,12 +35,14 @@ def unquoted(ctx: ToolContext, text: str) -> str:
 def own_words(ctx: ToolContext, text: str, limit: int, *, title: str = "") -> str:
     """Text for something lasting: about the matter in hand, and not dictated by a stranger."""
     text = fit_to_keep(ctx, text, limit)
-    used, subject = words.telling(text), words.telling(ctx.brief.subject)
+    used, subject = words.content_words(text), words.content_words(ctx.brief.subject)
     if not used:
         return text
-    if subject.isdisjoint(used | words.telling(title)):
+    if subject.isdisjoint(used | words.content_words(title)):
         raise Declined("beside_the_point")
-    foreign, repeated = ((used - subject) & words.telling(*other) for other in (ctx.seen.outside, ctx.seen.replies))
+    foreign, repeated = (
+        (used - subject) & words.content_words(*other) for other in (ctx.seen.outside, ctx.seen.replies)
+    )
     if len(foreign) >= _FOREIGN_SHARE * len(used) or len(repeated) > _REPEATED_SHARE * len(used):
         raise Declined("dictated")
     return text

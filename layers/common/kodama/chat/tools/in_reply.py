@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
-from kodama.actions.context import Attempt, Caller, Context
-from kodama.actions.result import Effects
+from kodama.actions import Attempt, Caller, Context, Effects
 from kodama.chat.answers import Answer, CompanionAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import Mind

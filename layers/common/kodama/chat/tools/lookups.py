@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from kodama.actions.action import READS, action, invoke
-from kodama.actions.context import Caller
+from kodama.actions import READS, Caller, action, invoke
 from kodama.actions.memories import search_memories
 from kodama.chat.life_lines import result_lines
 from kodama.chat.tools import queries, web_search

@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
+from kodama.actions import Context, invoke
 from kodama.aws.errors import ServiceDown
 from kodama.chat.life_lines import section, within
 from kodama.chat.tools.context import Declined, Report, Seen, ToolContext

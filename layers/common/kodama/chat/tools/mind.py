@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kodama.actions.action import WRITES, Action, action
-from kodama.actions.context import Caller
+from kodama.actions import WRITES, Action, Caller, action
 from kodama.chat.tools.context import Report, Text, ToolContext
 from kodama.chat.tools.drafting import log_entry, own_words
 from kodama.conversation.friend_book import Meeting

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Caller
+from kodama.actions import READS, WRITES, Caller, action
 from kodama.chat.life_lines import note_line
 from kodama.chat.tools.context import Brief, Declined, Report, Seen, Text, ToolContext, What
 from kodama.chat.tools.drafting import fit_to_keep, note_change, own_words, unquoted
@@ -61,7 +60,7 @@ def write_note(ctx: ToolContext, title: What, text: Text) -> Report:
         return note_change(ctx, "add", fit_to_keep(ctx, ctx.work.query, 60), text)
     text = own_words(ctx, text, _NOTE_CHARS, title=title)
     title = unquoted(ctx, clipped(re.sub(r"[\[\]]", "", cleaned(title)), 60))
-    if not words.telling(title) or (
+    if not words.content_words(title) or (
         any(ctx.seen.outside) and not words.bears_on(title, f"{text}\n{ctx.brief.subject}")
     ):
         title = clipped(text, 30)
@@ -102,6 +101,6 @@ def _spoken_of(brief: Brief, title: str) -> Card:
 
 def _is_named(brief: Brief, card: Card) -> bool:
     """A title such as "History" has no content word, and must be given whole."""
-    if words.telling(card.title):
+    if words.content_words(card.title):
         return words.echoes(brief.typed, card.title)
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(folded(card.title))}(?![a-z0-9])", folded(brief.typed)))

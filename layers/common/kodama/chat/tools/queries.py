@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from kodama.life.outside import without_addresses
-from kodama.life.words import one_line, telling
+from kodama.life.words import content_words, one_line
 
 _KIN = (
     "wife|husband|partner|girlfriend|boyfriend|son|daughter|mother|father|mum|mom|dad|sister|brother|friend|boss"
@@ -44,6 +44,6 @@ def scrubbed(query: str, *, names: Sequence[str], private: Iterable[str], subjec
     for part in sorted(parts, key=len, reverse=True):
         name = rf"(?<![A-Za-z0-9]){re.escape(part)}(?:['’]s|さん|くん|ちゃん)?(?![A-Za-z0-9])"
         query = re.sub(name, " ", query, flags=re.IGNORECASE)
-    secret = telling(*private) - telling(subject)
-    query = " ".join(word for word in query.split() if secret.isdisjoint(telling(word)))
-    return query if telling(query) else ""
+    secret = content_words(*private) - content_words(subject)
+    query = " ".join(word for word in query.split() if secret.isdisjoint(content_words(word)))
+    return query if content_words(query) else ""

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, Field, create_model
 
-from kodama.actions.action import READS, Action
+from kodama.actions import READS, Action
 from kodama.chat.tools import lookups, mind, notes
 from kodama.chat.tools.context import Report, ToolContext
 from kodama.chat.tools.web_search import has_search

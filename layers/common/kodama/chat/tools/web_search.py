@@ -13,7 +13,7 @@ from kodama.life.outside import Found, result_of
 from kodama.log import logger
 from kodama.people.model import Person
 from kodama.records import Record
-from kodama.when.places import country_of
+from kodama.when.zones import country_of
 
 if TYPE_CHECKING:
     import httpx2
@@ -78,7 +78,7 @@ def search(app: App, person: Person, payer: str, purpose: Purpose, query: str, *
         "chunks_per_source": 1,
         "safe_search": True,
         "language": person.language,
-        **({"country": country} if (country := country_of(person.timezone)) else {}),
+        **({"country": country} if (country := _COUNTRIES.get(country_of(person.timezone))) else {}),
     }
     found = (result_of(*map(row.text, ("title", "url", "content"))) for row in _post(app, body, timeout))
     blocked = app.settings.items("KODAMA_BLOCKED_WORDS")
@@ -131,3 +131,13 @@ def http() -> "httpx2.Client":
     import httpx2
 
     return httpx2.Client(headers={"User-Agent": "Kodama"})
+
+
+# Tavily takes a country by its name, from a fixed list. Elsewhere a search gets the language alone.
+_COUNTRIES = {
+    "AU": "australia", "BR": "brazil", "CA": "canada", "DE": "germany", "ES": "spain", "FR": "france",
+    "GB": "united kingdom", "ID": "indonesia", "IE": "ireland", "IN": "india", "IT": "italy", "JP": "japan",
+    "KR": "south korea", "MX": "mexico", "MY": "malaysia", "NL": "netherlands", "NZ": "new zealand",
+    "PH": "philippines", "SE": "sweden", "SG": "singapore", "TH": "thailand", "TW": "taiwan",
+    "US": "united states", "VN": "vietnam", "ZA": "south africa",
+}  # fmt: skip

@@ -3,8 +3,7 @@
 from contextlib import suppress
 from datetime import datetime
 
-from kodama.actions.context import Context
-from kodama.actions.result import after_send
+from kodama.actions import Context, after_send
 from kodama.app import App
 from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder, Shelf

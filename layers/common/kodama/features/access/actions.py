@@ -2,9 +2,8 @@
 
 from datetime import timedelta
 
-from kodama.actions.action import DESTROYS, WRITES, action
-from kodama.actions.context import Caller, Context
-from kodama.forgetting.sweep import Doomed, sweep_in
+from kodama.actions import DESTROYS, WRITES, Caller, Context, action
+from kodama.forgetting.sweep import ForgetFilter, sweep_in
 from kodama.memory import store
 from kodama.people import codes
 from kodama.people.directory import admit_room, change_person, get_person, save_person
@@ -69,10 +68,10 @@ def unlink(ctx: Context) -> Person:
     app, me = ctx.app, ctx.person
     if not me.linked:
         raise Problem("pairing.not_linked")
-    own = Doomed(frozenset(memory.id for memory in store.everything(app, me.id)))
+    own = ForgetFilter(frozenset(memory.id for memory in store.everything(app, me.id)))
     for other in me.linked:
         change_person(app, other, lambda person: person.but(linked=tuple(s for s in person.linked if s != me.id)))
         # What was written from the other side's memories would be out of reach when one of them is forgotten.
         sweep_in(app, [other], own)
-        sweep_in(app, [me.id], Doomed(frozenset(memory.id for memory in store.everything(app, other))))
+        sweep_in(app, [me.id], ForgetFilter(frozenset(memory.id for memory in store.everything(app, other))))
     return save_person(app, me, lambda person: person.but(linked=()))

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response
-from kodama.chat.context import Handler
+from kodama.actions import Context, Response, invoke
+from kodama.chat.context import Handlers
 from kodama.chat.keywords import subcommand
 from kodama.features.access import actions
 from kodama.messages.outgoing import Button
@@ -43,4 +41,4 @@ def link(ctx: Context, text: str) -> Response:
     return ctx.tell("pairing.link_code", code=invoke(actions.offer_link, ctx), minutes=actions.LINK_MINUTES)
 
 
-HANDLERS: dict[str, Handler] = {it.__name__: it for it in (pair, admit, link)}
+HANDLERS: Handlers = {"pair": pair, "admit": admit, "link": link}

@@ -1,7 +1,6 @@
 """A person's settings, and what they have used."""
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Caller, Context
+from kodama.actions import READS, WRITES, Caller, Context, action
 from kodama.llm import usage
 from kodama.llm.budget import Allowance
 from kodama.people.directory import change_person, prefer

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response
-from kodama.chat.context import ChatContext, Handler
+from kodama.actions import Context, Response, invoke
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import subcommand
 from kodama.chat.scenes import cast_of
 from kodama.features.account import actions
@@ -81,4 +79,10 @@ def usage(ctx: Context, _: str) -> Response:
     )
 
 
-HANDLERS: dict[str, Handler] = {"help": show_help, **{it.__name__: it for it in (settings, language, timezone, usage)}}
+HANDLERS: Handlers = {
+    "help": show_help,
+    "settings": settings,
+    "language": language,
+    "timezone": timezone,
+    "usage": usage,
+}

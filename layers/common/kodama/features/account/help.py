@@ -1,7 +1,6 @@
 """/help, and the introduction after pairing."""
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, respond
+from kodama.actions import Context, Response, respond
 from kodama.chat.context import ChatContext
 from kodama.chat.keywords import subcommand
 from kodama.commands import COMMANDS, Audience, Command

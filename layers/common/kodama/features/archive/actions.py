@@ -3,13 +3,11 @@
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from kodama.actions.action import DESTROYS, READS, WRITES, action
-from kodama.actions.context import Caller, Context
-from kodama.actions.result import Effects, Result, after_send
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Effects, Result, action, after_send
 from kodama.aws.keys import Folder, Shelf
 from kodama.conversation.receipts import Step
 from kodama.conversation.summaries import Summary
-from kodama.features.archive import exporting
+from kodama.features.archive.export import lay_out, of_person
 from kodama.forgetting import erasure
 from kodama.forgetting.rooms import erase_from_room
 from kodama.people.directory import change_room, prefer
@@ -22,9 +20,9 @@ LINK_MINUTES = 15
 @action("archive.export", WRITES, private=True, unpaired=True)
 def export(ctx: Context) -> tuple[str, int]:
     """Returns a link to the zip file, and how many items it names as unreadable."""
-    packed, bucket, archive = io.BytesIO(), ctx.app.bucket, exporting.of_person(ctx.app, ctx.person)
+    packed, bucket, archive = io.BytesIO(), ctx.app.bucket, of_person(ctx.app, ctx.person)
     with ZipFile(packed, "w", ZIP_DEFLATED) as bundle:
-        for name, content in exporting.lay_out(archive, ctx.language).items():
+        for name, content in lay_out(archive, ctx.language).items():
             bundle.writestr(name, content)
     path = Folder.EXPORTS.path(ctx.person.id, "kodama-export.zip")
     bucket.put(path, packed.getvalue(), content_type="application/zip")

@@ -5,11 +5,9 @@ import unicodedata
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.aws.keys import Shelf
-from kodama.chat.context import ChatContext, Handler, NotAnAnswer
+from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
 from kodama.chat.keywords import subcommand
 from kodama.features.archive import actions
 from kodama.forgetting.tombstones import tombstone_of
@@ -97,4 +95,4 @@ def _explained(ctx: Context, owner: Person | Room) -> Response:
     return respond("\n\n".join(lines), *buttons)
 
 
-HANDLERS: dict[str, Handler] = {it.__name__: it for it in (export, erase, privacy)}
+HANDLERS: Handlers = {"export": export, "erase": erase, "privacy": privacy}

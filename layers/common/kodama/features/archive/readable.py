@@ -1,5 +1,6 @@
 """The part of an export that is for reading: a folder of Markdown for each person and room. Restore ignores it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -12,7 +13,6 @@ from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import Summary
 from kodama.conversation.turns import Turn
 from kodama.features.archive.contents import people_in, rooms_in
-from kodama.features.archive.markdown import inline, quotation, verbatim
 from kodama.inventory.rows import Archive, File, Row
 from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
@@ -21,6 +21,8 @@ from kodama.schedules.reminder import Reminder
 from kodama.texts import Language, say
 
 R = TypeVar("R", bound=Record)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~$#]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
 
 @dataclass
@@ -123,3 +125,21 @@ _PAGES: dict[str, Callable[[_Belongings], Iterator[str]]] = {
     "mission": _files_in(Folder.MISSIONS),
     "notes": _files_in(Folder.VAULTS),
 }
+
+
+def inline(text: str) -> str:
+    return " ".join(_lines(text))
+
+
+def quotation(text: str) -> str:
+    return "  \n".join(f"> {line}" for line in _lines(text))
+
+
+def verbatim(text: str) -> str:
+    """For a file that has a syntax of its own."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{_CONTROL.sub('', text).rstrip()}\n{fence}"
+
+
+def _lines(text: str) -> list[str]:
+    return [_MARKUP.sub(r"\\\g<0>", _CONTROL.sub("", line).strip()) for line in text.splitlines()]

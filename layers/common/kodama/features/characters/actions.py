@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from kodama.actions.action import DESTROYS, READS, WRITES, action
-from kodama.actions.context import Context
-from kodama.actions.result import Result, cite
+from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cite
 from kodama.aws.keys import Shelf
 from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
 from kodama.conversation.talk import choose

@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat import screening
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import means, subcommand
 from kodama.chat.names import name_of
 from kodama.chat.scenes import cast_of
@@ -90,4 +88,4 @@ def _page(ctx: Context) -> Response:
     return respond("\n\n".join(blocks), *buttons) + found.effects
 
 
-HANDLERS: dict[str, Handler] = {"cast": cast, "profile": profile}
+HANDLERS: Handlers = {"cast": cast, "profile": profile}

@@ -3,8 +3,7 @@
 import json
 from datetime import timedelta
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, after_send, respond
+from kodama.actions import Context, Response, after_send, respond
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
 from kodama.aws.keys import STACK, Key, Shelf
@@ -14,8 +13,7 @@ from kodama.conversation.receipts import Step
 from kodama.features.health.ailments import EXAMINATIONS, Ailment
 from kodama.llm.errors import ModelError
 from kodama.log import log_failure
-from kodama.manners.gate import quiet_now
-from kodama.manners.store import get_manners
+from kodama.manners.gate import get_manners, quiet_now
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.people.directory import all_people

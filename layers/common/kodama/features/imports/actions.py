@@ -12,7 +12,7 @@ from kodama.features.imports.rows import Options, Source
 from kodama.forgetting.sweep import forget
 from kodama.ids import digest, person_id
 from kodama.llm.prompt import well_formed
-from kodama.memory import indexing, store
+from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.people.model import Person
@@ -99,7 +99,7 @@ def import_sources(
         added, embedded = _count_new(app, person.id, entries), True
     else:
         added = _store(app, directory.meet(app, account), earlier or record, chats, progress, resuming=bool(earlier))
-        embedded = indexing.refresh(app, person.id)
+        embedded = index_upkeep.refresh(app, person.id)
     return Report(
         id=import_id,
         name=name,

@@ -7,8 +7,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from kodama.features.imports.dates import When, at, leading_when, looks_dated, narrow, read_clock, read_when
-from kodama.features.imports.fields import field_of
-from kodama.features.imports.rows import Options, Row, Source, fault
+from kodama.features.imports.rows import Options, Row, Source, fault, field_of
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(.{0,20000}?\n)??(?:\1|\.\.\.) *(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)

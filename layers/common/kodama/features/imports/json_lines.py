@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from kodama.features.imports.fields import field_of, layout_of, row_of
-from kodama.features.imports.rows import Options, Row, Source, fault
+from kodama.features.imports.rows import Options, Row, Source, fault, field_of, layout_of, row_of
 
 # Numbers stay as they were written: an id of 20 digits is no float.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)

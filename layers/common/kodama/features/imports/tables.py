@@ -9,8 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kodama.features.imports.dates import read_clock, read_when
-from kodama.features.imports.fields import Layout, layout_of, row_of
-from kodama.features.imports.rows import Options, Row, Source, fault
+from kodama.features.imports.rows import Layout, Options, Row, Source, fault, layout_of, row_of
 from kodama.texts import Problem
 
 _DELIMITERS = ",\t;|"

@@ -5,16 +5,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Caller, Context
+from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, action
 from kodama.actions.memories import own_memory
-from kodama.actions.result import Effects, Result
 from kodama.chat import screening
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep, keep_turn
 from kodama.conversation.talk import choose
-from kodama.forgetting.sweep import Doomed, sweep_in
+from kodama.forgetting.sweep import ForgetFilter, sweep_in
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
@@ -103,7 +101,7 @@ def file(ctx: Context, memory_id: str, name: str) -> str:
     memory, category = own_memory(ctx, memory_id), category_of(ctx.person, name)
     store.change(ctx.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=True))
     if category != memory.category:
-        sweep_in(ctx.app, list(ctx.person.guests), Doomed(frozenset({memory.id})))
+        sweep_in(ctx.app, list(ctx.person.guests), ForgetFilter(frozenset({memory.id})))
     return category
 
 

@@ -3,12 +3,10 @@
 import re
 from dataclasses import replace
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.actions.memories import own_memory
-from kodama.actions.result import Response, expect, respond
 from kodama.chat.attachments import Heard
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.chat.recording import memory_of
 from kodama.features.journal import actions
@@ -98,4 +96,4 @@ def _file(ctx: Context, memory_id: str, name: str) -> Response:
     return ctx.tell("journal.filed", category=label(invoke(actions.file, ctx, memory_id, name), ctx.language))
 
 
-HANDLERS: dict[str, Handler] = {it.__name__: it for it in (note, mode, categories)}
+HANDLERS: Handlers = {"note": note, "mode": mode, "categories": categories}

@@ -1,11 +1,9 @@
 """Switching listening on and off, and starting and stopping a banter."""
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Caller, Context
-from kodama.actions.result import Response
+from kodama.actions import READS, WRITES, Caller, Context, Response, action
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
-from kodama.features.listening import banter, polling, store
+from kodama.features.listening import banter, store, tasks
 from kodama.features.listening.lines import players_of
 from kodama.features.listening.store import Listening
 from kodama.guard.screen import Verdict
@@ -36,7 +34,7 @@ def start_listening(ctx: ChatContext) -> Obstacle | None:
     if not (obstacle := ctx.channel.obstacle(ctx.place)):
         # What was written before this moment was not written to be heard.
         after = current.after if current else ctx.incoming.message_id
-        due = (app.now() + polling.SOON).replace(microsecond=0)
+        due = (app.now() + tasks.SOON).replace(microsecond=0)
         store.start(app, Listening(place=ctx.place, language=ctx.language, after=after, due=due))
     return obstacle
 

@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from kodama.actions.context import Context
-from kodama.actions.result import AfterSend, Effects, Response, after_send, respond
+from kodama.actions import AfterSend, Context, Effects, Response, after_send, respond
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.scheduler import schedule_name
 from kodama.chat import screening
@@ -23,7 +22,7 @@ from kodama.conversation.talk import get_talk
 from kodama.conversation.turns import Reply, recent_turns
 from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY, Beat, Cue, beats_of
 from kodama.features.listening.lines import Alarming, set_the_stage, write_line
-from kodama.features.listening.sleep_slots import leave_to_wait
+from kodama.features.listening.sleep_slots import reserve_sleep_slot
 from kodama.ids import digest
 from kodama.llm.errors import ModelError, ModelRejected, OverBudget, Refused
 from kodama.log import log_failure
@@ -135,10 +134,10 @@ def _opening(ctx: ChatContext, banter: Banter, beats: list[Beat]) -> Response:
 
 
 def _pause(ctx: Context, beat: Beat) -> bool:
-    with leave_to_wait(ctx, beat.pause + 1) as may_wait:
-        if may_wait:
+    with reserve_sleep_slot(ctx, beat.pause + 1) as may_sleep:
+        if may_sleep:
             ctx.app.host.clock.sleep(beat.pause)
-        return may_wait
+        return may_sleep
 
 
 def _say(ctx: ChatContext, banter: Banter, beat: Beat) -> Response:

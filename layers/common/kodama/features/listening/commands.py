@@ -2,12 +2,11 @@
 
 import re
 
-from kodama.actions.action import invoke
-from kodama.actions.result import Response, respond
-from kodama.chat.context import ChatContext, Handler
+from kodama.actions import Response, invoke, respond
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import means, subcommand
 from kodama.features.listening import actions
-from kodama.features.listening.polling import explanation
+from kodama.features.listening.tasks import explanation
 
 _ENOUGH = re.compile(r"(?:やめて|[止と]めて|ストップ|停止|終了|[終お]わり|おしまい|end|enough)[。.!！]*", re.IGNORECASE)
 
@@ -38,4 +37,4 @@ def banter(ctx: ChatContext, text: str) -> Response:
     return invoke(actions.start_banter, ctx, text)
 
 
-HANDLERS: dict[str, Handler] = {"listen": listen, "banter": banter}
+HANDLERS: Handlers = {"listen": listen, "banter": banter}

@@ -1,7 +1,7 @@
-"""Leave to sleep inside the reply function, which is the only way to wait for less than Scheduler's minute.
+"""Slots for sleeping inside the reply function, which is the only way to wait for less than Scheduler's minute.
 
 A sleeping invocation is billed, takes one of the function's few places, and keeps its whole batch in flight. So
-leave is given only to a task that is alone in its batch, to two at a time, and within the day's budgets.
+a slot is given only to a task that is alone in its batch, to two at a time, and within the day's budgets.
 """
 
 from collections.abc import Iterator
@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from math import ceil
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.aws.keys import STACK, Key, Shelf
 from kodama.llm.usage import today
 from kodama.records import Record
 
-SEATS = 2
+SLOTS = 2
 CONVERSATION_SECONDS_A_DAY = 30 * 60
 STACK_SECONDS_A_DAY = 60 * 60
 _SECONDS = "seconds"
@@ -22,11 +22,11 @@ _COUNTED_FOR = timedelta(days=2)
 
 
 @contextmanager
-def leave_to_wait(ctx: Context, seconds: int) -> Iterator[bool]:
+def reserve_sleep_slot(ctx: Context, seconds: int) -> Iterator[bool]:
     """The time is paid for first and what is left is given back, so a crash can't overrun a budget."""
     app, budgets = ctx.app, _budgets(ctx)
-    seat = _take_a_seat(ctx) if ctx.attempt.alone and _can_afford(ctx, budgets, seconds) else None
-    if seat is None:
+    slot = _take_a_slot(ctx) if ctx.attempt.alone and _can_afford(ctx, budgets, seconds) else None
+    if slot is None:
         yield False
         return
     started = app.now()
@@ -36,7 +36,7 @@ def leave_to_wait(ctx: Context, seconds: int) -> Iterator[bool]:
     finally:
         used = ceil((app.now() - started).total_seconds()) if granted else 0
         _spend(ctx, budgets, used - seconds)
-        app.table.delete(seat)
+        app.table.delete(slot)
 
 
 def _budgets(ctx: Context) -> dict[Key, int]:
@@ -52,13 +52,13 @@ def _can_afford(ctx: Context, budgets: dict[Key, int], seconds: int) -> bool:
 
 
 def _spend(ctx: Context, budgets: dict[Key, int], seconds: int) -> bool:
-    """Says whether the budgets still hold, since the other seat may have spent some too."""
+    """Says whether the budgets still hold, since the other slot may have spent some too."""
     expires = ctx.app.now() + _COUNTED_FOR
     spent = {key: ctx.app.table.add(key, {_SECONDS: seconds}, expires=expires)[_SECONDS] for key in budgets}
     return all(spent[key] <= limit for key, limit in budgets.items())
 
 
-def _take_a_seat(ctx: Context) -> Key | None:
+def _take_a_slot(ctx: Context) -> Key | None:
     """It is free again when the function is stopped, whatever became of its holder."""
-    seats = (Shelf.LIMIT.key(STACK, "waiting-seat", str(number)) for number in range(SEATS))
-    return next((seat for seat in seats if ctx.app.table.create(seat, Record(), expires=ctx.attempt.deadline)), None)
+    slots = (Shelf.LIMIT.key(STACK, "waiting-seat", str(number)) for number in range(SLOTS))
+    return next((slot for slot in slots if ctx.app.table.create(slot, Record(), expires=ctx.attempt.deadline)), None)

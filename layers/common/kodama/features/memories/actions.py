@@ -3,10 +3,8 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from kodama.actions.action import DESTROYS, READS, WRITES, action
-from kodama.actions.context import Caller, Context
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, after_send, cite
 from kodama.actions.memories import citing, is_own, own_memory, query_of
-from kodama.actions.result import Result, after_send, cite
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step

@@ -2,11 +2,9 @@
 
 import re
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
+from kodama.actions import Context, Response, Result, expect, invoke, respond
 from kodama.actions.memories import is_own, search_memories
-from kodama.actions.result import Response, Result, expect, respond
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.clipping import clipped
 from kodama.features.memories import actions
@@ -116,4 +114,4 @@ def _undoable(ctx: Context, news: str, key: str | None) -> Response | None:
     return ctx.tell(news, ctx.button("memories.undo_button", f"/undo {key}"), key=key, minutes=MINUTES) if key else None
 
 
-HANDLERS: dict[str, Handler] = {it.__name__: it for it in (memories, why, pin, edit, forget, undo)}
+HANDLERS: Handlers = {"memories": memories, "why": why, "pin": pin, "edit": edit, "forget": forget, "undo": undo}

@@ -1,7 +1,6 @@
 """Reading and changing the mission. Each change returns the mission as it then stands."""
 
-from kodama.actions.action import DESTROYS, READS, WRITES, action, invoke
-from kodama.actions.context import Context
+from kodama.actions import DESTROYS, READS, WRITES, Context, action, invoke
 from kodama.memory import missions
 from kodama.memory.mission import LISTS, Mission, Voice
 from kodama.texts import Problem

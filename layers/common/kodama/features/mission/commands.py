@@ -2,10 +2,8 @@
 
 import re
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
-from kodama.chat.context import Handler
+from kodama.actions import Context, Response, expect, invoke, respond
+from kodama.chat.context import Handlers
 from kodama.chat.keywords import first_word, means, subcommand
 from kodama.features.mission import actions
 from kodama.memory.categories import category_of, find_category, label
@@ -97,4 +95,4 @@ def _shown(ctx: Context, current: Mission, news: str = "mission.saved") -> Respo
     return respond(text, ctx.button("mission.edit_button", "/mission edit"))
 
 
-HANDLERS: dict[str, Handler] = {"mission": mission}
+HANDLERS: Handlers = {"mission": mission}

@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from kodama.actions.action import READS, WRITES, action, invoke
-from kodama.actions.context import Caller, Context
+from kodama.actions import READS, WRITES, Caller, Context, action, invoke
 from kodama.aws.keys import Shelf
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
@@ -25,9 +24,8 @@ from kodama.memory.forgettings import forgettings
 from kodama.memory.mission import Mission
 from kodama.memory.missions import mission_before, read_mission
 from kodama.memory.query import Query
-from kodama.people.access import is_member
 from kodama.people.directory import all_people, change_person, get_person, save_person
-from kodama.people.model import Person
+from kodama.people.model import Person, is_member
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 

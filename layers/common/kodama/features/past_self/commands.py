@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, time
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat import screening
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, keyword
 from kodama.chat.speaking import Spoken
 from kodama.features.past_self import actions
@@ -102,4 +100,4 @@ def _labels(ctx: Context, categories: Sequence[str]) -> str:
     return ", ".join(label(category, ctx.language) for category in categories)
 
 
-HANDLERS: dict[str, Handler] = {it.__name__: it for it in (past, ask, share)}
+HANDLERS: Handlers = {"past": past, "ask": ask, "share": share}

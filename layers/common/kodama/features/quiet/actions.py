@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Context
+from kodama.actions import READS, WRITES, Context, action
+from kodama.manners.gate import choose_manners, get_manners
 from kodama.manners.rules import HIGHEST_CAP, Manners
-from kodama.manners.store import choose_manners, get_manners
 from kodama.texts import Problem
 
 

@@ -2,10 +2,8 @@
 
 import re
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
-from kodama.chat.context import ChatContext, Handler, NotAnAnswer
+from kodama.actions import Context, Response, expect, invoke, respond
+from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
 from kodama.chat.keywords import keyword
 from kodama.features.quiet import actions
 from kodama.manners.quota import standing
@@ -93,4 +91,4 @@ def _overview(ctx: Context, manners: Manners) -> Response:
     )
 
 
-HANDLERS: dict[str, Handler] = {"quiet": quiet, "mute": mute}
+HANDLERS: Handlers = {"quiet": quiet, "mute": mute}

@@ -2,8 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from kodama.actions.action import READS, WRITES, action, invoke
-from kodama.actions.context import Caller, Context
+from kodama.actions import READS, WRITES, Caller, Context, action, invoke
 from kodama.aws.scheduler import SchedulerDown
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_memory_id

@@ -4,10 +4,8 @@ import re
 import unicodedata
 from contextlib import suppress
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect
-from kodama.chat.context import ChatContext, Handler, NotAnAnswer
+from kodama.actions import Context, Response, expect, invoke
+from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
 from kodama.chat.names import named_in
 from kodama.features.reminders import actions, questions, wording
 from kodama.features.reminders.model_form import filled_by_model, with_the_models_help
@@ -133,4 +131,4 @@ def _wait(text: str) -> Fields:
     return read_fields(text)
 
 
-HANDLERS: dict[str, Handler] = {"remind": remind, "reminders": reminders}
+HANDLERS: Handlers = {"remind": remind, "reminders": reminders}

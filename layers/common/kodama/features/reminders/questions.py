@@ -2,9 +2,7 @@
 
 from datetime import timedelta
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, after_send, expect, respond
+from kodama.actions import Context, Response, after_send, expect, invoke, respond
 from kodama.aws.keys import Key, Shelf
 from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.chat.recording import is_journal, own_memory_id

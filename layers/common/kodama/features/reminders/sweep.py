@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kodama.app import App
 from kodama.aws.scheduler import OVERDUE_AFTER, parts_of
 from kodama.schedules import reminder_store as store
-from kodama.schedules.reminder_firings import KIND, firing_of, firings_of
+from kodama.schedules.reminder_store import KIND, firing_of, firings_of
 
 
 @dataclass

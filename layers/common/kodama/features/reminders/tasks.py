@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from kodama.actions.result import Response, after_send, cite, respond
+from kodama.actions import Response, after_send, cite, respond
 from kodama.aws.scheduler import SchedulerDown
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn
@@ -20,7 +20,7 @@ from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 from kodama.schedules import reminder_store as store
 from kodama.schedules.reminder import Reminder
-from kodama.schedules.reminder_firings import firing_of
+from kodama.schedules.reminder_store import firing_of
 from kodama.when.wording import day_text, moment_text
 
 _LATE_AFTER = timedelta(minutes=5)

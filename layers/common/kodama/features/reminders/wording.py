@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, respond
+from kodama.actions import Context, Response, respond
 from kodama.manners.quota import forecast, warning
 from kodama.messages.channel import Obstacle
 from kodama.messages.outgoing import Button

@@ -2,9 +2,7 @@
 
 from itertools import product
 
-from kodama.actions.action import DESTROYS, READS, WRITES, action
-from kodama.actions.context import Context
-from kodama.actions.result import Result, cite
+from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cite
 from kodama.life import store
 from kodama.life.model import Life, Thought, joined
 from kodama.life.vault.cards import Card, newest_first

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, cite, respond
+from kodama.actions import Context, Response, cite, invoke, respond
 from kodama.chat import life_lines
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import keyword, subcommand
 from kodama.chat.names import name_of
 from kodama.chat.polish import without_markdown
@@ -143,4 +141,4 @@ def _button(label: str, card: Card) -> Button:
     return Button(label=clipped(label, 20), command=f"/notes @{card.handle}")
 
 
-HANDLERS: dict[str, Handler] = {"research": research, "notes": notes}
+HANDLERS: Handlers = {"research": research, "notes": notes}

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from kodama.chat import life_lines as showing
+from kodama.chat import life_lines
 from kodama.chat.life_lines import section, sections, within
 from kodama.chat.tools.context import Report, Seen, ToolContext
 from kodama.chat.tools.drafting import log_entry
 from kodama.clipping import quoted, shortened
 from kodama.life.model import Life, LogKind, Thought
-from kodama.life.vault.interests import interests_of
+from kodama.life.vault.cards import interests_of
 from kodama.llm.errors import OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message, estimate_prompt
@@ -62,12 +62,12 @@ class Hour:
         ctx, language = self.ctx, self.ctx.language
         task = ctx.app.shared(PersonaLibrary).template(template, language)
         lately = self.log[-_LOG_LINES:]
-        self.see(shown=((showing.log_text(line), line) for line in lately))
+        self.see(shown=((life_lines.log_text(line), line) for line in lately))
         self.see(private=(line.text for line in lately if line.sources and line.kind == "thought"))
         state = sections(
             section(language, "now", [ctx.stamp(ctx.time), ctx.say("life.mood", mood=round(self.mood))]),
-            section(language, "log", (showing.log_line(line, ctx.zone, language) for line in lately)),
-            section(language, "goal", showing.want_lines(ctx.brief.want, language) if ctx.brief.want else ()),
+            section(language, "log", (life_lines.log_line(line, ctx.zone, language) for line in lately)),
+            section(language, "goal", life_lines.want_lines(ctx.brief.want, language) if ctx.brief.want else ()),
         )
         system = sections(shortened(self.persona.core, _CORE_CHARS) * voice, fill(task, **values))
         return [Message("system", system, cache_to_here=True), Message("user", sections(state, *parts))]
@@ -75,7 +75,7 @@ class Hour:
     def titles(self) -> str:
         cards = [card for card in self.ctx.brief.cards if not card.is_memory][:_TITLES]
         self.see(shown=((card.title, card) for card in cards), outside=(card.title for card in cards))
-        return section(self.ctx.language, "titles", map(showing.title_line, cards))
+        return section(self.ctx.language, "titles", map(life_lines.title_line, cards))
 
     def interests(self) -> str:
         grown = interests_of(self.ctx.brief.cards)
@@ -84,10 +84,10 @@ class Hour:
         return section(self.ctx.language, "interests", lines)
 
     def memory(self) -> str:
-        cards = within(_MEMORY_BUDGET, (card for card in self.ctx.brief.cards if card.is_memory), showing.note_line)
+        cards = within(_MEMORY_BUDGET, (card for card in self.ctx.brief.cards if card.is_memory), life_lines.note_line)
         texts = [f"{card.title} {card.gist}" for card in cards]
         self.see(shown=zip(texts, cards, strict=True), private=texts)
-        return section(self.ctx.language, "memory", map(showing.note_line, cards))
+        return section(self.ctx.language, "memory", map(life_lines.note_line, cards))
 
     def ask(self, messages: Sequence[Message], result: type[R]) -> R:
         """Raises ModelError."""

@@ -13,9 +13,8 @@ from kodama.life.store import researchers
 from kodama.llm.config import ModelConfig
 from kodama.log import log_failure, logger
 from kodama.manners.gate import quiet_now
-from kodama.people.access import is_member
 from kodama.people.directory import get_person
-from kodama.people.model import Privacy
+from kodama.people.model import Privacy, is_member
 from kodama.personas.library import PersonaLibrary
 
 _AT_ONCE = 8

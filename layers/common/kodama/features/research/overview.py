@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from kodama.app import App
 from kodama.aws.keys import STACK
-from kodama.chat.tools import web_search as search
+from kodama.chat.tools import web_search
 from kodama.features.research.tick import PURPOSE
 from kodama.life import store
 from kodama.life.model import Day, Life, Thought, Wish
-from kodama.life.vault.cards import Card, newest_first
-from kodama.life.vault.interests import Interest, interests_of
+from kodama.life.vault.cards import Card, Interest, interests_of, newest_first
 from kodama.life.vault.names import folded
 from kodama.life.vault.store import Vault
 from kodama.llm import usage
@@ -67,7 +66,7 @@ def spending_of(app: App, person: Person) -> Spending:
     """Today's."""
     days = (usage.history(app, scope, 1)[-1] for scope in person.scopes)
     spent = sum((day.purposes.get(PURPOSE, usage.Spent()) for day in days), usage.Spent())
-    return Spending(spent, sum(search.searches_today(app, STACK).values()), search.daily_searches(app))
+    return Spending(spent, sum(web_search.searches_today(app, STACK).values()), web_search.daily_searches(app))
 
 
 def graph_of(view: LifeView) -> Graph:

@@ -4,22 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 
 from kodama.features.research.hour import Hour
-from kodama.features.research.topics import fault_in
-from kodama.features.research.wear import Wear
+from kodama.features.research.topics import Wear, fault_in
 from kodama.guard.screen import Verdict, screen
 from kodama.ids import digest
 from kodama.life import words
 from kodama.life.model import Stimulus
 from kodama.life.outside import Found, topic_of
-from kodama.life.vault.cards import open_links
-from kodama.life.vault.interests import interests_of
+from kodama.life.vault.cards import interests_of, open_links
 from kodama.memory import evidence, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
 from kodama.records import Derived
 from kodama.when import dates
-from kodama.when.places import is_southern
+from kodama.when.zones import is_southern
 
 _SAID_WITHIN = timedelta(days=7)
 _LATEST_MEMORIES = 20
@@ -62,7 +60,7 @@ def _said(hour: Hour) -> list[Stimulus]:
 
 def _invites_research(memory: Memory) -> bool:
     personal = memory.category in _TOO_PERSONAL or guess_category(memory.text, _TOO_PERSONAL)
-    tells = evidence.is_evidence(memory.text) and len(words.telling(memory.text)) >= 2
+    tells = evidence.is_evidence(memory.text) and len(words.content_words(memory.text)) >= 2
     return tells and not (personal or memory.described or memory.expires)
 
 

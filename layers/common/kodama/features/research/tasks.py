@@ -3,8 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, after_send, respond
+from kodama.actions import Context, Response, after_send, respond
 from kodama.aws.errors import Conflict
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn

@@ -3,11 +3,11 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from kodama.actions.context import Attempt, Caller
+from kodama.actions import Attempt, Caller
 from kodama.app import App
 from kodama.aws.errors import Conflict
 from kodama.chat.scene import sees_journal
-from kodama.chat.tools import web_search as search
+from kodama.chat.tools import web_search
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
 from kodama.chat.tools.queries import names_in
 from kodama.chat.tools.writes import Writes, store_writes
@@ -54,7 +54,7 @@ def tick(app: App, person: Person, persona: Persona, *, daily_tokens: int, deadl
     shares = (BACKGROUND_SHARE * allowance.limit, BACKGROUND_SHARE * allowance.stack_limit)
     if min(tokens, shares[0] - allowance.used, shares[1] - allowance.stack_used) < _TOKENS_TO_START:
         return False
-    if search.has_search(app) and search.obstacle(app, person.id, "research"):
+    if web_search.has_search(app) and web_search.obstacle(app, person.id, "research"):
         return False
     unchanged = guard(app, person.id)
     if not (life := _claim(app, person, persona.id, now, deadline)):

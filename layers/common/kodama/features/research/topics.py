@@ -1,9 +1,14 @@
-"""What a want may not be: the character's own thinking, or an action's name."""
+"""What a want may not be: the character's own thinking, an action's name, or a topic that is worn out."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Literal
 
-from kodama.life.words import is_short_phrase, telling
+from kodama.life.model import Thought
+from kodama.life.vault.cards import Card
+from kodama.life.words import content_words, is_short_phrase
 
 Fault = Literal["shapeless", "inward", "only_an_action", "ungrounded", "worn"]
 
@@ -25,13 +30,17 @@ _ASKS = re.compile(
     r"|知[るりら]|わか[るっ]|分か|確かめ|調べ|なぜ|突き止め|見つけ|理解|たい|か。?$",
     re.IGNORECASE,
 )
-_ACTION_WORDS = telling(
+_ACTION_WORDS = content_words(
     "search web internet online look read write edit delete note vault memory recall channel message recent thought "
     "log mood affinity complete step abandon plan rest propose send wish feature check browse topic outcome want "
     "information interesting something result string none reflect feel",
     "検索 ウェブ ネット 読む 書く 編集 削除 ノート メモ 記憶 チャンネル メッセージ 最近 記録 気分",
     "完了 手順 計画 休む 休憩 提案 送る 確認 情報 話題 面白い 思い出す 結果",
 )
+# A day over the week, since a note can be written some hours after its topic was chosen.
+_RECENT = timedelta(days=8)
+_A_FAVOURITE_RETURNS_AFTER = timedelta(days=3)
+_NOTES_BEFORE_A_RETURN = 8
 
 
 def fault_in(topic: str, outcome: str = "") -> Fault | None:
@@ -52,4 +61,26 @@ def is_inward(text: str) -> bool:
 
 
 def is_only_an_action(text: str) -> bool:
-    return telling(text.replace("_", " ")) <= _ACTION_WORDS
+    return content_words(text.replace("_", " ")) <= _ACTION_WORDS
+
+
+@dataclass(frozen=True)
+class Wear:
+    notes: Sequence[tuple[frozenset[str], timedelta]]
+    """The words of each recent research note's topic, and its age."""
+    abandoned: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, cards: Sequence[Card], log: Sequence[Thought], now: datetime) -> "Wear":
+        recent = (card for card in cards if not card.is_memory and now - card.created < _RECENT)
+        given_up = (line for line in log if line.kind == "abandoned" and now - line.time < _A_FAVOURITE_RETURNS_AFTER)
+        notes = [(content_words(card.title), now - card.created) for card in recent]
+        return cls(notes, content_words(*(line.topic for line in given_up)))
+
+    def is_worn(self, *texts: str) -> bool:
+        """A topic may come back once in a week, after a few days and among enough others: two in nine at most."""
+        words = content_words(*texts)
+        near = [age for topic, age in self.notes if not topic.isdisjoint(words)]
+        if not words.isdisjoint(self.abandoned) or len(near) > 1:
+            return True
+        return bool(near) and (near[0] < _A_FAVOURITE_RETURNS_AFTER or len(self.notes) < _NOTES_BEFORE_A_RETURN)

@@ -11,8 +11,7 @@ from kodama.chat.tools import queries
 from kodama.clipping import clipped, quoted
 from kodama.features.research.hour import Hour
 from kodama.features.research.stimuli import mark_of, stimuli
-from kodama.features.research.topics import Fault, fault_in, is_a_claim, is_inward, is_only_an_action
-from kodama.features.research.wear import Wear
+from kodama.features.research.topics import Fault, Wear, fault_in, is_a_claim, is_inward, is_only_an_action
 from kodama.guard.screen import Verdict, screen
 from kodama.ids import digest
 from kodama.life import words
@@ -122,7 +121,7 @@ def _plan(hour: Hour) -> Planning:
 def _links(plan: Planning, want: Want) -> tuple[str, ...]:
     links = dict.fromkeys(cleaned(link[:80]).strip("[]#. ") for link in plan.links[:10])
     short = (link for link in links if not fault_in(link) and len(link.split()) <= 2 and len(link.encode()) <= 30)
-    return tuple(link for link in short if words.telling(link) != words.telling(want.topic))[:_LINKS]
+    return tuple(link for link in short if words.content_words(link) != words.content_words(want.topic))[:_LINKS]
 
 
 def _steps(plan: Planning, want: Want) -> tuple[str, ...]:
@@ -130,5 +129,5 @@ def _steps(plan: Planning, want: Want) -> tuple[str, ...]:
     for step in (clipped(_LABEL.sub("", cleaned(step[:400])).strip("\"'「」 "), 100) for step in plan.steps[:10]):
         concrete = not is_inward(step) and not is_only_an_action(step)
         if concrete and words.bears_on(step, f"{want.topic} {want.outcome}"):
-            steps.setdefault(words.telling(step), step)
+            steps.setdefault(words.content_words(step), step)
     return tuple(steps.values())[:MAX_STEPS] or (want.topic,)

@@ -2,18 +2,15 @@
 
 import re
 
-from kodama.actions.action import READS, WRITES, action
-from kodama.actions.context import Caller, Context
-from kodama.actions.result import Response, Result, after_send, cite
+from kodama.actions import READS, WRITES, Caller, Context, Response, Result, action, after_send, cite
 from kodama.aws.keys import Key
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
-from kodama.features.rituals.message import deliver
 from kodama.features.rituals.tasks import compose
-from kodama.manners.store import get_manners
+from kodama.features.rituals.writing import deliver
+from kodama.manners.gate import get_manners
 from kodama.memory.missions import read_mission, save_mission
-from kodama.memory.proposal import Proposal
-from kodama.memory.reviews import Review, latest_reviews, review_key
+from kodama.memory.reviews import Proposal, Review, latest_reviews, review_key
 from kodama.schedules import ritual_store as store
 from kodama.schedules.ritual import Kind, Ritual, first_after
 from kodama.texts import Problem

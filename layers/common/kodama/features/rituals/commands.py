@@ -3,17 +3,15 @@
 import re
 import unicodedata
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat import screening
-from kodama.chat.context import ChatContext, Handler
+from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import keyword
 from kodama.features.rituals import actions
-from kodama.features.rituals.message import draft_of
 from kodama.features.rituals.setup import ask_the_time, choose, offer, state_line
 from kodama.features.rituals.timing import USUAL
-from kodama.manners.store import get_manners
+from kodama.features.rituals.writing import draft_of
+from kodama.manners.gate import get_manners
 from kodama.manners.wording import muted_line, quiet_line
 from kodama.schedules.ritual import PERIODS, Kind
 
@@ -100,4 +98,4 @@ def _decide(ctx: Context, review_id: str, *, accept: bool) -> Response:
     return news + decided.effects
 
 
-HANDLERS: dict[str, Handler] = {"rituals": rituals}
+HANDLERS: Handlers = {"rituals": rituals}

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.aws.keys import Shelf
 from kodama.chat import screening
 from kodama.guard.screen import Verdict
@@ -59,7 +59,7 @@ class Journal:
         )
 
 
-def most_telling(memories: Iterable[Memory], limit: int) -> list[Memory]:
+def most_important(memories: Iterable[Memory], limit: int) -> list[Memory]:
     """Oldest first."""
 
     def weight(memory: Memory) -> tuple[bool, bool, float, int]:

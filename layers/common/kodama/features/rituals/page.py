@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from kodama.chat.context import ChatContext
 from kodama.features.rituals.writing import dated_quote, fit_to_send
 from kodama.memory.model import Memory
-from kodama.memory.proposal import Proposal
+from kodama.memory.reviews import Proposal
 
 _POINTS = 3
 _QUOTES_A_POINT = 2

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from kodama.actions.context import Context
+from kodama.actions import Context
 from kodama.chat.context import ChatContext
-from kodama.features.rituals.entries import Journal, most_telling
-from kodama.features.rituals.message import Draft, draft_of
-from kodama.features.rituals.monthly import write_month
+from kodama.features.rituals.entries import Journal, most_important
 from kodama.features.rituals.page import Page
-from kodama.features.rituals.weekly import write_week
+from kodama.features.rituals.review_sections import write_month, write_week
+from kodama.features.rituals.writing import Draft, draft_of
 from kodama.guard.screen import Verdict, from_moderation
 from kodama.llm.meter import Meter
 from kodama.memory import forgettings
 from kodama.memory.missions import read_mission
 from kodama.memory.model import Memory
-from kodama.memory.proposal import tenets_of
-from kodama.memory.reviews import Review, latest_reviews, review_id, review_key
+from kodama.memory.reviews import Review, latest_reviews, review_id, review_key, tenets_of
 from kodama.messages.incoming import Kind as Event
 from kodama.schedules.ritual import Kind
 
@@ -38,7 +36,7 @@ def review(ctx: ChatContext, kind: Kind) -> Draft | None:
     entries = Journal(ctx).between(start, end)
     if not (entries.quotable or entries.worrying):
         return None
-    page = Page(ctx, most_telling(entries.quotable, _ENTRIES))
+    page = Page(ctx, most_important(entries.quotable, _ENTRIES))
     if entries.worrying or _is_flagged(ctx, page.entries):
         page.worried = True
     elif tenets:

@@ -1,13 +1,11 @@
 """The dialogue that turns a ritual on, at a time that is picked with buttons or written out."""
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Context
-from kodama.actions.result import Response, expect, respond
+from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.features.rituals import actions
 from kodama.features.rituals.timing import DAYS, USUAL, read_timing, rule_for
 from kodama.manners import quota
-from kodama.manners.store import get_manners
+from kodama.manners.gate import get_manners
 from kodama.manners.wording import clock_text, hours_text, muted_line
 from kodama.memory.missions import read_mission
 from kodama.messages.outgoing import Button

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from kodama.actions.result import Response, after_send, respond
+from kodama.actions import Response, after_send, respond
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
-from kodama.features.rituals.message import Draft, deliver
-from kodama.features.rituals.on_this_day import on_this_day
-from kodama.features.rituals.question import daily_question
+from kodama.features.rituals.daily import daily_question, on_this_day
 from kodama.features.rituals.review import review
+from kodama.features.rituals.writing import Draft, deliver
 from kodama.manners import gate, quota
 from kodama.schedules.ritual import REVIEWS, Kind, Ritual
 from kodama.schedules.ritual_store import arm, change_ritual, get_ritual

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import log
 
 from kodama.clipping import clipped
 from kodama.ids import digest
 from kodama.life import words
+from kodama.life.model import joined
 from kodama.life.vault.names import folded, stem
 from kodama.life.vault.note import Note
+from kodama.life.words import is_short_phrase
+from kodama.personas import front_matter
 from kodama.records import Derived
 
 _MEMORY_CHARS = 600
@@ -17,6 +20,10 @@ _GIST_CHARS = 320
 _WORDS = 60
 _LINKS = 20
 _ENOUGH_IN_THE_BODY = 2
+_NOTES = 3
+_SPAN = timedelta(days=7)
+_REMEMBERED_NOTES = 200
+_MOST = 6
 
 
 class Card(Derived):
@@ -82,7 +89,7 @@ def named(cards: Sequence[Card], title: str) -> Card | None:
 
 def matching(cards: Sequence[Card], text: str, *, limit: int, loosely: bool = False) -> list[Card]:
     """The notes that bear on a text, best first, and then those one link away from them."""
-    wanted = words.telling(text)
+    wanted = words.content_words(text)
     shared = [(wanted.intersection(c.heading_words.split()), wanted.intersection(c.body_words.split())) for c in cards]
     spread = Counter(word for heading, body in shared for word in heading | body)
     scored = [
@@ -111,3 +118,28 @@ def open_links(cards: Sequence[Card]) -> list[tuple[str, Card]]:
         found += [(link, card) for link in card.links if folded(link) not in seen]
         seen.update(map(folded, card.links))
     return found
+
+
+class Interest(Derived):
+    word: str
+    notes: int
+
+
+def interests_of(cards: Sequence[Card]) -> list[Interest]:
+    groups: dict[str, tuple[str, list[Card]]] = {}
+    for card in newest_first(card for card in cards if not card.is_memory)[:_REMEMBERED_NOTES]:
+        for key, word in {folded(word): word for word in (card.title, *card.links)}.items():
+            groups.setdefault(key, (word, []))[1].append(card)
+    lasting = [
+        # One note is enough to cite: the word would be known from it alone, and stands only while others have it.
+        Interest(word=word, notes=len(notes), sources=notes[0].sources, journal=joined(notes).journal)
+        for word, notes in groups.values()
+        if len(notes) >= _NOTES and notes[0].updated - notes[-1].created >= _SPAN and is_short_phrase(word)
+    ]
+    return sorted(lasting, key=lambda interest: -interest.notes)[:_MOST]
+
+
+def as_facet(interests: Sequence[Interest]) -> bytes:
+    """In a persona facet's format, so an owner who likes what it has become can copy it there."""
+    lines = "\n".join(f"- [[{interest.word}]] ({interest.notes})" for interest in interests)
+    return front_matter.write({"keys": [interest.word for interest in interests]}, lines)

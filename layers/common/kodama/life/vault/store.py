@@ -10,8 +10,7 @@ from kodama.aws.bucket import Listed
 from kodama.aws.errors import BucketDown, Conflict
 from kodama.aws.keys import Folder
 from kodama.life.model import joined
-from kodama.life.vault.cards import Card, card_of
-from kodama.life.vault.interests import as_facet, interests_of
+from kodama.life.vault.cards import Card, as_facet, card_of, interests_of
 from kodama.life.vault.names import is_note_path
 from kodama.life.vault.note import Note
 from kodama.records import Record

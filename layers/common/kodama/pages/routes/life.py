@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flask import Blueprint, abort, render_template, request, url_for
 
-from kodama.actions.action import invoke
+from kodama.actions import invoke
 from kodama.features.research.actions import read_note
 from kodama.features.research.overview import LifeView, lives_of
 from kodama.life.model import Day, Life

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, render_template, request, url_for
 
-from kodama.actions.action import invoke
+from kodama.actions import invoke
 from kodama.features.imports.dates import ORDERS
 from kodama.features.memories import actions
 from kodama.pages.answers import Answer, done, typed

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from flask import Blueprint, abort, render_template
 
-from kodama.actions.action import invoke
-from kodama.actions.context import Caller, context_for
+from kodama.actions import Caller, context_for, invoke
 from kodama.aws.keys import Shelf
 from kodama.conversation.friend_book import LONGEST, MOST_AFFINITY, Page
 from kodama.features.account import actions as account
@@ -14,9 +13,8 @@ from kodama.ids import server_id
 from kodama.memory.facts import read_facts
 from kodama.pages.answers import Answer, done, typed
 from kodama.pages.viewer import viewer
-from kodama.people.access import is_member
 from kodama.people.directory import all_people, all_rooms, get_person, meet
-from kodama.people.model import Room
+from kodama.people.model import Room, is_member
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 

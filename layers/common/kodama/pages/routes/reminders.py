@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
-from kodama.actions.action import invoke
+from kodama.actions import invoke
 from kodama.features.reminders import actions
 from kodama.pages.answers import Answer, done, typed
 from kodama.pages.viewer import viewer

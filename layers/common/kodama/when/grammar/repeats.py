@@ -9,8 +9,8 @@ from dateutil.relativedelta import relativedelta
 from kodama.when.grammar.days import check_ranges, span_meant
 from kodama.when.grammar.fields import Fields, Unclear
 from kodama.when.grammar.hours import minute_of, minutes_of
-from kodama.when.public_holidays import holidays_in
 from kodama.when.recurrence import DAY_MINUTES, Period, Rule, day_of, next_after, occurrences
+from kodama.when.zones import holidays_in
 
 SHORTEST_INTERVAL = 5
 _LONGEST_INTERVAL = {"minute": 30 * DAY_MINUTES, "day": 1000, "week": 200, "month": 120, "year": 20}

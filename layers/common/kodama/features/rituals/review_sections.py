@@ -1,17 +1,27 @@
-"""The monthly mission check: where the entries agree with the stated values, and where they drift."""
+"""The sections of the monthly mission check and of the weekly review, by the model or else by code."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
 from kodama.clipping import quoted, shortened
+from kodama.features.rituals.entries import most_important
 from kodama.features.rituals.page import Concern, Page, Point
 from kodama.features.rituals.writing import ask, fit_to_send, numbered
-from kodama.memory.proposal import Proposal, Tenet
-from kodama.memory.terms import terms
+from kodama.memory.categories import guess_category, label
+from kodama.memory.reviews import Proposal, Tenet
+from kodama.memory.terms import normalise, terms
 
 _TENETS_IN_PROMPT = 40
 _TENETS_SHOWN = 6
+_QUOTES = 3
+_PROMISE = re.compile(
+    r"\bi(?:['’]ll| will|(?:['’]m| am) going to| promised?| plan to| intend to|(?:['’]ve| have)? decided to)\b"
+    r"|\bfrom now on\b|つもり(?!だった|でした)|ことにし[たま]|ことにする|[とてに]決めた"
+    r"|約束し|こそは|(?:明日|来週|来月|これ)から"
+)
 
 
 class Month(BaseModel):
@@ -58,3 +68,34 @@ def _side_by_side(page: Page, tenets: Sequence[Tenet]) -> None:
         lines.append(page.bullet(shortened(tenet.text, 100)))
         lines += page.quotes([page.entries[newest]]) if shared else [page.ctx.say("rituals.nothing_on_it")]
     page.add("side_by_side", (*lines, page.ctx.say("rituals.judge_for_yourself")))
+
+
+class Week(BaseModel):
+    happened: list[Point] = []
+    themes: list[Point] = []
+    promises: list[Point] = []
+    concern: Concern = "none"
+
+
+def write_week(page: Page) -> None:
+    if week := ask(page.ctx, "ritual_weekly", numbered(page.ctx, page.entries), Week, strong=True, max_tokens=1500):
+        page.worried = week.concern != "none"
+        page.add_points("happened", week.happened)
+        page.add_points("themes", week.themes)
+        page.add_points("promises", week.promises)
+    if not page.sections:
+        _in_their_own_words(page)
+
+
+def _in_their_own_words(page: Page) -> None:
+    ctx = page.ctx
+    promises = [entry for entry in page.entries if _PROMISE.search(normalise(entry.text))]
+    events = [entry for entry in page.entries if entry not in promises]
+    filed = Counter(entry.category or guess_category(entry.text, ctx.person.categories) for entry in page.entries)
+    themes = [
+        (category, count) for category, count in filed.most_common() if count > 1 and category not in ("", "other")
+    ]
+    counted = (ctx.say("rituals.theme", category=label(name, ctx.language), count=count) for name, count in themes)
+    page.add("happened", page.quotes(most_important(events, _QUOTES), _QUOTES))
+    page.add("themes", map(page.bullet, counted))
+    page.add("promises", page.quotes(most_important(promises, _QUOTES), _QUOTES))

@@ -12,7 +12,7 @@ from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, ModelRejected
 from kodama.llm.meter import Meter
 from kodama.log import log_failure
-from kodama.memory import changes, due, publishing, shelf
+from kodama.memory import changes, index_publisher, indexes_due, shelf
 from kodama.memory.index import Index
 from kodama.memory.model import Memory
 from kodama.memory.vectors import Vector
@@ -26,33 +26,33 @@ _DUE_TIME = timedelta(minutes=2)
 
 def refresh(app: App, scope: str, *, deadline: datetime | None = None) -> bool:
     """Say whether everything was done. If a model error, the budget or the deadline left work, it stays due."""
-    index = publishing.publish(app, scope)
+    index = index_publisher.publish(app, scope)
     model = ModelConfig.of(app.settings).embedding_model
     while model and (lacking := index.lacking_vectors(model)[:_ROUND]):
         with Meter(app, scope, "embedding", background=True) as meter:
             batches = list(_embedded(app, meter, scope, lacking, deadline))
         if count := sum(len(memories) for memories, _ in batches):
-            index = publishing.publish(app, scope, partial(_taking, model, batches))
+            index = index_publisher.publish(app, scope, partial(_taking, model, batches))
             changes.append(app, scope, changes.Entry(embedded=count), after=changes.head(app, scope))
         if count < len(lacking):
-            due.mark(app, scope)
+            indexes_due.mark(app, scope)
             break
     if np.isfinite(expires := index.columns["expires"].min(initial=np.inf)):
-        due.mark(app, scope, not_before=datetime.fromtimestamp(expires, UTC))
+        indexes_due.mark(app, scope, not_before=datetime.fromtimestamp(expires, UTC))
     return not (model and index.lacking_vectors(model))
 
 
 def refresh_due(app: App, *, deadline: datetime | None = None) -> None:
     """Refresh the scopes that were written to, the longest waiting first. One that fails does not stop the rest."""
     deadline = deadline or app.now() + _DUE_TIME
-    for scope, marks in due.marks(app).items():
+    for scope, marks in indexes_due.marks(app).items():
         began = app.now()
         if began >= deadline:
             return
         try:
             # Whatever is left has a new mark by now, which puts it behind the others.
             refresh(app, scope, deadline=deadline)
-            due.clear(app, marks, began=began)
+            indexes_due.clear(app, marks, began=began)
         except ServiceDown as error:
             log_failure("index not refreshed", error, scope=scope)
 

@@ -1,22 +1,29 @@
-"""The daily journal question."""
+"""The two daily rituals: a journal question, and an entry from the same date or a principle once stated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from random import Random
 
+from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel
 
+from kodama.actions import Context
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import is_journal
-from kodama.features.rituals.entries import Journal, most_telling
-from kodama.features.rituals.message import Draft
-from kodama.features.rituals.writing import ask, fit_to_send, numbered
+from kodama.features.rituals.entries import Journal, most_important
+from kodama.features.rituals.writing import Draft, ask, dated_quote, fit_to_send, numbered
 from kodama.memory import recall
 from kodama.memory.categories import label
+from kodama.memory.model import Memory
 from kodama.texts import Language, catalogue
+from kodama.when.recurrence import DAY_MINUTES, moment_of
 
 _LATELY = timedelta(days=7)
 _ENTRIES = 6
+_YEARS_BACK = 60
+_MONTHS_BACK = (6, 1)
+_SETTLED_AFTER = timedelta(days=14)
+_QUOTE_CHARS = 500
 
 
 class Question(BaseModel):
@@ -35,7 +42,7 @@ def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
     counts = recall.category_counts(journal.indexes)
     category = pick_category(ctx.person.categories, counts, shown, ctx.app.host.random)
     subject, question = pick_question(category, shown, ctx.language)
-    entries = most_telling((entry for entry in lately.quotable if entry.category in (category, "")), _ENTRIES)
+    entries = most_important((entry for entry in lately.quotable if entry.category in (category, "")), _ENTRIES)
     if entries:
         material = f"{ctx.say('rituals.prompt_question', question=question)}\n\n{numbered(ctx, entries)}"
         answer = ask(ctx, "ritual_question", material, Question, strong=False, max_tokens=200)
@@ -59,3 +66,33 @@ def pick_question(category: str, shown: Sequence[str], language: Language) -> tu
     questions = {f"{category}#{number}": question for number, question in enumerate(bank)}
     subject = min(questions, key=lambda it: shown.index(it) if it in shown else -1)
     return subject, questions[subject].format(category=label(category, language))
+
+
+def on_this_day(ctx: ChatContext, shown: Sequence[str]) -> Draft | None:
+    journal = Journal(ctx)
+    if anniversaries := _same_date(ctx, journal, range(12, 12 * _YEARS_BACK, 12)):
+        months, memory = ctx.app.host.random.choice(anniversaries)
+        return _quoting(ctx, memory, "a_year_ago" if months == 12 else "years_ago", count=months // 12)
+    if principles := journal.principles(before=ctx.app.now() - _SETTLED_AFTER, besides=shown, limit=5):
+        return _quoting(ctx, principles[0], "principle")
+    for months, memory in _same_date(ctx, journal, _MONTHS_BACK):
+        if memory.id not in shown:
+            return _quoting(ctx, memory, "a_month_ago" if months == 1 else "half_a_year_ago")
+    return None
+
+
+def _same_date(ctx: Context, journal: Journal, months_back: Iterable[int]) -> list[tuple[int, Memory]]:
+    zone = ctx.zone
+    today, found = ctx.app.now().astimezone(zone).date(), list[tuple[int, Memory]]()
+    for months in months_back:
+        day = today - relativedelta(months=months)
+        if day.day == today.day:
+            entries = journal.between(moment_of(day, 0, zone), moment_of(day, DAY_MINUTES, zone))
+            # The anniversary of a very bad day is nothing to spring on someone.
+            found += [] if entries.worrying else [(months, entry) for entry in most_important(entries.quotable, 1)]
+    return found
+
+
+def _quoting(ctx: Context, memory: Memory, key: str, **values: object) -> Draft:
+    text = ctx.say(f"rituals.{key}", quote=dated_quote(ctx, memory, _QUOTE_CHARS), **values)
+    return Draft(text, sources=(memory.id,), quoted=(memory.id,), subject=memory.id)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from kodama.app import App
 from kodama.aws.errors import BucketDown, Conflict
-from kodama.memory import changes, index_file, loading
+from kodama.memory import changes, index_file, index_loader
 from kodama.memory.cache import Held, IndexCache
 from kodama.memory.index import Index
 
@@ -18,7 +18,7 @@ _ATTEMPTS = 8
 
 def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda index: index) -> Index:
     """Leave one version in S3, up to date with the log. Writes nothing if that is already so."""
-    path = loading.path_of(scope)
+    path = index_loader.path_of(scope)
     for _ in range(_ATTEMPTS):
         held = _newest(app, scope)
         index = improve(held.index)
@@ -43,8 +43,8 @@ def _newest(app: App, scope: str) -> Held:
     """The container's own index if it descends from the object in S3, since that spares a download."""
     held = app.shared(IndexCache).get(scope)
     if held and not held.partial:
-        path = loading.path_of(scope)
+        path = index_loader.path_of(scope)
         etag = next((listed.etag for listed in app.bucket.listing(path) if listed.path == path), None)
-        if etag == held.etag and (caught_up := loading.caught_up(app, scope, held)):
+        if etag == held.etag and (caught_up := index_loader.caught_up(app, scope, held)):
             return replace(caught_up, vectors_missed=0)
-    return loading.load(app, scope)
+    return index_loader.load(app, scope)

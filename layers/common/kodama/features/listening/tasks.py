@@ -1,17 +1,19 @@
 """The task that reads a conversation's ordinary messages: once a minute, and faster while people are talking."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from kodama.actions.context import Context
-from kodama.actions.result import Response, after_send, respond
+from kodama.actions import Context, Response, after_send, respond
+from kodama.app import App
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
 from kodama.features.listening import store
 from kodama.features.listening.forwarding import forward, from_people
-from kodama.features.listening.sleep_slots import leave_to_wait
+from kodama.features.listening.sleep_slots import reserve_sleep_slot
 from kodama.features.listening.store import Listening
 from kodama.log import log_failure
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.records import NewerFormat
 from kodama.texts import Language, say
 
 SOON = timedelta(seconds=5)
@@ -24,6 +26,8 @@ _SECONDS_TO_READ = 30
 _AT_ONCE = 200
 _REFUSALS = 3
 _EXPLAINED = (Obstacle.NO_PERMISSION, Obstacle.NO_CONTENT_INTENT, Obstacle.NOT_CONFIGURED)
+# A poll that is sent twice runs once, so erring early is harmless.
+_OVERDUE_AFTER = timedelta(minutes=3)
 
 
 def fire(ctx: ChatContext) -> Response:
@@ -60,10 +64,10 @@ def _poll(ctx: ChatContext, before: Listening) -> None:
         # At random, or two conversations that came in one batch would keep doing so.
         _come_back(ctx, ctx.app.now() + SOON * ctx.app.host.random.uniform(1, 3))
     else:
-        with leave_to_wait(ctx, _WATCH_SECONDS) as may_wait:
+        with reserve_sleep_slot(ctx, _WATCH_SECONDS) as may_sleep:
             # Scheduler can be a minute late, so it is asked first. Its task waits behind this one in the lane.
-            _come_back(ctx, ctx.app.now() + SOON if may_wait else _in_a_minute(ctx))
-            if may_wait:
+            _come_back(ctx, ctx.app.now() + SOON if may_sleep else _in_a_minute(ctx))
+            if may_sleep:
                 _watch(ctx)
 
 
@@ -119,3 +123,22 @@ def _refused(ctx: ChatContext, listening: Listening, obstacle: Obstacle) -> Resp
         return Response()
     why = explanation(listening.language, obstacle)
     return respond(say(listening.language, "listening.gave_up", why=why)) + stop_listening.later()
+
+
+def sweep(app: App, restored: Iterable[str] = ()) -> int:
+    """Returns how many were restarted. `restored` names scopes that may be missing from the roster."""
+    for scope in restored:
+        for kept in store.kept_in(app, scope):
+            store.enlist(app, kept.place)
+    restarted = 0
+    for place in store.listed(app):
+        try:
+            listening = store.get_listening(app, place)
+        except NewerFormat:
+            continue
+        if listening is None:
+            store.stop(app, place)
+        elif listening.due < app.now() - _OVERDUE_AFTER:
+            app.queue.send(store.next_poll(listening))
+            restarted += 1
+    return restarted
