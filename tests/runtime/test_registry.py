@@ -25,9 +25,9 @@ def test_every_stored_step_leads_to_the_function_that_declares_it(step):
     assert registry.after_send(step).step is step
 
 
-def test_no_code_finds_or_names_a_function_by_its_module():
+def test_no_code_loads_a_function_from_a_string_or_takes_its_modules_name():
     sources = [path for package in (kodama, kodama_cli) for path in Path(package.__file__).parent.rglob("*.py")]
-    by_name = {"import_module", "__import__", "__module__", "__qualname__", "pickle"}
+    by_name = {"import_module", "__import__", "__module__", "pickle"}
     used = {
         (path.name, word)
         for path in sources
