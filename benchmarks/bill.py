@@ -2,17 +2,20 @@
 
 import argparse
 import json
+import sys
 from collections import Counter
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from random import Random
 
-from rig import prices
-from rig.counting import COLD_AFTER, Tally
-from rig.world import MIDNIGHT_IN_TOKYO, World
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from kodama.aws.keys import STACK
 from kodama.llm import usage
+from tests.rig import prices
+from tests.rig.counting import COLD_AFTER, Tally
+from tests.rig.world import MIDNIGHT_IN_TOKYO, World
 
 MONTH = 30
 DAY, HOUR, MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)

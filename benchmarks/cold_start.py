@@ -22,7 +22,7 @@ def main():
     if sys.platform != "linux":
         parser.exit(message="Skipped: the layer's wheels run only on Linux.\n")
     move_into_the_venv()
-    from rig.cold_starts import bench
+    from built.cold_starts import bench
 
     with bench() as built:
         webhooks = built.webhooks(arguments.rounds)

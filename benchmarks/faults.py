@@ -7,11 +7,14 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
-from faulting import limits
-from faulting.shortcuts import shortcuts
-from faulting.simulation import Run, at_every_call, run_seed
-from faulting.stories import RACES, SCENES
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.simulation.faulting import limits
+from tests.simulation.faulting.shortcuts import shortcuts
+from tests.simulation.faulting.simulation import Run, at_every_call, run_seed
+from tests.simulation.faulting.stories import RACES, SCENES
 
 
 def runs(options: argparse.Namespace) -> Iterator[Run]:
@@ -20,14 +23,6 @@ def runs(options: argparse.Namespace) -> Iterator[Run]:
         return
     for scene in (scene for scene in SCENES | RACES if options.every_call in scene):
         yield from at_every_call(scene)
-
-
-def check_limits() -> int:
-    wrong = 0
-    for case, outcome, seconds in limits.outcomes():
-        wrong += outcome != case.refusal
-        print(f"{seconds * 1000:6.0f} ms  {case.name:38} {outcome}{'  WRONG' * (outcome != case.refusal)}")
-    return bool(wrong)
 
 
 def main() -> int:
@@ -40,7 +35,7 @@ def main() -> int:
     parser.add_argument("--limits", action="store_true", help="send input beyond each stated limit instead")
     options = parser.parse_args()
     if options.limits:
-        return check_limits()
+        return limits.report()
     logging.getLogger("kodama.webhook").addHandler(logging.NullHandler())
     totals: dict[str, Counter[str]] = {name: Counter() for name in ("Checked", "Faults", "Windows", "Broken")}
     gc.set_threshold(50_000)

@@ -1,8 +1,11 @@
 """AWS requests as memories and people multiply. Fails if they grow."""
 
 import sys
+from pathlib import Path
 
-from rig.growing import TURNS, requests_of
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.rig.growing import TURNS, requests_of
 
 
 def main():

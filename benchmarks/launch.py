@@ -10,7 +10,9 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from rig.writing import Writer
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.rig.writing import Writer
 
 MEMORIES = 20_000
 NEEDLE, QUESTION = "灯台守のアルバイトに応募することにした。", "灯台守のアルバイトはどうするんだっけ？"

@@ -3,8 +3,11 @@
 import argparse
 import json
 import sys
+from pathlib import Path
 
-from rig.lasting import LIMITS, largest_sizes, over_budget
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.rig.lasting import LIMITS, largest_sizes, over_budget
 
 
 def main():

@@ -56,7 +56,7 @@ def scores(app: App, entries: Path, k: int) -> Iterator[tuple[str, float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, nargs="?", default=Path(__file__).parent / "diary")
+    parser.add_argument("folder", type=Path, nargs="?", default=Path(__file__).parents[1] / "tests/diary")
     parser.add_argument("-k", type=int, default=10)
     options = parser.parse_args()
     sets = sorted(options.folder.glob("*.entries.jsonl"))

@@ -29,7 +29,7 @@ from kodama.memory.question import read_question
 from kodama.memory.vectors import Vector
 from kodama.memory.view import View
 
-DIARY = Path(__file__).parent / "diary"
+DIARY = Path(__file__).parents[1] / "tests/diary"
 SCOPE, MODEL = "pbenchmark", "random"
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 random = np.random.default_rng(0)

@@ -1,12 +1,16 @@
 """A warm reply on real threads, with no delay and with 20 ms added to each AWS call. The model answers at once."""
 
 import statistics
+import sys
 import time
 from contextlib import contextmanager
 from datetime import timedelta
+from pathlib import Path
 
-from rig.caching import shares
-from rig.world import World
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.rig.caching import shares
+from tests.rig.world import World
 
 DELAY = 0.02
 TURNS = 40

@@ -8,23 +8,23 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.rig import prices
-from benchmarks.rig.caching import shares
-from benchmarks.rig.chains import Chains
-from benchmarks.rig.counting import Tally
-from benchmarks.rig.growing import requests_of
-from benchmarks.rig.lasting import largest_sizes, over_budget
-from benchmarks.rig.world import World
 from kodama.aws.keys import Key
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.records import Record
 from kodama_cli.local.clients import AwsCall
 from kodama_cli.local.template import ROOT
+from tests.rig import prices
+from tests.rig.caching import shares
+from tests.rig.chains import Chains
+from tests.rig.counting import Tally
+from tests.rig.growing import requests_of
+from tests.rig.lasting import largest_sizes, over_budget
+from tests.rig.world import World
 
 ONE_REPLY = """
 import sys
-from benchmarks.rig.world import World
+from tests.rig.world import World
 with World(sys.argv[1]) as world:
     assert world.say(world.person("/cast gonroku")).sends
 print(*sys.modules)

@@ -7,12 +7,13 @@ import pytest
 from kodama.people.codes import TRIES_AN_HOUR
 
 ROOT = Path(__file__).parents[2]
+REPORT = "from tests.simulation.faulting.limits import report; raise SystemExit(report())"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 def test_input_beyond_each_limit_is_refused_under_a_memory_cap():
     # In a process of its own, since it forks.
-    result = subprocess.run([sys.executable, ROOT / "benchmarks/faults.py", "--limits"], capture_output=True, text=True)
+    result = subprocess.run([sys.executable, "-c", REPORT], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "a zip bomb" in result.stdout
 

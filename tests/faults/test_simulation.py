@@ -4,9 +4,9 @@ from uuid import uuid4
 
 import pytest
 
-from benchmarks.faulting.shortcuts import shortcuts
-from benchmarks.faulting.simulation import run_scene, run_seed
-from benchmarks.faulting.weather import Fault, OneFault, Overtaking, Weather
+from tests.simulation.faulting.shortcuts import shortcuts
+from tests.simulation.faulting.simulation import run_scene, run_seed
+from tests.simulation.faulting.weather import Fault, OneFault, Overtaking, Weather
 
 REPLY, REMINDER = "a reply on LINE", "a reminder on LINE"
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.life_month import MODELS, simulate
 from kodama.aws.keys import STACK, Shelf
 from kodama.features.research import stimuli
 from kodama.features.research.job import TicksFailed
@@ -15,6 +14,7 @@ from kodama.memory import store as memories
 from kodama.people.model import Privacy
 from kodama_cli.standins.model import out_of_credit
 from tests.life.scenes import Friends, acting
+from tests.simulation.life_month import MODELS, simulate
 
 WALK = "I walked to Meigetsuin with my sister Hana and the hydrangeas were blue"
 ANSWERS = {

@@ -1,4 +1,4 @@
-from benchmarks.reminder_year import simulate
+from tests.simulation.reminder_year import simulate
 
 
 def test_days_of_mishaps_across_a_clock_change_deliver_every_reminder_once():

@@ -130,6 +130,15 @@ def _outcome_of(case: Case) -> tuple[str, float]:
     return tuple(json.loads(written)) if written else ("killed", _CPU_SECONDS)
 
 
+def report() -> int:
+    """Print the outcome of each case, and return an exit status."""
+    wrong = 0
+    for case, outcome, seconds in outcomes():
+        wrong += outcome != case.refusal
+        print(f"{seconds * 1000:6.0f} ms  {case.name:38} {outcome}{'  WRONG' * (outcome != case.refusal)}")
+    return bool(wrong)
+
+
 def _capped(read: Callable[[], object]) -> tuple[str, float]:
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (in_use + SPARE_MEGABYTES * _MEGABYTE,) * 2)
