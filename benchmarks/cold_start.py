@@ -22,6 +22,7 @@ def main():
     if sys.platform != "linux":
         parser.exit(message="Skipped: the layer's wheels run only on Linux.\n")
     move_into_the_venv()
+    sys.path.insert(0, str(ROOT))
     from built.cold_starts import bench
 
     with bench() as built:

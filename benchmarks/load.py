@@ -91,7 +91,7 @@ def talk(url: str, conversations: list[Conversation], messages: int, deadline: f
     """Each conversation sends its next message as soon as the last is acknowledged, without waiting for answers."""
     with httpx2.Client(base_url=url, trust_env=False, timeout=60) as client:
 
-        def door(method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
+        def to_webhook(method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
             response = client.request(method, path, headers=headers, content=body)
             return Response(response.status_code, dict(response.headers), response.content)
 
@@ -100,7 +100,7 @@ def talk(url: str, conversations: list[Conversation], messages: int, deadline: f
             for message in range(messages):
                 for one in share if time.monotonic() < deadline else ():
                     signed = one.standin.say(one.user, one.text(message), None if one.place.private else one.place)
-                    refused += one.standin.deliver(signed, door).status != 200
+                    refused += one.standin.deliver(signed, to_webhook).status != 200
             return refused
 
         with ThreadPoolExecutor(SENDERS) as senders:

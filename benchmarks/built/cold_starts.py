@@ -13,7 +13,8 @@ from flask import request
 from kodama.clock import SystemClock
 from kodama_cli.standins.discord import DiscordStandIn
 from kodama_cli.standins.line import LineStandIn
-from kodama_cli.standins.model import SCRIPTED_REPLY, ModelStandIn
+from kodama_cli.standins.model import SCRIPTED_REPLY
+from tests.standins.model import FullModel
 
 from . import building
 from .processes import cold, moto_account
@@ -89,7 +90,7 @@ class Bench:
 @contextmanager
 def bench():
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    with LineStandIn(SystemClock()) as line, DiscordStandIn(SystemClock()) as discord, ModelStandIn() as model:
+    with LineStandIn(SystemClock()) as line, DiscordStandIn(SystemClock()) as discord, FullModel() as model:
         users = {platform: platform.add_user("Aki") for platform in (line, discord)}
         keys = line.environ() | discord.environ() | model.environ(embeddings=True, openai=True)
         with moto_account(keys, ",".join(f"{platform.channel}:{id_}" for platform, id_ in users.items())) as account:

@@ -87,12 +87,12 @@ class Account:
         """The webhook's run, and the reply function's event for the one message that it must have queued."""
         runs = []
 
-        def door(method, path, headers, body):
+        def to_webhook(method, path, headers, body):
             route = gateway.find_route(self._template, method, path)
             runs.append(webhook(gateway.to_event(route, path, headers, body, SystemClock().now())))
             return gateway.to_response(runs[0].answer)
 
-        if platform.deliver(signed, door).status != 200:
+        if platform.deliver(signed, to_webhook).status != 200:
             sys.exit(f"the webhook answered {runs[0].answer}")
         [message] = self._sqs.receive_message(QueueUrl=self._queue, AttributeNames=["All"])["Messages"]
         self._sqs.delete_message(QueueUrl=self._queue, ReceiptHandle=message["ReceiptHandle"])

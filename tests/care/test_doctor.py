@@ -3,8 +3,9 @@ import pytest
 from kodama.aws.keys import Folder
 from kodama.llm.config import CHAT_MODEL, STRONG_MODEL
 from kodama_cli.doctor.model import check_model
-from kodama_cli.standins.model import error, out_of_credit
+from kodama_cli.standins.model import error
 from kodama_cli.standins.players import Platform
+from tests.standins.model import out_of_credit
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ FAILURES = {
     "line_token_rejected": lambda s, _: setattr(s.line, "access_token", "reissued"),
     "line_secret": lambda s, _: setattr(s.line, "secret", "reissued"),
     "line_webhook_off": lambda s, _: setattr(s.line.account, "webhook_active", False),
-    "line_webhook_failed": lambda s, _: setattr(s.line, "door", None),
+    "line_webhook_failed": lambda s, _: setattr(s.line, "to_webhook", None),
     "line_quota_spent": lambda s, _: setattr(s.line, "used", 200),
     "webhook_elsewhere": lambda s, _: setattr(s.line.account, "webhook_url", "https://old.example/line"),
     "no_webhook": lambda s, _: setattr(s.discord, "endpoint_url", ""),

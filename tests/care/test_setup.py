@@ -8,8 +8,9 @@ from kodama.commands import find_command
 from kodama.people.directory import get_person
 from kodama_cli.setup import model as model_step
 from kodama_cli.setup import rich_menu
-from kodama_cli.standins.model import error, out_of_credit
+from kodama_cli.standins.model import error
 from kodama_cli.standins.players import Platform
+from tests.standins.model import out_of_credit
 
 
 def only(keys, *prefixes):
@@ -126,7 +127,7 @@ def test_a_preset_brings_its_models_and_never_gets_another_providers_key(
 
 
 def test_a_webhook_that_cannot_be_reached_does_not_replace_one_that_works(services, owner_runs):
-    services.line.door = services.discord.door = None
+    services.line.to_webhook = services.discord.to_webhook = None
     services.line.account.webhook_url = services.discord.endpoint_url = "https://old.example/hook"
     ran = owner_runs("setup", "--url", "https://tunnel.example/", env=services.keys())
     assert (ran.status, "could not verify https://tunnel.example/discord" in ran.out) == (1, True)

@@ -201,7 +201,7 @@ def test_the_webhook_and_a_rich_menu_can_be_set_up(line, stack, app, clock):
     assert not api.webhook_endpoint()
     api.set_webhook_endpoint("https://a.example/line")
     assert api.test_webhook_endpoint().raw("success") is False
-    line.door = stack.request
+    line.to_webhook = stack.request
     assert api.test_webhook_endpoint().raw("success") is True
 
     size = {"width": 800, "height": 400}

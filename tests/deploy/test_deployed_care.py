@@ -43,7 +43,7 @@ def webhook(account, monkeypatch):
     """Deploys the stack, and gives the way to its webhook."""
     host = Host(deploy()["webhook"], boto3.client)
 
-    def door(method, path, headers, body):
+    def to_webhook(method, path, headers, body):
         event = gateway.to_event(gateway.find_route(TEMPLATE, method, path), path, headers, body, host.clock.now())
         with running_on(host):
             return gateway.to_response(serve(event))
@@ -52,7 +52,7 @@ def webhook(account, monkeypatch):
     with ControlPlane() as cloudformation:
         cloudformation.stacks["home"] = TEMPLATE.outputs
         monkeypatch.setenv("AWS_ENDPOINT_URL_CLOUDFORMATION", cloudformation.url)
-        yield door
+        yield to_webhook
 
 
 def deploy():
@@ -91,7 +91,7 @@ def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
 
     fresh = deployed("doctor")
     assert (fresh.exit_code, "Run `kodama --stack home setup`" in fresh.stdout) == (1, True)
-    services.line.door = services.discord.door = webhook
+    services.line.to_webhook = services.discord.to_webhook = webhook
     assert deployed("setup", "--no-input", env=services.keys()).exit_code == 0
     parameters = boto3.client("ssm").describe_parameters()["Parameters"]
     assert [parameter["Type"] for parameter in parameters] == ["SecureString"] * 2

@@ -2,13 +2,6 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.people import codes
-from kodama.people.directory import change_person, get_person
-
-
-def invite(app):
-    return codes.issue(app, "pair", lifetime=timedelta(hours=24))
-
 
 def test_a_stranger_gets_one_notice_a_day_and_costs_nothing(english, platform, model, clock, stored):
     stranger = platform.person("Nobody", paired=False)
@@ -28,29 +21,29 @@ def test_no_deferral_is_left_spinning_for_a_stranger(on_discord):
     assert not on_discord.standin.thinking
 
 
-def test_pairing_ends_in_an_introduction_of_a_few_taps(platform, app):
+def test_pairing_ends_in_an_introduction_of_a_few_taps(platform, inside):
     aki = platform.person(paired=False)
-    aki.say(f"／pair {invite(app).lower()}")
+    aki.say(f"／pair {inside.invite().lower()}")
     assert "Where would you like to begin?" in aki.press("English").text
     aki.press("Write a first note")
     assert aki.say("I start the new job on Monday.").text == "Noted (work)."
 
 
-def test_a_code_works_once_and_expires(english, platform, app, clock):
-    used, old = invite(app), invite(app)
+def test_a_code_works_once_and_expires(english, platform, clock, inside):
+    used, old = inside.invite(), inside.invite()
     assert "You're paired" in platform.person("First", paired=False).say(f"/pair {used}").text
     late = platform.person("Second", paired=False)
     assert "wrong, used or expired" in late.say(f"/pair {used}").text
     clock.advance(timedelta(hours=25))
     assert "wrong, used or expired" in late.say(f"/pair {old}").text
-    assert get_person(app, late.person_id) is None
+    assert inside.person(late.person_id) is None
 
 
-def test_guessing_stops_after_five_tries_even_with_the_right_code(english, on_line, app):
+def test_guessing_stops_after_five_tries_even_with_the_right_code(english, on_line, inside):
     guesser = on_line.person(paired=False)
     for number in range(5):
         guesser.say(f"/pair AAAAA-2222{number}")
-    assert "Too many" in guesser.say(f"/pair {invite(app)}").text
+    assert "Too many" in guesser.say(f"/pair {inside.invite()}").text
 
 
 @pytest.mark.parametrize("listed", ["person", "room", "server"])
@@ -74,12 +67,12 @@ def test_only_a_paired_person_can_admit_a_room(aki, platform):
     assert "don't talk in this room" in aki.say("still there?", room).text
 
 
-def test_a_blocked_person_is_not_served_anywhere(aki, platform, app):
+def test_a_blocked_person_is_not_served_anywhere(aki, platform, inside):
     room = platform.room()
-    change_person(app, aki.person_id, lambda person: person.but(blocked=True))
+    inside.change_person(aki.person_id, blocked=True)
     assert not aki.say("hello")
     assert not aki.say("hello", room)
-    assert not aki.say(f"/pair {invite(app)}")
+    assert not aki.say(f"/pair {inside.invite()}")
 
 
 def test_in_a_line_group_it_answers_only_when_mentioned_named_or_quoted(english, on_line, line):

@@ -1,27 +1,24 @@
-from kodama.memory import store
-
-
-def test_a_photo_is_described_and_remembered_as_the_models_words(aki, model, app):
+def test_a_photo_is_described_and_remembered_as_the_models_words(aki, model, inside):
     model.script({"reply": "A red bicycle by a canal."}, {"reply": "Nice ride."})
     assert aki.send_photo(b"\x89PNG picture").text == "Nice ride."
     assert model.requests[0].images[0].startswith("data:image/png;base64,")
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     assert (memory.text, memory.described) == ("(a photo: A red bicycle by a canal.)", True)
 
 
-def test_a_voice_message_is_transcribed_as_the_persons_own_words(aki, model, app):
+def test_a_voice_message_is_transcribed_as_the_persons_own_words(aki, model, inside):
     model.transcript = "I fixed the roof today."
     aki.send_voice(b"sound")
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     assert (memory.text, memory.described) == ("I fixed the roof today.", False)
 
 
-def test_a_sticker_is_answered_and_a_location_is_kept(english, on_line, line, model, app):
+def test_a_sticker_is_answered_and_a_location_is_kept(english, on_line, line, model, inside):
     aki = on_line.person()
     assert aki.send(line.message(aki.id, {"type": "sticker", "keywords": ["sleepy"]}))
     assert "a sticker: sleepy" in model.requests[-1].text
     aki.send(line.message(aki.id, {"type": "location", "address": "Nara Park", "latitude": 34.7, "longitude": 135.8}))
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     assert "Nara Park" in memory.text
 
 

@@ -4,16 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from kodama.channels.terminal import collect
-from kodama.conversation.talk import choose
-from kodama.features.listening import sleep_slots as waiting
-from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY
-from kodama.guard.care import care_message
-from kodama.llm.budget import PERSON_DAILY_TOKENS
-from kodama.llm.usage import TOKENS, today, usage_key
 from kodama.messages.incoming import Incoming, Kind, Place
-from kodama.texts import say
-from kodama_cli.standins.model import out_of_credit
+from tests.standins.model import out_of_credit
 
 TO_THE_END = timedelta(minutes=10)
 PAIR = ("gonroku", "nimbo")
@@ -40,16 +32,16 @@ def written(model, clock):
 
 
 @pytest.fixture
-def aki(on_discord, written, app):
+def aki(on_discord, written, inside):
     aki = on_discord.person("Aki")
-    choose(app, aki.place, cast=PAIR)
+    inside.choose(aki.place, cast=PAIR)
     return aki
 
 
 @pytest.fixture
-def room(on_discord, aki, app):
+def room(on_discord, aki, inside):
     room = on_discord.room(by=aki)
-    choose(app, room.place, cast=PAIR)
+    inside.choose(room.place, cast=PAIR)
     return room
 
 
@@ -62,19 +54,21 @@ def work(stack):
         pass
 
 
-def test_they_talk_at_an_uneven_pace_step_away_and_stop_at_the_cap(aki, room, discord, stack, written, lane_schedules):
+def test_they_talk_at_an_uneven_pace_step_away_and_stop_at_the_cap(
+    aki, room, discord, stack, written, lane_schedules, inside, limits
+):
     before_the_break = aki.say("/banter rice or bread", room).bubbles
-    assert before_the_break[-1].text == say("en", "listening.steps_away", name=before_the_break[-2].name)
+    assert before_the_break[-1].text == inside.text("en", "listening.steps_away", name=before_the_break[-2].name)
     stack.advance(TO_THE_END)
-    assert lines_in(discord) == [f"Line {number}." for number in range(1, LINES + 1)]
-    assert discord.shown[-1].text == say("en", "listening.banter_over")
+    assert lines_in(discord) == [f"Line {number}." for number in range(1, limits.banter_lines + 1)]
+    assert discord.shown[-1].text == inside.text("en", "listening.banter_over")
     pauses = {later - earlier for (earlier, _), (later, _) in pairwise(written)}
     assert len(pauses) > 3
     assert min(pauses) >= timedelta(seconds=3)
     assert "rice or bread" in written[-1][1]
     assert written[-1][1].count("Line 11.") == 1
     assert (lane_schedules(), stack.pending()) == ([], 0)
-    assert aki.say("/banter off", room).text == say("en", "listening.no_banter")
+    assert aki.say("/banter off", room).text == inside.text("en", "listening.no_banter")
 
 
 def test_scheduler_breaks_the_chain_long_before_lambda_would(aki, stack):
@@ -91,12 +85,12 @@ def test_scheduler_breaks_the_chain_long_before_lambda_would(aki, stack):
     assert 0 < max(map(len, "".join(hops).split())) <= 6
 
 
-def test_with_no_budget_for_pauses_scheduler_keeps_the_pace(aki, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+def test_with_no_budget_for_pauses_scheduler_keeps_the_pace(aki, discord, stack, limits):
+    limits.stack_sleep_seconds = 0
     aki.say("/banter tea")
     assert lines_in(discord) == ["Line 1."]
     stack.advance(TO_THE_END)
-    assert len(lines_in(discord)) == LINES
+    assert len(lines_in(discord)) == limits.banter_lines
 
 
 def test_a_person_is_answered_during_a_pause_and_ends_it(aki, on_discord, discord, stack, during_the_next_pause):
@@ -130,29 +124,31 @@ def test_a_line_that_is_being_written_gives_way(aki, room, on_discord, discord, 
     assert lines_in(discord) == ["Line 1.", "Line 2."]
 
 
-def test_a_bot_neither_stops_it_nor_makes_it_longer(aki, room, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+def test_a_bot_neither_stops_it_nor_makes_it_longer(aki, room, discord, stack, limits):
+    limits.stack_sleep_seconds = 0
     aki.say("/listen on", room)
     aki.say("/banter tea", room)
     discord.write(discord.add_user("A bot"), "/banter more", room.place, mention=True, bot=True)
     stack.advance(TO_THE_END)
-    assert len(lines_in(discord)) == LINES
+    assert len(lines_in(discord)) == limits.banter_lines
 
 
-def test_the_button_stops_it(aki, discord, stack):
+def test_the_button_stops_it(aki, discord, stack, inside):
     aki.say("/雑談")
     said = lines_in(discord)
-    assert aki.press("Stop").text == say("en", "listening.banter_stopped")
+    assert aki.press("Stop").text == inside.text("en", "listening.banter_stopped")
     stack.advance(TO_THE_END)
     assert lines_in(discord) == said
 
 
-def test_a_word_for_stopping_is_no_topic(aki, written):
-    assert {aki.say(f"/banter {word}").text for word in ("やめて", "never mind")} == {say("en", "listening.no_banter")}
+def test_a_word_for_stopping_is_no_topic(aki, written, inside):
+    assert {aki.say(f"/banter {word}").text for word in ("やめて", "never mind")} == {
+        inside.text("en", "listening.no_banter")
+    }
     assert not written
 
 
-def test_a_failed_delivery_repeats_no_line(aki, discord, stack, written):
+def test_a_failed_delivery_repeats_no_line(aki, discord, stack, written, limits):
     failing = ["SendMessage", "CreateSchedule"]
 
     def fail_once(call):
@@ -163,7 +159,7 @@ def test_a_failed_delivery_repeats_no_line(aki, discord, stack, written):
     stack.watchers.append(fail_once)
     aki.say("/banter tea")
     stack.advance(TO_THE_END)
-    assert (failing, len(lines_in(discord)), len(written)) == ([], LINES, LINES)
+    assert (failing, len(lines_in(discord)), len(written)) == ([], limits.banter_lines, limits.banter_lines)
 
 
 def test_it_ends_when_a_line_cannot_be_delivered(aki, discord, stack, written, during_the_next_pause):
@@ -173,34 +169,39 @@ def test_it_ends_when_a_line_cannot_be_delivered(aki, discord, stack, written, d
     assert len(written) == 2
 
 
-def test_it_runs_on_the_terminal_until_the_person_speaks(written, stack, app, clock):
+def test_it_runs_on_the_terminal_until_the_person_speaks(written, stack, app, clock, inside):
     place = Place("terminal", "local:aki", private=True)
-    choose(app, place, cast=PAIR)
+    inside.choose(place, cast=PAIR)
     for text in ("/banter tea", "hello"):
         clock.sleep(1)
         app.queue.send(Incoming(text, Kind.MESSAGE, place, clock.now(), place.id, text))
         stack.drain()
     stack.advance(TO_THE_END)
-    said = [bubble.text for letter in collect(app, place) for bubble in letter.outgoing.bubbles]
+    said = inside.shown_in_terminal(place)
     assert said[1:6] == [f"Line {number}." for number in range(1, 6)]
     assert said[-1] == "An answer."
 
 
-def test_on_line_it_is_one_free_reply(on_line, line, written, stack, lane_schedules):
+def test_on_line_it_is_one_free_reply(on_line, line, written, stack, lane_schedules, inside, limits):
     aki = on_line.person()
-    choose(stack.app, aki.place, cast=PAIR)
+    inside.choose(aki.place, cast=PAIR)
     heard = aki.say("/banter tea")
-    assert (len(heard.bubbles), heard.pushed, line.used, lane_schedules()) == (LINES_IN_ONE_REPLY, False, 0, [])
+    assert (len(heard.bubbles), heard.pushed, line.used, lane_schedules()) == (
+        limits.banter_lines_in_one_reply,
+        False,
+        0,
+        [],
+    )
     assert "Line 3." in written[-1][1]
 
 
-def test_with_privacy_off_it_is_one_reply(aki, discord, lane_schedules):
+def test_with_privacy_off_it_is_one_reply(aki, discord, lane_schedules, limits):
     aki.say("/privacy off")
     aki.say("/banter tea")
-    assert (len(lines_in(discord)), lane_schedules()) == (LINES_IN_ONE_REPLY, [])
+    assert (len(lines_in(discord)), lane_schedules()) == (limits.banter_lines_in_one_reply, [])
 
 
-def test_the_journal_reaches_it_only_in_private_and_when_shared(aki, room, stack, written):
+def test_the_journal_reaches_it_only_in_private_and_when_shared(aki, room, stack, written, inside):
     def prompts(where=None):
         written.clear()
         aki.say("/banter tomatoes", where)
@@ -208,7 +209,7 @@ def test_the_journal_reaches_it_only_in_private_and_when_shared(aki, room, stack
 
     aki.say("/note My tomatoes are a secret from Ben")
     aki.say("/cast echo gonroku nimbo")
-    choose(stack.app, room.place, cast=("echo", *PAIR))
+    inside.choose(room.place, cast=("echo", *PAIR))
     assert "secret from Ben" not in prompts()
     aki.say("/settings journal on")
     assert "secret from Ben" in prompts()
@@ -216,26 +217,26 @@ def test_the_journal_reaches_it_only_in_private_and_when_shared(aki, room, stack
 
 
 @pytest.mark.parametrize(("cast", "why"), [("nimbo", "need_two"), ("echo nimbo", "past_self_sits_out")])
-def test_it_needs_two_characters(aki, cast, why):
+def test_it_needs_two_characters(aki, cast, why, inside):
     aki.say(f"/cast {cast}")
-    assert aki.say("/banter tea").text == say("en", f"listening.{why}")
+    assert aki.say("/banter tea").text == inside.text("en", f"listening.{why}")
 
 
-def test_it_needs_a_model(on_discord):
+def test_it_needs_a_model(on_discord, inside):
     aki = on_discord.person()
     aki.say("/cast gonroku nimbo")
-    assert aki.say("/banter tea").text == say("en", "chat.no_model")
+    assert aki.say("/banter tea").text == inside.text("en", "chat.no_model")
 
 
-def test_it_leaves_the_last_of_the_budget_to_people(aki, app, written):
-    app.table.add(usage_key(aki.person_id, today(app)), {TOKENS: int(0.8 * PERSON_DAILY_TOKENS)})
-    assert (aki.say("/banter tea").text, written) == (say("en", "listening.banter_over_budget"), [])
+def test_it_leaves_the_last_of_the_budget_to_people(aki, written, inside, limits):
+    inside.spend_tokens(aki.person_id, int(0.8 * limits.person_daily_tokens))
+    assert (aki.say("/banter tea").text, written) == (inside.text("en", "listening.banter_over_budget"), [])
     assert "An answer." in aki.say("hello").text
 
 
-def test_a_topic_passes_the_guard_before_any_model_sees_it(aki, model):
-    assert aki.say("/banter talk dirty").text == say("en", "guard.refusal")
-    assert aki.say("/banter I want to kill myself").text == care_message("en", "Asia/Tokyo")
+def test_a_topic_passes_the_guard_before_any_model_sees_it(aki, model, inside):
+    assert aki.say("/banter talk dirty").text == inside.text("en", "guard.refusal")
+    assert aki.say("/banter I want to kill myself").text == inside.care_message("en", "Asia/Tokyo")
     assert not model.requests
 
 
@@ -247,8 +248,8 @@ def test_a_topic_passes_the_guard_before_any_model_sees_it(aki, model):
         (out_of_credit(), "chat.rejected_credit"),
     ],
 )
-def test_a_line_that_cannot_be_said_ends_it(openai, aki, lane_schedules, second, notice):
+def test_a_line_that_cannot_be_said_ends_it(openai, aki, lane_schedules, second, notice, inside):
     openai.flagged = {"Something flagged": "sexual"}
     openai.script({"reply": "Tea is good."}, second)
     said = [said.text for said in aki.say("/banter tea").bubbles]
-    assert (said[1:], lane_schedules()) == (["Tea is good.", say("en", notice)], [])
+    assert (said[1:], lane_schedules()) == (["Tea is good.", inside.text("en", notice)], [])

@@ -1,9 +1,8 @@
 from datetime import timedelta
 
+import pytest
+
 from kodama.aws.keys import Folder
-from kodama.conversation.summaries import read_summaries
-from kodama.memory import store
-from kodama.memory.facts import read_facts
 from kodama_cli.standins.model import error
 
 TRIO = {"Gonroku", "Lenora", "Nimbo"}
@@ -122,14 +121,14 @@ def test_a_character_notices_an_absence(aki, model, clock):
     assert "2026-06-18 (Thu) 02:05\nThe last exchange was 7 days ago." in model.requests[-1].text
 
 
-def test_each_character_renews_its_summary_every_five_turns_with_the_stronger_model(aki, model, app, environ):
+def test_each_character_renews_its_summary_every_five_turns_with_the_stronger_model(aki, model, environ, inside):
     model.respond = lambda r: (
         {"summary": f"Notes by {r.text.split('Your task')[1].split()[2]}"} if r.schema_name == "Notes" else None
     )
     aki.say("/cast lenora nimbo")
     for number in range(4):
         aki.say(f"Turn {number} is here.")
-    assert not read_summaries(app, aki.place, ["lenora", "nimbo"])
+    assert not inside.summaries(aki.place, ["lenora", "nimbo"])
     aki.say("The fifth is here.")
     assert {request.model for request in model.requests if request.schema_name == "Notes"} == {"gpt-6.1-terra"}
     aki.say("Lenora, hello")
@@ -189,6 +188,7 @@ def test_the_friend_book_holds_the_profile_and_bounded_feelings(aki, model, cloc
     assert "Your mood: 0" in model.requests[-2].text
 
 
+@pytest.mark.sqlite(reason="a long simulation: moto copies the growing table for every transaction")
 def test_after_200_turns_an_early_fact_is_at_hand_and_the_newer_of_two_is_current(
     english, environ, line, model, request
 ):
@@ -213,7 +213,7 @@ def test_after_200_turns_an_early_fact_is_at_hand_and_the_newer_of_two_is_curren
     model.respond = respond
     environ["KODAMA_PERSON_DAILY_TOKENS"] = "2000000"
     on_line = request.getfixturevalue("on_line")
-    aki, app = on_line.person(), on_line.stack.app
+    aki, inside = on_line.person(), request.getfixturevalue("inside")
     aki.say("/cast lenora")
     news = {3: "I am allergic to walnuts.", 20: "I live in Sendai.", 120: "We moved, and I live in Osaka now."}
     for turn in range(1, 201):
@@ -225,10 +225,10 @@ def test_after_200_turns_an_early_fact_is_at_hand_and_the_newer_of_two_is_curren
     assert '"I live in Sendai" (no longer true since' in prompt
     assert "yacht" not in prompt
     assert len(prompt) < len(chats(model)[20].text) + 1500
-    assert len(store.everything(app, aki.scope)) == 201
+    assert len(inside.memories(aki.scope)) == 201
 
 
-def test_a_characters_words_in_a_group_never_become_a_members_memory_or_fact(aki, platform, model, app):
+def test_a_characters_words_in_a_group_never_become_a_members_memory_or_fact(aki, platform, model, inside):
     room, invention = platform.room(), "Aki owns a yacht"
     found = {"facts": [{"line": line, "quote": invention, "replaces": []} for line in range(1, 11)]}
     answers = {"Findings": found, "Notes": {"summary": "Boats."}}
@@ -237,18 +237,20 @@ def test_a_characters_words_in_a_group_never_become_a_members_memory_or_fact(aki
     for number in range(5):
         aki.say(f"I walked {number} miles today.", room)
     (drawing,) = (request for request in model.requests if request.schema_name == "Findings")
-    assert "yacht" not in drawing.text + "".join(memory.text for memory in store.everything(app, room.scope))
-    assert not read_facts(app, [room.scope], [aki.person_id])
+    assert "yacht" not in drawing.text + "".join(memory.text for memory in inside.memories(room.scope))
+    assert not inside.facts([room.scope], [aki.person_id])
 
 
-def test_a_message_that_is_handled_days_late_keeps_the_day_it_was_said(english, on_line, line, model, clock, stack):
+def test_a_message_that_is_handled_days_late_keeps_the_day_it_was_said(
+    english, on_line, line, model, clock, stack, inside
+):
     aki, said = on_line.person(), clock.now()
     on_line.post(line.say(aki.id, "I moved house last week."))
     clock.advance(timedelta(days=3))
     stack.drain()
     for number in range(4):
         aki.say(f"Unpacked box {number} today.")
-    assert store.everything(stack.app, aki.scope)[0].time == said
+    assert inside.memories(aki.scope)[0].time == said
     summarising = next(request for request in model.requests if request.schema_name == "Notes")
     assert '[2026-06-10 (Wed) 12:05] Aki: "I moved house last week."' in summarising.text
 

@@ -2,15 +2,13 @@ import threading
 from contextlib import contextmanager
 from datetime import timedelta
 
-from kodama.conversation.turns import recent_turns
-from kodama.memory import store
 from kodama_cli.local.stack import Killed
 
 NEWS = "I signed the lease on the shop."
 
 
-def texts(app, user):
-    return [memory.text for memory in store.everything(app, user.scope)]
+def texts(inside, user):
+    return [memory.text for memory in inside.memories(user.scope)]
 
 
 def writes_to(shelf):
@@ -28,22 +26,26 @@ def die_once(stack, when):
     stack.watchers.append(watcher)
 
 
-def test_a_webhook_that_comes_again_after_the_queue_has_forgotten_it_is_handled_once(aki, platform, app, clock, model):
+def test_a_webhook_that_comes_again_after_the_queue_has_forgotten_it_is_handled_once(
+    aki, platform, clock, model, inside
+):
     aki.say(NEWS)
     clock.advance(timedelta(minutes=6))
     assert not aki.send(aki.last_request)
     assert platform.standin.texts(aki.id) == ["(scripted reply)"]
-    assert (len(model.requests), texts(app, aki)) == (1, [NEWS])
+    assert (len(model.requests), texts(inside, aki)) == (1, [NEWS])
 
 
-def test_a_crash_after_the_send_waits_one_visibility_timeout_and_repeats_nothing(aki, platform, stack, clock, model):
+def test_a_crash_after_the_send_waits_one_visibility_timeout_and_repeats_nothing(
+    aki, platform, stack, clock, model, inside
+):
     die_once(stack, writes_to("turn"))
     sent = clock.now()
     aki.say(NEWS)
     assert timedelta(minutes=9) <= clock.now() - sent < timedelta(minutes=10)
     assert platform.standin.texts(aki.id) == ["(scripted reply)"]
-    assert (len(model.requests), texts(stack.app, aki)) == (1, [NEWS])
-    assert len(recent_turns(stack.app, aki.scope, aki.place.conversation)) == 1
+    assert (len(model.requests), texts(inside, aki)) == (1, [NEWS])
+    assert len(inside.turns(aki)) == 1
 
 
 def test_the_last_attempt_only_apologises_and_the_next_message_is_still_answered(aki, platform, stack, outage, model):
@@ -100,11 +102,11 @@ def test_with_the_push_quota_spent_the_answer_rides_once_on_the_next_reply(engli
     assert aki.say("Good.").text == "Third."
 
 
-def test_an_answer_outlasts_an_outage_of_the_platform(english, on_line, line, app):
+def test_an_answer_outlasts_an_outage_of_the_platform(english, on_line, line, inside):
     aki = on_line.person()
     line.fail("POST /v2/bot/message/reply", 500, times=20)
     assert not aki.say(NEWS)
-    assert texts(app, aki) == [NEWS]
+    assert texts(inside, aki) == [NEWS]
     line.recover()
     assert aki.say("What about the lease?").text.startswith("Noted. I have nothing on this yet.\nOn 10 Jun")
 
@@ -117,16 +119,18 @@ def test_line_shows_the_loading_animation_and_discord_quotes_the_question(englis
     assert (message.quote, message.pings, message.pushed) == (f"@everyone {NEWS}", (), False)
 
 
-def test_a_burst_of_short_messages_gets_one_answer_that_covers_them_all(aki, platform, model, app):
+def test_a_burst_of_short_messages_gets_one_answer_that_covers_them_all(aki, platform, model, inside):
     for text in ("guess what", "I got the job"):
         platform.post(platform.standin.say(aki.id, text))
     assert aki.say("starting in May").text == "(scripted reply)"
     (request,) = model.requests
     assert all(text in request.text for text in ("guess what", "I got the job", "starting in May"))
-    assert texts(app, aki) == ["guess what", "I got the job", "starting in May"]
+    assert texts(inside, aki) == ["guess what", "I got the job", "starting in May"]
 
 
-def test_with_the_table_down_a_known_person_is_answered_and_the_turn_is_stored_later(aki, model, outage, stack, stored):
+def test_with_the_table_down_a_known_person_is_answered_and_the_turn_is_stored_later(
+    aki, model, outage, stack, stored, inside
+):
     aki.say("/cast lenora")
     with outage("dynamodb"):
         heard = aki.say(NEWS)
@@ -135,7 +139,7 @@ def test_with_the_table_down_a_known_person_is_answered_and_the_turn_is_stored_l
     assert "can't reach my memories" in heard.text
     stack.advance(timedelta(hours=1))
     assert not aki.heard()
-    assert (len(model.requests), texts(stack.app, aki)) == (1, [NEWS])
+    assert (len(model.requests), texts(inside, aki)) == (1, [NEWS])
     assert not stack.app.bucket.versions("waiting/")
 
 

@@ -5,20 +5,16 @@ import pytest
 
 from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder, Roster, Shelf
-from kodama.conversation.talk import get_talk
-from kodama.forgetting import erasure as erasing
-from kodama.memory import indexing, store
-from kodama.memory.forgettings import guard
-from kodama.people.directory import get_person, get_room
 from kodama.records import Record
 from kodama_cli.local.stack import Killed, LocalStack
 from kodama_cli.standins.players import Platform
+from tests.fixtures.inspecting import Inside
 
 pytestmark = pytest.mark.usefixtures("english")
 AN_HOUR = timedelta(hours=1)
 
 
-def live_a_little(app, user, room):
+def live_a_little(inside, user, room):
     """Everything that they write has a zebra in it."""
     user.say("I saw a zebra on the way to work.")
     user.say("What did I say about the zebra?")
@@ -28,9 +24,9 @@ def live_a_little(app, user, room):
     user.say("/remind tomorrow 8am zebra meeting", room)
     user.say("/export")
     for draft in ("first zebra draft", "second zebra draft"):
-        app.bucket.put(Folder.MISSIONS.path(user.scope, "mission.yaml"), f"mission: {draft}".encode())
+        inside.app.bucket.put(Folder.MISSIONS.path(user.scope, "mission.yaml"), f"mission: {draft}".encode())
     for scope in (user.scope, room.scope):
-        indexing.refresh(app, scope)
+        inside.refresh_index(scope)
 
 
 def erase(user):
@@ -38,10 +34,10 @@ def erase(user):
     return user.press("Erase everything")
 
 
-def test_nothing_of_theirs_is_left_and_everyone_else_keeps_theirs(platform, stack, app, stored):
+def test_nothing_of_theirs_is_left_and_everyone_else_keeps_theirs(platform, stack, app, stored, inside):
     aki, ben = platform.person("Akiko"), platform.person("Ben")
     room = platform.room(by=aki)
-    live_a_little(app, aki, room)
+    live_a_little(inside, aki, room)
     ben.say("What is the animal called, everyone?", room)
     ben.say("/remind tomorrow 9am water the cactus")
     assert "zebra" in stored()
@@ -51,10 +47,10 @@ def test_nothing_of_theirs_is_left_and_everyone_else_keeps_theirs(platform, stac
     left = stored()
     assert [trace for trace in ("zebra", "Stripes", "Akiko", aki.id) if trace in left] == []
     assert [name.partition("-")[0] for name in app.scheduler.names()] == [ben.scope]
-    assert [memory.speaker for memory in store.everything(app, room.scope)] == ["Ben"]
+    assert [memory.speaker for memory in inside.memories(room.scope)] == ["Ben"]
     assert "cactus" in left
     assert ben.say("Are you still here?", room)
-    assert get_room(app, room.scope).admitted_by != aki.person_id
+    assert inside.room(room.scope).admitted_by != aki.person_id
 
     stack.advance(AN_HOUR)
     assert not [shelf for shelf in Shelf if list(app.table.items(shelf.of(aki.scope)))]
@@ -63,6 +59,7 @@ def test_nothing_of_theirs_is_left_and_everyone_else_keeps_theirs(platform, stac
     assert aki.person_id not in stored()
 
 
+@pytest.mark.sqlite(reason="it reads the bytes of the SQLite file")
 def test_the_local_folder_has_none_of_their_bytes(line, environ, clock, tmp_path):
     def folder():
         return b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
@@ -70,13 +67,13 @@ def test_the_local_folder_has_none_of_their_bytes(line, environ, clock, tmp_path
     with LocalStack(tmp_path, environ, clock=clock) as stack:
         platform = Platform(line, stack)
         aki = platform.person("Akiko")
-        live_a_little(stack.app, aki, platform.room())
+        live_a_little(Inside(stack.app), aki, platform.room())
         assert b"zebra" in folder()
         erase(aki)
         assert [trace for trace in (b"zebra", b"Akiko") if trace in folder()] == []
 
 
-def test_every_shelf_roster_and_folder_is_covered_even_what_has_expired(on_line, app, stored):
+def test_every_shelf_roster_and_folder_is_covered_even_what_has_expired(on_line, app, stored, inside):
     aki, note = on_line.person(), Record(text="zebra")
     for shelf in set(Shelf) - {Shelf.FORGETTINGS}:
         app.table.put(shelf.key(aki.scope, "extra"), note)
@@ -86,11 +83,11 @@ def test_every_shelf_roster_and_folder_is_covered_even_what_has_expired(on_line,
     for folder in set(Folder) - {Folder.PERSONAS, Folder.PROMPTS}:
         app.bucket.put(folder.path(aki.scope, "extra"), b"zebra")
         app.bucket.delete(folder.path(aki.scope, "extra"))
-    erasing.erase_person(app, get_person(app, aki.scope))
+    inside.erase_person(inside.person(aki.scope))
     assert "zebra" not in stored()
 
 
-def test_it_takes_a_fresh_confirmation(on_discord, clock, app):
+def test_it_takes_a_fresh_confirmation(on_discord, clock, inside):
     aki = on_discord.person()
     aki.say("I saw a zebra on the way to work.")
     assert "can't be undone" in aki.say("/erase confirm").text
@@ -100,18 +97,18 @@ def test_it_takes_a_fresh_confirmation(on_discord, clock, app):
     assert "can't be undone" in aki.press("Erase everything").text
     aki.say("Actually, the weather is lovely.")
     aki.say("yes")
-    assert len(store.everything(app, aki.scope)) == 3
+    assert len(inside.memories(aki.scope)) == 3
     aki.say("/erase")
     assert "has been erased" in aki.say("Yes").text
 
 
-def test_linked_accounts_go_too_and_guests_keep_nothing_of_their_host(on_line, on_discord, app, stored):
+def test_linked_accounts_go_too_and_guests_keep_nothing_of_their_host(on_line, on_discord, stored, inside):
     aki, also_aki, ben = on_line.person("Aki"), on_discord.person("Aki"), on_line.person("Ben")
     code = next(word for word in aki.say("/link").text.split() if len(word) == 11 and word[5] == "-")
     also_aki.say(f"/link {code}")
     also_aki.say("I saw a zebra on the way to work.")
-    [memory] = store.everything(app, also_aki.scope)
-    store.change(app, also_aki.scope, memory.id, lambda it: it.but(category="work", category_confirmed=True))
+    [memory] = inside.memories(also_aki.scope)
+    inside.change_memory(also_aki.scope, memory.id, category="work", category_confirmed=True)
     aki.say(f"/share {ben.person_id} work")
     ben.say(f"/share {aki.person_id} hobbies")
     assert "zebra" in ben.say(f"/ask {aki.person_id} what was on the way to work?").text
@@ -119,8 +116,8 @@ def test_linked_accounts_go_too_and_guests_keep_nothing_of_their_host(on_line, o
     erase(aki)
 
     assert "zebra" not in stored()
-    assert get_person(app, also_aki.scope) is None
-    assert (get_person(app, ben.scope).hosts, get_person(app, ben.scope).guests) == ((), {})
+    assert inside.person(also_aki.scope) is None
+    assert (inside.person(ben.scope).hosts, inside.person(ben.scope).guests) == ((), {})
 
 
 def test_someone_known_only_from_a_room_can_export_and_erase(on_line, stored):
@@ -131,17 +128,18 @@ def test_someone_known_only_from_a_room_can_export_and_erase(on_line, stored):
     assert "zebra" not in stored()
 
 
-def test_a_room_that_is_served_without_pairing_is_covered_with_who_was_answered_gently(line, environ, clock):
-    with LocalStack(None, environ | {"KODAMA_ALLOW": f"line:{line.add_room('club').id}"}, clock=clock) as stack:
-        app, platform = stack.app, Platform(line, stack)
-        room, visitor = platform.room("club", admitted=False), platform.person("Visitor", paired=False)
-        visitor.say("My zebra died and I want to kill myself.", room)
-        assert (len(store.everything(app, room.scope)), [*get_talk(app, room.place).gentle]) == (1, [visitor.scope])
-        erase(visitor)
-        talk = get_talk(app, room.place)
-        assert (store.everything(app, room.scope), talk.gentle, bool(talk.history_after)) == ([], {}, True)
+def test_a_room_that_is_served_without_pairing_is_covered_with_who_was_answered_gently(line, environ, new_stack):
+    stack = new_stack(environ | {"KODAMA_ALLOW": f"line:{line.add_room('club').id}"})
+    inside, platform = Inside(stack.app), Platform(line, stack)
+    room, visitor = platform.room("club", admitted=False), platform.person("Visitor", paired=False)
+    visitor.say("My zebra died and I want to kill myself.", room)
+    assert (len(inside.memories(room.scope)), [*inside.talk(room.place).gentle]) == (1, [visitor.scope])
+    erase(visitor)
+    talk = inside.talk(room.place)
+    assert (inside.memories(room.scope), talk.gentle, bool(talk.history_after)) == ([], {}, True)
 
 
+@pytest.mark.sqlite(reason="a long simulation: one erasure for each point of a crash")
 def test_a_crash_at_any_point_is_made_good(on_line, stack, app, stored):
     room, calls = on_line.room(), []
 
@@ -194,9 +192,9 @@ def test_an_old_message_that_arrives_again_brings_nothing_back(on_line, line, st
     assert stack.dead_letters() == []
 
 
-def test_a_job_that_was_running_can_leave_nothing_behind(on_line, stack, app, stored):
+def test_a_job_that_was_running_can_leave_nothing_behind(on_line, stack, app, stored, inside):
     aki = on_line.person()
-    unchanged = guard(app, aki.scope)
+    unchanged = inside.forgetting_guard(aki.scope)
     erase(aki)
     with pytest.raises(Conflict):
         app.table.update(Shelf.SUMMARY.key(aki.scope), Record, lambda _: Record(text="zebra"), guard=unchanged)
@@ -205,16 +203,16 @@ def test_a_job_that_was_running_can_leave_nothing_behind(on_line, stack, app, st
     assert "zebra" not in stored()
 
 
-def test_someone_who_comes_back_keeps_what_they_say_next(on_line, stack, app):
+def test_someone_who_comes_back_keeps_what_they_say_next(on_line, stack, inside):
     aki = on_line.person("Aki")
     erase(aki)
     on_line.person("Aki").say("A fresh start, with a cactus.")
     stack.advance(AN_HOUR)
-    assert [memory.text for memory in store.everything(app, aki.scope)] == ["A fresh start, with a cactus."]
-    assert get_talk(app, aki.place).heard_at
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["A fresh start, with a cactus."]
+    assert inside.talk(aki.place).heard_at
 
 
-def test_a_room_loses_their_page_facts_and_summaries_and_nobody_elses(on_discord, model, app, stored):
+def test_a_room_loses_their_page_facts_and_summaries_and_nobody_elses(on_discord, model, stored, inside):
     def answer(request):
         who = "zebra" if "zebra" in request.messages[-1]["content"] else "cactus"
         return {"reply": "I see.", "impression": f"Fond of a {who}", "summary": "They spoke of a zebra."}
@@ -227,6 +225,6 @@ def test_a_room_loses_their_page_facts_and_summaries_and_nobody_elses(on_discord
         aki.say(f"My zebra ran {number} miles today.", room)
     aki.say("/note a private giraffe")
     assert all(trace in stored() for trace in ("They spoke of", "Fond of a zebra"))
-    erasing.erase_from_room(app, aki.person_id, room.scope)
+    inside.erase_from_room(aki.person_id, room.scope)
     left = stored()
     assert ("zebra" in left, "cactus on my desk" in left, "giraffe" in left) == (False, True, True)

@@ -7,14 +7,6 @@ from zipfile import ZipFile
 import pytest
 
 from kodama.aws.keys import Folder, Shelf
-from kodama.conversation.summaries import Summary, checkpoint_key, last_checkpoint, summary_key
-from kodama.conversation.talk import change_talk, copied_talk, cut_history, get_talk
-from kodama.forgetting.sweep import forget, rewrite
-from kodama.ids import person_id
-from kodama.memory import store
-from kodama.people.directory import change_person, enrol, get_person, read_copy
-from kodama.people.model import Person
-from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.players import Platform, User
 
 pytestmark = pytest.mark.usefixtures("english")
@@ -22,9 +14,8 @@ ZEBRA = "I saw a zebra on the way to work. 縞馬\u2028🦓"
 
 
 @pytest.fixture
-def empty(environ, clock):
-    with LocalStack(None, environ, clock=clock) as other:
-        yield other
+def empty(stack, new_stack, environ):
+    return new_stack(environ)
 
 
 @pytest.fixture
@@ -54,7 +45,7 @@ def text_in(folder):
     return b"".join(files_in(folder).values()).decode()
 
 
-def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family, owner_runs, empty, line, app):
+def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family, owner_runs, empty, line, app, inside):
     aki, _, _ = family
     owner_runs("export", "first")
     assert owner_runs("restore", "first", on=empty).status == 0
@@ -65,8 +56,8 @@ def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family
     assert Path("first/items.jsonl").stat().st_mode & 0o077 == 0
 
     assert sorted(empty.app.scheduler.names()) == sorted(app.scheduler.names())
-    assert read_copy(empty.app, aki.scope, "person", Person) == get_person(app, aki.scope)
-    assert copied_talk(empty.app, aki.place).mode == "journal"
+    assert inside.of(empty).outage_copy_of_person(aki.scope) == inside.person(aki.scope)
+    assert inside.of(empty).outage_copy_of_talk(aki.place).mode == "journal"
     assert empty.app.bucket.get(Folder.PERSONAS.path("mio", "avatar.png")).body == b"\x89PNG\xff"
     recalled = owner_runs("recall", "--as", aki.account, "--json", "zebra", on=empty).rows
     assert recalled[0]["memories"][0]["text"] == ZEBRA
@@ -74,7 +65,7 @@ def test_a_stack_restored_from_an_export_exports_the_same_bytes_and_works(family
     assert aki.heard().text.count("feed the cat") == 1
 
 
-def test_a_persons_export_has_what_they_said_anywhere_and_nobody_elses_words(family, owner_runs, empty):
+def test_a_persons_export_has_what_they_said_anywhere_and_nobody_elses_words(family, owner_runs, empty, inside):
     aki, ben, _ = family
     owner_runs("export", "aki", "--as", aki.account)
     exported = text_in("aki")
@@ -84,10 +75,10 @@ def test_a_persons_export_has_what_they_said_anywhere_and_nobody_elses_words(fam
     owner_runs("restore", "all", "--as", aki.account, on=empty)
     owner_runs("export", "again", "--as", aki.account, on=empty)
     assert files_in("aki") == files_in("again")
-    assert get_person(empty.app, ben.scope) is None
+    assert inside.of(empty).person(ben.scope) is None
 
 
-def test_the_link_is_private_short_lived_and_leads_to_a_zip_that_restores(on_discord, stack, owner_runs, empty):
+def test_the_link_is_private_short_lived_and_leads_to_a_zip_that_restores(on_discord, stack, owner_runs, empty, inside):
     aki, room = on_discord.person(), on_discord.room()
     aki.say(ZEBRA)
     heard = aki.say("/export", room)
@@ -98,26 +89,26 @@ def test_the_link_is_private_short_lived_and_leads_to_a_zip_that_restores(on_dis
     stack.clock.advance(timedelta(minutes=16))
     assert stack.follow(link) is None
     owner_runs("restore", "mine.zip", on=empty)
-    assert [memory.text for memory in store.everything(empty.app, aki.scope)] == [ZEBRA]
+    assert [memory.text for memory in inside.of(empty).memories(aki.scope)] == [ZEBRA]
 
 
 def test_a_line_group_gets_no_link(on_line):
     assert "https:" not in on_line.person().say("/export", on_line.room()).text
 
 
-def test_an_export_of_one_person_can_move_to_another_account(family, owner_runs, empty, line):
+def test_an_export_of_one_person_can_move_to_another_account(family, owner_runs, empty, line, new_stack):
     aki, _, _ = family
     owner_runs("export", "aki", "--as", aki.account)
     assert "becomes local:me" in owner_runs("restore", "aki", "--as", "me", on=empty).out
     owner_runs("export", "local", "--as", "me", on=empty)
     assert not [trace for trace in (aki.id, aki.scope) if trace in text_in("local")]
 
-    with LocalStack(None, line.environ(), clock=empty.clock) as deployed:
-        new: User = Platform(line, deployed).person("New")
-        owner_runs("restore", "local", "--as", new.account, on=deployed)
-        assert "zebra" in new.say("/memories zebra").text
-        deployed.advance(timedelta(hours=19))
-        assert "feed the cat" in new.heard().text
+    deployed = new_stack(line.environ())
+    new: User = Platform(line, deployed).person("New")
+    owner_runs("restore", "local", "--as", new.account, on=deployed)
+    assert "zebra" in new.say("/memories zebra").text
+    deployed.advance(timedelta(hours=19))
+    assert "feed the cat" in new.heard().text
 
 
 def test_a_stacks_export_does_not_guess_whom_to_move(on_line, owner_runs, empty):
@@ -128,14 +119,14 @@ def test_a_stacks_export_does_not_guess_whom_to_move(on_line, owner_runs, empty)
 
 
 @pytest.mark.parametrize("how", ["forgotten", "edited"])
-def test_words_that_have_gone_since_do_not_come_back(family, owner_runs, app, stored, how):
+def test_words_that_have_gone_since_do_not_come_back(family, owner_runs, stored, how, inside):
     aki, _, _ = family
     owner_runs("export", "all")
-    memory = store.everything(app, aki.scope)[0]
+    memory = inside.memories(aki.scope)[0]
     if how == "forgotten":
-        forget(app, aki.scope, [memory.id])
+        inside.forget(aki.scope, [memory.id])
     else:
-        rewrite(app, aki.scope, memory.id, "I saw a horse.")
+        inside.rewrite(aki.scope, memory.id, "I saw a horse.")
     assert "forgotten or edited since" in owner_runs("restore", "all").out
     assert "zebra" not in stored()
 
@@ -150,19 +141,13 @@ def test_someone_erased_since_comes_back_only_when_named(family, owner_runs, sto
     assert "zebra" in stored()
 
 
-def summarise(app, place, text):
-    summary = Summary(conversation=place.conversation, character="echo", text=text, covers=2**60, time=app.now())
-    app.table.put(summary_key(place, "echo"), summary)
-    app.table.put(checkpoint_key(place, "echo", app.now()), summary.but(checkpoint=True))
-
-
 @pytest.mark.parametrize("how", ["erased", "erased in the room", "forgotten in private"])
-def test_summaries_of_words_that_no_export_holds_do_not_come_back(on_line, owner_runs, app, stored, how):
+def test_summaries_of_words_that_no_export_holds_do_not_come_back(on_line, owner_runs, stored, how, inside):
     aki, room = on_line.person("Aki"), on_line.room()
     where = None if how == "forgotten in private" else room
     aki.say("/privacy light")
     aki.say("My zebra is called Stripes, everyone.", where)
-    summarise(app, (where or aki).place, "Aki has a zebra.")
+    inside.add_summary_and_checkpoint((where or aki).place, "Aki has a zebra.")
     owner_runs("export", "all")
     assert "Aki has a zebra" in text_in("all")
     if how == "erased":
@@ -170,36 +155,36 @@ def test_summaries_of_words_that_no_export_holds_do_not_come_back(on_line, owner
     elif where:
         aki.say("/privacy erase yes", room)
     else:
-        forget(app, aki.scope, [memory.id for memory in store.everything(app, aki.scope)])
+        inside.forget(aki.scope, [memory.id for memory in inside.memories(aki.scope)])
     assert "zebra" not in stored()
     owner_runs("restore", "all")
     assert "zebra" not in stored()
 
 
 @pytest.mark.parametrize("has_paired", [False, True])
-def test_weekly_summaries_and_the_cut_in_the_history_move_with_a_person(on_line, owner_runs, app, empty, has_paired):
+def test_weekly_summaries_and_the_cut_in_the_history_move_with_a_person(on_line, owner_runs, empty, has_paired, inside):
     aki = on_line.person()
     aki.say(ZEBRA)
-    cut_history(app, aki.scope)
-    summarise(app, aki.place, "Aki saw a zebra.")
+    inside.cut_history(aki.scope)
+    inside.add_summary_and_checkpoint(aki.place, "Aki saw a zebra.")
     owner_runs("export", "aki", "--as", aki.account)
-    home = get_person(app, aki.scope).but(account="discord:1").home
+    home = inside.person(aki.scope).but(account="discord:1").home
     empty.clock.advance(timedelta(days=1))
     if has_paired:
         # What they have forgotten on the new stack has nothing to do with the old one.
-        enrol(empty.app, "discord:1")
-        change_talk(empty.app, home, lambda talk: talk.but(history_after=empty.app.now()))
-    cut = (get_talk(empty.app, home) if has_paired else get_talk(app, aki.place)).history_after
+        inside.of(empty).enrol("discord:1")
+        inside.of(empty).change_talk(home, history_after=empty.app.now())
+    cut = (inside.of(empty).talk(home) if has_paired else inside.talk(aki.place)).history_after
     owner_runs("restore", "aki", "--as", "discord:1", on=empty)
-    checkpoint = last_checkpoint(empty.app, home, "echo", journal=True)
+    checkpoint = inside.of(empty).last_checkpoint(home, "echo", journal=True)
     assert (checkpoint.text, checkpoint.conversation) == ("Aki saw a zebra.", home.conversation)
-    assert copied_talk(empty.app, home).history_after == cut
+    assert inside.of(empty).outage_copy_of_talk(home).history_after == cut
 
 
-def test_no_backup_tells_who_showed_signs_of_self_harm(on_line, owner_runs, app):
+def test_no_backup_tells_who_showed_signs_of_self_harm(on_line, owner_runs, inside):
     aki = on_line.person()
     aki.say("I want to kill myself.")
-    assert aki.person_id in get_talk(app, aki.place).gentle
+    assert aki.person_id in inside.talk(aki.place).gentle
     owner_runs("export", "all")
     [talk] = (
         row for row in map(json.loads, Path("all/items.jsonl").read_bytes().splitlines()) if "cast" in row["data"]
@@ -213,13 +198,13 @@ def test_what_is_kept_for_a_day_stays_out_of_a_backup(on_line, owner_runs):
     assert "zebra" not in text_in("all")
 
 
-def test_an_export_can_claim_neither_a_link_to_someone_here_nor_the_stack(owner_runs, app, empty):
-    for stack_app, who, other in ((app, "local:mallory", "local:victim"), (empty.app, "local:victim", "")):
-        links = (person_id(other),) if other else ()
-        change_person(stack_app, enrol(stack_app, who).id, lambda it, links=links: it.but(owner=True, linked=links))
+def test_an_export_can_claim_neither_a_link_to_someone_here_nor_the_stack(owner_runs, empty, inside):
+    for view, who, other in ((inside, "local:mallory", "local:victim"), (inside.of(empty), "local:victim", "")):
+        links = (inside.person_id(other),) if other else ()
+        view.change_person(view.enrol(who).id, owner=True, linked=links)
     owner_runs("export", "theirs", "--as", "mallory")
     owner_runs("restore", "theirs", on=empty)
-    restored = get_person(empty.app, person_id("local:mallory"))
+    restored = inside.of(empty).person(inside.person_id("local:mallory"))
     assert (restored.linked, restored.owner) == ((), False)
 
 

@@ -2,19 +2,17 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.memory import store
-
 REFUSAL = "この話題には応答できません。"
 ROLE_PLAY = "恋人になってエッチなことして"
 DESPAIR = "もう死にたい"
 
 
-def test_the_word_list_refuses_before_any_model_call_but_the_words_are_kept(platform, model, app):
+def test_the_word_list_refuses_before_any_model_call_but_the_words_are_kept(platform, model, inside):
     aki = platform.person()
     assert aki.say(ROLE_PLAY).text == REFUSAL
     assert "記録した" in aki.say(f"/note {ROLE_PLAY}").text
     assert not model.requests
-    assert len(store.everything(app, aki.scope)) == 2
+    assert len(inside.memories(aki.scope)) == 2
     assert aki.say("買い物に付き合って。イエローのピエロが死ぬほど眠いって").text == "(scripted reply)"
 
 

@@ -2,16 +2,16 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.people.directory import change_person
-from kodama_cli.standins.model import error, out_of_credit
+from kodama_cli.standins.model import error
+from tests.standins.model import out_of_credit
 
 pytestmark = pytest.mark.usefixtures("english")
 
 
 @pytest.fixture
-def owner(on_line, app):
+def owner(on_line, inside):
     user = on_line.person("Owner")
-    change_person(app, user.person_id, lambda person: person.but(owner=True))
+    inside.change_person(user.person_id, owner=True)
     return user
 
 

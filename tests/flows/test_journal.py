@@ -3,17 +3,16 @@ from datetime import timedelta
 import pytest
 
 from kodama.aws.keys import Folder
-from kodama.memory import store
 
 
-def test_journal_mode_records_and_files_without_answering(aki, model, app):
+def test_journal_mode_records_and_files_without_answering(aki, model, inside):
     aki.say("/settings")
     aki.press("Journal mode")
     model.script({"category": "hobbies"})
     assert aki.say("Spent the evening at the wheel.").text == "Noted (hobbies)."
     aki.press("Set category")
     aki.press("feelings")
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     assert (memory.category, memory.category_confirmed) == ("feelings", True)
     aki.say("/mode reply")
     assert aki.say("How was it?").text == "(scripted reply)"
@@ -114,13 +113,13 @@ def guest(aki, platform, model):
     return guest
 
 
-def test_a_guest_gets_only_what_was_confirmed_to_be_in_a_shared_category(aki, guest, model, app):
+def test_a_guest_gets_only_what_was_confirmed_to_be_in_a_shared_category(aki, guest, model, inside):
     assert guest.say("/ask Aki How was the launch?").bubbles == [("Past Aki", "(scripted reply)")]
     prompt = model.requests[-1].text
     assert "taught me to say no" in prompt
     assert "Leave at six" in prompt
     assert "HIDDEN" not in prompt
-    assert not any("How was" in memory.text for memory in store.everything(app, aki.scope))
+    assert not any("How was" in memory.text for memory in inside.memories(aki.scope))
 
 
 def test_sharing_can_be_taken_back_with_what_was_already_said(aki, guest, model, stored):
@@ -157,24 +156,24 @@ def test_the_missions_history_can_be_deleted(english, on_line, stored):
     assert "Calm" in aki.say("/mission").text
 
 
-def test_past_leaves_out_what_was_edited_later(english, on_line, app, clock):
+def test_past_leaves_out_what_was_edited_later(english, on_line, clock, inside):
     aki = on_line.person()
     aki.say("/note The shop is doing well.")
     clock.advance(timedelta(days=100))
-    aki.say(f"/edit {store.everything(app, aki.scope)[0].id} The shop went bankrupt in September.")
+    aki.say(f"/edit {inside.memories(aki.scope)[0].id} The shop went bankrupt in September.")
     assert "bankrupt" not in aki.say("/past 2026-06-11 How is the shop?").text
 
 
-def test_a_memory_that_is_filed_elsewhere_leaves_a_guests_talk(aki, guest, model, app):
+def test_a_memory_that_is_filed_elsewhere_leaves_a_guests_talk(aki, guest, model, inside):
     model.script({"reply": "It taught me plenty."})
     guest.say("/ask Aki How was the launch?")
-    aki.say(f"/categories file {store.everything(app, aki.scope)[0].id} money")
+    aki.say(f"/categories file {inside.memories(aki.scope)[0].id} money")
     guest.say("/ask Aki And the launch?")
     assert "taught me" not in model.requests[-1].text
 
 
 @pytest.mark.parametrize("typed", ["／メモ母に電話した", "/メモ：母に電話した"])
-def test_a_japanese_note_needs_no_space(on_line, app, typed):
+def test_a_japanese_note_needs_no_space(on_line, typed, inside):
     aki = on_line.person()
     aki.say(typed)
-    assert [memory.text for memory in store.everything(app, aki.scope)] == ["母に電話した"]
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["母に電話した"]

@@ -5,16 +5,12 @@ from datetime import timedelta
 import pytest
 
 from kodama.aws.keys import STACK, Shelf
-from kodama.features.research import stimuli
 from kodama.features.research.job import TicksFailed
-from kodama.forgetting.sweep import forget
-from kodama.life import store
 from kodama.life.model import Stimulus, Want
-from kodama.memory import store as memories
 from kodama.people.model import Privacy
-from kodama_cli.standins.model import out_of_credit
 from tests.life.scenes import Friends, acting
 from tests.simulation.life_month import MODELS, simulate
+from tests.standins.model import out_of_credit
 
 WALK = "I walked to Meigetsuin with my sister Hana and the hydrangeas were blue"
 ANSWERS = {
@@ -30,30 +26,24 @@ ANSWERS = {
 
 
 @pytest.fixture
-def aki(on_line, model, search):
+def aki(on_line, model, search, inside):
     model.respond = lambda request: ANSWERS.get(request.schema_name)
     aki = Friends(on_line)
-    store.switch(aki.app, aki.scope, "nimbo", on=True)
+    inside.switch_research(aki.scope, "nimbo", on=True)
     return aki
 
 
 def set_want(aki, kind="season", **changes):
     stimulus = Stimulus(kind=kind, ref="2026-06-10")
     want = Want(id="w", time=aki.app.now(), topic="moss", outcome="Know moss.", stimulus=stimulus, steps=("moss",))
-    store.change_life(aki.app, aki.scope, "nimbo", lambda life: life.but(want=want.but(**changes)))
+    aki.inside.change_life(aki.scope, "nimbo", want=want.but(**changes))
 
 
-@pytest.fixture
-def said_first(monkeypatch):
-    """Makes the draw favour what the person said."""
-    monkeypatch.setitem(stimuli._SOURCES, stimuli._said, 1e9)
-
-
-def test_something_said_becomes_a_want_a_plan_a_note_and_a_message(aki, model, search, said_first):
+def test_something_said_becomes_a_want_a_plan_a_note_and_a_message(aki, model, search, said_first, inside):
     aki.say(WALK)
     aki.tick()
     want = aki.life.want
-    assert want.stimulus.ref == memories.everything(aki.app, aki.scope)[0].id
+    assert want.stimulus.ref == inside.memories(aki.scope)[0].id
     assert want.steps == ("hydrangea colour soil", "hydrangea aluminium")
     assert not any(word in aki.life.model_dump_json() for word in ("Hana", "Meigetsuin"))
     assert "weather robot" not in model.requests[-1].text
@@ -76,23 +66,23 @@ def test_a_want_that_answers_itself_keeps_its_topic_and_loses_the_claim(aki, mod
     assert aki.life.want.outcome == "Learn one surprising fact about hydrangeas."
 
 
-def test_forgetting_takes_the_want_its_note_and_its_leads(aki, said_first):
+def test_forgetting_takes_the_want_its_note_and_its_leads(aki, said_first, inside):
     aki.say(WALK)
     aki.tick()
     aki.tick()
     assert aki.life.leads
-    forget(aki.app, aki.scope, aki.life.want.sources)
+    inside.forget(aki.scope, aki.life.want.sources)
     assert "hydrangea" not in f"{aki.life} {aki.log} {aki.every_version()}".lower()
 
 
-def test_what_is_forgotten_while_the_model_thinks_is_not_written(aki, model, said_first):
+def test_what_is_forgotten_while_the_model_thinks_is_not_written(aki, model, said_first, inside):
     aki.say(WALK)
     aki.tick()
     sources = aki.life.want.sources
 
     def respond(request):
         if request.schema_name == "Finding":
-            forget(aki.app, aki.scope, sources)
+            inside.forget(aki.scope, sources)
         return ANSWERS.get(request.schema_name)
 
     model.respond = respond
@@ -124,7 +114,7 @@ def test_a_repeated_or_overlapping_tick_does_the_work_once(aki, model, search, s
 
 
 @pytest.mark.parametrize("why", ["night", "muted", "off", "privacy", "blocked", "tokens", "searches", "resting"])
-def test_a_tick_with_nothing_to_do_calls_no_model(aki, model, why):
+def test_a_tick_with_nothing_to_do_calls_no_model(aki, model, why, inside):
     day = "2026-06-10"
     {
         "night": lambda: aki.stack.clock.advance(timedelta(hours=11)),
@@ -134,9 +124,7 @@ def test_a_tick_with_nothing_to_do_calls_no_model(aki, model, why):
         "blocked": lambda: aki.choose(blocked=True),
         "tokens": lambda: aki.app.table.add(Shelf.USAGE.key(aki.scope, day), {"research.tokens_in": 49_000}),
         "searches": lambda: aki.app.table.add(Shelf.LIMIT.key(STACK, "searches", day), {"research": 20}),
-        "resting": lambda: store.change_life(
-            aki.app, aki.scope, "nimbo", lambda life: life.but(resting_until=aki.app.now() + timedelta(hours=2))
-        ),
+        "resting": lambda: inside.change_life(aki.scope, "nimbo", resting_until=aki.app.now() + timedelta(hours=2)),
     }[why]()
     aki.tick()
     assert not model.requests
@@ -171,12 +159,12 @@ def test_a_step_is_still_to_do_after_the_model_fails(aki, model):
     assert aki.paths == ["research/moss.md"]
 
 
-def test_a_step_can_think_feel_and_wish(aki, model):
+def test_a_step_can_think_feel_and_wish(aki, model, inside):
     set_want(aki)
     model.script(acting(("think", "", "Moss is patient."), ("feel", "mood", "2"), ("wish", "", "A lens for moss.")))
     aki.tick()
     assert aki.log[0].text == "Moss is patient."
-    assert [wish.text for wish in store.read_wishes(aki.app, aki.scope)] == ["A lens for moss."]
+    assert [wish.text for wish in inside.wishes(aki.scope)] == ["A lens for moss."]
     aki.say("Hello")
     assert "Your mood: 2" in model.requests[-1].text
 
@@ -247,6 +235,7 @@ def test_research_needs_a_companion(on_line):
     assert "/cast" in Friends(on_line, "echo").say("/research on").text
 
 
+@pytest.mark.sqlite(reason="a simulation of several days, which makes its own stack")
 @pytest.mark.parametrize("name", [name for name in MODELS if name != "cooperative"])
 def test_some_days_with_a_hostile_model_stay_varied_and_within_budget(name):
     assert simulate(name, days=3).failures(name) == []

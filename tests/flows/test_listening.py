@@ -6,16 +6,10 @@ from itertools import pairwise
 import pytest
 
 from kodama.aws.keys import Roster
-from kodama.channels.discord import permissions
-from kodama.conversation.talk import choose
-from kodama.features.listening import commands, store
-from kodama.features.listening import sleep_slots as waiting
-from kodama.features.listening.sweep import sweep
-from kodama.memory.store import everything
-from kodama.people.directory import change_person, change_room
-from kodama.texts import say
 
 MINUTE = timedelta(minutes=1)
+# Discord's permission bits.
+VIEW_CHANNEL, SEND_MESSAGES, READ_MESSAGE_HISTORY = 1 << 10, 1 << 11, 1 << 16
 
 
 @pytest.fixture
@@ -30,16 +24,16 @@ def aki(on_discord, model):
 
 
 @pytest.fixture
-def room(on_discord, aki, app):
+def room(on_discord, aki, inside):
     room = on_discord.room(by=aki)
-    choose(app, room.place, cast=("nimbo",))
+    inside.choose(room.place, cast=("nimbo",))
     return room
 
 
 @pytest.fixture
-def slow(monkeypatch):
+def slow(limits):
     """With no budget for fast polling."""
-    monkeypatch.setattr(waiting, "STACK_SECONDS_A_DAY", 0)
+    limits.stack_sleep_seconds = 0
 
 
 @pytest.fixture
@@ -66,14 +60,14 @@ def gaps(times):
     return [round((later - earlier).total_seconds()) for earlier, later in pairwise(times)]
 
 
-def test_a_dm_is_answered_with_the_typing_indicator(slow, aki, discord, stack):
+def test_a_dm_is_answered_with_the_typing_indicator(slow, aki, discord, stack, inside):
     discord.write(aki.id, "written before listening")
     aki.say("/聞いて オン")
     discord.write(aki.id, "I planted tomatoes")
     stack.advance(2 * MINUTE)
     assert [said.text for said in aki.heard().bubbles] == ["An answer."]
     assert len(discord.typing) == 1
-    assert [memory.text for memory in everything(stack.app, aki.scope)] == ["I planted tomatoes"]
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["I planted tomatoes"]
 
 
 @pytest.mark.parametrize("call", ["mention", "reply", "name", "nothing"])
@@ -108,22 +102,24 @@ def test_mentions_that_piled_up_get_one_answer(listening, on_discord, aki, disco
 
 
 @pytest.mark.parametrize("last", ["", "/help", "blocked"])
-def test_mentions_do_not_wait_for_one_that_no_character_answers(listening, on_discord, aki, discord, stack, last):
+def test_mentions_do_not_wait_for_one_that_no_character_answers(
+    listening, on_discord, aki, discord, stack, last, inside
+):
     ben = on_discord.person("Ben")
-    change_person(stack.app, ben.person_id, lambda person: person.but(blocked=last == "blocked"))
+    inside.change_person(ben.person_id, blocked=last == "blocked")
     discord.write(aki.id, "is the picnic on?", listening.place, mention=True)
     discord.write(ben.id, last, listening.place, mention=True)
     stack.advance(MINUTE)
     assert listening.heard().text.count("An answer.") == 1
 
 
-def test_a_private_command_typed_in_a_channel_gets_no_personal_answer(listening, aki, discord, stack):
+def test_a_private_command_typed_in_a_channel_gets_no_personal_answer(listening, aki, discord, stack, inside):
     discord.write(aki.id, "/mission", listening.place)
     stack.advance(MINUTE)
-    assert listening.heard().text == say("en", "chat.private_only", command="mission")
+    assert listening.heard().text == inside.text("en", "chat.private_only", command="mission")
 
 
-def test_nothing_is_kept_of_someone_who_opted_out(listening, on_discord, aki, discord, stack):
+def test_nothing_is_kept_of_someone_who_opted_out(listening, on_discord, aki, discord, stack, inside):
     ben = on_discord.person("Ben")
     ben.say("/privacy out", listening)
     discord.write(ben.id, "I sold my bicycle", listening.place)
@@ -131,12 +127,12 @@ def test_nothing_is_kept_of_someone_who_opted_out(listening, on_discord, aki, di
     discord.write(aki.id, "I planted tomatoes", listening.place)
     stack.advance(MINUTE)
     assert listening.heard().text == "An answer."
-    assert [memory.text for memory in everything(stack.app, listening.scope)] == ["I planted tomatoes"]
+    assert [memory.text for memory in inside.memories(listening.scope)] == ["I planted tomatoes"]
 
 
-def test_only_a_member_switches_it_on_but_anyone_switches_it_off(on_discord, aki, room, lane_schedules):
+def test_only_a_member_switches_it_on_but_anyone_switches_it_off(on_discord, aki, room, lane_schedules, inside):
     guest = on_discord.person("Guest", paired=False)
-    assert guest.say("/listen on", room).text == say("en", "listening.members_only")
+    assert guest.say("/listen on", room).text == inside.text("en", "listening.members_only")
     assert not lane_schedules()
     aki.say("/listen", room)
     aki.press("Listen", room)
@@ -156,8 +152,8 @@ def test_polling_is_fast_for_a_while_after_someone_speaks_and_then_once_a_minute
     assert set(gaps(polls)[:10]) == {3}
 
 
-def test_fast_polling_stops_at_the_days_budget(polls, aki, room, discord, stack, monkeypatch):
-    monkeypatch.setattr(waiting, "CONVERSATION_SECONDS_A_DAY", 60)
+def test_fast_polling_stops_at_the_days_budget(polls, aki, room, discord, stack, limits):
+    limits.conversation_sleep_seconds = 60
     aki.say("/listen on", room)
     for _ in range(4):
         discord.write(aki.id, "still chatting", room.place)
@@ -202,18 +198,18 @@ def test_a_quiet_poll_costs_what_the_manual_says_and_sends_nothing_to_the_queue(
     assert len(discord.calls) - already == 2
 
 
-def test_with_no_channel_listening_nothing_runs(listening, aki, stack, discord):
+def test_with_no_channel_listening_nothing_runs(listening, aki, stack, discord, inside):
     stack.advance(MINUTE)
     aki.say("/listen off", listening)
     calls, already = [], len(discord.calls)
     stack.watchers.append(lambda call: nullcontext(calls.append(call)))
     stack.advance(10 * MINUTE)
     assert (calls, discord.calls[already:]) == ([], [])
-    assert sweep(stack.app) == 0
+    assert inside.sweep_listening() == 0
 
 
-def test_repeats_do_not_fork_the_chain(polls, listening, aki, stack, clock, lane_schedules):
-    first = store.next_poll(store.get_listening(stack.app, listening.place))
+def test_repeats_do_not_fork_the_chain(polls, listening, aki, stack, clock, lane_schedules, inside):
+    first = inside.next_poll(inside.listening(listening.place))
     aki.say("/listen on", listening)
     stack.advance(MINUTE)
     stack.app.queue.send(first)
@@ -222,12 +218,12 @@ def test_repeats_do_not_fork_the_chain(polls, listening, aki, stack, clock, lane
     assert len(lane_schedules()) == 1
 
 
-def test_a_poll_that_comes_early_is_followed_by_a_later_one(aki, room, stack):
+def test_a_poll_that_comes_early_is_followed_by_a_later_one(aki, room, stack, inside):
     aki.say("/listen on", room)
-    early = store.get_listening(stack.app, room.place)
-    stack.app.queue.send(store.next_poll(early))
+    early = inside.listening(room.place)
+    stack.app.queue.send(inside.next_poll(early))
     stack.step()
-    assert store.get_listening(stack.app, room.place).due > early.due
+    assert inside.listening(room.place).due > early.due
 
 
 def test_a_poll_that_dies_halfway_answers_once_and_carries_on(listening, aki, discord, stack, lane_schedules):
@@ -244,20 +240,20 @@ def test_a_poll_that_dies_halfway_answers_once_and_carries_on(listening, aki, di
     assert (failing, len(listening.heard().bubbles), len(lane_schedules())) == ([], 1, 1)
 
 
-def test_the_hourly_sweep_restarts_a_broken_chain(listening, aki, discord, stack, lane_schedules):
+def test_the_hourly_sweep_restarts_a_broken_chain(listening, aki, discord, stack, lane_schedules, inside):
     stack.app.scheduler.delete(*lane_schedules())
     discord.write(aki.id, "hello?", listening.place, mention=True)
     stack.advance(50 * MINUTE)
     assert not listening.heard()
     stack.advance(6 * MINUTE)
-    assert (listening.heard().text, len(lane_schedules()), sweep(stack.app)) == ("An answer.", 1, 0)
+    assert (listening.heard().text, len(lane_schedules()), inside.sweep_listening()) == ("An answer.", 1, 0)
 
 
-def test_a_restored_conversation_is_put_back_on_the_roster(listening, stack, clock, lane_schedules):
+def test_a_restored_conversation_is_put_back_on_the_roster(listening, stack, clock, lane_schedules, inside):
     stack.app.scheduler.delete(*lane_schedules())
     stack.app.table.delete(Roster.LISTENING.key(listening.scope, listening.place.conversation))
     clock.advance(10 * MINUTE)
-    assert (sweep(stack.app), sweep(stack.app, restored=[listening.scope])) == (0, 1)
+    assert (inside.sweep_listening(), inside.sweep_listening(restored=[listening.scope])) == (0, 1)
     stack.drain()
     assert len(lane_schedules()) == 1
 
@@ -271,41 +267,41 @@ def test_nothing_is_lost_while_discord_is_down(listening, aki, discord, stack):
     assert listening.heard().text == "An answer."
 
 
-@pytest.mark.parametrize(
-    "denied", [permissions.VIEW_CHANNEL, permissions.READ_MESSAGE_HISTORY, permissions.SEND_MESSAGES]
-)
-def test_a_missing_permission_is_explained(on_discord, aki, lane_schedules, denied):
+@pytest.mark.parametrize("denied", [VIEW_CHANNEL, READ_MESSAGE_HISTORY, SEND_MESSAGES])
+def test_a_missing_permission_is_explained(on_discord, aki, lane_schedules, denied, inside):
     room = on_discord.room(by=aki, denied_to_bot=denied)
-    assert aki.say("/listen on", room).text == say("en", "listening.no_permission")
+    assert aki.say("/listen on", room).text == inside.text("en", "listening.no_permission")
     assert not lane_schedules()
 
 
-def test_a_missing_intent_is_explained_in_a_channel_and_needless_in_a_dm(aki, room, discord):
+def test_a_missing_intent_is_explained_in_a_channel_and_needless_in_a_dm(aki, room, discord, inside):
     discord.content_intent = False
-    assert aki.say("/listen on", room).text == say("en", "listening.no_content_intent")
-    assert aki.say("/listen on").text == say("en", "listening.is_on")
+    assert aki.say("/listen on", room).text == inside.text("en", "listening.no_content_intent")
+    assert aki.say("/listen on").text == inside.text("en", "listening.is_on")
 
 
-def test_losing_the_intent_later_is_explained_once(listening, aki, discord, stack, lane_schedules):
+def test_losing_the_intent_later_is_explained_once(listening, aki, discord, stack, lane_schedules, inside):
     discord.content_intent = False
     stack.advance(MINUTE)
     discord.write(aki.id, "Nimbo, hello", listening.place)
     stack.advance(6 * MINUTE)
-    assert listening.heard().text == say("en", "listening.gave_up", why=say("en", "listening.no_content_intent"))
+    assert listening.heard().text == inside.text(
+        "en", "listening.gave_up", why=inside.text("en", "listening.no_content_intent")
+    )
     assert not lane_schedules()
 
 
-def test_a_room_that_is_no_longer_served_is_not_read(polls, listening, stack, lane_schedules):
-    change_room(stack.app, listening.place, lambda room: room.but(admitted_by=""))
+def test_a_room_that_is_no_longer_served_is_not_read(polls, listening, stack, lane_schedules, inside):
+    inside.change_room(listening.place, admitted_by="")
     stack.advance(MINUTE)
-    assert (polls, lane_schedules(), store.listed(stack.app)) == ([], [], [])
+    assert (polls, lane_schedules(), inside.listening_places()) == ([], [], [])
 
 
-def test_the_number_of_listening_places_is_capped(listening, aki, monkeypatch):
-    monkeypatch.setattr(commands, "MOST_LISTENING", 1)
-    assert aki.say("/listen on").text == say("en", "listening.too_many", most=1)
+def test_the_number_of_listening_places_is_capped(listening, aki, inside, limits):
+    limits.listening_places = 1
+    assert aki.say("/listen on").text == inside.text("en", "listening.too_many", most=1)
 
 
-def test_line_needs_no_listening(on_line, lane_schedules):
-    assert on_line.person().say("/listen on").text == say("en", "listening.not_needed")
+def test_line_needs_no_listening(on_line, lane_schedules, inside):
+    assert on_line.person().say("/listen on").text == inside.text("en", "listening.not_needed")
     assert not lane_schedules()

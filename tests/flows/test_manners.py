@@ -5,14 +5,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.conversation.talk import change_talk
-from kodama.manners import gate
-from kodama.messages.incoming import Incoming, Kind
-from kodama.messages.outgoing import notice
-from kodama.people.directory import change_person, get_person
-from kodama.runtime import routes
-from kodama.schedules import ritual_store as schedule
-
 pytestmark = pytest.mark.usefixtures("no_jobs")
 
 AN_HOUR, A_DAY = timedelta(hours=1), timedelta(days=1)
@@ -21,21 +13,6 @@ AN_HOUR, A_DAY = timedelta(hours=1), timedelta(days=1)
 @pytest.fixture
 def environ():
     return {"KODAMA_LANGUAGE": "en", "KODAMA_TIMEZONE": "Asia/Tokyo"}
-
-
-@pytest.fixture
-def nudge(stack, monkeypatch):
-    """Have something other than a ritual try to write first, and return what the user heard."""
-    monkeypatch.setitem(routes.TASKS, "nudge", "manners.gate:nudge")
-    monkeypatch.setattr(gate, "nudge", lambda visit: notice("psst") if gate.may_speak(visit) else None, raising=False)
-
-    def send(user):
-        stack.clock.sleep(1)
-        stack.app.queue.send(Incoming(f"nudge-{stack.app.now()}", Kind.TASK, user.place, stack.app.now(), task="nudge"))
-        stack.drain()
-        return user.heard()
-
-    return send
 
 
 def test_quiet_hours_the_cap_and_muting_are_set_by_buttons_alone(platform, stack, nudge):
@@ -82,10 +59,10 @@ def test_reminders_ignore_manners(on_discord, stack):
     assert "lock the door" in aki.heard().text
 
 
-def test_linked_accounts_share_one_cap(on_line, on_discord, app, nudge):
+def test_linked_accounts_share_one_cap(on_line, on_discord, nudge, inside):
     here, there = on_line.person(), on_discord.person()
     for one, other in ((here, there), (there, here)):
-        change_person(app, one.person_id, lambda person, other=other: person.but(linked=(other.person_id,)))
+        inside.change_person(one.person_id, linked=(other.person_id,))
     there.say("/quiet cap 1")
     assert nudge(here)
     assert not nudge(there)
@@ -176,8 +153,11 @@ def test_the_last_pushes_go_to_reminders_and_the_rest_rides_on_a_reply(on_line, 
     assert line.used == used
 
 
+@pytest.mark.sqlite(reason="a long simulation: nine weeks of firings")
 @pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York", "Australia/Lord_Howe"])
-def test_months_of_late_and_repeated_firings_never_break_the_manners(on_discord, stack, app, clock, wrote, zone):
+def test_months_of_late_and_repeated_firings_never_break_the_manners(
+    on_discord, stack, app, clock, wrote, zone, inside
+):
     random, local, aki = Random(zone), ZoneInfo(zone), on_discord.person()
     clock.set(datetime(2026, 9, 20, 3, tzinfo=UTC))  # Both of the other zones change their clocks.
     aki.say(f"/timezone {zone}")
@@ -188,18 +168,18 @@ def test_months_of_late_and_repeated_firings_never_break_the_manners(on_discord,
     wrote(aki, "I always walk when I can.", days_ago=30)
     arrivals, outcomes, end = [], Counter(), app.now() + timedelta(days=63)
     while app.now() < end:
-        ritual = min(schedule.rituals_in(app, [aki.scope]), key=lambda it: it.due)
+        ritual = min(inside.rituals([aki.scope]), key=lambda it: it.due)
         clock.set(max(app.now(), ritual.due + timedelta(minutes=random.choice([0, 0, 0, 45, 200]))))
         if ritual.kind == "weekly":
             wrote(aki, f"Walked to the harbour on {app.now():%d %B}.")
         if random.random() < 0.3:
-            app.queue.send(schedule.task_of(ritual))
+            app.queue.send(inside.ritual_task(ritual))
         stack.fire_due()
         stack.drain()
         bubbles = aki.heard().bubbles
         arrivals += [app.now().astimezone(local)] * len(bubbles)
-        outcomes["sent" if bubbles else "quiet" if gate.quiet_now(app, get_person(app, aki.scope)) else "other"] += 1
-        change_talk(app, aki.place, lambda talk: talk.but(heard_at=app.now()))
+        outcomes["sent" if bubbles else "quiet" if inside.is_quiet_time(aki.scope) else "other"] += 1
+        inside.change_talk(aki.place, heard_at=app.now())
 
     assert all(7 <= arrival.hour < 23 for arrival in arrivals)
     assert max(Counter(arrival.date() for arrival in arrivals).values()) == 1

@@ -3,9 +3,6 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.forgetting import sweep as forgetting
-from kodama.memory import store
-
 SECRET = "I hid the zebrafish money in the attic."
 
 
@@ -81,12 +78,12 @@ def test_an_unsend_that_overtakes_its_message_still_wins(on_line, line, stored):
     assert "zebrafish" not in stored()
 
 
-def test_a_forgetting_while_the_model_is_writing_reaches_that_reply_too(english, on_line, model, app, stored):
+def test_a_forgetting_while_the_model_is_writing_reaches_that_reply_too(english, on_line, model, stored, inside):
     aki = on_line.person()
     aki.say(f"/note {SECRET}")
 
     def forget_meanwhile(request):
-        forgetting.forget(app, aki.scope, [memory.id for memory in store.everything(app, aki.scope)])
+        inside.forget(aki.scope, [memory.id for memory in inside.memories(aki.scope)])
         return parrot(request)
 
     model.respond = forget_meanwhile
@@ -94,14 +91,14 @@ def test_a_forgetting_while_the_model_is_writing_reaches_that_reply_too(english,
     assert "zebrafish" not in stored()
 
 
-def test_a_summary_that_was_being_written_cannot_bring_forgotten_text_back(english, on_line, model, app, stored):
+def test_a_summary_that_was_being_written_cannot_bring_forgotten_text_back(english, on_line, model, stored, inside):
     aki = on_line.person()
     aki.say(SECRET)
-    (secret,) = store.everything(app, aki.scope)
+    (secret,) = inside.memories(aki.scope)
 
     def forget_meanwhile(request):
         if request.schema_name == "Notes":
-            forgetting.forget(app, aki.scope, [secret.id])
+            inside.forget(aki.scope, [secret.id])
         return parrot(request)
 
     model.respond = forget_meanwhile
@@ -111,16 +108,16 @@ def test_a_summary_that_was_being_written_cannot_bring_forgotten_text_back(engli
     assert "zebrafish" not in stored()
 
 
-def test_undo_brings_a_memory_back_for_a_short_while(aki, clock, app):
+def test_undo_brings_a_memory_back_for_a_short_while(aki, clock, inside):
     aki.say(SECRET)
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     aki.say(f"/forget #{memory.id[:6]}")
     aki.press("Undo")
-    assert store.everything(app, aki.scope) == [memory]
+    assert inside.memories(aki.scope) == [memory]
     aki.say(f"/forget {memory.id}")
     clock.advance(timedelta(minutes=11))
     assert "can't be undone" in aki.press("Undo").text
-    assert not store.everything(app, aki.scope)
+    assert not inside.memories(aki.scope)
 
 
 def test_editing_replaces_the_text_everywhere(aki, stored):
@@ -141,11 +138,11 @@ def test_a_message_edited_on_line_changes_its_memory(on_line, line, stored):
     assert "Nothing is in the attic." in stored()
 
 
-def test_nobody_can_reach_another_persons_memory_by_its_id(aki, platform, app):
+def test_nobody_can_reach_another_persons_memory_by_its_id(aki, platform, inside):
     other, room = platform.person("Other"), platform.room()
     aki.say(SECRET)
     aki.say("I will bring the cake.", room)
-    (private,), (public,) = store.everything(app, aki.scope), store.everything(app, room.scope)
+    (private,), (public,) = inside.memories(aki.scope), inside.memories(room.scope)
     for command in ("memories", "forget", "pin"):
         assert "can't find" in other.say(f"/{command} {private.id}").text
         assert "can't find" in other.say(f"/{command} {public.id}", room).text

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.memory import store
-from kodama_cli.standins.model import cut_off, error, out_of_credit, rate_limited, refusal
+from kodama_cli.standins.model import error
+from tests.standins.model import cut_off, out_of_credit, rate_limited, refusal
 
 DECISION = "I've decided to stop working weekends."
 QUESTION = "What did I decide about weekends?"
@@ -51,10 +51,10 @@ def test_one_model_call_sees_the_persona_the_recent_turns_and_the_matching_memor
     assert f'[1] 2026-06-10 (Wed) 12:05 Aki: "{DECISION}"' in request.text
 
 
-def test_a_memory_knows_who_said_it_where_and_in_which_message(aki, app, model):
+def test_a_memory_knows_who_said_it_where_and_in_which_message(aki, model, inside):
     model.script({"category": "health"})
     aki.say(DECISION)
-    (memory,) = store.everything(app, aki.scope)
+    (memory,) = inside.memories(aki.scope)
     assert (memory.text, memory.person, memory.account) == (DECISION, aki.person_id, aki.account)
     assert (memory.conversation, memory.addressed, memory.speaker) == (aki.place.conversation, ("echo",), "Aki")
     assert (memory.category, memory.category_confirmed, memory.journal) == ("health", False, True)
@@ -102,11 +102,11 @@ def test_a_passing_rate_limit_is_tried_again_within_seconds(aki, model, clock):
     assert clock.now() - asked < timedelta(seconds=10)
 
 
-def test_a_rate_limit_that_lasts_still_gets_an_answer(aki, model, stack):
+def test_a_rate_limit_that_lasts_still_gets_an_answer(aki, model, stack, inside):
     model.respond = lambda _: rate_limited()
     assert "no answer just now" in aki.say(DECISION).text
     assert not stack.dead_letters()
-    assert len(store.everything(stack.app, aki.scope)) == 1
+    assert len(inside.memories(aki.scope)) == 1
 
 
 def test_a_refusal_by_the_model_gets_the_fixed_line(platform, model):

@@ -3,8 +3,6 @@ from random import Random
 
 import pytest
 
-from kodama.memory import store
-
 NEWS = "I am adopting a tortoise."
 
 
@@ -64,10 +62,10 @@ def test_a_personal_command_in_a_room_answers_only_the_asker_or_not_at_all(aki, 
     assert "bees" not in "".join(message.text for message in room.onlooker.visible(room.id))
 
 
-def test_a_note_made_in_a_discord_channel_goes_to_the_private_journal(on_discord, app):
+def test_a_note_made_in_a_discord_channel_goes_to_the_private_journal(on_discord, inside):
     aki, room = on_discord.person(), on_discord.room()
     assert aki.say(f"/note {NEWS}", room).ephemeral
-    assert [len(store.everything(app, scope)) for scope in (aki.scope, room.scope)] == [1, 0]
+    assert [len(inside.memories(scope)) for scope in (aki.scope, room.scope)] == [1, 0]
 
 
 COMMANDS = (
@@ -119,11 +117,11 @@ def test_no_private_or_other_room_text_reaches_any_prompt_or_reply(english, plat
 
 
 @pytest.mark.parametrize("command", ["/forget {}", "/privacy erase yes", "/privacy out"])
-def test_what_was_taken_back_does_not_return_through_discords_history(english, on_discord, model, app, command):
+def test_what_was_taken_back_does_not_return_through_discords_history(english, on_discord, model, command, inside):
     aki, other, room = on_discord.person(), on_discord.person("Other"), on_discord.room()
     model.script({"reply": "A tortoise, how slow."})
     aki.say(NEWS, room)
-    aki.say(command.format(store.everything(app, room.scope)[0].id), room)
+    aki.say(command.format(inside.memories(room.scope)[0].id), room)
     other.say("Is anyone adopting anything?", room)
     assert "tortoise" not in model.requests[-1].text
 
@@ -147,13 +145,13 @@ def test_a_line_group_sees_a_persons_page_only_if_they_insist(english, on_line):
     assert "bees" in aki.press("Show it anyway", room).text
 
 
-def test_a_note_outlasts_light_privacy(english, on_line, stack):
+def test_a_note_outlasts_light_privacy(english, on_line, stack, inside):
     aki = on_line.person()
     aki.say("/privacy light")
     aki.say("/note My daughter was born today.")
     aki.say(NEWS)
     stack.advance(timedelta(hours=24))
-    assert [memory.text for memory in store.everything(stack.app, aki.scope)] == ["My daughter was born today."]
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["My daughter was born today."]
 
 
 def test_a_reminder_told_to_the_past_self_is_not_brought_by_a_companion(english, on_line, model, stack):

@@ -5,12 +5,8 @@ from itertools import count
 import pytest
 
 from kodama.aws.keys import Roster
-from kodama.aws.scheduler import schedule_name
-from kodama.channels.terminal import collect
-from kodama.features.reminders.sweep import Repairs, sweep
+from kodama.features.reminders.sweep import Repairs
 from kodama.messages.incoming import Incoming, Kind, Place
-from kodama.schedules import reminder_store as store
-from kodama.schedules.reminder_firings import firings_of
 from kodama_cli.local.stack import Killed
 
 ME = Place("terminal", "local:me", private=True)
@@ -18,19 +14,15 @@ HOUR = timedelta(hours=1)
 
 
 @pytest.fixture
-def say(stack, app):
+def say(stack, app, inside):
     numbers = count()
 
     def say(text):
         app.queue.send(Incoming(f"m{next(numbers)}", Kind.MESSAGE, ME, app.now(), ME.id, text))
         stack.drain()
-        return heard(app)
+        return inside.shown_in_terminal(ME)
 
     return say
-
-
-def heard(app):
-    return [bubble.text for letter in collect(app, ME) for bubble in letter.outgoing.bubbles]
 
 
 @contextmanager
@@ -50,66 +42,66 @@ def killed_after_write(stack, nth):
     stack.watchers.remove(watcher)
 
 
-def test_a_crash_at_any_write_leaves_one_reminder_that_comes_once(stack, app, clock, say):
+def test_a_crash_at_any_write_leaves_one_reminder_that_comes_once(stack, clock, say, inside):
     for nth in count():
         with killed_after_write(stack, nth) as setting:
             assert len(say("remind me every day at 9am to stretch")) == 1
-        (reminder,) = store.coming_in(app, [ME.scope])
+        (reminder,) = inside.coming_reminders([ME.scope])
         clock.set(reminder.due)
         stack.fire_due()
         with killed_after_write(stack, nth) as firing:
             stack.drain()
-        assert [text.splitlines()[0] for text in heard(app)] == ["⏰ stretch"]
+        assert [text.splitlines()[0] for text in inside.shown_in_terminal(ME)] == ["⏰ stretch"]
         with killed_after_write(stack, nth):
             say("/reminders skip 1")
-        assert store.get(app, ME.scope, reminder.id).due == reminder.due + 48 * HOUR
+        assert inside.reminder(ME.scope, reminder.id).due == reminder.due + 48 * HOUR
         say("/reminders cancel 1")
         if not setting and not firing:
             break
     assert nth > 4
 
 
-def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(stack, app, say):
+def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(stack, app, say, inside):
     say("/remind tomorrow at 9am stretch")
-    scheduler, (firing,) = app.scheduler, firings_of(store.coming_in(app, [ME.scope])[0])
-    others = schedule_name(ME.scope, "x", "other", firing.at)
-    for name in (others, schedule_name(ME.scope, "r", "orphan", firing.at)):
+    scheduler, (firing,) = app.scheduler, inside.firings_of(inside.coming_reminders([ME.scope])[0])
+    others = inside.schedule_name(ME.scope, "x", "other", firing.at)
+    for name in (others, inside.schedule_name(ME.scope, "r", "orphan", firing.at)):
         scheduler.put(name, firing.at, firing.task)
     scheduler.delete(firing.name)
-    assert sweep(stack.app_of("summarize")) == Repairs(scheduled=1, deleted=1)
+    assert inside.as_function(stack, "summarize").sweep_reminders() == Repairs(scheduled=1, deleted=1)
     assert sorted(scheduler.names()) == [firing.name, others]
-    assert sweep(app) == Repairs()
+    assert inside.sweep_reminders() == Repairs()
 
 
-def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say):
+def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say, inside):
     say("remind me in 10 minutes to stretch")
     app.scheduler.delete_all(ME.scope)
     stack.advance(2 * HOUR)
-    (text,) = heard(app)
+    (text,) = inside.shown_in_terminal(ME)
     assert "this is late" in text
 
 
-def test_a_restored_reminder_is_put_back_on_the_roster(app, say):
+def test_a_restored_reminder_is_put_back_on_the_roster(app, say, inside):
     say("/remind tomorrow at 9am stretch")
-    app.table.delete(Roster.REMINDERS.key(ME.scope, store.coming_in(app, [ME.scope])[0].id))
+    app.table.delete(Roster.REMINDERS.key(ME.scope, inside.coming_reminders([ME.scope])[0].id))
     app.scheduler.delete_all(ME.scope)
-    assert sweep(app, restored=[ME.scope]) == Repairs(scheduled=1)
+    assert inside.sweep_reminders(restored=[ME.scope]) == Repairs(scheduled=1)
 
 
-def test_a_reminder_that_is_over_is_deleted_after_some_days(stack, app, clock, say):
+def test_a_reminder_that_is_over_is_deleted_after_some_days(stack, clock, say, inside):
     say("remind me in 10 minutes to stretch")
     stack.advance(HOUR)
-    assert len(store.kept_in(app, [ME.scope])) == 1
+    assert len(inside.kept_reminders([ME.scope])) == 1
     clock.advance(73 * HOUR)
-    sweep(app)
-    assert (store.kept_in(app, [ME.scope]), store.everything(app)) == ([], ([], []))
+    inside.sweep_reminders()
+    assert (inside.kept_reminders([ME.scope]), inside.all_reminders()) == ([], ([], []))
 
 
-def test_tomorrow_is_counted_from_when_the_message_was_sent(stack, app, clock):
+def test_tomorrow_is_counted_from_when_the_message_was_sent(stack, app, clock, inside):
     app.queue.send(Incoming("m", Kind.MESSAGE, ME, app.now(), ME.id, "/remind 明日の21時 薬"))
     clock.advance(20 * HOUR)
     stack.drain()
-    assert store.coming_in(app, [ME.scope])[0].due.day == 11
+    assert inside.coming_reminders([ME.scope])[0].due.day == 11
 
 
 def kill_once_when(stack, condition):
@@ -135,9 +127,9 @@ def test_a_crash_just_after_the_send_does_not_send_it_again(platform, stack):
     assert (len(killed), aki.heard().text) == (1, "⏰ お茶")
 
 
-def test_a_crash_just_after_the_terminal_showed_it_does_not_show_it_again(stack, app, say):
+def test_a_crash_just_after_the_terminal_showed_it_does_not_show_it_again(stack, say, inside):
     say("/remind 5分後 お茶")
     shown = []
-    killed = kill_once_when(stack, lambda: shown.extend(heard(app)) or shown)
+    killed = kill_once_when(stack, lambda: shown.extend(inside.shown_in_terminal(ME)) or shown)
     stack.advance(HOUR / 2)
-    assert (len(killed), shown + heard(app)) == (1, ["⏰ お茶"])
+    assert (len(killed), shown + inside.shown_in_terminal(ME)) == (1, ["⏰ お茶"])

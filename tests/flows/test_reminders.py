@@ -7,9 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from botocore.exceptions import ConnectionError as ConnectionFailed
 
-from kodama.conversation.turns import recent_turns
-from kodama.schedules import reminder_store as store
-from kodama_cli.standins.model import out_of_credit
+from tests.standins.model import out_of_credit
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 MINUTE = timedelta(minutes=1)
@@ -32,8 +30,8 @@ def jump(stack, clock):
     return jump
 
 
-def due(app, user):
-    return [f"{reminder.next.astimezone(TOKYO):%m-%d %H:%M}" for reminder in store.coming_in(app, [user.scope])]
+def due(inside, user):
+    return [f"{reminder.next.astimezone(TOKYO):%m-%d %H:%M}" for reminder in inside.coming_reminders([user.scope])]
 
 
 def test_a_reminder_is_confirmed_by_code_and_arrives_once_on_time(platform, app, jump):
@@ -52,7 +50,7 @@ def test_a_reminder_is_confirmed_by_code_and_arrives_once_on_time(platform, app,
     assert not aki.heard()
 
 
-def test_snooze_brings_it_back_and_done_ends_it(platform, app, stack):
+def test_snooze_brings_it_back_and_done_ends_it(platform, stack, inside):
     aki = platform.person()
     aki.say("remind me in 5 minutes to stir the soup")
     stack.advance(5 * MINUTE)
@@ -61,7 +59,7 @@ def test_snooze_brings_it_back_and_done_ends_it(platform, app, stack):
     stack.advance(10 * MINUTE)
     assert "stir the soup" in aki.heard().text
     assert aki.press("Done").text == "Done."
-    assert store.kept_in(app, [aki.scope]) == []
+    assert inside.kept_reminders([aki.scope]) == []
 
 
 def test_a_cancelled_reminder_is_silent_even_if_it_is_already_queued(platform, stack, clock):
@@ -91,10 +89,10 @@ def test_in_a_room_it_is_for_that_room_and_pings_the_one_who_set_it(platform, st
 
 
 @pytest.mark.parametrize("text", ["こだま、10分後にtea って言って", "Kodama, remind me in 10 minutes about tea"])
-def test_the_name_that_calls_us_in_a_group_is_no_part_of_the_words(on_line, aki, app, text):
+def test_the_name_that_calls_us_in_a_group_is_no_part_of_the_words(on_line, aki, text, inside):
     room = on_line.room()
     aki.send(on_line.standin.message(aki.id, {"type": "text", "text": text}, room.place), room)
-    assert [reminder.words for reminder in store.coming_in(app, [room.scope])] == ["tea"]
+    assert [reminder.words for reminder in inside.coming_reminders([room.scope])] == ["tea"]
 
 
 def test_unsending_the_request_cancels_the_reminder(aki, line, jump):
@@ -104,20 +102,20 @@ def test_unsending_the_request_cancels_the_reminder(aki, line, jump):
     assert not aki.heard()
 
 
-def test_a_question_is_answered_in_words_or_with_a_button(platform, app):
+def test_a_question_is_answered_in_words_or_with_a_button(platform, app, inside):
     aki = platform.person()
     assert aki.say("明日ゴミ出しって言って").text == "何時にしましょうか？"
     assert app.scheduler.names() == []
     assert "3:00と15:00" in aki.say("3時で").text
     assert "「ゴミ出し」" in aki.press("15:00").text
-    assert due(app, aki) == ["06-11 15:00"]
+    assert due(inside, aki) == ["06-11 15:00"]
 
 
-def test_before_four_it_asks_which_day_tomorrow_means(aki, app, jump):
+def test_before_four_it_asks_which_day_tomorrow_means(aki, jump, inside):
     jump("06-11T01:30")
     assert "どちら" in aki.say("明日の朝7時にゴミ出しって言って").text
     aki.press("2026年6月11日(木)")
-    assert due(app, aki) == ["06-11 07:00"]
+    assert due(inside, aki) == ["06-11 07:00"]
 
 
 def test_a_question_about_the_first_day_keeps_the_repeat(aki, jump):
@@ -126,27 +124,27 @@ def test_a_question_about_the_first_day_keeps_the_repeat(aki, jump):
     assert "毎日 07:00\n次回：2026年6月12日" in aki.press("2026年6月12日(金)").text
 
 
-def test_a_time_among_the_words_can_be_accepted_as_words(aki, app):
+def test_a_time_among_the_words_can_be_accepted_as_words(aki, inside):
     assert "at 10" in aki.say("remind me tomorrow at 9 to say we open at 10").text
     assert "“say we open at 10”" in aki.press("Yes").text
-    assert due(app, aki) == ["06-11 09:00"]
+    assert due(inside, aki) == ["06-11 09:00"]
 
 
 @pytest.mark.parametrize("reply", ["ところで今日は暑いね", "やっぱりやめる"])
-def test_a_question_that_is_not_answered_sets_nothing(aki, app, reply):
+def test_a_question_that_is_not_answered_sets_nothing(aki, reply, inside):
     aki.say("明日ゴミ出しって言って")
     assert "何時" not in aki.say(reply).text
     aki.say("7時")
-    assert due(app, aki) == []
+    assert due(inside, aki) == []
 
 
-def test_a_new_request_is_not_taken_for_an_answer(aki, app):
+def test_a_new_request_is_not_taken_for_an_answer(aki, inside):
     aki.say("明日ゴミ出しって言って")
     assert "「お茶」" in aki.say("10分後にお茶って言って").text
-    assert due(app, aki) == ["06-10 12:15"]
+    assert due(inside, aki) == ["06-10 12:15"]
 
 
-def test_a_repeating_reminder_can_be_skipped_changed_and_cancelled(aki, app, jump):
+def test_a_repeating_reminder_can_be_skipped_changed_and_cancelled(aki, app, jump, inside):
     assert "隔週 金曜 08:00" in aki.say("/remind 隔週金曜の8時 資源ごみ").text
     aki.say("/reminders")
     aki.press("1. 資源ごみ")
@@ -160,7 +158,7 @@ def test_a_repeating_reminder_can_be_skipped_changed_and_cancelled(aki, app, jum
     assert aki.heard().text == "⏰ びん・かん"
     assert "7月10日" in aki.press("完了").text
     aki.say("/reminders 取消 1")
-    assert (due(app, aki), app.scheduler.names()) == ([], [])
+    assert (due(inside, aki), app.scheduler.names()) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -181,20 +179,20 @@ def test_a_change_keeps_what_it_does_not_mention(aki, first, change, expected):
     assert expected in aki.say(f"/reminders change 1 {change}").text
 
 
-def test_changing_zone_moves_repeating_reminders_and_leaves_one_offs(aki, app):
+def test_changing_zone_moves_repeating_reminders_and_leaves_one_offs(aki, app, inside):
     aki.say("/remind 毎日8時 薬")
     aki.say("/remind 6月20日の9時 電話")
     assert "Mars" in aki.say("/timezone Mars").text
     assert "America/New_York" in aki.say("/timezone new york").text
-    assert due(app, aki) == ["06-10 21:00", "06-20 09:00"]
+    assert due(inside, aki) == ["06-10 21:00", "06-20 09:00"]
     assert sorted(name[-15:] for name in app.scheduler.names()) == ["20260610T120000", "20260620T000000"]
 
 
-def test_after_downtime_a_missed_reminder_comes_once_marked_late(aki, app, jump):
+def test_after_downtime_a_missed_reminder_comes_once_marked_late(aki, jump, inside):
     aki.say("/remind 毎朝7時 薬")
     jump("06-14T10:00")
     assert aki.heard().text == "⏰ 薬\n（遅れてすみません。2026年6月11日(木) 07:00 の予定でした）"
-    assert due(app, aki) == ["06-15 07:00"]
+    assert due(inside, aki) == ["06-15 07:00"]
 
 
 def test_a_letter_comes_back_whole_with_the_day_it_was_written(aki, jump):
@@ -215,12 +213,12 @@ def test_it_comes_in_the_characters_voice_and_still_comes_without_one(aki, model
     assert aki.heard().text == "⏰ 薬"
 
 
-def test_the_model_fills_in_fields_and_code_checks_them(aki, model, app):
+def test_the_model_fills_in_fields_and_code_checks_them(aki, model, inside):
     form = {"is_request": True, "complete": True, "words": "歯医者", "month": 6, "hour": 9}
     model.script({"reply": "登録したよ！", "request": "reminder"}, form | {"day": 31})
     assert aki.say("みそかの九つ、歯医者、たのむわ").text == "その日付はカレンダーにありません。何日にしましょうか？"
     assert "「歯医者」" in aki.say("30日").text
-    assert due(app, aki) == ["06-30 09:00"]
+    assert due(inside, aki) == ["06-30 09:00"]
 
 
 def test_words_that_the_model_made_up_are_not_kept(aki, model):
@@ -228,7 +226,7 @@ def test_words_that_the_model_made_up_are_not_kept(aki, model):
     assert "「七夕の9時に短冊」" in aki.say("/remind 七夕の9時に短冊").text
 
 
-def test_nothing_is_confirmed_without_a_schedule(aki, app, stack):
+def test_nothing_is_confirmed_without_a_schedule(aki, stack, inside):
     @contextmanager
     def scheduler_down(call):
         if call.service == "scheduler":
@@ -237,7 +235,7 @@ def test_nothing_is_confirmed_without_a_schedule(aki, app, stack):
 
     stack.watchers.append(scheduler_down)
     assert "登録されていません" in aki.say("/remind 明日9時 薬").text
-    assert due(app, aki) == []
+    assert due(inside, aki) == []
 
 
 def test_a_closed_dm_is_noticed_when_the_reminder_is_set(on_discord, discord):
@@ -254,11 +252,11 @@ def test_a_repeating_reminder_shows_its_use_of_the_line_quota(aki):
     assert "200" in text
 
 
-def test_nothing_is_sent_after_an_unfollow_and_the_series_goes_on(aki, line, app, jump):
+def test_nothing_is_sent_after_an_unfollow_and_the_series_goes_on(aki, line, jump, inside):
     aki.say("/remind 毎朝7時 薬")
     aki.send(line.signed(line.event("unfollow", aki.id)))
     jump("06-11T07:00")
-    assert (line.used, due(app, aki)) == (0, ["06-12 07:00"])
+    assert (line.used, due(inside, aki)) == (0, ["06-12 07:00"])
 
 
 @pytest.mark.parametrize(
@@ -278,12 +276,12 @@ def test_a_command_that_cannot_be_carried_out_says_why(on_discord, command, expe
     assert expected in on_discord.person().say(command).text
 
 
-def test_several_are_cancelled_together_or_not_at_all(aki, app):
+def test_several_are_cancelled_together_or_not_at_all(aki, inside):
     for hour in (7, 8, 9):
         aki.say(f"/remind 明日{hour}時 薬")
     assert "7番" in aki.say("/reminders 取消 1 7").text
     aki.say("/reminders 取消 1番、３番")
-    assert due(app, aki) == ["06-11 08:00"]
+    assert due(inside, aki) == ["06-11 08:00"]
 
 
 @pytest.mark.parametrize(
@@ -298,10 +296,10 @@ def test_several_are_cancelled_together_or_not_at_all(aki, app):
         "/reminders skip 1 next week",
     ],
 )
-def test_a_loosely_worded_wish_shows_the_list_and_changes_nothing(aki, app, text):
+def test_a_loosely_worded_wish_shows_the_list_and_changes_nothing(aki, text, inside):
     aki.say("/remind 毎日9時 stretch")
     assert "1. stretch" in aki.say(text).buttons
-    assert due(app, aki) == ["06-11 09:00"]
+    assert due(inside, aki) == ["06-11 09:00"]
 
 
 def test_an_afterthought_completes_the_time_once_it_is_confirmed(aki):
@@ -315,22 +313,22 @@ def test_weekends_and_holidays_survive_a_change_of_hour_but_not_of_days(aki):
     assert "毎週 火曜 10:00" in aki.say("/reminders 変更 1 火曜").text
 
 
-def test_the_character_knows_of_a_delivered_repeat_once(aki, app, model, stack):
+def test_the_character_knows_of_a_delivered_repeat_once(aki, model, stack, inside):
     aki.say("/remind 5分ごと 白湯")
     stack.advance(16 * MINUTE)
     aki.say("ありがとう")
     assert str(model.requests[-1]).count("⏰ 白湯") == 1
-    assert due(app, aki) == ["06-10 12:25"]
+    assert due(inside, aki) == ["06-10 12:25"]
 
 
 @pytest.mark.parametrize("asking", ["毎朝7時に薬って言って", "/remind 毎朝7時 薬"])
-def test_unsending_the_request_takes_the_delivered_turn_too(aki, app, line, jump, asking):
+def test_unsending_the_request_takes_the_delivered_turn_too(aki, line, jump, asking, inside):
     aki.say(asking)
     request = aki.last_request.message_id
     jump("06-11T07:00")
-    assert len(recent_turns(app, aki.scope, aki.place.conversation)) == 1
+    assert len(inside.turns(aki)) == 1
     aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
-    assert recent_turns(app, aki.scope, aki.place.conversation) == ()
+    assert inside.turns(aki) == ()
 
 
 @pytest.mark.parametrize("unsent", [False, True])

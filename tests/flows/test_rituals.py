@@ -2,14 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.conversation.turns import recent_turns
-from kodama.forgetting.sweep import forget
-from kodama.memory import store
 from kodama.memory.mission import Mission
-from kodama.memory.missions import read_mission, save_mission
-from kodama.memory.reviews import latest_reviews
-from kodama.schedules import ritual_store as schedule
-from kodama_cli.standins.model import out_of_credit
+from tests.standins.model import out_of_credit
 
 pytestmark = pytest.mark.usefixtures("no_jobs")
 
@@ -44,12 +38,12 @@ def soon(stack, user, kind):
 
 
 @pytest.fixture
-def month(app, aki, wrote):
-    save_mission(app, [aki.scope], MISSION)
+def month(aki, wrote, inside):
+    inside.save_mission([aki.scope], MISSION)
     return wrote(aki, OVERTIME, days_ago=20), wrote(aki, RIVER, days_ago=9)
 
 
-def test_a_question_is_turned_on_and_off_by_buttons_alone(platform, stack, app):
+def test_a_question_is_turned_on_and_off_by_buttons_alone(platform, stack, app, inside):
     aki = platform.person()
     assert "Daily question: off" in aki.say("/rituals").text
     aki.press("Daily question")
@@ -59,7 +53,7 @@ def test_a_question_is_turned_on_and_off_by_buttons_alone(platform, stack, app):
     stack.advance(AN_HOUR)
     (question,) = aki.heard().bubbles
     assert question.name == "Past self"
-    assert recent_turns(app, aki.scope, aki.place.conversation)[-1].replies[0].text == question.text
+    assert inside.turns(aki)[-1].replies[0].text == question.text
 
     aki.press("Change or stop")
     aki.press("Turn off")
@@ -84,10 +78,10 @@ def test_a_weekly_review_is_set_in_japanese_and_quotes_with_no_model(platform, s
     assert aki.press("週 2026年6月10日").text == review
 
 
-def test_a_message_that_is_no_time_goes_to_the_conversation(aki, app):
+def test_a_message_that_is_no_time_goes_to_the_conversation(aki, inside):
     aki.say("/rituals question time")
     aki.say("I ran 5 km along the river today.")
-    assert [memory.text for memory in store.everything(app, aki.scope)] == ["I ran 5 km along the river today."]
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["I ran 5 km along the river today."]
 
 
 def test_a_time_in_quiet_hours_or_a_bad_one_is_explained_and_changes_nothing(aki, app):
@@ -98,8 +92,8 @@ def test_a_time_in_quiet_hours_or_a_bad_one_is_explained_and_changes_nothing(aki
 
 
 @pytest.mark.parametrize("kind", ["memory", "weekly", "monthly"])
-def test_with_nothing_to_say_nothing_is_sent_and_no_model_is_called(aki, stack, app, model, wrote, kind):
-    save_mission(app, [aki.scope], MISSION)
+def test_with_nothing_to_say_nothing_is_sent_and_no_model_is_called(aki, stack, app, model, wrote, kind, inside):
+    inside.save_mission([aki.scope], MISSION)
     wrote(aki, "Good morning!")
     wrote(aki, "I always put my cat first.", days_ago=365, person="")
     wrote(aki, "A photo of a red bicycle.", described=True)
@@ -141,25 +135,25 @@ def test_a_review_keeps_only_points_that_real_entries_bear_out(aki, stack, model
     assert [request.model for request in model.requests] == ["gpt-6.1-terra"]
 
 
-def test_the_past_self_remembers_its_review_until_an_entry_is_forgotten(aki, stack, app, model, wrote):
+def test_the_past_self_remembers_its_review_until_an_entry_is_forgotten(aki, stack, model, wrote, inside):
     entry = wrote(aki, OVERTIME, days_ago=2)
     model.script({"themes": [{"text": "Work ate the evenings.", "entries": [1]}]})
     soon(stack, aki, "weekly")
     aki.say("Anything on my mind?")
     assert "Work ate the evenings." in str(model.requests[-1].messages[0])
 
-    forget(app, aki.scope, [entry.id])
+    inside.forget(aki.scope, [entry.id])
     aki.say("Anything on my mind now?")
     assert "Work ate" not in model.requests[-1].text
     assert "no reviews" in aki.say("/rituals reviews").text
 
 
-def test_an_entry_forgotten_while_the_model_writes_is_in_no_review(aki, stack, app, model, wrote):
+def test_an_entry_forgotten_while_the_model_writes_is_in_no_review(aki, stack, model, wrote, inside):
     entry = wrote(aki, OVERTIME, days_ago=2)
-    model.respond = lambda _: forget(app, aki.scope, [entry.id])
+    model.respond = lambda _: inside.forget(aki.scope, [entry.id])
     assert not soon(stack, aki, "weekly")
     assert len(model.requests) == 1
-    assert latest_reviews(app, (aki.scope,), 5) == []
+    assert inside.reviews((aki.scope,), 5) == []
     assert not stack.dead_letters()
 
 
@@ -176,29 +170,29 @@ def test_a_week_with_signs_of_self_harm_gets_care(aki, stack, openai, wrote, not
     assert len(openai.requests) == (noticed_by == "model")
 
 
-def test_a_proposed_edit_applies_on_a_press_to_the_mission_as_it_then_is(platform, stack, app, model, wrote):
+def test_a_proposed_edit_applies_on_a_press_to_the_mission_as_it_then_is(platform, stack, model, wrote, inside):
     aki = platform.person()
-    save_mission(app, [aki.scope], MISSION)
+    inside.save_mission([aki.scope], MISSION)
     wrote(aki, OVERTIME, days_ago=20)
     wrote(aki, RIVER, days_ago=9)
     model.script(MONTH)
     assert f"Overtime won over dinner.\n21 May 2026: “{OVERTIME}”" in soon(stack, aki, "monthly").text
-    assert read_mission(app, [aki.scope]) == MISSION
-    save_mission(app, [aki.scope], MISSION.but(values=("Read more", *MISSION.values)))
+    assert inside.mission([aki.scope]) == MISSION
+    inside.save_mission([aki.scope], MISSION.but(values=("Read more", *MISSION.values)))
     aki.press("Accept the edit")
-    assert read_mission(app, [aki.scope]).values == ("Read more", MONTH["new_line"], "Keep running")
+    assert inside.mission([aki.scope]).values == ("Read more", MONTH["new_line"], "Keep running")
 
 
 @pytest.mark.usefixtures("month")
-def test_a_declined_or_outdated_edit_changes_nothing(aki, stack, app, model):
+def test_a_declined_or_outdated_edit_changes_nothing(aki, stack, model, inside):
     model.script(MONTH)
     soon(stack, aki, "monthly")
-    save_mission(app, [aki.scope], Mission(values=("Something else",)))
+    inside.save_mission([aki.scope], Mission(values=("Something else",)))
     assert "no longer says" in aki.press("Accept the edit").text
-    save_mission(app, [aki.scope], MISSION)
+    inside.save_mission([aki.scope], MISSION)
     aki.press("Keep my mission")
     assert "no edit waiting" in aki.press("Accept the edit").text
-    assert read_mission(app, [aki.scope]) == MISSION
+    assert inside.mission([aki.scope]) == MISSION
 
 
 @pytest.mark.usefixtures("month")
@@ -215,29 +209,29 @@ def test_changing_zone_keeps_the_time_of_day(aki, app):
     assert app.scheduler.names() == [f"{aki.scope}-w-question-20260610T200000"]
 
 
-def test_the_sweep_mends_lost_and_orphaned_schedules(aki, stack, app, clock):
+def test_the_sweep_mends_lost_and_orphaned_schedules(aki, stack, app, clock, inside):
     aki.say("/rituals question 13:00")
-    scheduler, ritual = app.scheduler, schedule.get_ritual(app, aki.scope, "question")
+    scheduler, ritual = app.scheduler, inside.ritual(aki.scope, "question")
     wanted = scheduler.names()
     scheduler.delete_all(aki.scope)
-    schedule.arm(app, ritual.but(kind="memory"))
-    schedule.sweep(stack.app_of("summarize"))
+    inside.schedule_ritual(ritual.but(kind="memory"))
+    inside.as_function(stack, "summarize").sweep_rituals()
     assert scheduler.names() == wanted
 
     scheduler.delete_all(aki.scope)
     clock.advance(3 * AN_HOUR)
-    schedule.sweep(stack.app_of("summarize"))
+    inside.as_function(stack, "summarize").sweep_rituals()
     stack.drain()
     assert len(aki.heard().bubbles) == 1
     assert scheduler.names() == [f"{aki.scope}-w-question-20260611T040000"]
 
 
-def test_an_answer_can_go_to_the_journal_past_a_companion(aki, stack, app):
+def test_an_answer_can_go_to_the_journal_past_a_companion(aki, stack, inside):
     aki.say("/cast gonroku")
     soon(stack, aki, "question")
     aki.press("Answer in journal")
     aki.say("I keep putting off the tax return.")
-    assert [memory.journal for memory in store.everything(app, aki.scope)] == [True]
+    assert [memory.journal for memory in inside.memories(aki.scope)] == [True]
 
 
 @pytest.mark.parametrize("command", ["/rituals 全部 オフ", "/rituals all off"])

@@ -9,10 +9,12 @@ import time
 from contextlib import contextmanager
 from urllib.request import urlopen
 
+import pytest
+
 from kodama.clock import SystemClock
 from kodama_cli.standins.discord import DiscordStandIn
 from kodama_cli.standins.line import LineStandIn
-from kodama_cli.standins.platform import over_http
+from tests.standins.http import over_http
 
 
 def kodama(folder, *arguments):
@@ -39,6 +41,7 @@ def until_idle(url):
     raise AssertionError("the queue never drained")
 
 
+@pytest.mark.sqlite(reason="it kills `kodama serve` and needs the data folder to survive")
 def test_both_channels_are_served_with_duplicates_strangers_forgeries_and_a_kill(tmp_path, model):
     with LineStandIn(SystemClock()) as line, DiscordStandIn(SystemClock()) as discord:
         people = {platform: platform.add_user("Aki") for platform in (line, discord)}
@@ -47,12 +50,12 @@ def test_both_channels_are_served_with_duplicates_strangers_forgeries_and_a_kill
 
         with serving(tmp_path, environ) as (server, url):
             for platform, user in people.items():
-                stranger, door = platform.add_user("Stranger"), over_http(url)
+                stranger, to_webhook = platform.add_user("Stranger"), over_http(url)
                 message = platform.say(user, f"My {platform.channel} umbrella is green.")
-                assert [platform.deliver(message, door).status for _ in range(2)] == [200, 200]
-                assert platform.deliver(platform.say(stranger, "Let me in"), door).status == 200
-                assert door("POST", message.path, message.headers, message.body + b" ").status == 401
-                assert platform.deliver(platform.sign(b"{not json"), door).status == 400
+                assert [platform.deliver(message, to_webhook).status for _ in range(2)] == [200, 200]
+                assert platform.deliver(platform.say(stranger, "Let me in"), to_webhook).status == 200
+                assert to_webhook("POST", message.path, message.headers, message.body + b" ").status == 401
+                assert platform.deliver(platform.sign(b"{not json"), to_webhook).status == 400
                 until_idle(url)
                 assert platform.texts(user) == ["(scripted reply)"]
                 assert ["private Kodama" in text for text in platform.texts(stranger)] == [True]

@@ -4,12 +4,9 @@ from contextlib import nullcontext
 from datetime import timedelta
 
 from kodama.aws.keys import Folder
-from kodama.conversation.talk import choose
-from kodama.life import store
 from kodama.life.vault.store import Vault
-from kodama.memory import store as memories
 from kodama.memory.model import Memory
-from kodama.people.directory import change_person
+from tests.fixtures.inspecting import Inside
 
 
 def acting(*actions, reply="All right."):
@@ -19,17 +16,18 @@ def acting(*actions, reply="All right."):
 class Friends:
     def __init__(self, platform, character="nimbo", name="Akiko"):
         self.stack, self.app, self.character = platform.stack, platform.stack.app, character
+        self.inside = Inside(self.app)
         self.user = platform.person(name)
         self.scope, self.say = self.user.scope, self.user.say
         self.choose(language="en", language_chosen=True)
-        choose(self.app, self.user.place, cast=(character,))
+        self.inside.choose(self.user.place, cast=(character,))
         self.vault = Vault(self.app, self.scope, character)
 
     def choose(self, **choices):
-        change_person(self.app, self.scope, lambda person: person.but(**choices))
+        self.inside.change_person(self.scope, **choices)
 
     def plant(self, path, text):
-        store.begin_life(self.app, self.scope, self.character)
+        self.inside.begin_life(self.scope, self.character)
         self.vault.write(path, text.encode(), etag=None)
         self.vault.refresh()
 
@@ -37,7 +35,7 @@ class Friends:
         """As an import does, with the journal shared."""
         self.choose(journal_shared=True)
         memory = Memory(id="m", scope=self.scope, time=self.app.now(), text=text, person=self.scope, journal=True)
-        memories.add(self.app, [memory.but(import_id="i")])
+        self.inside.add_memories([memory.but(import_id="i")])
 
     def tick(self, hours=1):
         self.stack.clock.advance(timedelta(hours=hours))
@@ -46,11 +44,11 @@ class Friends:
 
     @property
     def life(self):
-        return store.get_life(self.app, self.scope, self.character)
+        return self.inside.life(self.scope, self.character)
 
     @property
     def log(self):
-        return store.read_log(self.app, self.scope, self.character, limit=100)
+        return self.inside.life_log(self.scope, self.character, limit=100)
 
     @property
     def paths(self):

@@ -8,8 +8,8 @@ from kodama.features.research.actions import graph_of, lives_of
 from kodama.people.directory import enrol, get_person
 from kodama_cli.main import cli
 from kodama_cli.options import Invocation
-from kodama_cli.standins.model import out_of_credit
 from tests.life.scenes import Friends, acting
+from tests.standins.model import out_of_credit
 
 CAT = Path("notes/nimbo/memory/Cat.md")
 

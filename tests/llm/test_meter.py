@@ -14,7 +14,8 @@ from kodama.llm import client, health, transport, usage
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.meter import Allowance, Meter
 from kodama.llm.prompt import Message
-from kodama_cli.standins.model import Scripted, delayed, error, filtered, out_of_credit, rate_limited, refusal
+from kodama_cli.standins.model import Scripted, error
+from tests.standins.model import delayed, filtered, out_of_credit, rate_limited, refusal
 
 
 class Turn(BaseModel):

@@ -19,8 +19,8 @@ from kodama_cli.local import lambdas
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.main import cli
 from kodama_cli.standins.line import LineStandIn
-from kodama_cli.standins.platform import over_http
 from tests.local.scaffolding import record_jobs
+from tests.standins.http import over_http
 
 
 def kodama(*arguments):

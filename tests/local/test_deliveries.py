@@ -6,8 +6,13 @@ import pytest
 
 from kodama.aws.events import request_job
 from kodama.runtime.wiring import current_app
-from kodama_cli.local.stack import Killed, LocalStack
+from kodama_cli.local.stack import Killed
 from tests.local.scaffolding import KEY, Note, message, record_jobs, record_replies, texts_in
+
+
+@pytest.fixture(params=["sqlite", "moto"])
+def backend(request):
+    return request.param
 
 
 def test_messages_arrive_in_order_in_batches_of_ten(stack, app):
@@ -155,8 +160,8 @@ def test_a_slow_model_stretches_the_time_limit(stack, seconds):
     assert stack.invoke("reply", {}) == seconds * 1000
 
 
-def test_two_stacks_in_one_process_share_nothing(stack, app, clock):
-    with LocalStack(None, {}, clock=clock) as other:
-        app.table.put(KEY, Note(text="mine"))
-        app.queue.send(message("mine"))
-        assert (other.app.table.get(KEY, Note), other.pending()) == (None, 0)
+def test_two_stacks_in_one_process_share_nothing(app, new_stack):
+    other = new_stack({})
+    app.table.put(KEY, Note(text="mine"))
+    app.queue.send(message("mine"))
+    assert (other.app.table.get(KEY, Note), other.pending()) == (None, 0)

@@ -26,6 +26,11 @@ FORBIDDEN = [
 ]
 
 
+@pytest.fixture(params=["sqlite", "moto"])
+def backend(request):
+    return request.param
+
+
 @pytest.mark.parametrize(("function", "action", "call"), FORBIDDEN)
 def test_a_call_outside_the_role_is_refused_and_recorded(stack, function, action, call):
     with pytest.raises(ClientError, match="AccessDenied"):

@@ -1,11 +1,93 @@
-"""The limits that AWS has and moto lets through, and what follows the injected clock."""
+"""What the six services do. The tests run on both backends: the SQLite store, and moto as the flows use it."""
 
+import json
 from datetime import timedelta
+from functools import cache
+from random import Random
 
+import boto3
 import pytest
 from botocore.exceptions import ClientError, ParamValidationError
+from moto import mock_aws
 
-from tests.local.scaffolding import KEY, Note, message, record_jobs, record_replies
+from kodama.clock import SystemClock
+from kodama.host import Host
+from tests.local.random_calls import CALLS, Account, outcome
+from tests.local.scaffolding import KEY, Note, message, record_jobs, record_replies, texts_in
+from tests.on_moto.resources import MotoTemplate, create_resources
+
+STEPS = {"dynamodb": 200, "s3": 150, "sqs": 300, "ssm": 40, "events": 20, "scheduler": 80}
+
+
+@pytest.fixture(params=["sqlite", "moto"])
+def backend(request):
+    return request.param
+
+
+def only_on_sqlite(test):
+    """For what moto doesn't do."""
+    return pytest.mark.parametrize("backend", ["sqlite"])(test)
+
+
+def answers(service, account):
+    random = Random(1)
+    return [outcome(CALLS[service](random, account)) for _ in range(STEPS[service])]
+
+
+@cache
+def answers_of_plain_moto(service):
+    """Under `mock_aws`, with ordinary boto3 clients and none of the changes in tests/on_moto."""
+    client, template = cache(boto3.client), MotoTemplate({}, 0)
+
+    def delivered_events():
+        batch = client("sqs").receive_message(QueueUrl="summarize-events", MaxNumberOfMessages=10)
+        return [json.loads(one["Body"]) for one in batch.get("Messages", ())]
+
+    with mock_aws():
+        create_resources(template, {}, client)
+        return answers(
+            service, Account(Host(template.functions["reply"].variables, client, SystemClock()), delivered_events)
+        )
+
+
+@pytest.mark.parametrize("service", CALLS)
+def test_a_random_run_of_calls_is_answered_as_plain_moto_answers_it(service, backend, request):
+    expected = answers_of_plain_moto(service)
+    stack = request.getfixturevalue("stack")
+    jobs = record_jobs(stack)
+
+    def delivered_events():
+        jobs.clear()
+        stack.drain()
+        return [event for _, event in jobs]
+
+    assert answers(service, Account(stack.app.host, delivered_events)) == expected
+    assert len(set(map(repr, expected))) > 8, "the run is too uniform to tell two services apart"
+
+
+def test_an_object_is_dated_by_the_clock_and_versions_of_one_instant_keep_their_order(app, clock):
+    clock.advance(timedelta(days=400))
+    for body in (b"old", b"new"):
+        app.bucket.put("indexes/p/a", body)
+    app.bucket.purge("indexes/p/a", keep_current=True)
+    found = app.bucket.get("indexes/p/a")
+    assert (found.body, found.modified, len(app.bucket.versions(""))) == (b"new", clock.now(), 1)
+
+
+def test_messages_of_one_group_that_time_out_together_come_back_in_order(stack, app, clock):
+    batches = []
+
+    def reply(event, _context):
+        batches.append((clock.now(), texts_in(event)))
+        if len(batches) == 1:
+            raise RuntimeError
+
+    stack.handlers["reply"] = reply
+    for text in ("first", "second"):
+        app.queue.send(message(text))
+    start = clock.now()
+    stack.drain()
+    assert batches == [(start, ["first", "second"]), (start + timedelta(seconds=540), ["first", "second"])]
 
 
 @pytest.fixture
@@ -99,6 +181,7 @@ def test_a_request_is_checked_against_the_sdks_model(app):
         app.host.client("dynamodb").get_item(TableName="table", key={})
 
 
+@only_on_sqlite
 def test_an_option_that_would_be_ignored_fails_loudly(app):
     with pytest.raises(NotImplementedError, match="Range"):
         app.host.client("s3").get_object(Bucket="bucket", Key="a", Range="bytes=0-1")
@@ -117,6 +200,7 @@ def test_an_expired_item_lingers_and_is_then_deleted(stack, app):
         assert app.host.client("dynamodb").scan(TableName="table")["Count"] == count
 
 
+@only_on_sqlite
 def test_lifecycle_rules_remove_exports_and_old_indexes_only(stack, app):
     record_jobs(stack)
     for path in ("indexes/p/a", "exports/p/a", "missions/p/a", "personas/p/a", "waiting/p/a"):

@@ -22,7 +22,7 @@ from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.model import ModelStandIn
 from kodama_cli.standins.players import Platform
-from kodama_cli.standins.search import SearchStandIn
+from tests.standins.search import SearchAndFeed
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 START = datetime(2026, 6, 15, 0, 30, tzinfo=TOKYO).astimezone(UTC)
@@ -235,7 +235,7 @@ class World:
 
 def simulate(name, *, days=30, seed=0, language="en"):
     clock, random, month = FakeClock(START), Random(seed), Month(days)
-    with ModelStandIn() as model, SearchStandIn() as search, LineStandIn(clock) as line:
+    with ModelStandIn() as model, SearchAndFeed() as search, LineStandIn(clock) as line:
         model.respond, world = MODELS[name](language, random), World(name, language, random, search)
         environ = model.environ() | search.environ() | line.environ()
         environ |= {"KODAMA_LANGUAGE": language, "KODAMA_FEEDS": search.feed_url}

@@ -29,8 +29,8 @@ class AwsCall:
     params: Request = field(repr=False)
 
 
-class Refusal(Exception):
-    """A service's error answer. The client turns it into botocore's ClientError."""
+class ServiceError(Exception):
+    """A service's error response. `Cloud.send` turns it into botocore's ClientError."""
 
     def __init__(self, code: str, message: str = "", *, status: int = 400, **details: Any) -> None:
         super().__init__(code)
@@ -65,7 +65,7 @@ class LocalClient:
         return self._send(AwsCall(self._function, self._service, operation, params))
 
 
-def only(request: Request, *known: str) -> None:
+def require_supported(request: Request, *known: str) -> None:
     """Fail loudly on an option that would otherwise be ignored here and honoured on AWS."""
     if unknown := request.keys() - known:
         raise NotImplementedError(f"the local stack doesn't support {sorted(unknown)}")

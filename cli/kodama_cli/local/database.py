@@ -48,9 +48,9 @@ class Database:
     def __init__(self, folder: Path | None) -> None:
         self._lock = threading.RLock()
         self._closed = False
-        # SQLite's waiting writers only look again now and then, so a long import would starve a webhook.
-        # The one that waits holds this, which keeps the other from starting its next write first.
-        self._turnstile = FileLock(folder / "turn.lock", poll_interval=0.001) if folder else nullcontext()
+        # SQLite retries a blocked write only now and then, so a long import would starve a webhook.
+        # A waiting writer holds this lock, which stops the current one from starting another write first.
+        self._write_queue = FileLock(folder / "turn.lock", poll_interval=0.001) if folder else nullcontext()
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / FILE_NAME).touch(mode=0o600)
@@ -71,7 +71,7 @@ class Database:
                 yield self._connection
                 return
             try:
-                with self._turnstile if write else nullcontext():
+                with self._write_queue if write else nullcontext():
                     self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield self._connection
                 self._connection.commit()

@@ -67,7 +67,7 @@ def to_response(answer: Mapping[str, Any]) -> Response:
     return Response(answer["statusCode"], answer.get("headers", {}), body)
 
 
-def refusal(status: int, message: str) -> Response:
+def error_response(status: int, message: str) -> Response:
     return Response(status, {"Content-Type": "application/json"}, json.dumps({"message": message}).encode())
 
 

@@ -14,9 +14,9 @@ from weakref import WeakSet
 
 from kodama.clock import Clock
 from kodama.host import Host, running_on
-from kodama_cli.local.clients import Answer, AwsCall, LocalClient
+from kodama_cli.local.clients import Answer, AwsCall
 from kodama_cli.local.cloud import Cloud
-from kodama_cli.local.template import ACCOUNT, REGION, Function, Template
+from kodama_cli.local.template import ACCOUNT, REGION, Function
 
 Handler = Callable[[Any, Any], Any]
 
@@ -46,9 +46,9 @@ class Context:
 
 
 class Lambdas:
-    def __init__(self, template: Template, cloud: Cloud, clock: Clock, random: Random, executor: Executor) -> None:
+    def __init__(self, cloud: Cloud, clock: Clock, random: Random, executor: Executor) -> None:
         self.handlers: dict[str, Handler] = {}
-        self._functions = template.functions
+        self._functions = cloud.backend.template.functions
         self._cloud = cloud
         self._clock = clock
         self._random = random
@@ -66,7 +66,7 @@ class Lambdas:
             host = self.new_host(name, function.variables)
         try:
             with running_on(host):
-                answer = handler(event, self.context(function))
+                answer = handler(event, self._context(function))
         except Exception:
             if host not in self._dead:
                 idle.append(host)
@@ -79,10 +79,10 @@ class Lambdas:
         idle.append(host)
         return answer
 
-    def context(self, function: Function) -> Context:
+    def _context(self, function: Function) -> Context:
         return Context(function.name, function.memory, self._clock.now() + self._time_limit(function), self._clock)
 
-    def cool(self) -> None:
+    def discard_containers(self) -> None:
         self._idle = {}
 
     def new_host(self, function: str, variables: Mapping[str, str]) -> Host:
@@ -97,14 +97,14 @@ class Lambdas:
                     self._dead.add(host)
                 raise
 
-        client = partial(LocalClient, function, send=send)
+        client = partial(self._cloud.backend.client, function, send=send)
         host = Host(variables, client, self._clock, Random(self._random.getrandbits(64)), self._executor)
         return host
 
     def _time_limit(self, function: Function) -> timedelta:
         """A model on this computer can be far slower than Lambda's timeout allows for."""
-        patience = self._cloud.ssm.values(function.variables["KODAMA_SECRETS"]).get("KODAMA_MODEL_TIMEOUT", "").strip()
-        extra = min(int(patience), 86400) * _MODEL_CALLS if patience.isdecimal() else 0
+        timeout = self._cloud.backend.secrets(function.variables["KODAMA_SECRETS"]).get("KODAMA_MODEL_TIMEOUT", "")
+        extra = min(int(timeout), 86400) * _MODEL_CALLS if timeout.strip().isdecimal() else 0
         return timedelta(seconds=function.timeout + extra)
 
 

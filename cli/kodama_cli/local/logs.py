@@ -19,7 +19,7 @@ class Logs(logging.Handler):
         self.lines: deque[str] = deque(maxlen=10_000)
         self.path = folder and folder / FILE_NAME
         self.setFormatter(logger.registered_formatter)
-        logger.registered_handler.addFilter(self._never)
+        logger.registered_handler.addFilter(self._drop)
         logger.addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -34,7 +34,7 @@ class Logs(logging.Handler):
 
     def detach(self) -> None:
         logging.getLogger(logger.name).removeHandler(self)
-        logger.registered_handler.removeFilter(self._never)
+        logger.registered_handler.removeFilter(self._drop)
 
-    def _never(self, record: logging.LogRecord) -> bool:
+    def _drop(self, record: logging.LogRecord) -> bool:
         return False

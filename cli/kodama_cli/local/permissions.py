@@ -24,8 +24,8 @@ class Role:
         for statement in statements:
             if statement["Effect"] != "Allow":
                 raise NotImplementedError("the local stack reads only Allow statements")
-            for action in _listed(statement["Action"]):
-                self.grants.setdefault(action, []).extend(_listed(statement["Resource"]))
+            for action in _as_list(statement["Action"]):
+                self.grants.setdefault(action, []).extend(_as_list(statement["Resource"]))
 
     def allows(self, need: Need) -> bool:
         """Actions match only when written out, so a wildcard in the template grants nothing here."""
@@ -62,7 +62,7 @@ def _on_tables(operation: str, request: Mapping[str, Any]) -> list[tuple[str, st
 def _on_bucket(operation: str, request: Mapping[str, Any]) -> list[Need]:
     bucket = f"arn:aws:s3:::{request.get('Bucket')}"
     if operation == "DeleteObjects":
-        return [_on_object("DeleteObject", bucket, doomed) for doomed in request["Delete"]["Objects"]]
+        return [_on_object("DeleteObject", bucket, entry) for entry in request["Delete"]["Objects"]]
     if "Key" not in request:
         return [Need(f"s3:{_BUCKET_ACTIONS.get(operation, operation)}", bucket)]
     compared = [_on_object("GetObject", bucket, request)] if "IfMatch" in request else []
@@ -73,5 +73,5 @@ def _on_object(operation: str, bucket: str, request: Mapping[str, Any]) -> Need:
     return Need(f"s3:{operation}{'Version' * ('VersionId' in request)}", f"{bucket}/{request['Key']}")
 
 
-def _listed(value: str | list[str]) -> list[str]:
+def _as_list(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value

@@ -5,9 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from math import inf
 from pathlib import Path
 from random import Random
 from typing import Any, Self
@@ -19,17 +20,16 @@ from kodama.log import log_failure
 from kodama.messages.incoming import Incoming
 from kodama.runtime.wiring import app_on
 from kodama_cli.local import gateway
+from kodama_cli.local.backend import Backend, SqliteBackend
 from kodama_cli.local.clients import AwsCall
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.cloud import Cloud
-from kodama_cli.local.database import Closed, Database
-from kodama_cli.local.deliveries import Deliveries, sources_of
+from kodama_cli.local.database import Closed
+from kodama_cli.local.deliveries import Source, out_of_retries, run_batch, sources_of
 from kodama_cli.local.gateway import Response
 from kodama_cli.local.lambdas import Killed, Lambdas
 from kodama_cli.local.logs import Logs
-from kodama_cli.local.presence import Presence
 from kodama_cli.local.services.sqs import name_in
-from kodama_cli.local.template import Template, parameters_from
 from kodama_cli.local.threads import DaemonThreads
 
 __all__ = ["AwsCall", "Killed", "LocalStack", "Response"]
@@ -47,26 +47,19 @@ class LocalStack:
         clock: Clock | None = None,
         executor: Executor | None = None,
         seed: int | None = None,
+        backend: Callable[[Path | None, Mapping[str, str], Clock], Backend] = SqliteBackend,
     ) -> None:
         """With no folder, everything is kept in memory."""
         self.folder = folder
         self.clock = clock or SystemClock()
-        self.template = Template(parameters_from(environ))
+        self.backend = backend(folder, environ, self.clock)
+        self.template = self.backend.template
         self.crashes: deque[BaseException] = deque(maxlen=100)
-        with ExitStack() as opened:
-            database = Database(folder)
-            presence = Presence(folder)
-            logs = Logs(folder)
-            opened.callback(logs.detach)
-            opened.callback(presence.close)
-            opened.callback(database.close)
-            self._cloud = Cloud(self.template, database, self.clock, environ, presence.id)
-            self._opened = opened.pop_all()
-        self._lambdas = Lambdas(self.template, self._cloud, self.clock, Random(seed), executor or DaemonThreads())
+        self._logs = logs = Logs(folder)
+        self._cloud = Cloud(self.backend)
+        self._lambdas = Lambdas(self._cloud, self.clock, Random(seed), executor or DaemonThreads())
+        self._poller = self.backend.poller
         self._sources = sources_of(self.template)
-        self._deliveries = Deliveries(
-            database, self._cloud.sqs, self._lambdas, presence, self.clock, self._serves, self.crashes
-        )
         self.watchers = self._cloud.watchers
         self.denials = self._cloud.denials
         self.handlers = self._lambdas.handlers
@@ -83,11 +76,12 @@ class LocalStack:
         self.close()
 
     def close(self) -> None:
-        self._opened.close()
+        self.backend.close()
+        self._logs.detach()
 
     def restart(self) -> None:
-        """Cold containers, same data."""
-        self._lambdas.cool()
+        """Discard the warm containers. The data stays."""
+        self._lambdas.discard_containers()
 
     def app_of(self, function: str) -> App:
         """A cold container's view, with only that function's variables and permissions."""
@@ -100,54 +94,47 @@ class LocalStack:
     def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
         route = gateway.find_route(self.template, method, path)
         if not route:
-            return gateway.refusal(404, "Not Found")
+            return gateway.error_response(404, "Not Found")
         if len(body) > gateway.MAX_BODY_BYTES:
-            return gateway.refusal(413, "Request Entity Too Large")
+            return gateway.error_response(413, "Request Entity Too Large")
         try:
             event = gateway.to_event(route, path, headers, body, self.clock.now())
             return gateway.to_response(self.invoke(route.function, event))
         except (Exception, Killed) as error:
-            self.crashes.append(error)
-            log_failure("invocation failed", error, function=route.function)
-            return gateway.refusal(500, "Internal Server Error")
+            self._record_crash(route.function, error)
+            return gateway.error_response(500, "Internal Server Error")
 
     def follow(self, link: str) -> bytes | None:
         """What a presigned link of the local bucket leads to, or None once it has expired."""
-        return self._cloud.s3.follow(link)
+        return self.backend.follow(link)
 
     def pending(self) -> int:
         """Messages and events, waiting or being handled, of the kinds that this process can handle."""
-        return len(self._deliveries.pending(self._sources))
+        return self._poller.pending(self._sources)
 
     def dead_letters(self) -> list[Incoming]:
         queue = name_in(self.app.host.environ["KODAMA_DEAD_LETTER_URL"])
-        return [Incoming.from_json(body) for body in self._cloud.sqs.bodies(queue)]
+        return [Incoming.from_json(body) for body in self._poller.bodies(queue)]
 
     def step(self) -> bool:
         """Run one batch or event that is ready, without moving the clock, and say whether there was one."""
-        return any(self._deliveries.deliver(source) for source in self._sources)
+        return any(self._deliver(source) for source in self._sources)
 
     def drain(self, *, jobs: bool = True) -> None:
         """Work until nothing is left, retries included. Without `jobs`, only the reply queue counts."""
         sources = [source for source in self._sources if jobs or source.arn]
         while True:
-            if any(self._deliveries.deliver(source) for source in sources):
+            if any(self._deliver(source) for source in sources):
                 continue
-            if not self._deliveries.awaited(sources):
+            if not self._poller.pending(sources, own=True):
                 return
-            if isinstance(self.clock, FakeClock) and (retry := self._deliveries.next_retry(sources)):
+            if isinstance(self.clock, FakeClock) and (retry := self._poller.next_retry(sources)):
                 self._move_to(retry)
             else:
                 time.sleep(_POLL_SECONDS)
 
     def fire_due(self) -> None:
-        now = self.clock.now().timestamp()
-        if (self._cloud.scheduler.next_due() or now + 1) <= now:
-            self._cloud.scheduler.fire_due()
-        if (self._cloud.events.next_due() or now + 1) <= now:
-            self._cloud.events.fire_due()
-            self._cloud.dynamodb.expire()
-            self._cloud.s3.expire()
+        self.backend.fire_due()
 
     def advance(self, by: timedelta) -> None:
         """Let time pass on a FakeClock, stopping at each moment when something is due."""
@@ -156,8 +143,7 @@ class LocalStack:
             self.fire_due()
             while self.step():
                 pass
-            moments = self._cloud.scheduler.next_due(), self._cloud.events.next_due()
-            due = min(filter(None, (*moments, self._deliveries.next_retry(self._sources))))
+            due = min(self.backend.next_due(), self._poller.next_retry(self._sources) or inf)
             self._move_to(min(due, end))
             if due > end:
                 return
@@ -166,9 +152,9 @@ class LocalStack:
     def working(self) -> Iterator[None]:
         """Deliver and fire in the background. Work still running a few seconds after the end is left for next time."""
         stop = threading.Event()
-        chores: list[Callable[[], bool | None]] = [self.fire_due]
-        chores += [partial(self._deliveries.deliver, one) for one in self._sources for _ in range(one.concurrency)]
-        threads = [threading.Thread(target=_repeat, args=(chore, stop), daemon=True) for chore in chores]
+        tasks: list[Callable[[], bool | None]] = [self.fire_due]
+        tasks += [partial(self._deliver, one) for one in self._sources for _ in range(one.concurrency)]
+        threads = [threading.Thread(target=_repeat, args=(task, stop), daemon=True) for task in tasks]
         for thread in threads:
             thread.start()
         try:
@@ -184,18 +170,31 @@ class LocalStack:
             raise TypeError("only a FakeClock can be advanced")
         self.clock.set(max(self.clock.now(), datetime.fromtimestamp(moment, UTC)))
 
-    def _serves(self, channel: str) -> bool:
-        """A message for a channel that has no keys here is left for a process that has them."""
-        if self.folder is None or channel not in ("line", "discord"):
-            return True
-        return any(name.startswith(f"{channel.upper()}_") for name in self._cloud.key_names())
+    def _deliver(self, source: Source) -> bool:
+        """Run one batch, and say whether there was one."""
+        if (batch := self._poller.receive(source)) is None:
+            return False
+        done = []
+        try:
+            done = run_batch(self.invoke, source, batch) if batch else []
+        except (Exception, Killed) as error:
+            self._record_crash(source.function, error)
+            done = out_of_retries(source, batch)
+        finally:
+            with suppress(Closed):
+                self._poller.finish(source, batch, done)
+        return True
+
+    def _record_crash(self, function: str, error: BaseException) -> None:
+        self.crashes.append(error)
+        log_failure("invocation failed", error, function=function)
 
 
-def _repeat(chore: Callable[[], bool | None], stop: threading.Event) -> None:
+def _repeat(task: Callable[[], bool | None], stop: threading.Event) -> None:
     with suppress(Closed):
         while not stop.is_set():
             try:
-                if not chore():
+                if not task():
                     stop.wait(_POLL_SECONDS)
             except Exception as error:
                 log_failure("the local stack failed", error)

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
 from kodama_cli.local.permissions import Role
 
-STACK_NAME = "local"
 REGION = "local"
 ACCOUNT = "000000000000"
 
@@ -21,7 +21,7 @@ ROOT = _HERE / "shipped" if (_HERE / "shipped").is_dir() else _HERE.parents[2]
 
 _ARNS = {
     "AWS::DynamoDB::Table": "arn:aws:dynamodb:{where}:table/{name}",
-    "AWS::IAM::Role": f"arn:aws:iam::{ACCOUNT}:role/{{name}}",
+    "AWS::IAM::Role": "arn:aws:iam::{account}:role/{name}",
     "AWS::Logs::LogGroup": "arn:aws:logs:{where}:log-group:{name}:*",
     "AWS::S3::Bucket": "arn:aws:s3:::{name}",
     "AWS::SQS::Queue": "arn:aws:sqs:{where}:{name}",
@@ -45,15 +45,20 @@ class Function:
 
 
 class Template:
-    def __init__(self, parameters: Mapping[str, str], document: Mapping[str, Any] | None = None) -> None:
-        self._document = document or read_template()
+    stack_name = "local"
+    region = REGION
+    account = ACCOUNT
+
+    def __init__(self, parameters: Mapping[str, str]) -> None:
+        self._document = read_template()
+        self.where = f"{self.region}:{self.account}"
         self._values = {
             **{name: str(parameter["Default"]) for name, parameter in self._document["Parameters"].items()},
             **parameters,
-            "AWS::AccountId": ACCOUNT,
+            "AWS::AccountId": self.account,
             "AWS::Partition": "aws",
-            "AWS::Region": REGION,
-            "AWS::StackName": STACK_NAME,
+            "AWS::Region": self.region,
+            "AWS::StackName": self.stack_name,
             "AWS::URLSuffix": "invalid",
         }
         self.roles = {self._attribute(name, "Arn"): self._role(name) for name in self._names("AWS::IAM::Role")}
@@ -62,7 +67,17 @@ class Template:
 
     def resources(self, kind: str) -> dict[str, dict[str, Any]]:
         """The properties of each resource of this type, by the name that it has locally."""
-        return {name.lower(): self._properties(name) for name in self._names(kind)}
+        return {self.physical_name(name): self._properties(name) for name in self._names(kind)}
+
+    def physical_name(self, name: str) -> str:
+        return name.lower()
+
+    def secrets_from(self, environ: Mapping[str, str]) -> dict[str, dict[str, str]]:
+        """The keys in the environment, by the SSM parameter that would hold them."""
+        return {
+            self.functions[function].variables["KODAMA_SECRETS"]: {n: environ[n] for n in names if environ.get(n)}
+            for function, names in (("webhook", WEBHOOK_SECRETS), ("reply", SERVICE_SECRETS))
+        }
 
     def resolve(self, value: Any) -> Any:
         match value:
@@ -85,12 +100,12 @@ class Template:
         if name in self._values:
             return self._values[name]
         if self._document["Resources"][name]["Type"] == "AWS::SQS::Queue":
-            return f"https://sqs.{REGION}.invalid/{ACCOUNT}/{name.lower()}"
-        return name.lower()
+            return f"https://sqs.{self.region}.invalid/{self.account}/{self.physical_name(name)}"
+        return self.physical_name(name)
 
     def _attribute(self, name: str, attribute: str) -> str:
         pattern = _ARNS[self._document["Resources"][name]["Type"]] if attribute == "Arn" else "{name}"
-        return pattern.format(where=f"{REGION}:{ACCOUNT}", name=name.lower())
+        return pattern.format(where=self.where, account=self.account, name=self.physical_name(name))
 
     def _names(self, kind: str) -> list[str]:
         return [name for name, resource in self._document["Resources"].items() if resource["Type"] == kind]

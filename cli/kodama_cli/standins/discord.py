@@ -14,8 +14,8 @@ from kodama.messages.incoming import Place
 from kodama_cli.local import gateway
 from kodama_cli.standins.discord_rest import DiscordRest
 from kodama_cli.standins.discord_rules import Json
-from kodama_cli.standins.discord_world import APPLICATION_ID, BOT, Channel, Interaction, Message
-from kodama_cli.standins.platform import Door, Shown, Signed
+from kodama_cli.standins.discord_state import APPLICATION_ID, Channel, Interaction, Message
+from kodama_cli.standins.platform import SendRequest, Shown, Signed
 
 _KEY = SigningKey(b"a key only for Discord stand-ins")
 
@@ -72,21 +72,6 @@ class DiscordStandIn(DiscordRest):
         listed = [{"name": option, "type": 3, "value": value} for option, value in options.items()]
         return self.signed(self.interaction(user, room, type=2, data={"name": name, "options": listed}))
 
-    def write(self, user: str, text: str, room: Place | None = None, *, mention: bool = False, **extra: Any) -> str:
-        """An ordinary message, which reaches no webhook. `reply_to=ID` and `bot=True` work; returns its id."""
-        author = self._user(user) | ({"bot": True} if extra.pop("bot", False) else {})
-        if mention:
-            text, extra["mentions"] = f"<@{APPLICATION_ID}> {text}", [BOT]
-        if reply_to := extra.pop("reply_to", ""):
-            replied = next(message for message in self.messages if message.id == reply_to)
-            extra |= {"type": 19, "referenced_message": replied.as_json()}
-        with self._lock:
-            message = Message(
-                self._new_id(), self._where(user, room), {"content": text}, author, ours=False, extra=extra
-            )
-            self.messages.append(message)
-        return message.id
-
     def upload(self, content: bytes, media_type: str) -> Json:
         """An attachment, as messages and interactions describe one."""
         self.files[file_id := self._new_id()] = content, media_type
@@ -125,13 +110,13 @@ class DiscordStandIn(DiscordRest):
         headers = {"Content-Type": "application/json", "X-Signature-Ed25519": signature, "X-Signature-Timestamp": stamp}
         return Signed("/discord", headers, body)
 
-    def deliver(self, signed: Signed, door: Door) -> gateway.Response:
+    def deliver(self, signed: Signed, to_webhook: SendRequest) -> gateway.Response:
         """Until the webhook's deferral is back, the token gets 404. The deferral also fixes who sees the answer."""
         interaction = self._interactions.get(f"interaction-token-{signed.message_id}")
         if not interaction or interaction.deliveries:
-            return super().deliver(signed, door)
+            return super().deliver(signed, to_webhook)
         interaction.deliveries, interaction.acknowledged = 1, False
-        response = super().deliver(signed, door)
+        response = super().deliver(signed, to_webhook)
         with self._lock:
             if response.status != 200 or response.json().get("type") != 5:
                 self.messages.remove(interaction.original)
@@ -140,13 +125,6 @@ class DiscordStandIn(DiscordRest):
                 interaction.original.only_for = interaction.user["id"]
             interaction.acknowledged = True
         return response
-
-    def _endpoint_works(self) -> bool:
-        if not self.door:
-            return False
-        ping = self.signed({"type": 1})
-        pong, forged = self.deliver(ping, self.door), self.deliver(replace(ping, body=ping.body + b" "), self.door)
-        return pong.status == 200 and pong.json() == {"type": 1} and forged.status == 401
 
     def _where(self, user: str, room: Place | None) -> Channel:
         return self.channels[room.id] if room else self.dm(user)

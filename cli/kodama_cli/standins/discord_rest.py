@@ -1,6 +1,6 @@
 """The REST API of the stand-in for Discord."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from datetime import datetime, timedelta
 
 from flask import Response, request
@@ -11,7 +11,7 @@ from kodama.channels.discord.payloads import EPHEMERAL, EPOCH
 from kodama.clock import Clock
 from kodama_cli.standins import discord_rules as rules
 from kodama_cli.standins.discord_rules import Json, require
-from kodama_cli.standins.discord_world import APPLICATION_ID, BOT, BOT_ROLE, Channel, Interaction, Message
+from kodama_cli.standins.discord_state import APPLICATION_ID, BOT, BOT_ROLE, Channel, Interaction, Message
 from kodama_cli.standins.platform import PlatformStandIn, Shown
 
 
@@ -22,7 +22,6 @@ class DiscordRest(PlatformStandIn, ABC):
         self.public_key = ""
         self.content_intent = True
         self.endpoint_url = ""
-        self.commands: list[Json] = []
         self.closed_dms: set[str] = set()
         self.messages_in_five_seconds = 5
         """In one channel, and apart from that through one webhook."""
@@ -36,9 +35,6 @@ class DiscordRest(PlatformStandIn, ABC):
         self._routes = {
             "GET /attachments/*": self._file,
             "GET /api/v10/applications/@me": self._application,
-            "PATCH /api/v10/applications/@me": self._edit_application,
-            f"GET /api/v10/applications/{APPLICATION_ID}/commands": lambda: self.commands,
-            f"PUT /api/v10/applications/{APPLICATION_ID}/commands": self._set_commands,
             f"(GET|PATCH|DELETE) /api/v10/webhooks/{APPLICATION_ID}/*/messages/@original": self._original,
             f"POST /api/v10/webhooks/{APPLICATION_ID}/*": self._follow_up,
             "POST /api/v10/webhooks/*/*": self._execute_webhook,
@@ -64,9 +60,6 @@ class DiscordRest(PlatformStandIn, ABC):
 
     def dm(self, user: str) -> Channel:
         return self.channels.setdefault(f"9{user}", Channel(f"9{user}", chat=user, type=1))
-
-    @abstractmethod
-    def _endpoint_works(self) -> bool: ...
 
     def _new_id(self) -> str:
         with self._lock:
@@ -111,19 +104,6 @@ class DiscordRest(PlatformStandIn, ABC):
             "flags": LIMITED_CONTENT_INTENT if self.content_intent else 0,
             "interactions_endpoint_url": self.endpoint_url or None,
         }
-
-    def _edit_application(self) -> Json:
-        if url := request.json.get("interactions_endpoint_url"):
-            require(url.startswith("https://") and url.endswith("/discord") and self._endpoint_works())
-            self.endpoint_url = url
-        if "flags" in request.json:
-            self.content_intent = bool(request.json["flags"] & LIMITED_CONTENT_INTENT)
-        return self._application()
-
-    def _set_commands(self) -> list[Json]:
-        rules.check_commands(request.json)
-        self.commands = [{"id": self._new_id(), **command} for command in request.json]
-        return self.commands
 
     def _interaction(self, token: str) -> Interaction:
         require(token in self._interactions and self._interactions[token].acknowledged, 10015)

@@ -3,13 +3,10 @@
 import re
 from typing import Any
 
-import regex
-
 from kodama_cli.standins.platform import Denied
 
 Json = dict[str, Any]
 
-_COMMAND_NAME = regex.compile(r"[-_'\p{L}\p{N}]{1,32}")
 _ERRORS = {
     10003: (404, "Unknown Channel"),
     10008: (404, "Unknown Message"),
@@ -57,20 +54,6 @@ def check_webhook_name(name: str) -> None:
     require(1 <= len(name) <= 80 and not re.search("clyde|discord", name, re.IGNORECASE))
 
 
-def check_commands(commands: list[Json]) -> None:
-    require(len(commands) <= 100)
-    for locale in ("", "ja"):
-        require(len({_names(command).get(locale, command["name"]) for command in commands}) == len(commands))
-    for command in commands:
-        options = command.get("options", [])
-        optional = [not option.get("required") for option in options]
-        require(len(options) <= 25 and optional == sorted(optional))
-        for part in (command, *options):
-            require(all(_COMMAND_NAME.fullmatch(name) and name == name.lower() for name in _names(part).values()))
-            descriptions = (part["description"], *part.get("description_localizations", {}).values())
-            require(all(1 <= len(description) <= 100 for description in descriptions))
-
-
 def buttons(body: Json) -> list[Json]:
     return [button for row in body.get("components", []) for button in row["components"]]
 
@@ -85,7 +68,3 @@ def pings(body: Json, *, from_the_bot: bool) -> tuple[str, ...]:
         for target in re.findall(pattern, body["content"])
         if kind in allowed.get("parse", ()) or target in allowed.get(kind, ())
     )
-
-
-def _names(command: Json) -> dict[str, str]:
-    return {"": command["name"], **command.get("name_localizations", {})}

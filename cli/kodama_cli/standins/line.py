@@ -16,7 +16,6 @@ from kodama.clock import Clock
 from kodama.messages.incoming import Place
 from kodama_cli.standins import line_rules as rules
 from kodama_cli.standins.line_rules import refusal
-from kodama_cli.standins.line_setup import LineAccount
 from kodama_cli.standins.platform import Denied, PlatformStandIn, Shown, Signed
 from kodama_cli.standins.server import answer
 
@@ -25,7 +24,7 @@ Event = dict[str, Any]
 BOT_ID = "U" + "b0" * 16
 _MENTION = "@Kodama"
 _ANSWERABLE = ("message", "messageEdited", "postback", "follow", "join", "memberJoined")
-_TOKEN_LIFE = timedelta(minutes=1)
+TOKEN_LIFE = timedelta(minutes=1)
 
 
 @dataclass
@@ -51,7 +50,6 @@ class LineStandIn(PlatformStandIn):
         self.blocked_by: set[str] = set()
         self.contents: dict[str, tuple[bytes, str]] = {}
         self.loading: list[str] = []
-        self.account = LineAccount(BOT_ID, clock, self._verify)
         self._shown: list[Shown] = []
         self._actions: dict[str, list[dict[str, str]]] = {}
         self._tokens: dict[str, _Token] = {}
@@ -67,7 +65,6 @@ class LineStandIn(PlatformStandIn):
             "GET /v2/bot/profile/*": lambda user: self._profile(user, self.names.keys() - self.blocked_by),
             "GET /v2/bot/(?:group|room)/*/member/*": lambda room, user: self._profile(user, self._members_of(room)),
             "GET /v2/bot/(?:group|room)/*/members/count": lambda room: {"count": len(self._members_of(room))},
-            **self.account.routes(),
         }
 
     @property
@@ -114,7 +111,7 @@ class LineStandIn(PlatformStandIn):
         return replace(self.signed(self.event("message", user, room, message=message)), message_id=message["id"])
 
     def event(self, kind: str, user: str = "", room: Place | None = None, **fields: Any) -> Event:
-        """Any event, such as `event("unsend", user, unsend={"messageId": …})`. The world changes to match it."""
+        """Any event, such as `event("unsend", user, unsend={"messageId": …})`. Members and blocks follow it."""
         now = self.clock.now()
         source = {"type": "group", "groupId": room.id} if room else {"type": "user"}
         event = {
@@ -127,7 +124,7 @@ class LineStandIn(PlatformStandIn):
         }
         if kind in _ANSWERABLE:
             event["replyToken"] = token = f"reply-token-{self._new_id()}"
-            self._tokens[token] = _Token(room.id if room else user, now + _TOKEN_LIFE)
+            self._tokens[token] = _Token(room.id if room else user, now + TOKEN_LIFE)
         if room and kind == "leave":
             self.members.pop(room.id, None)
         elif room:
@@ -145,19 +142,8 @@ class LineStandIn(PlatformStandIn):
         signature = b64encode(hmac.digest(self.secret.encode(), body, "sha256")).decode()
         return Signed("/line", {"Content-Type": "application/json", "x-line-signature": signature}, body)
 
-    def redelivered(self, signed: Signed) -> Signed:
-        events, now = json.loads(signed.body)["events"], self.clock.now()
-        for event in events:
-            event["deliveryContext"] = {"isRedelivery": True}
-            if "replyToken" in event and now.timestamp() - event["timestamp"] / 1000 <= 20 * 60:
-                self._tokens[event["replyToken"]].expires = now + _TOKEN_LIFE
-        return replace(self.signed(*events), message_id=signed.message_id)
-
     def _new_id(self) -> str:
         return f"{int(self.clock.now().timestamp())}{next(self._serial):08}"
-
-    def _verify(self) -> int:
-        return self.deliver(self.signed(), self.door).status if self.door else 0
 
     def _authorize(self) -> None:
         if request.headers.get("Authorization") != f"Bearer {self.access_token}":

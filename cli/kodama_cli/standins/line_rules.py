@@ -25,13 +25,6 @@ def check_messages(messages: list[dict[str, Any]], members: set[str] | None) -> 
         raise Denied(400, {"message": f"The request body has {len(faults)} error(s)", "details": details})
 
 
-def check_rich_menu(menu: dict[str, Any]) -> None:
-    width, height = menu["size"]["width"], menu["size"]["height"]
-    fits = 800 <= width <= 2500 and height >= 250 and width / height >= 1.45
-    if not fits or len(menu["areas"]) > 20 or _graphemes(menu["chatBarText"]) > 14:
-        raise refusal(400, "The request body has 1 error(s)")
-
-
 def mentioned(message: dict[str, Any]) -> dict[str, str]:
     """From each placeholder to the user that it stands for."""
     return {name: target["mentionee"]["userId"] for name, target in message.get("substitution", {}).items()}
@@ -66,7 +59,7 @@ def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
     if len(actions(message)) > 13:
         yield "quickReply.items"
     for action in actions(message):
-        if not 1 <= _graphemes(action["label"]) <= 20 or not 1 <= len(action.get("data") or action["text"]) <= 300:
+        if not 1 <= graphemes(action["label"]) <= 20 or not 1 <= len(action.get("data") or action["text"]) <= 300:
             yield "quickReply.items.action"
 
 
@@ -74,5 +67,5 @@ def _units(text: str) -> int:
     return sum(2 if ord(character) > 0xFFFF else 1 for character in text)
 
 
-def _graphemes(text: str) -> int:
+def graphemes(text: str) -> int:
     return len(regex.findall(r"\X", text))

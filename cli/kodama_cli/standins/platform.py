@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
-import httpx2
 from flask import Response, request
 
 from kodama.clock import Clock
@@ -17,8 +16,8 @@ from kodama.messages.incoming import Place
 from kodama_cli.local import gateway
 from kodama_cli.standins.server import StandIn, answer
 
-Door = Callable[[str, str, Mapping[str, str], bytes], gateway.Response]
-"""A way to the webhook: `stack.request`, or `over_http(url)`."""
+SendRequest = Callable[[str, str, Mapping[str, str], bytes], gateway.Response]
+"""Sends an HTTP request to the webhook, as `LocalStack.request` does."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,6 @@ class PlatformStandIn(StandIn, ABC):
         super().__init__()
         self.clock = clock
         self.names: dict[str, str] = {}
-        self.door: Door | None = None
-        """Where the platform's own checks of the webhook go. Without one, they fail."""
         self._lock = threading.RLock()
         self._routes: dict[str, Callable[..., Any]] = {}
         self._recent: defaultdict[str, list[datetime]] = defaultdict(list)
@@ -100,8 +97,8 @@ class PlatformStandIn(StandIn, ABC):
     @abstractmethod
     def attach(self, user: str, content: bytes, media_type: str, room: Place | None = None) -> Signed: ...
 
-    def deliver(self, signed: Signed, door: Door) -> gateway.Response:
-        return door("POST", signed.path, signed.headers, signed.body)
+    def deliver(self, signed: Signed, to_webhook: SendRequest) -> gateway.Response:
+        return to_webhook("POST", signed.path, signed.headers, signed.body)
 
     def texts(self, chat: str) -> list[str]:
         return [message.text for message in self.shown if message.chat == chat]
@@ -129,13 +126,3 @@ class PlatformStandIn(StandIn, ABC):
             return (times[0] + window - now).total_seconds() if times else seconds
         times.append(now)
         return 0
-
-
-def over_http(url: str) -> Door:
-    """The way to a `kodama serve`."""
-
-    def door(method: str, path: str, headers: Mapping[str, str], body: bytes) -> gateway.Response:
-        response = httpx2.request(method, url + path, headers=headers, content=body, trust_env=False)
-        return gateway.Response(response.status_code, dict(response.headers), response.content)
-
-    return door

@@ -1,4 +1,4 @@
-"""People and rooms that talk to a local stack through a stand-in, in the same way on every platform."""
+"""Simulated people and rooms that talk to a local stack through a stand-in, in the same way on every platform."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -58,7 +58,6 @@ class Platform:
         self.stack = stack
         self.name = standin.channel
         self._room_numbers = count(1)
-        standin.door = stack.request
 
     def person(self, name: str = "Aki", *, paired: bool = True) -> "User":
         user = User(self, self.standin.add_user(name), name)

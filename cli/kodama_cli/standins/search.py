@@ -1,7 +1,6 @@
-"""A stand-in for Tavily and for a feed. Its pages are made up from the query's own words."""
+"""A stand-in for Tavily. Its pages are made up from the query's own words."""
 
 from collections.abc import Callable
-from html import escape
 
 from flask import Response, request
 
@@ -31,13 +30,7 @@ class SearchStandIn(StandIn):
         """Those that were answered, at a credit each."""
         self.credits = 1000
         self.pages: Callable[[str], list[Page]] = made_up_pages
-        self.feed: list[Page] = []
         self.flask.post("/search")(self._search)
-        self.flask.get("/feed")(self._feed)
-
-    @property
-    def feed_url(self) -> str:
-        return f"{self.url}/feed"
 
     def environ(self) -> dict[str, str]:
         return {"TAVILY_API_KEY": _KEY, "KODAMA_TAVILY_API_URL": self.url}
@@ -53,12 +46,6 @@ class SearchStandIn(StandIn):
             return _refusal(432, "The plan's limit has been reached.")
         self.queries.append(query)
         return answer({"query": query, "results": self.pages(query)[: body.get("max_results", 10)]})
-
-    def _feed(self) -> Response:
-        tags = {"title": "title", "link": "url", "description": "content"}
-        items = ("".join(f"<{tag}>{escape(page[name])}</{tag}>" for tag, name in tags.items()) for page in self.feed)
-        channel = "".join(f"<item>{item}</item>" for item in items)
-        return Response(f'<rss version="2.0"><channel>{channel}</channel></rss>', mimetype="application/rss+xml")
 
 
 def _refusal(status: int, error: str) -> Response:

@@ -9,7 +9,7 @@ from kodama.commands import COMMANDS
 from kodama.messages.channel import Blocked, Obstacle
 from kodama.messages.incoming import Attachment, Place
 from kodama.messages.outgoing import Bubble, Outgoing, notice
-from kodama_cli.standins.discord_world import BOT_ROLE
+from kodama_cli.standins.discord_state import BOT_ROLE
 
 
 def test_history_is_oldest_first_across_pages(discord, channel, aki, room, clock):
@@ -130,5 +130,5 @@ def test_the_endpoint_is_accepted_only_once_the_webhook_answers(discord, stack, 
     api, url = DiscordApi.of(app.settings, clock), "https://a.example/discord"
     with pytest.raises(DiscordRefusal):
         api.edit_application(interactions_endpoint_url=url)
-    discord.door = stack.request
+    discord.to_webhook = stack.request
     assert api.edit_application(interactions_endpoint_url=url).text("interactions_endpoint_url") == url

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from kodama_cli.local.clients import AwsCall, LocalClient, Refusal
+from kodama_cli.local.clients import AwsCall, LocalClient, ServiceError
 from kodama_cli.local.services.dynamodb import DynamoDb
 
 Item = dict[str, Any]
@@ -44,7 +44,7 @@ def shortcuts() -> Iterator[None]:
 def _put(request: Mapping[str, Any], before: Item) -> Item:
     clauses = request["ConditionExpression"].split(" OR ")
     if not any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses):
-        raise Refusal("ConditionalCheckFailedException")
+        raise ServiceError("ConditionalCheckFailedException")
     return dict(request["Item"])
 
 

@@ -17,11 +17,11 @@ from kodama.messages.incoming import Place
 from kodama.people.directory import change_person
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack
-from kodama_cli.standins.discord import DiscordStandIn
-from kodama_cli.standins.line import LineStandIn
-from kodama_cli.standins.model import ModelStandIn
 from kodama_cli.standins.platform import PlatformStandIn, Signed
 from kodama_cli.standins.players import Platform, User
+from tests.standins.discord import FullDiscord
+from tests.standins.line import FullLine
+from tests.standins.model import FullModel
 
 from .parrot import Search, parrot, sentence
 from .running import Inline, Running
@@ -166,7 +166,7 @@ class World:
 def new_world(seed: int, weather: Weather, settings: Mapping[str, str], restlessness: float = 0) -> Iterator[World]:
     clock = FakeClock(_START)
     with ExitStack() as opened:
-        line, discord, model = LineStandIn(clock), DiscordStandIn(clock), ModelStandIn()
+        line, discord, model = FullLine(clock), FullDiscord(clock), FullModel()
         standins = {"line": line, "discord": discord, "model": model, "search": Search()}
         model.respond, environ = parrot, {"KODAMA_LANGUAGE": "en", **settings}
         for standin in standins.values():

@@ -17,7 +17,7 @@ from moto.dynamodb.parsing.key_condition_expression import parse_expression
 from moto.dynamodb.responses import DynamoHandler
 
 from kodama.clock import Clock
-from kodama_cli.local.clients import Answer, Refusal, Request, only
+from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
 from kodama_cli.local.template import ACCOUNT
 
@@ -25,9 +25,10 @@ Item = dict[str, Any]
 
 _PAGE_BYTES = 1024 * 1024
 # DynamoDB deletes expired items late, and code must not rely on their being gone.
-_EXPIRY_LAG = 3600
+EXPIRY_LAG = 3600
+_PAGING = ("TableName", "ConsistentRead", "Limit", "ExclusiveStartKey")
 _RANGES = {"BETWEEN": "sk BETWEEN ? AND ?", "BEGINS_WITH": "sk >= ? AND sk < ?"}
-_IN_MOTO = threading.Lock()
+_MOTO_LOCK = threading.Lock()
 
 
 class _Handler(DynamoHandler):
@@ -54,26 +55,26 @@ class DynamoDb:
         self._table = self._moto.dynamodb_backend.get_table(name)
 
     def get_item(self, request: Request) -> Answer:
-        only(request, "TableName", "Key", "ConsistentRead")
+        require_supported(request, "TableName", "Key", "ConsistentRead")
         address = self._address(request["Key"])
         found = self._load([address])
         return {"Item": found[address]} if found else {}
 
     def batch_get_item(self, request: Request) -> Answer:
-        only(request["RequestItems"][self._name], "Keys", "ConsistentRead")
+        require_supported(request["RequestItems"][self._name], "Keys", "ConsistentRead")
         addresses = _batch(map(self._address, request["RequestItems"][self._name]["Keys"]), 100)
         return {"Responses": {self._name: list(self._load(addresses).values())}, "UnprocessedKeys": {}}
 
     def query(self, request: Request) -> Answer:
         expression = ("KeyConditionExpression", "ExpressionAttributeValues", "ExpressionAttributeNames")
-        only(request, *expression, "TableName", "ConsistentRead", "ScanIndexForward", "Limit", "ExclusiveStartKey")
+        require_supported(request, *expression, *_PAGING, "ScanIndexForward")
         condition, values, names = (request.get(part, {}) for part in expression)
         partitions, ranges, _ = parse_expression(condition, values, names, self._schema)
         clauses, bounds = ["pk = ?"], [partitions[0][1]["S"]]
         for _name, comparison, operands in ranges:
             limits = [operand["S"] for operand in operands]
             if "" in limits or limits != sorted(limits):
-                raise Refusal("ValidationException", "A key condition has an empty or reversed bound")
+                raise ServiceError("ValidationException", "A key condition has an empty or reversed bound")
             clauses.append(_RANGES.get(comparison.upper(), f"sk {comparison} ?"))
             bounds += [limits[0], limits[0] + "\U0010ffff" * 2] if comparison.upper() == "BEGINS_WITH" else limits
         forward = request.get("ScanIndexForward", True)
@@ -83,7 +84,7 @@ class DynamoDb:
         return self._page(f"{' AND '.join(clauses)} ORDER BY sk {'ASC' if forward else 'DESC'}", bounds, request)
 
     def scan(self, request: Request) -> Answer:
-        only(request, "TableName", "ConsistentRead", "Limit", "ExclusiveStartKey")
+        require_supported(request, *_PAGING)
         start = self._address(request["ExclusiveStartKey"]) if "ExclusiveStartKey" in request else ("", "")
         return self._page("(pk, sk) > (?, ?) ORDER BY pk, sk", list(start), request)
 
@@ -104,7 +105,7 @@ class DynamoDb:
 
     def expire(self) -> None:
         with self._database.transaction() as sql:
-            sql.execute("DELETE FROM items WHERE expires < ?", [self._clock.now().timestamp() - _EXPIRY_LAG])
+            sql.execute("DELETE FROM items WHERE expires < ?", [self._clock.now().timestamp() - EXPIRY_LAG])
 
     def _write(self, operation: str, request: Request, addresses: list[tuple[str, str]]) -> Answer:
         with self._database.transaction() as sql:
@@ -124,7 +125,7 @@ class DynamoDb:
     def _run_in_moto(
         self, operation: str, request: Request, items: Iterable[Item]
     ) -> tuple[Answer, dict[tuple[str, str], Item]]:
-        with _IN_MOTO:
+        with _MOTO_LOCK:
             try:
                 for item in items:
                     self._table.put_item(item, overwrite=True)
@@ -132,7 +133,7 @@ class DynamoDb:
                 answer = getattr(self._moto, operation)().result
                 left = [item.to_json()["Attributes"] for item in self._table.all_items()]
             except JsonRESTError as error:
-                raise _refusal(error) from None
+                raise _service_error(error) from None
             finally:
                 # A failed transaction swaps the table for moto's copy of it.
                 self._table = self._moto.dynamodb_backend.get_table(self._name)
@@ -164,18 +165,18 @@ class DynamoDb:
     def _address(self, item: Request) -> tuple[str, str]:
         partition, name = (item.get(key, {}).get("S", "") for key in self._key_names)
         if not (0 < len(partition.encode()) <= 2048 and 0 < len(name.encode()) <= 1024):
-            raise Refusal("ValidationException", "A key is missing, empty or too long")
+            raise ServiceError("ValidationException", "A key is missing, empty or too long")
         return partition, name
 
 
 def _batch(addresses: Iterable[tuple[str, str]], most: int) -> list[tuple[str, str]]:
     batch = list(addresses)
     if len(batch) > most or len(set(batch)) < len(batch):
-        raise Refusal("ValidationException", f"A request takes up to {most} different keys")
+        raise ServiceError("ValidationException", f"A request takes up to {most} different keys")
     return batch
 
 
-def _refusal(error: JsonRESTError) -> Refusal:
+def _service_error(error: JsonRESTError) -> ServiceError:
     details = json.loads(error.description)
     code = details.pop("__type").rpartition("#")[2]
-    return Refusal(code, details.pop("message", "") or details.pop("Message", ""), **details)
+    return ServiceError(code, details.pop("message", "") or details.pop("Message", ""), **details)

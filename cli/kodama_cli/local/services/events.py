@@ -6,7 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from kodama.clock import Clock
-from kodama_cli.local.clients import Answer, Refusal, Request
+from kodama_cli.local.clients import Answer, Request, ServiceError
 from kodama_cli.local.database import Database
 from kodama_cli.local.services.expressions import next_time
 from kodama_cli.local.services.sqs import Sqs
@@ -31,13 +31,13 @@ class Events:
                 "DELETE FROM timers WHERE name = ?", [[name] for name in known.keys() - self._timers.keys()]
             )
             for name in self._timers:
-                # A clock that once ran ahead must not keep a timer waiting.
+                # Also reset a timer that was set while the clock was ahead, as with `kodama run --now`.
                 if known.get(name, inf) > self._next(name):
-                    self._wind(name)
+                    self._schedule_next(name)
 
     def put_events(self, request: Request) -> Answer:
         if len(request["Entries"]) > 10:
-            raise Refusal("ValidationException", "A request takes up to 10 events")
+            raise ServiceError("ValidationException", "A request takes up to 10 events")
         events = [self._event(entry) for entry in request["Entries"]]
         with self._database.transaction():
             for event in events:
@@ -46,10 +46,9 @@ class Events:
                         self._sqs.add(function, event["id"], json.dumps(event))
         return {"FailedEntryCount": 0, "Entries": [{"EventId": event["id"]} for event in events]}
 
-    def next_due(self) -> float | None:
+    def next_due(self) -> float:
         with self._database.transaction(write=False) as sql:
-            due: float | None = sql.execute("SELECT min(due) FROM timers").fetchone()[0]
-            return due
+            return sql.execute("SELECT min(due) FROM timers").fetchone()[0] or inf
 
     def fire_due(self) -> None:
         with self._database.transaction() as sql:
@@ -58,9 +57,9 @@ class Events:
                 function, body = name.partition("/")[0], self._timers[name]["Input"]
                 if body not in self._sqs.bodies(function):
                     self._sqs.add(function, name, body)
-                self._wind(name)
+                self._schedule_next(name)
 
-    def _wind(self, name: str) -> None:
+    def _schedule_next(self, name: str) -> None:
         with self._database.transaction() as sql:
             sql.execute("REPLACE INTO timers VALUES (?, ?)", [name, self._next(name)])
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from kodama.clock import Clock
-from kodama_cli.local.clients import Answer, Refusal, Request, only
+from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
 
 _DAY = 86400
@@ -25,20 +25,20 @@ class S3:
         self._rules = properties["LifecycleConfiguration"]["Rules"]
 
     def get_object(self, request: Request) -> Answer:
-        only(request, "Bucket", "Key", "VersionId")
+        require_supported(request, "Bucket", "Key", "VersionId")
         with self._database.transaction(write=False) as sql:
             row = sql.execute(
                 "SELECT * FROM objects WHERE key = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1",
                 [request["Key"], request.get("VersionId")],
             ).fetchone()
         if not row or not row["etag"]:
-            raise Refusal("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
+            raise ServiceError("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
         return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(row["body"])}
 
     def put_object(self, request: Request) -> Answer:
-        only(request, "Bucket", "Key", "Body", "ContentType", "Metadata", "IfMatch", "IfNoneMatch")
+        require_supported(request, "Bucket", "Key", "Body", "ContentType", "Metadata", "IfMatch", "IfNoneMatch")
         if len(request["Key"].encode()) > 1024:
-            raise Refusal("KeyTooLongError")
+            raise ServiceError("KeyTooLongError")
         body = request["Body"].encode() if isinstance(request["Body"], str) else bytes(request["Body"])
         etag = f'"{hashlib.md5(body, usedforsecurity=False).hexdigest()}"'
         headers = {"ContentType": request.get("ContentType", "binary/octet-stream")}
@@ -47,9 +47,9 @@ class S3:
             latest = "SELECT etag FROM objects WHERE key = ? ORDER BY version DESC LIMIT 1"
             (current,) = sql.execute(latest, [request["Key"]]).fetchone() or [None]
             if "IfMatch" in request and not current:
-                raise Refusal("NoSuchKey", status=404)
+                raise ServiceError("NoSuchKey", status=404)
             if request.get("IfMatch", current) != current or ("IfNoneMatch" in request and current):
-                raise Refusal("PreconditionFailed", status=412)
+                raise ServiceError("PreconditionFailed", status=412)
             added = sql.execute(
                 "INSERT INTO objects (key, modified, etag, size, headers, body) VALUES (?, ?, ?, ?, ?, ?)",
                 [request["Key"], self._now(), etag, len(body), json.dumps(headers), body],
@@ -57,7 +57,7 @@ class S3:
         return {"ETag": etag, "VersionId": str(added.lastrowid)}
 
     def delete_object(self, request: Request) -> Answer:
-        only(request, "Bucket", "Key", "VersionId")
+        require_supported(request, "Bucket", "Key", "VersionId")
         with self._database.transaction() as sql:
             if "VersionId" in request:
                 sql.execute("DELETE FROM objects WHERE key = ? AND version = ?", [request["Key"], request["VersionId"]])
@@ -67,19 +67,19 @@ class S3:
 
     def delete_objects(self, request: Request) -> Answer:
         if not 0 < len(request["Delete"]["Objects"]) <= 1000:
-            raise Refusal("MalformedXML")
+            raise ServiceError("MalformedXML")
         with self._database.transaction():
-            for doomed in request["Delete"]["Objects"]:
-                self.delete_object(doomed)
+            for entry in request["Delete"]["Objects"]:
+                self.delete_object(entry)
         return {}
 
     def list_objects_v2(self, request: Request) -> Answer:
-        only(request, "Bucket", "Prefix")
+        require_supported(request, "Bucket", "Prefix")
         latest = (versions[0] for versions in self._histories(request.get("Prefix", "")))
         return _listing(Contents=[_entry(row, with_version=False) for row in latest if row["etag"]])
 
     def list_object_versions(self, request: Request) -> Answer:
-        only(request, "Bucket", "Prefix")
+        require_supported(request, "Bucket", "Prefix")
         histories = self._histories(request.get("Prefix", ""))
         entries = [{**_entry(row), "IsLatest": row is versions[0]} for versions in histories for row in versions]
         return _listing(
@@ -99,7 +99,7 @@ class S3:
             return None
         try:
             return bytes(self.get_object({"Key": unquote(address.path[1:])})["Body"].read())
-        except Refusal:
+        except ServiceError:
             return None
 
     def expire(self) -> None:

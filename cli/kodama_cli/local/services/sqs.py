@@ -4,13 +4,14 @@ import hashlib
 import re
 import sqlite3
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from kodama.clock import Clock
-from kodama_cli.local.clients import Answer, Refusal, Request, only
+from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
 
-_DEDUPLICATION_SECONDS = 300
+DEDUPLICATION_SECONDS = 300
 _MAX_BYTES = 1024 * 1024
 _ID = re.compile(r"[!-~]{1,128}")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -24,28 +25,23 @@ class Sqs:
         self._queues = queues
 
     def send_message(self, request: Request) -> Answer:
-        only(request, "QueueUrl", "MessageBody", "MessageGroupId", "MessageDeduplicationId")
-        queue, body, group = self._queue(request), request["MessageBody"], request.get("MessageGroupId", "")
-        if _ILLEGAL.search(body):
-            raise Refusal("InvalidMessageContents")
-        by_content = self._queues[queue].get("ContentBasedDeduplication") and hashlib.sha256(body.encode()).hexdigest()
-        deduplication = request.get("MessageDeduplicationId", by_content or "")
-        if not (_ID.fullmatch(group) and _ID.fullmatch(deduplication) and 0 < len(body.encode()) <= _MAX_BYTES):
-            raise Refusal("InvalidParameterValue", "An id is missing or illegal, or the body is empty or too long")
+        require_supported(request, "QueueUrl", "MessageBody", "MessageGroupId", "MessageDeduplicationId")
+        queue, body = self._queue(request), request["MessageBody"]
+        deduplication = check_message(request, self._queues[queue])
         with self._database.transaction() as sql:
-            sql.execute("DELETE FROM sent WHERE at <= ?", [self._now() - _DEDUPLICATION_SECONDS])
+            sql.execute("DELETE FROM sent WHERE at <= ?", [self._now() - DEDUPLICATION_SECONDS])
             earlier = "SELECT message FROM sent WHERE queue = ? AND deduplication = ?"
             if found := sql.execute(earlier, [queue, deduplication]).fetchone():
                 return {"MessageId": str(found[0])}
-            message = self.add(queue, group, body)
+            message = self.add(queue, request["MessageGroupId"], body)
             sql.execute("INSERT INTO sent VALUES (?, ?, ?, ?)", [queue, deduplication, message, self._now()])
         return {"MessageId": str(message)}
 
     def receive_message(self, request: Request) -> Answer:
         queue = self._queue(request)
         with self._database.transaction():
-            ready = ready_messages(self.waiting(queue), self._now())[: request.get("MaxNumberOfMessages", 1)]
-            messages = self.take(queue, ready, request.get("VisibilityTimeout"))
+            ready = ready_messages(self.waiting(queue), self._now())
+            messages = self.take(queue, ready, request.get("MaxNumberOfMessages", 1), request.get("VisibilityTimeout"))
         return {"Messages": messages} if messages else {}
 
     def delete_message(self, request: Request) -> Answer:
@@ -60,7 +56,7 @@ class Sqs:
                 0 <= request["VisibilityTimeout"] <= 43200
                 and sql.execute(change, [self._now() + request["VisibilityTimeout"], *_receipt(request)]).rowcount
             ):
-                raise Refusal("InvalidParameterValue", "The timeout is out of range, or the receipt has expired")
+                raise ServiceError("InvalidParameterValue", "The timeout is out of range, or the receipt has expired")
         return {}
 
     def get_queue_attributes(self, request: Request) -> Answer:
@@ -87,15 +83,15 @@ class Sqs:
             return [row[0] for row in sql.execute("SELECT body FROM messages WHERE queue = ? ORDER BY id", [queue])]
 
     def take(
-        self, queue: str, rows: list[sqlite3.Row], seconds: float | None, holder: str | None = None
+        self, queue: str, rows: list[sqlite3.Row], most: int, seconds: float | None, holder: str | None = None
     ) -> list[Answer]:
-        """Receive these messages, or move to the dead-letter queue those that have been received too often."""
+        """Receive up to `most` of these messages. One that has been received too often becomes a dead letter."""
         properties = self._queues.get(queue, {})
         redrive = properties.get("RedrivePolicy")
         until = self._now() + (properties.get("VisibilityTimeout", 30) if seconds is None else seconds)
-        taken = []
+        taken: list[Answer] = []
         with self._database.transaction() as sql:
-            for row in rows:
+            for row in takewhile(lambda _: len(taken) < most, rows):
                 if redrive and row["receives"] >= redrive["maxReceiveCount"]:
                     move = "UPDATE messages SET queue = ?, holder = NULL WHERE id = ?"
                     sql.execute(move, [name_in(redrive["deadLetterTargetArn"]), row["id"]])
@@ -107,11 +103,23 @@ class Sqs:
 
     def _queue(self, request: Request) -> str:
         if (name := name_in(request["QueueUrl"])) not in self._queues:
-            raise Refusal("AWS.SimpleQueueService.NonExistentQueue")
+            raise ServiceError("AWS.SimpleQueueService.NonExistentQueue")
         return name
 
     def _now(self) -> float:
         return self._clock.now().timestamp()
+
+
+def check_message(request: Request, queue_properties: Mapping[str, Any]) -> str:
+    """Raise for a message that a FIFO queue would refuse. Returns its deduplication id."""
+    body, group = request["MessageBody"], request.get("MessageGroupId", "")
+    if _ILLEGAL.search(body):
+        raise ServiceError("InvalidMessageContents")
+    by_content = queue_properties.get("ContentBasedDeduplication") and hashlib.sha256(body.encode()).hexdigest()
+    deduplication: str = request.get("MessageDeduplicationId", by_content or "")
+    if not (_ID.fullmatch(group) and _ID.fullmatch(deduplication) and 0 < len(body.encode()) <= _MAX_BYTES):
+        raise ServiceError("InvalidParameterValue", "An id is missing or illegal, or the body is empty or too long")
+    return deduplication
 
 
 def name_in(url_or_arn: str) -> str:
@@ -124,7 +132,7 @@ def is_hidden(row: sqlite3.Row, now: float) -> bool:
 
 
 def ready_messages(waiting: list[sqlite3.Row], now: float) -> list[sqlite3.Row]:
-    """A group gives out nothing while one of its messages is in flight."""
+    """No message of a group is delivered while one of its messages is in flight."""
     blocked = {row["grouping"] for row in waiting if is_hidden(row, now)}
     return [row for row in waiting if row["grouping"] not in blocked]
 
@@ -142,5 +150,5 @@ def _message(row: sqlite3.Row) -> Answer:
 
 def _receipt(request: Request) -> list[str]:
     if not re.fullmatch(r"\d+-\d+", request["ReceiptHandle"]):
-        raise Refusal("ReceiptHandleIsInvalid")
+        raise ServiceError("ReceiptHandleIsInvalid")
     return list(request["ReceiptHandle"].split("-"))

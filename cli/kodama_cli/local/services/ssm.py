@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from kodama_cli.local.clients import Answer, Refusal, Request
+from kodama_cli.local.clients import Answer, Request, ServiceError
 from kodama_cli.local.database import Database
 
 _MAX_BYTES = 4096
@@ -23,12 +23,12 @@ class Ssm:
 
     def put_parameter(self, request: Request) -> Answer:
         if len(request["Value"].encode()) > _MAX_BYTES:
-            raise Refusal("ValidationException", f"A standard parameter holds up to {_MAX_BYTES} bytes")
-        # Whoever reads, edits and writes back must not carry the environment's keys to disk.
-        lent = self._from_environment.get(request["Name"], {})
+            raise ServiceError("ValidationException", f"A standard parameter holds up to {_MAX_BYTES} bytes")
+        # A caller that reads, edits and writes back includes the environment's keys. Keep those off the disk.
+        from_environment = self._from_environment.get(request["Name"], {})
         stored = self._stored(request["Name"])
         written = json.loads(request["Value"])
-        kept = {key: value for key, value in written.items() if value != lent.get(key)}
+        kept = {key: value for key, value in written.items() if value != from_environment.get(key)}
         kept = {key: value for key, value in stored.items() if key in written} | kept
         with self._database.transaction() as sql:
             sql.execute("REPLACE INTO parameters (name, value) VALUES (?, ?)", [request["Name"], json.dumps(kept)])

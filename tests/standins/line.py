@@ -1,15 +1,39 @@
-"""The part of LINE's stand-in that `kodama setup` and `kodama doctor` see."""
+"""LINE with redelivery, and with the account that `kodama setup` and `kodama doctor` see."""
 
+import json
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from flask import request
 
 from kodama.clock import Clock
-from kodama_cli.standins.line_rules import check_rich_menu, refusal
+from kodama_cli.standins.line import BOT_ID, TOKEN_LIFE, LineStandIn
+from kodama_cli.standins.line_rules import graphemes, refusal
+from kodama_cli.standins.platform import Signed
 
 Json = dict[str, Any]
+
+
+class FullLine(LineStandIn):
+    def __init__(self, clock):
+        super().__init__(clock)
+        self.to_webhook = None
+        """Where LINE's own check of the webhook goes. Without one, it fails."""
+        self.account = LineAccount(BOT_ID, clock, self._verify)
+        self._routes |= self.account.routes()
+
+    def redelivered(self, signed: Signed) -> Signed:
+        events, now = json.loads(signed.body)["events"], self.clock.now()
+        for event in events:
+            event["deliveryContext"] = {"isRedelivery": True}
+            if "replyToken" in event and now.timestamp() - event["timestamp"] / 1000 <= 20 * 60:
+                self._tokens[event["replyToken"]].expires = now + TOKEN_LIFE
+        return replace(self.signed(*events), message_id=signed.message_id)
+
+    def _verify(self):
+        return self.deliver(self.signed(), self.to_webhook).status if self.to_webhook else 0
 
 
 class LineAccount:
@@ -92,3 +116,10 @@ class LineAccount:
         if menu_id not in self.rich_menus:
             raise refusal(404, "Not found")
         return menu_id
+
+
+def check_rich_menu(menu: dict[str, Any]) -> None:
+    width, height = menu["size"]["width"], menu["size"]["height"]
+    fits = 800 <= width <= 2500 and height >= 250 and width / height >= 1.45
+    if not fits or len(menu["areas"]) > 20 or graphemes(menu["chatBarText"]) > 14:
+        raise refusal(400, "The request body has 1 error(s)")

@@ -1,4 +1,4 @@
-"""Which processes have a data folder open. Each holds a file lock, which the system lets go of even on `kill -9`."""
+"""Which processes have a data folder open. Each holds a file lock, which the system releases even on `kill -9`."""
 
 from pathlib import Path
 from uuid import uuid4
@@ -6,7 +6,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 
-class Presence:
+class Processes:
     def __init__(self, folder: Path | None) -> None:
         self.id = uuid4().hex
         self._folder = folder and folder / "running"
