@@ -8,23 +8,33 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks.rig import prices
-from benchmarks.rig.caching import shares
-from benchmarks.rig.chains import Chains
-from benchmarks.rig.counting import Tally
-from benchmarks.rig.growing import requests_of
-from benchmarks.rig.lasting import largest_sizes, over_budget
-from benchmarks.rig.world import World
 from kodama.aws.keys import Key
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.records import Record
 from kodama_cli.local.clients import AwsCall
 from kodama_cli.local.template import ROOT
+from tests.rig import prices
+from tests.rig.caching import shares
+from tests.rig.chains import Chains
+from tests.rig.counting import Tally
+from tests.rig.growing import requests_of
+from tests.rig.lasting import largest_sizes, over_budget
+from tests.rig.world import World
 
+PLAIN_REPLY = """
+import sys
+from kodama.conversation.talk import choose
+from tests.rig.world import World
+with World("discord") as world:
+    person = world.person()
+    choose(world.stack.app, person.place, cast=(sys.argv[1],))
+    assert world.say(person).sends
+print(*sys.modules)
+"""
 ONE_REPLY = """
 import sys
-from benchmarks.rig.world import World
+from tests.rig.world import World
 with World(sys.argv[1]) as world:
     assert world.say(world.person("/cast gonroku")).sends
 print(*sys.modules)
@@ -90,6 +100,15 @@ def test_a_reply_never_loads_the_other_channels_client(channel, other):
     loaded = subprocess.check_output([sys.executable, "-c", ONE_REPLY, channel], cwd=ROOT, text=True).split()
     assert f"kodama.channels.{channel}.channel" in loaded
     assert other not in loaded
+
+
+@pytest.mark.parametrize("character", ["echo", "gonroku"])
+def test_a_plain_reply_imports_no_feature(character):
+    loaded = subprocess.check_output([sys.executable, "-c", PLAIN_REPLY, character], cwd=ROOT, text=True).split()
+    assert "kodama.chat.speaking" in loaded
+    assert [
+        name for name in loaded if name.startswith(("kodama.features", "kodama.pages", "kodama.when.grammar"))
+    ] == []
 
 
 def test_nothing_outgrows_its_budget_however_much_is_written():

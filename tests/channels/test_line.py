@@ -8,8 +8,9 @@ from kodama.channels.line.api import LineApi
 from kodama.channels.line.channel import LineChannel
 from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Quota
 from kodama.messages.incoming import Attachment, Place
-from kodama.messages.outgoing import Bubble, Button, Outgoing, notice
+from kodama.messages.outgoing import Bubble, Button, Outgoing
 from kodama_cli.standins.line import LineStandIn
+from tests.channels.outgoing import notice
 
 HELLO = notice("hello")
 
@@ -201,7 +202,7 @@ def test_the_webhook_and_a_rich_menu_can_be_set_up(line, stack, app, clock):
     assert not api.webhook_endpoint()
     api.set_webhook_endpoint("https://a.example/line")
     assert api.test_webhook_endpoint().raw("success") is False
-    line.door = stack.request
+    line.to_webhook = stack.request
     assert api.test_webhook_endpoint().raw("success") is True
 
     size = {"width": 800, "height": 400}

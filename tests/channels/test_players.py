@@ -1,8 +1,9 @@
 import pytest
 
 from kodama.messages.incoming import Incoming
-from kodama.messages.outgoing import Button, notice
+from kodama.messages.outgoing import Button
 from kodama.runtime.wiring import current_app
+from tests.channels.outgoing import notice
 
 
 @pytest.fixture(autouse=True)

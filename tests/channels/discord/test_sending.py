@@ -8,8 +8,9 @@ from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.discord.places import MANAGE_WEBHOOKS
 from kodama.messages.channel import ChannelDown, Delivery, Obstacle
 from kodama.messages.incoming import Place
-from kodama.messages.outgoing import Bubble, Button, Outgoing, notice
+from kodama.messages.outgoing import Bubble, Button, Outgoing
 from kodama_cli.standins.discord import DiscordStandIn
+from tests.channels.outgoing import notice
 
 HELLO = notice("hello")
 TRIO = Outgoing(

@@ -23,8 +23,3 @@ class Outgoing(Record):
     buttons: tuple[Button, ...] = ()
     ping: str = ""
     """The one account to notify. Nothing else in the text ever pings."""
-
-
-def notice(text: str, *buttons: Button) -> Outgoing:
-    """Something that code says, in no character's voice."""
-    return Outgoing(bubbles=(Bubble(text=text),), buttons=buttons)

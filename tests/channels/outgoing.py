@@ -1,0 +1,5 @@
+from kodama.messages.outgoing import Bubble, Outgoing
+
+
+def notice(text, *buttons):
+    return Outgoing(bubbles=(Bubble(text=text),), buttons=buttons)
