@@ -86,7 +86,7 @@ def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
     owner_runs("setup", env=services.keys())
     aki = Platform(services.line, stack).person()
     aki.say("I saw a zebra on the way to work.")
-    aki.say("/remind tomorrow 7am feed the cat")
+    aki.say("/remind in 5 hours feed the cat")
     owner_runs("export", "local")
 
     fresh = deployed("doctor")
