@@ -16,7 +16,7 @@ from kodama.features.archive.export import FILES, ITEMS, MANIFEST, Manifest
 from kodama.inventory.rows import Archive, File, Row
 from kodama.records import NewerFormat, check_format
 from kodama.texts import Language, Problem
-from kodama_cli.archive.validating import check_file, check_owners, check_row
+from kodama_cli.archive.checks import check_file, check_owners, check_row
 
 Entry = TypeVar("Entry", Row, File)
 _OURS = {MANIFEST, ITEMS, FILES, "README.md", "readable"}

@@ -7,7 +7,7 @@ import click
 
 from kodama.texts import say
 from kodama_cli.archive.disk import read_export
-from kodama_cli.archive.restoring import restore
+from kodama_cli.archive.restore import restore
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
 
 

@@ -1,4 +1,4 @@
-"""The menu under LINE's chat. Its pictures are drawn beforehand by `menu_pictures`, so setup needs no font."""
+"""The menu under LINE's chat. `scripts/menu_pictures.py` draws its pictures in advance, so setup needs no font."""
 
 from pathlib import Path
 from typing import Any

@@ -10,7 +10,7 @@ from kodama.channels.discord.history import read_history
 from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
-from kodama.channels.discord.sending import Sending
+from kodama.channels.discord.sender import Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
@@ -28,8 +28,8 @@ class DiscordChannel:
         self._sent: Recent[str] = Recent(self._clock, timedelta(hours=1))
 
     def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
-        sending = Sending(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
-        return sending.deliver(lay_out(incoming, outgoing))
+        sender = Sender(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
+        return sender.deliver(lay_out(incoming, outgoing))
 
     @quietly(None)
     def dismiss(self, incoming: Incoming) -> None:

@@ -18,7 +18,7 @@ from kodama.people.model import Person
 # Written from the ones before, so they can carry words on without naming their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
 _WRITTEN_FROM_TALK = (*_CUMULATIVE, Shelf.TURN, Shelf.FACTS, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
-_THE_RECORD = (Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.FORGOTTEN, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
+_ORIGINALS = (Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.FORGOTTEN, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
 
 
 def erased_since(app: App, archive: Archive) -> list[Person]:
@@ -26,23 +26,23 @@ def erased_since(app: App, archive: Archive) -> list[Person]:
     return [person for person in people_in(archive) if person.id in erased and person.since <= erased[person.id]]
 
 
-def sifted(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archive:
+def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str]) -> Archive:
     """`here` is what the stack holds for the export's owners."""
 
     def is_erased(row: Row) -> bool:
         return row.owner in erased or any(row.is_about(who) or f"guest:{who}#" in row.name for who in erased)
 
     gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or _has_changed(row, here)]
-    reach = _reach_of_scopes(archive)
-    unwanted = _reached_by(gone, reach)
-    swept = {owner for scope in _swept_since(archive, here) for owner in reach.get(scope, (scope,))}
+    readers = _readers_by_scope(archive)
+    unwanted = _forget_filters(gone, readers)
+    swept = {owner for scope in _swept_since(archive, here) for owner in readers.get(scope, (scope,))}
 
     def stays(row: Row) -> bool:
         if row.shelf is Shelf.FORGOTTEN and Shelf.MEMORY.key(row.owner, row.name) in here:
             return False  # That forgetting was undone, or happened elsewhere.
         if row.owner in swept and row.shelf in _WRITTEN_FROM_TALK:
             return False
-        if row.shelf in _THE_RECORD or row.owner not in unwanted:
+        if row.shelf in _ORIGINALS or row.owner not in unwanted:
             return True
         strings = _strings(row.data)
         return row.shelf not in _CUMULATIVE and not unwanted[row.owner].touches(strings, *strings)
@@ -80,16 +80,16 @@ def _last_sweeps(rows: Iterable[Row]) -> dict[str, datetime]:
     return {scope: time for time, scope in sorted((time, scope) for time, scope in cuts if time)}
 
 
-def _reach_of_scopes(archive: Archive) -> dict[str, tuple[str, ...]]:
+def _readers_by_scope(archive: Archive) -> dict[str, tuple[str, ...]]:
     people = {person.id: (*person.scopes, *person.guests) for person in people_in(archive)}
     return people | {room.id: realms_of(room) for room in rooms_in(archive)}
 
 
-def _reached_by(gone: list[Row], reach: Mapping[str, tuple[str, ...]]) -> dict[str, ForgetFilter]:
+def _forget_filters(gone: list[Row], readers: Mapping[str, tuple[str, ...]]) -> dict[str, ForgetFilter]:
     """For each owner, the memories that are gone and that something of theirs may have been written from."""
     reached: dict[str, list[Memory]] = defaultdict(list)
     for row in gone:
-        for owner in reach.get(row.owner, (row.owner,)):
+        for owner in readers.get(row.owner, (row.owner,)):
             reached[owner].append(Memory.model_validate(row.data))
     return {owner: ForgetFilter.of((memory.id for memory in memories), memories) for owner, memories in reached.items()}
 

@@ -22,8 +22,8 @@ from kodama.people.model import Person, Room
 from kodama.records import check_format
 from kodama.schedules import ritual_store
 from kodama.texts import Problem
-from kodama_cli.archive.moving import moved
-from kodama_cli.archive.sifting import erased_since, sifted
+from kodama_cli.archive.forgotten import erased_since, without_forgotten
+from kodama_cli.archive.reassign import reassign
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,14 @@ def restore(app: App, archive: Archive, account: str = "") -> Report:
     if account:
         source = _subject(archive, account)
         archive = contents.share_of(source, archive)
-        archive = archive if source.account == account else moved(archive, source, account)
+        archive = archive if source.account == account else reassign(archive, source, account)
     erased = [] if account else erased_since(app, archive)
     here = {
         row.key: row for owner in _owners(archive) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS)
     }
     for row in here.values():
         check_format(row.format)  # What can't be read can't say what has been forgotten since.
-    wanted, now = sifted(archive, here, {person.id for person in erased}), app.now().timestamp()
+    wanted, now = without_forgotten(archive, here, {person.id for person in erased}), app.now().timestamp()
     live = {key for key, row in here.items() if row.expires is None or row.expires > now}
     rows = [row for row in wanted.rows if row.key not in live and (row.expires is None or row.expires > now)]
     folders = {file.folder.path(file.owner) for file in wanted.files}

@@ -29,7 +29,7 @@ _CLOCK_SKEW = timedelta(seconds=1)
 _MAX_AVATAR_URL = 2048
 
 
-class Sending:
+class Sender:
     def __init__(
         self, api: DiscordApi, clock: Clock, places: Places, sent: Recent[str], incoming: Incoming, *, may_push: bool
     ) -> None:

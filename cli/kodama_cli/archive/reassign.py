@@ -14,7 +14,7 @@ from kodama.people.model import Person
 _WRITTEN = {"text", "words", "profile", "topic", "name", "speaker", "source_id"}
 
 
-def moved(archive: Archive, source: Person, account: str) -> Archive:
+def reassign(archive: Archive, source: Person, account: str) -> Archive:
     target = source.but(id=person_id(account), account=account)
     home = TypeAdapter(Place).dump_python(target.home)
     names = {

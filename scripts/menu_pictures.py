@@ -1,6 +1,6 @@
 """Draws the rich menu's pictures. After changing a tile, run it with a font that has Japanese:
 
-python -m kodama_cli.setup.menu_pictures NotoSansCJK-Bold.ttc
+python scripts/menu_pictures.py NotoSansCJK-Bold.ttc
 """
 
 import sys
