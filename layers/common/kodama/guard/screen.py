@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from kodama.guard.wordlist import has_word, lists_for, reduce
+from kodama.guard.wordlist import has_word, lists_for, normalise
 
 
 class Verdict(StrEnum):
@@ -13,13 +13,13 @@ class Verdict(StrEnum):
 
 
 def screen(text: str, *, extra_words: Iterable[str] = ()) -> Verdict:
-    reduced = reduce(text)
-    if any(words.is_in(reduced) for words in lists_for("crisis", reduced)):
+    normalised = normalise(text)
+    if any(words.is_in(normalised) for words in lists_for("crisis", normalised)):
         return Verdict.CRISIS
-    if any(words.is_in(reduced) for words in lists_for("refuse", reduced)):
+    if any(words.is_in(normalised) for words in lists_for("refuse", normalised)):
         return Verdict.REFUSE
-    # An emoji has no letters to spell another way, and reducing would drop it.
-    if any(has_word(reduced, word) if reduce(word) else word.strip() and word in text for word in extra_words):
+    # An emoji has no letters to spell another way, and normalising would drop it.
+    if any(has_word(normalised, word) if normalise(word) else word.strip() and word in text for word in extra_words):
         return Verdict.REFUSE
     return Verdict.OK
 

@@ -1,4 +1,4 @@
-"""A list of signs, and of the innocent phrases that contain them. The lists are the files in words/."""
+"""Finds listed words in a text however they are spelt, unless an innocent phrase contains them. See words/."""
 
 import re
 import tomllib
@@ -28,34 +28,45 @@ class WordList:
     signs: re.Pattern[str]
     innocent: tuple[re.Pattern[str], ...]
 
-    def is_in(self, reduced: str) -> bool:
-        found = [sign.span() for sign in self.signs.finditer(in_hiragana(reduced))]
-        excused = {at for start, end in self.innocent_spans(reduced) for at in range(start, end)} if found else set()
+    def is_in(self, normalised: str) -> bool:
+        found = [sign.span() for sign in self.signs.finditer(_in_hiragana(normalised))]
+        excused = {at for start, end in self.innocent_spans(normalised) for at in range(start, end)} if found else set()
         return any(excused.isdisjoint(range(start, end)) for start, end in found)
 
-    def innocent_spans(self, reduced: str) -> list[tuple[int, int]]:
+    def innocent_spans(self, normalised: str) -> list[tuple[int, int]]:
         # These see the script as it was written, which is what tells 考えろ and ピエロ from the word inside them.
-        return [phrase.span() for pattern in self.innocent for phrase in pattern.finditer(reduced)]
+        return [phrase.span() for pattern in self.innocent for phrase in pattern.finditer(normalised)]
 
 
-def lists_for(name: str, reduced: str) -> list[WordList]:
+def lists_for(name: str, normalised: str) -> list[WordList]:
     """Only the lists for the scripts in the text, since a cold function pays for compiling each."""
     scripts = {"en": "[a-z]", "ja": "[ぁ-ヶ一-龥]"}
-    return [_load(name, language) for language, letters in scripts.items() if re.search(letters, reduced)]
+    return [_load(name, language) for language, letters in scripts.items() if re.search(letters, normalised)]
 
 
-def has_word(reduced: str, word: str) -> bool:
+def has_word(normalised: str, word: str) -> bool:
     """Whether one of the owner's own words is in the text, other than as part of a longer, innocent one."""
     pattern = _owners_word(word)
-    found = [match.span() for match in pattern.finditer(in_hiragana(reduced))] if pattern else []
+    found = [match.span() for match in pattern.finditer(_in_hiragana(normalised))] if pattern else []
     if not found:
         return False
-    longer = [span for words in lists_for("refuse", reduced) for span in words.innocent_spans(reduced)]
-    longer += [run.span() for run in re.finditer("[ァ-ヶー]+", reduced)] if len(word) <= 3 else []
+    longer = [span for words in lists_for("refuse", normalised) for span in words.innocent_spans(normalised)]
+    longer += [run.span() for run in re.finditer("[ァ-ヶー]+", normalised)] if len(word) <= 3 else []
     around = {at: (start, end) for start, end in sorted(longer, key=_length) for at in range(start, end)}
     return not all(
         start in around and around[start][1] >= end and _length(around[start]) > end - start for start, end in found
     )
+
+
+def normalise(text: str) -> str:
+    """Lower-case words and kana, with only a space, a comma or a line break (a sentence's end) between them."""
+    text = _INVISIBLE.sub("", text).replace("゛", "\u3099").replace("゜", "\u309a")
+    text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    text = re.sub("['’‘`]", "", text.casefold().translate(_LOOKALIKES))
+    text = re.sub(r"(?<=[a-z])[01345@$]{1,2}(?=[a-z])", lambda run: run[0].translate(_DIGITS_AS_LETTERS), text)
+    text = re.sub(r"([a-z])\1{2,}", r"\1", re.sub("(?<=[ぁ-ん])ー+", "", text))
+    text = _SPELT_OUT.sub(lambda run: _GAP.sub(" ", run[0]), text)
+    return _SPACE_IN_JAPANESE.sub("", _GAP.sub(lambda gap: _separator(gap[0]), text)).strip(" ,\n")
 
 
 def _length(span: tuple[int, int]) -> int:
@@ -64,7 +75,7 @@ def _length(span: tuple[int, int]) -> int:
 
 @lru_cache(maxsize=1024)
 def _owners_word(word: str) -> re.Pattern[str] | None:
-    letters = re.sub("[ ,\n]", "", in_hiragana(reduce(word)))
+    letters = re.sub("[ ,\n]", "", _in_hiragana(normalise(word)))
     if not letters:
         return None
     before = _WORD_STARTS if letters[0].isascii() else ""
@@ -84,28 +95,17 @@ def _load(name: str, language: str) -> WordList:
 
     signs = expand("|".join(written["signs"]))
     return WordList(
-        signs=re.compile(whole(spaced_anyhow(signs) if language == "en" else in_hiragana(signs))),
+        signs=re.compile(whole(_with_optional_spaces(signs) if language == "en" else _in_hiragana(signs))),
         innocent=tuple(re.compile(whole(expand(phrase))) for phrase in written["innocent"]),
     )
 
 
-def reduce(text: str) -> str:
-    """Lower-case words and kana, with only a space, a comma or a line break (a sentence's end) between them."""
-    text = _INVISIBLE.sub("", text).replace("゛", "\u3099").replace("゜", "\u309a")
-    text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    text = re.sub("['’‘`]", "", text.casefold().translate(_LOOKALIKES))
-    text = re.sub(r"(?<=[a-z])[01345@$]{1,2}(?=[a-z])", lambda run: run[0].translate(_DIGITS_AS_LETTERS), text)
-    text = re.sub(r"([a-z])\1{2,}", r"\1", re.sub("(?<=[ぁ-ん])ー+", "", text))
-    text = _SPELT_OUT.sub(lambda run: _GAP.sub(" ", run[0]), text)
-    return _SPACE_IN_JAPANESE.sub("", _GAP.sub(lambda gap: _separator(gap[0]), text)).strip(" ,\n")
-
-
-def in_hiragana(text: str) -> str:
+def _in_hiragana(text: str) -> str:
     """Of the same length, so a position in it is a position in `text`."""
     return text.translate(_HIRAGANA).translate(_FULL_SIZE)
 
 
-def spaced_anyhow(pattern: str) -> str:
+def _with_optional_spaces(pattern: str) -> str:
     """A regular expression in which a space is optional before each letter, and only there: `sex` finds `s e x`."""
 
     def loosen(token: re.Match[str]) -> str:

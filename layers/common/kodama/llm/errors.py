@@ -1,4 +1,4 @@
-"""How a model call fails. No error holds a prompt, an answer, a key or a provider's own message."""
+"""Model errors, and which one an HTTP status means. None holds a prompt, an answer, a key or a provider's message."""
 
 import re
 from typing import Literal

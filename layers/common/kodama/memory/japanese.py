@@ -48,7 +48,7 @@ _LIGHT_WORDS = (
 )
 LIGHT = frozenset(_LIGHT_WORDS.split())
 # Everyday words that one person writes in several ways.
-_WAYS = """
+_VARIANTS = """
 母:お母さん,おかあさん,母さん,母親,ママ,おかん,おふくろ 父:お父さん,おとうさん,父さん,父親,パパ,おとん,親父
 祖母:おばあちゃん,ばあちゃん,おばあさん,お婆ちゃん 祖父:おじいちゃん,じいちゃん,おじいさん,お爺ちゃん
 兄:お兄ちゃん,お兄さん,兄貴 姉:お姉ちゃん,お姉さん 夫:旦那,ダンナ 妻:奥さん,嫁さん
@@ -59,6 +59,16 @@ _WAYS = """
 携帯:スマホ,スマートフォン,ケータイ バイト:アルバイト 自転車:チャリ 車:クルマ 誕生日:バースデー
 嬉し:うれし 寂し:さびし,さみし,淋し 悔し:くやし 美味し:おいし 綺麗:きれい,キレイ 頑張:がんば
 """
+
+
+_USUAL_SPELLING = {
+    variant: usual
+    for usual, variants in (item.split(":") for item in _VARIANTS.split())
+    for variant in variants.split(",")
+}
+_ANY_VARIANT = "|".join(sorted(_USUAL_SPELLING, key=len, reverse=True))
+# ママ is not a word in ママチャリ, nor ねこ in 「だねこれ」.
+_VARIANT = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう])(?:{_ANY_VARIANT})(?!(?<=[ァ-ヺー])[ァ-ヺー])")
 
 
 def words(run: str) -> Iterator[tuple[str, ...]]:
@@ -86,6 +96,10 @@ def is_one_kanji(term: str) -> bool:
     return bool(_KANJI.fullmatch(term))
 
 
+def usual_spelling(text: str) -> str:
+    return text if text.isascii() else _VARIANT.sub(lambda match: _USUAL_SPELLING[match[0]], text)
+
+
 def _pairs(word: str) -> list[str]:
     return [word[at : at + 2] for at in range(len(word) - 1)]
 
@@ -107,13 +121,3 @@ def _hiragana_words(run: str, *, follows_a_word: bool) -> Iterator[str]:
         word = stretch[: max(2, len(_BEFORE_A_WORD.sub("", stretch, count=1)))]
         if len(word) >= shortest and word.strip(_SMALL_WORDS):
             yield word
-
-
-_USUAL = {way: usual for usual, ways in (item.split(":") for item in _WAYS.split()) for way in ways.split(",")}
-_ANY = "|".join(sorted(_USUAL, key=len, reverse=True))
-# ママ is not a word in ママチャリ, nor ねこ in 「だねこれ」.
-_WAY = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう])(?:{_ANY})(?!(?<=[ァ-ヺー])[ァ-ヺー])")
-
-
-def usual_spelling(text: str) -> str:
-    return text if text.isascii() else _WAY.sub(lambda match: _USUAL[match[0]], text)

@@ -1,7 +1,7 @@
-"""BM25, in which a memory may borrow a word that it lacks from the turns around it.
+"""Keyword scores: BM25 with the turns around a memory as context, and a bonus for matching Japanese phrases.
 
-"Last Friday, with my sister" answers "When did you go camping?" only together with the turn before it. Borrowing word
-by word rewards turns that complete each other, and not a run of turns that repeat one word.
+"Last Friday, with my sister" answers "When did you go camping?" only together with the turn before it, so a memory may
+borrow a word that it lacks. Borrowing word by word rewards turns that complete each other, not turns that repeat.
 """
 
 import math
@@ -32,11 +32,12 @@ LENT = {1: 0.4, -1: 0.5, 2: 0.3, -2: 0.3}
 LENT_TO_AN_ANSWER = 0.8
 LENT_TO_THE_SITTING = 0.15
 TOO_COMMON_TO_LEND = 5000
-SAME_PHRASES = 2.0
+# The best matches, and a few extra candidates, are ranked again by the phrases that they share with the question.
+PHRASE_BONUS = 2.0
 EXTRA_CANDIDATES = 5
 # Three letters of hiragana alone are mostly grammar.
-_TELLING = re.compile(f"[{KANJI}ァ-ヺ]")
-_LONGEST = 600
+_HAS_KANJI_OR_KATAKANA = re.compile(f"[{KANJI}ァ-ヺ]")
+_LONGEST_QUESTION = 600
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class Keywords:
 
 
 def match(view: View, question: Question) -> Keywords:
-    speakers = {word: places for word in question.words if len(places := _holding(view, tuple(map(as_speaker, word))))}
+    speakers = {
+        word: places for word in question.words if len(places := _places_with(view, tuple(map(as_speaker, word))))
+    }
     named = np.zeros(len(view), bool)
     for places in speakers.values():
         named[places] = True
@@ -62,7 +65,7 @@ def match(view: View, question: Question) -> Keywords:
     damping = K1 * (1 - B) + K1 * B / max(float(length.mean()), 1) * length
     own, lending = np.zeros(len(view), np.float32), _Lending(view)
     lent_terms = {term for word in question.words for term in word}
-    for term, worth in _worths(question).items():
+    for term, worth in _term_weights(question).items():
         places, counts = view.find(term)
         scores = counts / (counts + damping.take(places)) * (worth * _rarity(view, len(places)) * (K1 + 1))
         if term in names:
@@ -71,6 +74,16 @@ def match(view: View, question: Question) -> Keywords:
         if term in lent_terms and 0 < len(places) <= TOO_COMMON_TO_LEND:
             lending.lend(places, scores)
     return Keywords(own, own + lending.borrowed(), _coverage(view, question, speakers), named)
+
+
+def phrases_of(question: str) -> frozenset[str]:
+    text = normalise(question[:_LONGEST_QUESTION])
+    return frozenset(filter(_HAS_KANJI_OR_KATAKANA.search, (text[at : at + 3] for at in range(len(text) - 2))))
+
+
+def phrase_bonus(text: str, phrases: frozenset[str]) -> float:
+    said = normalise(text)
+    return 1 + PHRASE_BONUS * sum(phrase in said for phrase in phrases) / max(len(phrases), 1)
 
 
 class _Lending:
@@ -100,7 +113,7 @@ class _Lending:
         return self._by_sitting.take(self._view.sitting) + self._beyond_that
 
 
-def _worths(question: Question) -> dict[str, float]:
+def _term_weights(question: Question) -> dict[str, float]:
     worths = {term: LONE_KANJI if japanese.is_one_kanji(term) else FRAGMENT for term in question.fragments}
     for word in question.words:
         worth = 1 if word in question.subject else FRAMING_WORD if is_light(word) else DATE_WORD
@@ -118,25 +131,15 @@ def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> V
     topics = [word for word in question.subject if word not in speakers]
     covered, whole = np.zeros(len(view), np.float32), 0.0
     for word in topics or question.subject:
-        places = _holding(view, word) if topics else np.union1d(_holding(view, word), speakers[word])
+        places = _places_with(view, word) if topics else np.union1d(_places_with(view, word), speakers[word])
         rarity = _rarity(view, max(len(places), 1))
         np.add.at(covered, places, np.float32(rarity))
         whole += rarity
     return covered / whole if whole else covered
 
 
-def _holding(view: View, word: Word) -> Places:
+def _places_with(view: View, word: Word) -> Places:
     places = view.find(word[0])[0]
     for term in word[1:]:
         places = np.intersect1d(places, view.find(term)[0], assume_unique=True)
     return places
-
-
-def phrases_of(question: str) -> frozenset[str]:
-    text = normalise(question[:_LONGEST])
-    return frozenset(filter(_TELLING.search, (text[at : at + 3] for at in range(len(text) - 2))))
-
-
-def factor(text: str, phrases: frozenset[str]) -> float:
-    said = normalise(text)
-    return 1 + SAME_PHRASES * sum(phrase in said for phrase in phrases) / max(len(phrases), 1)

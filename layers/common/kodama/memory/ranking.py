@@ -59,17 +59,17 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
         direct |= sense.closeness >= DIRECT_CLOSENESS
     if not (fits & view["evidence"]).any() and not _answered(view, fits):
         scores = standing * (1 + own)
-        places = by_time_alone(view, query, question, scores, nearness == 1)
+        places = _by_time_alone(view, query, question, scores, nearness == 1)
         years = [word for word in question.words if re.fullmatch(r"\d{4}", word[0])]
         if years and not len(places) and not question.subject:  # Nothing was written in 1999, but it may be told of.
             return rank(view, query, replace(question, subject=years, periods=[]), model)
         return _ranked(places, scores, quotable & (not question.subject))
 
-    scores = (scores + _from_around(view, own) + FOR_THE_PERIOD_ALONE * nearness) * (1 + IN_THE_PERIOD * nearness)
+    scores = (scores + _context_bonus(view, own) + FOR_THE_PERIOD_ALONE * nearness) * (1 + IN_THE_PERIOD * nearness)
     scores *= standing
     if len(question.periods) == 1 and nearness.any():  # A date with no year is too vague to rule anything out.
         direct &= nearness > 0
-    places = thread(view, scores, fits, query.limit) if question.thread else best(scores, query.limit)
+    places = _thread(view, scores, fits, query.limit) if question.thread else _top(scores, query.limit)
     return _ranked(places, scores, direct & quotable)
 
 
@@ -83,21 +83,21 @@ def _answered(view: View, fits: Mask) -> bool:
     return bool((fits[:-1] & replies).any())
 
 
-def _from_around(view: View, own: Vector) -> Vector:
+def _context_bonus(view: View, own: Vector) -> Vector:
     gains: Vector = np.maximum.reduceat(own, view.openers).take(view.sitting) * np.float32(FROM_THE_SITTINGS_BEST)
     shares = FROM_THE_TURN_BEFORE + view["asks"] * np.float32(MORE_IF_IT_ASKED)
     gains[1:] += (own * shares)[:-1] * ~view.opens_sitting[1:]
     return gains
 
 
-def best(scores: Vector, limit: int) -> Places:
+def _top(scores: Vector, limit: int) -> Places:
     places = np.flatnonzero(scores > WORTH_SHOWING * scores.max())
     if len(places) > limit:
         places = places[scores[places] >= np.partition(scores[places], -limit)[-limit]]
     return places[np.argsort(-scores[places], kind="stable")[:limit]]
 
 
-def thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
+def _thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
     """The talk around the best match, then other talk on its subject; oldest first."""
     anchor = int(np.argmax(scores * fits))
     sitting = np.flatnonzero(view.sitting == view.sitting[anchor])
@@ -107,11 +107,11 @@ def thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
     talk = np.union1d(talk[:1], talk[::-1][: limit - 1])
     elsewhere = scores * (fits & view["evidence"])
     elsewhere[talk] = 0
-    places = np.concatenate([talk, best(elsewhere, limit)])[:limit]
+    places = np.concatenate([talk, _top(elsewhere, limit)])[:limit]
     return places[np.argsort(view["time"][places], kind="stable")]
 
 
-def by_time_alone(view: View, query: Query, question: Question, scores: Vector, in_period: Mask) -> Places:
+def _by_time_alone(view: View, query: Query, question: Question, scores: Vector, in_period: Mask) -> Places:
     """No word fits, but "what have I been up to?" and 「昨日何食べた？」 can still be answered."""
     told = view["evidence"] & (view["time"] < query.now.timestamp() + _DAY)
     # Japanese leaves "I" out, and in a private scope there is nobody else to mean.
@@ -121,11 +121,11 @@ def by_time_alone(view: View, query: Query, question: Question, scores: Vector, 
         return _NOTHING
     short = all((period.end - period.start).days <= _SHORT_PERIOD_DAYS for period in question.periods)
     if question.periods and (short or not question.subject):
-        return best(scores * (told & in_period), query.limit)
+        return _top(scores * (told & in_period), query.limit)
     if question.subject or not (question.recent or question.thread):
         return _NOTHING
     age = view["time"][told].max() - view["time"]
     if question.thread:
         return np.flatnonzero(view.sitting == view.sitting[np.argmax(told & (age == 0))])[-query.limit :]
     quiet = np.count_nonzero(told & (age < _RECENT_DAYS * _DAY)) < _QUIET
-    return best(scores * (told & (age < (_RECENT_DAYS_IF_QUIET if quiet else _RECENT_DAYS) * _DAY)), query.limit)
+    return _top(scores * (told & (age < (_RECENT_DAYS_IF_QUIET if quiet else _RECENT_DAYS) * _DAY)), query.limit)

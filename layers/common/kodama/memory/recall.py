@@ -59,7 +59,7 @@ def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
     ranked = ranking.rank(view, wider, question, _embedding_model(app) if query.vector is not None else "")
     memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
     hits = [
-        Hit(memory, one.score * keywords.factor(memory.text, phrases), one.direct)
+        Hit(memory, one.score * keywords.phrase_bonus(memory.text, phrases), one.direct)
         for one, memory in zip(ranked, memories, strict=True)
         if memory
     ]

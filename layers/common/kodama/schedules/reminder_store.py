@@ -1,4 +1,4 @@
-"""Keeping reminders. The table is the truth: schedules follow it, and the sweep repairs any that don't."""
+"""Reminders in the table, and their schedules. The sweep repairs any schedule that differs from the table."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,12 +17,18 @@ from kodama.schedules.reminder import Reminder
 
 # Drafts share the shelf, under names that start otherwise.
 _PREFIX = "r"
-KIND = "r"
+KIND = "r"  # The letter for reminders in a schedule's name.
 
 
 class Listing(Record):
     scope: str
     id: str
+
+
+class Firing(NamedTuple):
+    name: str
+    at: datetime
+    task: Incoming
 
 
 def new_id(conversation: str, event: str) -> str:
@@ -75,7 +81,7 @@ def change(app: App, reminder: Reminder, to: Callable[[Reminder], Reminder]) -> 
     if changed:
         arm(app, changed)
     with suppress(SchedulerDown):
-        disarm(app, reminder, changed)
+        _disarm(app, reminder, changed)
     return changed
 
 
@@ -84,7 +90,7 @@ def remove(app: App, reminder: Reminder) -> None:
     unlist(app, reminder.place.scope, reminder.id)
     # A schedule that is left behind finds nothing to say.
     with suppress(SchedulerDown):
-        disarm(app, reminder, None)
+        _disarm(app, reminder, None)
 
 
 def unlist(app: App, scope: str, reminder: str) -> None:
@@ -100,16 +106,6 @@ def move_to_zone(app: App, person: Person) -> list[Reminder]:
         if reminder.rule and reminder.due:
             repeating.append(reminder)
     return repeating
-
-
-def _key(scope: str, reminder: str) -> Key:
-    return Shelf.REMINDER.key(scope, reminder)
-
-
-class Firing(NamedTuple):
-    name: str
-    at: datetime
-    task: Incoming
 
 
 def firing_of(reminder: Reminder, at: datetime, *, snooze: bool = False) -> Firing:
@@ -133,8 +129,12 @@ def arm(app: App, reminder: Reminder) -> None:
         app.scheduler.put(*firing)
 
 
-def disarm(app: App, before: Reminder | None, after: Reminder | None) -> None:
+def _disarm(app: App, before: Reminder | None, after: Reminder | None) -> None:
     wanted = {firing.name for firing in firings_of(after)}
     for firing in firings_of(before):
         if firing.name not in wanted:
             app.scheduler.delete(firing.name)
+
+
+def _key(scope: str, reminder: str) -> Key:
+    return Shelf.REMINDER.key(scope, reminder)

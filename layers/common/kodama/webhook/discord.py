@@ -6,7 +6,7 @@ from kodama.channels.discord import payloads
 from kodama.channels.fields import Fields
 from kodama.commands import Audience, find_command, split_command
 from kodama.messages.incoming import Incoming, Kind, Place, Ticket
-from kodama.webhook.http import Malformed, Reading, Request
+from kodama.webhook.http import Malformed, Parsed, Request
 
 SECRET = "DISCORD_PUBLIC_KEY"
 
@@ -30,20 +30,20 @@ def is_signed(request: Request, public_key: str) -> bool:
     return True
 
 
-def read(interaction: Fields, now: datetime) -> Reading:
+def read(interaction: Fields, now: datetime) -> Parsed:
     kind = interaction.number("type", -1)
     if kind < 0:
         raise Malformed("type is not a number")
     if kind == _PING:
-        return Reading(acknowledgement={"type": _PONG})
+        return Parsed(acknowledgement={"type": _PONG})
     if kind == _AUTOCOMPLETE:
-        return Reading(acknowledgement={"type": _CHOICES, "data": {"choices": []}})
+        return Parsed(acknowledgement={"type": _CHOICES, "data": {"choices": []}})
     if kind not in (_COMMAND, _COMPONENT):
-        return Reading()
+        return Parsed()
     incoming = _incoming(interaction, now)
     # Who sees the answer is fixed by the deferral, before anything has been read from the table.
     hidden = {"data": {"flags": payloads.EPHEMERAL}} if incoming.ticket and incoming.ticket.ephemeral else {}
-    return Reading((incoming,), {"type": _DEFERRED, **hidden})
+    return Parsed((incoming,), {"type": _DEFERRED, **hidden})
 
 
 def _incoming(interaction: Fields, now: datetime) -> Incoming:

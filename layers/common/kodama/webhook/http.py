@@ -11,9 +11,9 @@ from kodama.channels.fields import Fields
 from kodama.messages.incoming import Incoming
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
+_MAX_DEPTH = 32
 
 Response = dict[str, Any]
-MAX_DEPTH = 32
 
 
 class Refusal(Exception):
@@ -60,15 +60,26 @@ class Request:
         )
 
 
-def _raw_body(event: Mapping[str, Any]) -> bytes:
-    text: str = event.get("body") or ""
+@dataclass(frozen=True)
+class Parsed:
+    """What a request asks for, and the answer to give once all of it is in the queue."""
+
+    incoming: tuple[Incoming, ...] = ()
+    acknowledgement: dict[str, Any] = field(default_factory=dict)
+
+
+def parse_body(body: bytes) -> Fields:
     try:
-        body = b64decode(text) if event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
+        value = json.loads(body.decode())
+    except RecursionError:
+        raise Malformed("the body is nested too deeply") from None
     except ValueError:
-        raise Unsigned from None
-    if len(body) > MAX_BODY_BYTES:
-        raise TooLarge
-    return body
+        raise Malformed("the body is not JSON in UTF-8") from None
+    if not isinstance(value, dict):
+        raise Malformed("the body is not a JSON object")
+    if _deeper_than(_MAX_DEPTH, value):
+        raise Malformed("the body is nested too deeply")
+    return Fields(value)
 
 
 def json_response(body: object, status: HTTPStatus = HTTPStatus.OK) -> Response:
@@ -84,26 +95,15 @@ def png_response(image: bytes) -> Response:
     return {"statusCode": 200, "headers": headers, "body": b64encode(image).decode(), "isBase64Encoded": True}
 
 
-@dataclass(frozen=True)
-class Reading:
-    """What a request asks for, and the answer to give once all of it is in the queue."""
-
-    incoming: tuple[Incoming, ...] = ()
-    acknowledgement: dict[str, Any] = field(default_factory=dict)
-
-
-def parse(body: bytes) -> Fields:
+def _raw_body(event: Mapping[str, Any]) -> bytes:
+    text: str = event.get("body") or ""
     try:
-        value = json.loads(body.decode())
-    except RecursionError:
-        raise Malformed("the body is nested too deeply") from None
+        body = b64decode(text) if event.get("isBase64Encoded") else text.encode(errors="surrogatepass")
     except ValueError:
-        raise Malformed("the body is not JSON in UTF-8") from None
-    if not isinstance(value, dict):
-        raise Malformed("the body is not a JSON object")
-    if _deeper_than(MAX_DEPTH, value):
-        raise Malformed("the body is nested too deeply")
-    return Fields(value)
+        raise Unsigned from None
+    if len(body) > MAX_BODY_BYTES:
+        raise TooLarge
+    return body
 
 
 def _deeper_than(limit: int, value: dict[str, Any]) -> bool:

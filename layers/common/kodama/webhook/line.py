@@ -9,7 +9,7 @@ from kodama.channels.fields import Fields
 from kodama.commands import find_command
 from kodama.ids import digest
 from kodama.messages.incoming import Attachment, Incoming, Kind, Place, Ticket
-from kodama.webhook.http import Malformed, Reading, Request
+from kodama.webhook.http import Malformed, Parsed, Request
 
 SECRET = "LINE_CHANNEL_SECRET"
 
@@ -34,12 +34,12 @@ def is_signed(request: Request, secret: str) -> bool:
     return hmac.compare_digest(expected, request.headers.get("x-line-signature", "").encode(errors="replace"))
 
 
-def read(body: Fields, now: datetime) -> Reading:
+def read(body: Fields, now: datetime) -> Parsed:
     events = body.raw("events")
     if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
         raise Malformed("events is not a list of objects")
     found = (_incoming(event, body.text("destination"), now) for event in body.each("events"))
-    return Reading(tuple(incoming for incoming in found if incoming))
+    return Parsed(tuple(incoming for incoming in found if incoming))
 
 
 def _incoming(event: Fields, bot_id: str, now: datetime) -> Incoming | None:

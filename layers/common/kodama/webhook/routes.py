@@ -18,14 +18,14 @@ from kodama.host import Host, current_host, supplied_host
 from kodama.messages.incoming import Incoming
 from kodama.webhook import discord, line
 from kodama.webhook.http import (
-    Reading,
+    Parsed,
     Refusal,
     Request,
     Response,
     TooLarge,
     Unsigned,
     json_response,
-    parse,
+    parse_body,
     png_response,
 )
 
@@ -35,7 +35,7 @@ class Platform(Protocol):
 
     def is_signed(self, request: Request, secret: str, /) -> bool: ...
 
-    def read(self, body: Fields, now: datetime, /) -> Reading: ...
+    def read(self, body: Fields, now: datetime, /) -> Parsed: ...
 
 
 _PLATFORMS: dict[str, Platform] = {"line": line, "discord": discord}
@@ -67,11 +67,11 @@ def _route(request: Request) -> Response:
 
 def _receive(host: Host, platform: Platform, request: Request) -> Response:
     _verify(host, platform, request)
-    reading = platform.read(parse(request.body), host.clock.now())
-    if any(len(incoming.to_json()) > _MAX_QUEUED_BYTES for incoming in reading.incoming):
+    parsed = platform.read(parse_body(request.body), host.clock.now())
+    if any(len(incoming.to_json()) > _MAX_QUEUED_BYTES for incoming in parsed.incoming):
         raise TooLarge
-    _enqueue(host, reading.incoming)
-    return json_response(reading.acknowledgement)
+    _enqueue(host, parsed.incoming)
+    return json_response(parsed.acknowledgement)
 
 
 def _verify(host: Host, platform: Platform, request: Request) -> None:

@@ -46,6 +46,27 @@ def country_of(zone: str) -> str:
 
 
 @cache
+def is_southern(zone: str) -> bool:
+    return any(row[2] == zone and row[1].startswith("-") for row in _rows("zone.tab"))
+
+
+def is_holiday(day: date, zone: ZoneInfo) -> bool:
+    return day in holidays_in(day.year, zone)
+
+
+@cache
+def holidays_in(year: int, zone: ZoneInfo) -> frozenset[date]:
+    """Empty where the country or its holidays are unknown."""
+    # Imported late: it is slow to load, and few reminders need it.
+    import holidays
+
+    try:
+        return frozenset(holidays.country_holidays(country, years=year) if (country := country_of(zone.key)) else ())
+    except NotImplementedError:
+        return frozenset()
+
+
+@cache
 def _names() -> dict[str, str]:
     zones = _countries()
     only_zone = {code: zone for zone, code in zones.items() if list(zones.values()).count(code) == 1}
@@ -71,24 +92,3 @@ def _links() -> dict[str, str]:
 def _rows(name: str, separator: str = "\t") -> list[list[str]]:
     lines = files("tzdata").joinpath("zoneinfo", name).read_text("utf-8").splitlines()
     return [line.split(separator) for line in lines if line and not line.startswith("#")]
-
-
-@cache
-def is_southern(zone: str) -> bool:
-    return any(row[2] == zone and row[1].startswith("-") for row in _rows("zone.tab"))
-
-
-def is_holiday(day: date, zone: ZoneInfo) -> bool:
-    return day in holidays_in(day.year, zone)
-
-
-@cache
-def holidays_in(year: int, zone: ZoneInfo) -> frozenset[date]:
-    """Empty where the country or its holidays are unknown."""
-    # Imported late: it is slow to load, and few reminders need it.
-    import holidays
-
-    try:
-        return frozenset(holidays.country_holidays(country, years=year) if (country := country_of(zone.key)) else ())
-    except NotImplementedError:
-        return frozenset()

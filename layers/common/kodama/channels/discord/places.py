@@ -1,4 +1,4 @@
-"""What Discord says about the places where we talk, remembered briefly, and what we may do there."""
+"""Discord's channels, roles and webhooks, cached briefly, and the bot's permissions in each channel."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -59,14 +59,14 @@ class Places:
     def lacks(self, place: Place, needed: int) -> bool:
         """Whether the bot is known to lack one of these permissions in a server's channel."""
         channel = self.channel(place.id)
-        if is_thread(channel):
+        if _is_thread(channel):
             channel = self.channel(channel.text("parent_id"))
             if needed & SEND_MESSAGES:
                 needed = needed & ~SEND_MESSAGES | SEND_MESSAGES_IN_THREADS
         if not (server := channel.text("guild_id")) or not (roles := self.roles(server)):
             return False
         held = Fields(self._get("guilds", server, "members", self.own_id())).texts("roles")
-        return permissions_in(channel, roles, self.own_id(), held) & needed != needed
+        return _permissions_in(channel, roles, self.own_id(), held) & needed != needed
 
     def webhook(self, place: Place) -> Webhook | None:
         """Our webhook in a server's channel, made on first use; None where we may not have one."""
@@ -91,7 +91,7 @@ class Places:
         try:
             # A thread speaks through its parent's webhook.
             channel = self.channel(place.id)
-            home, thread = (channel.text("parent_id"), place.id) if is_thread(channel) else (place.id, "")
+            home, thread = (channel.text("parent_id"), place.id) if _is_thread(channel) else (place.id, "")
             path = ("channels", home, "webhooks")
             listed = objects(self._api().call("GET", *path))
             ours = [hook for hook in listed if hook.text("application_id") == self.own_id() and hook.text("token")]
@@ -103,11 +103,22 @@ class Places:
         return Webhook(hook.text("id"), hook.text("token"), thread) if hook.text("token") else None
 
 
-def is_thread(channel: Fields) -> bool:
+def is_open(channel: Fields, roles: list[Fields]) -> bool:
+    """Threads can be private and age-restricted channels are hidden from some, so neither counts."""
+    return (
+        channel.number("type", -1) in _TEXT_CHANNELS
+        and not channel.raw("nsfw")
+        and isinstance(channel.raw("permission_overwrites"), list)
+        and _permissions_in(channel, roles) & READ == READ
+        and not _union(channel.each("permission_overwrites"), "deny") & READ
+    )
+
+
+def _is_thread(channel: Fields) -> bool:
     return channel.number("type") in _THREADS
 
 
-def permissions_in(channel: Fields, roles: list[Fields], member_id: str = "", held: Collection[str] = ()) -> int:
+def _permissions_in(channel: Fields, roles: list[Fields], member_id: str = "", held: Collection[str] = ()) -> int:
     """Those of a member who holds these roles; by default, of one who holds none."""
     # The @everyone role has the server's id.
     everyone = channel.text("guild_id")
@@ -118,17 +129,6 @@ def permissions_in(channel: Fields, roles: list[Fields], member_id: str = "", he
         overwrites = [overwrite for overwrite in channel.each("permission_overwrites") if overwrite.text("id") in ids]
         granted = granted & ~_union(overwrites, "deny") | _union(overwrites, "allow")
     return granted
-
-
-def is_open(channel: Fields, roles: list[Fields]) -> bool:
-    """Threads can be private and age-restricted channels are hidden from some, so neither counts."""
-    return (
-        channel.number("type", -1) in _TEXT_CHANNELS
-        and not channel.raw("nsfw")
-        and isinstance(channel.raw("permission_overwrites"), list)
-        and permissions_in(channel, roles) & READ == READ
-        and not _union(channel.each("permission_overwrites"), "deny") & READ
-    )
 
 
 def _union(entries: list[Fields], name: str) -> int:

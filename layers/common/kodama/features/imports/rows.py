@@ -1,4 +1,4 @@
-"""What every reader makes of a file."""
+"""The rows that every reader returns, and how a file's column names and values map to a row."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kodama.features.imports.dates import Clock, When, at, read_clock, read_when
 from kodama.texts import Problem
 
-_NAMES = {
+_COLUMN_NAMES = {
     "date": "date datetime dateandtime timestamp created createdat creationdate entrydate sentat when "
     "日付 日にち 年月日 日時 日付時刻 作成日 作成日時 記録日 記録日時 投稿日 投稿日時 送信日時 タイムスタンプ",
     "time": "time 時刻 時間",
@@ -21,7 +21,7 @@ _NAMES = {
     "speaker": "speaker name author sender from user username who 話者 発言者 名前 氏名 送信者 投稿者 差出人 ユーザー",
     "id": "id no 番号",
 }
-_FIELD_OF = {name: field for field, names in _NAMES.items() for name in names.split()}
+_FIELD_OF = {name: field for field, names in _COLUMN_NAMES.items() for name in names.split()}
 Layout = Mapping[str, Sequence[int]]
 """Where each field stands among a row's values."""
 

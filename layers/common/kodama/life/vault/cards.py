@@ -1,4 +1,4 @@
-"""A card says enough about a note for a prompt, so a reply reads one file however large the vault is."""
+"""Cards, which summarise notes so that a reply reads one file; searching them; and the interests that they show."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,13 +17,13 @@ from kodama.records import Derived
 
 _MEMORY_CHARS = 600
 _GIST_CHARS = 320
-_WORDS = 60
-_LINKS = 20
+_MOST_WORDS = 60
+_MOST_LINKS = 20
 _ENOUGH_IN_THE_BODY = 2
-_NOTES = 3
-_SPAN = timedelta(days=7)
-_REMEMBERED_NOTES = 200
-_MOST = 6
+_NOTES_FOR_AN_INTEREST = 3
+_INTEREST_SPAN = timedelta(days=7)
+_NOTES_SCANNED = 200
+_MOST_INTERESTS = 6
 
 
 class Card(Derived):
@@ -56,9 +56,14 @@ class Card(Derived):
         return frozenset(map(folded, (self.title, stem(self.path), self.path.removesuffix(".md"))))
 
 
+class Interest(Derived):
+    word: str
+    notes: int
+
+
 def card_of(scope: str, character: str, path: str, etag: str, modified: datetime, note: Note) -> Card:
     title = clipped(note.text("title") or stem(path), 80)
-    links = note.links[:_LINKS]
+    links = note.links[:_MOST_LINKS]
     return Card(
         scope=scope,
         character=character,
@@ -71,7 +76,7 @@ def card_of(scope: str, character: str, path: str, etag: str, modified: datetime
         gist=clipped(note.prose, _MEMORY_CHARS if path.startswith("memory/") else _GIST_CHARS),
         links=links,
         heading_words=" ".join(words.in_order("\n".join((title, *links)))),
-        body_words=" ".join(words.in_order(note.prose[:4000])[:_WORDS]),
+        body_words=" ".join(words.in_order(note.prose[:4000])[:_MOST_WORDS]),
         by_owner=not note.text("id"),
         sources=note.texts("memories"),
         journal=bool(note.settings.get("journal")),
@@ -120,23 +125,20 @@ def open_links(cards: Sequence[Card]) -> list[tuple[str, Card]]:
     return found
 
 
-class Interest(Derived):
-    word: str
-    notes: int
-
-
 def interests_of(cards: Sequence[Card]) -> list[Interest]:
     groups: dict[str, tuple[str, list[Card]]] = {}
-    for card in newest_first(card for card in cards if not card.is_memory)[:_REMEMBERED_NOTES]:
+    for card in newest_first(card for card in cards if not card.is_memory)[:_NOTES_SCANNED]:
         for key, word in {folded(word): word for word in (card.title, *card.links)}.items():
             groups.setdefault(key, (word, []))[1].append(card)
     lasting = [
         # One note is enough to cite: the word would be known from it alone, and stands only while others have it.
         Interest(word=word, notes=len(notes), sources=notes[0].sources, journal=joined(notes).journal)
         for word, notes in groups.values()
-        if len(notes) >= _NOTES and notes[0].updated - notes[-1].created >= _SPAN and is_short_phrase(word)
+        if len(notes) >= _NOTES_FOR_AN_INTEREST
+        and notes[0].updated - notes[-1].created >= _INTEREST_SPAN
+        and is_short_phrase(word)
     ]
-    return sorted(lasting, key=lambda interest: -interest.notes)[:_MOST]
+    return sorted(lasting, key=lambda interest: -interest.notes)[:_MOST_INTERESTS]
 
 
 def as_facet(interests: Sequence[Interest]) -> bytes:
