@@ -45,7 +45,7 @@ class DeployedTarget:
         parameter = self._variables("webhook")["KODAMA_SECRETS"]
         self.webhook_secrets = Secrets(self._client("ssm"), parameter, self.app.host.clock)
 
-    def drain(self, *, jobs: bool = True) -> None:
+    def drain(self) -> None:
         pass
 
     def working(self) -> AbstractContextManager[None]:

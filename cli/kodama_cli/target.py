@@ -23,7 +23,7 @@ class Target(Protocol):
     @property
     def local(self) -> "LocalStack | None": ...
 
-    def drain(self, *, jobs: bool = True) -> None:
+    def drain(self) -> None:
         """Return once the queue is empty. A deployed stack drains itself, so there it returns at once."""
 
     def working(self) -> AbstractContextManager[None]:
@@ -41,8 +41,8 @@ class LocalTarget:
         self.outputs: Mapping[str, str] = stack.template.outputs
         self.webhook_secrets = stack.webhook_secrets
 
-    def drain(self, *, jobs: bool = True) -> None:
-        self.local.drain(jobs=jobs)
+    def drain(self) -> None:
+        self.local.drain()
 
     def working(self) -> AbstractContextManager[None]:
         return self.local.working()

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.aws.keys import Shelf
-from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
-from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.channel import Abilities, Channel, Delivery
+from kodama.messages.incoming import Incoming, Place
 from kodama.messages.outgoing import Bubble, Outgoing
 from kodama.records import Record
 
@@ -26,7 +26,7 @@ class Letter(Record):
     """An unasked letter leaves this empty trace, so that a retry of its task can't bring it back."""
 
 
-class TerminalChannel:
+class TerminalChannel(Channel):
     abilities = Abilities(markdown=True, has_history=False)
 
     def __init__(self, app: App) -> None:
@@ -42,32 +42,11 @@ class TerminalChannel:
         if not incoming.task:
             self.send(incoming, Outgoing())
 
-    def show_typing(self, incoming: Incoming) -> None:
-        pass
-
     def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
         so_far = Outgoing(bubbles=tuple(said))
         draft = Letter(event=incoming.id, time=self._app.now(), outgoing=so_far, final=False, typing=next_speaker)
         with suppress(TableDown):
             self._app.table.put(Shelf.OUTBOX.key(incoming.place.scope, incoming.id, "draft"), draft)
-
-    def name_of(self, incoming: Incoming) -> str:
-        return incoming.name
-
-    def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
-        raise Blocked(Obstacle.UNSUPPORTED)
-
-    def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
-        raise Blocked(Obstacle.UNSUPPORTED)
-
-    def quota(self, place: Place) -> Quota | None:
-        return None
-
-    def obstacle(self, place: Place) -> Obstacle | None:
-        return None
-
-    def is_open(self, place: Place) -> bool:
-        return False
 
 
 def collect(app: App, place: Place, wanted: Callable[[Letter], bool] = bool) -> list[Letter]:

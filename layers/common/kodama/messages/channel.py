@@ -1,10 +1,10 @@
 """What a platform can do for a conversation."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Protocol
 
 from kodama.messages.incoming import Attachment, Incoming, Place
 from kodama.messages.outgoing import Bubble, Outgoing
@@ -12,6 +12,10 @@ from kodama.messages.outgoing import Bubble, Outgoing
 
 class ChannelDown(Exception):
     """The platform failed in a way that may pass. Sending the same thing again is safe."""
+
+
+class Unanswered(ChannelDown):
+    """No clear answer came, so the request may or may not have taken effect."""
 
 
 class Obstacle(StrEnum):
@@ -71,9 +75,12 @@ class Posted:
     attachments: tuple[Attachment, ...] = ()
 
 
-class Channel(Protocol):
+class Channel:
+    """A channel overrides `send`, and whatever else its platform can do."""
+
     abilities: Abilities
 
+    @abstractmethod
     def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
         """Answer with the ticket while it is good, and otherwise unasked, keyed on the event. Raises ChannelDown.
 
@@ -91,18 +98,24 @@ class Channel(Protocol):
 
     def name_of(self, incoming: Incoming) -> str:
         """The sender's display name, or an empty string. Never raises."""
+        return incoming.name
 
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         """The content and its media type. Raises Blocked or ChannelDown."""
+        raise Blocked(Obstacle.UNSUPPORTED)
 
     def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
         """Oldest first: the latest messages, or the next ones after an id. Raises Blocked or ChannelDown."""
+        raise Blocked(Obstacle.UNSUPPORTED)
 
     def quota(self, place: Place) -> Quota | None:
         """This month's allowance of unasked messages, or None if there is no limit. Raises ChannelDown."""
+        return None
 
     def obstacle(self, place: Place) -> Obstacle | None:
         """What would stop an unasked message here, as far as can be told without one. Never raises."""
+        return None
 
     def is_open(self, place: Place) -> bool:
         """Whether every member of the place's server is known to be able to read it. Never raises."""
+        return False

@@ -1,7 +1,6 @@
 """What the editor edits: a persona's file, a prompt template, or a person's mission."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from kodama.actions import Caller, context_for, invoke
 from kodama.app import App
@@ -19,40 +18,17 @@ from kodama.texts import Problem
 MISSION = "mission.yaml"
 
 
-class Document(Protocol):
-    @property
-    def key(self) -> str:
-        """Its path in the bucket."""
-
-    def read(self, version: str = "") -> str:
-        """Empty if it has never been saved."""
-
-    def check(self, text: str) -> None: ...
-
-    def save(self, text: str) -> None: ...
-
-    def versions(self) -> list[Version]: ...
-
-    def go_back(self, version: str) -> None: ...
-
-
-def open_document(app: App, person: Person, path: str) -> Document:
-    if path == MISSION:
-        return MissionFile(app, person)
-    if not path.endswith(".md"):
-        raise Problem("personas.no_file", file=path)
-    return MarkdownFile(app, path)
-
-
 @dataclass(frozen=True)
 class MarkdownFile:
     app: App
     key: str
+    """Its path in the bucket."""
 
     def read(self, version: str = "") -> str:
+        """Empty if it has never been saved."""
         if not version and not any(each.current for each in self.versions()):
             return ""
-        return _shown(edits.read_file(self.app, self.key, version))
+        return _decoded(edits.read_file(self.app, self.key, version))
 
     def check(self, text: str) -> None:
         edits.check_file(self.key, text)
@@ -81,13 +57,13 @@ class MissionFile:
             copy = self._copies().get(version)
             if not (stored := copy and self.app.bucket.get(copy.path)):
                 raise Problem("personas.no_version", file=MISSION)
-            return _shown(stored.body)
+            return _decoded(stored.body)
         try:
             mission = invoke(actions.get, context_for(self.app, self.person, Caller.PAGE))
         except Problem:
             # Someone broke it in the bucket, and the editor is the place to mend it.
             stored = self.app.bucket.get(self.key)
-            return _shown(stored.body) if stored else ""
+            return _decoded(stored.body) if stored else ""
         return "" if mission == Mission() else mission.to_yaml()
 
     def check(self, text: str) -> None:
@@ -109,5 +85,16 @@ class MissionFile:
         return {copy.path.rpartition("/")[2]: copy for folder in folders for copy in self.app.bucket.listing(folder)}
 
 
-def _shown(data: bytes) -> str:
+Document = MarkdownFile | MissionFile
+
+
+def open_document(app: App, person: Person, path: str) -> Document:
+    if path == MISSION:
+        return MissionFile(app, person)
+    if not path.endswith(".md"):
+        raise Problem("personas.no_file", file=path)
+    return MarkdownFile(app, path)
+
+
+def _decoded(data: bytes) -> str:
     return decode(data, TYPED | {"cp932": ""}, errors="replace").replace("\r\n", "\n")

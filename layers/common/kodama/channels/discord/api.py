@@ -10,7 +10,7 @@ import httpx2
 
 from kodama.channels.fields import Fields, objects
 from kodama.clock import Clock
-from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle, Unanswered
 from kodama.settings import Settings
 
 _API_URL = "https://discord.com"
@@ -48,10 +48,6 @@ class DiscordRefusal(Blocked):
         if self.code == _TOO_MANY_FOLLOW_UPS:
             return Obstacle.TOO_LARGE
         return {401: Obstacle.NOT_CONFIGURED, 403: Obstacle.NO_PERMISSION}.get(self.status, Obstacle.REJECTED)
-
-
-class Unanswered(ChannelDown):
-    """No clear answer came, so the request may or may not have taken effect."""
 
 
 class DiscordApi:

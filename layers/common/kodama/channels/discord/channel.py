@@ -1,6 +1,5 @@
 """Discord as a `Channel`."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.app import App
@@ -13,12 +12,12 @@ from kodama.channels.discord.places import Places
 from kodama.channels.discord.sender import Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
-from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
+from kodama.messages.channel import Abilities, Blocked, Channel, Delivery, Obstacle, Posted
 from kodama.messages.incoming import Attachment, Incoming, Place
-from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.messages.outgoing import Outgoing
 
 
-class DiscordChannel:
+class DiscordChannel(Channel):
     abilities = Abilities(markdown=True, has_history=True)
 
     def __init__(self, app: App) -> None:
@@ -45,12 +44,6 @@ class DiscordChannel:
         if not incoming.ticket:
             self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
 
-    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
-        pass
-
-    def name_of(self, incoming: Incoming) -> str:
-        return incoming.name
-
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         if attachment.size > max_bytes:
             raise Blocked(Obstacle.TOO_LARGE)
@@ -58,9 +51,6 @@ class DiscordChannel:
 
     def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
         return read_history(self._api(), self._places, place, limit=limit, after=after)
-
-    def quota(self, place: Place) -> Quota | None:
-        return None
 
     @quietly(None)
     def obstacle(self, place: Place) -> Obstacle | None:

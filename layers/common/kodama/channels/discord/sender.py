@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from kodama.channels.discord import payloads
-from kodama.channels.discord.api import DiscordApi, DiscordRefusal, Unanswered
+from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import MAX_NAME, Part, message_body, quote_of, under_quote
 from kodama.channels.discord.places import Places, Webhook
@@ -21,7 +21,7 @@ from kodama.channels.recent import Recent
 from kodama.channels.splitting import clip
 from kodama.clock import Clock
 from kodama.ids import digest
-from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle
+from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Unanswered
 from kodama.messages.incoming import Incoming, Place
 
 _LOOK_BACK = 20

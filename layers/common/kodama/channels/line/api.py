@@ -11,7 +11,7 @@ from urllib3.exceptions import HTTPError
 
 from kodama.channels.fields import Fields
 from kodama.clock import Clock
-from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle, Unanswered
 from kodama.settings import Settings
 
 T = TypeVar("T")
@@ -46,10 +46,6 @@ class LineRefusal(Blocked):
             410: Obstacle.UNREACHABLE,
             429: Obstacle.QUOTA_SPENT,
         }.get(self.status, Obstacle.REJECTED)
-
-
-class Unanswered(ChannelDown):
-    """No answer came, so the request may or may not have taken effect."""
 
 
 def load_sdk() -> Any:

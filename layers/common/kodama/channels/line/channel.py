@@ -1,6 +1,6 @@
 """LINE as a `Channel`: the free reply token first, and a push only when that is no good."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from uuid import NAMESPACE_OID, uuid5
@@ -11,15 +11,15 @@ from kodama.channels.line.layout import Layout, lay_out
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.ids import digest
-from kodama.messages.channel import Abilities, Blocked, ChannelDown, Delivery, Obstacle, Posted, Quota
+from kodama.messages.channel import Abilities, Blocked, Channel, ChannelDown, Delivery, Obstacle, Quota
 from kodama.messages.incoming import Attachment, Incoming, Place
-from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.messages.outgoing import Outgoing
 
-# The longest that LINE allows. It ends by itself at our next message.
+# The longest that LINE allows. The animation cannot be stopped, but it ends at our next message.
 _LOADING_SECONDS = 60
 
 
-class LineChannel:
+class LineChannel(Channel):
     abilities = Abilities(markdown=False, has_history=False)
 
     def __init__(self, app: App) -> None:
@@ -40,18 +40,12 @@ class LineChannel:
         except Blocked as blocked:
             return Delivery(undelivered=outgoing.bubbles, obstacle=blocked.obstacle)
 
-    def dismiss(self, incoming: Incoming) -> None:
-        """LINE has no way to stop the loading animation, which runs out by itself."""
-
     @quietly(None)
     def show_typing(self, incoming: Incoming) -> None:
         # Groups have no animation, but the SDK is still loaded here, while the model works.
         api = self._api()
         if incoming.place.private:
             api.show_loading(incoming.place.id, _LOADING_SECONDS)
-
-    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
-        pass
 
     @quietly("")
     def name_of(self, incoming: Incoming) -> str:
@@ -66,9 +60,6 @@ class LineChannel:
         if attachment.size > max_bytes:
             raise Blocked(Obstacle.TOO_LARGE)
         return self._api().content(attachment.ref, max_bytes=max_bytes)
-
-    def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
-        raise Blocked(Obstacle.UNSUPPORTED)
 
     def quota(self, place: Place) -> Quota | None:
         try:
@@ -86,9 +77,6 @@ class LineChannel:
         except ChannelDown:
             return None
         return Obstacle.QUOTA_SPENT if quota and quota.used + quota.cost > quota.limit else None
-
-    def is_open(self, place: Place) -> bool:
-        return False
 
     def _api(self) -> LineApi:
         return LineApi.of(self._app.settings, self._app.host.clock)
