@@ -11,8 +11,9 @@ from pydantic import BaseModel
 
 from kodama.aws.keys import STACK
 from kodama.llm import client, health, transport, usage
+from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, OverBudget, Refused, Unusable
-from kodama.llm.meter import Allowance, Meter
+from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama_cli.standins.model import Scripted, delayed, error, filtered, out_of_credit, rate_limited, refusal
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from kodama.personas import layout, transfer
-from kodama.personas.cards.install import import_card
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.mistakes import check_id, doubts_about, mistakes_in
+from kodama.personas.transfer import import_card
 from kodama.texts import LANGUAGES, Language, Problem, say
 from kodama_cli.folders import personas as folders
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain

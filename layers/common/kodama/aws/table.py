@@ -45,7 +45,7 @@ class Table:
     def get_many(self, keys: Iterable[Key], kind: type[R]) -> dict[Key, R]:
         """With `Record` as the kind, it only says which exist, and so includes those of a newer format."""
         found: dict[Key, R] = {}
-        for batch in _batches(dict.fromkeys(keys), 100):
+        for batch in batches(dict.fromkeys(keys), 100):
             request = {self._name: {"Keys": [_address(key) for key in batch], "ConsistentRead": True}}
             for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
                 items = filter(self._is_live, answer["Responses"].get(self._name, ()))
@@ -212,7 +212,7 @@ class Table:
         }
 
     def _write(self, requests: Iterable[Item]) -> None:
-        for batch in _batches(requests, 25):
+        for batch in batches(requests, 25):
             self._until_done("batch_write_item", {self._name: batch}, "UnprocessedItems")
 
     def _until_done(self, operation: str, request: Item, rest: str) -> list[Item]:
@@ -255,6 +255,12 @@ def readable(items: Iterable[Item], kind: type[R]) -> Iterator[tuple[Key, R]]:
             yield key_of(item), _record(item, kind)
 
 
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
 def _record(item: Item, kind: type[R]) -> R:
     check_format(format_of(item))  # First, since a newer item may have other attributes.
     return kind.model_validate_json(upgrade(_shelf_of(item), item["data"]["S"], format_of(item)))
@@ -280,9 +286,3 @@ def _address(key: Key) -> Item:
 
 def _number(value: float) -> Item:
     return {"N": str(int(value))}
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch

@@ -18,7 +18,8 @@ from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import read_summaries
 from kodama.conversation.talk import PAST_SELF
 from kodama.ids import person_id
-from kodama.llm.meter import Allowance, Meter
+from kodama.llm.budget import Allowance
+from kodama.llm.meter import Meter
 from kodama.memory import index_loader, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
@@ -26,6 +27,7 @@ from kodama.memory.forgettings import forgettings
 from kodama.memory.mission import Mission, Voice
 from kodama.memory.missions import read_mission
 from kodama.memory.query import Query
+from kodama.memory.view import Indexes
 from kodama.messages.channel import Blocked, ChannelDown, Posted
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
@@ -44,7 +46,7 @@ class Stage:
     scenes: list[Scene]
     allowance: Allowance = field(default_factory=Allowance.unchecked)
     realm: str = ""
-    indexes: recall.Indexes = field(default_factory=dict)
+    indexes: Indexes = field(default_factory=dict)
     forgettings: dict[str, int] = field(default_factory=dict)
 
 
@@ -141,7 +143,7 @@ def with_mission(scene: Scene, mission: Mission) -> Scene:
     return replace(scene, mission=mission, voice=Voice() if scene.gentle else mission.voice_for(category))
 
 
-def _indexes(ctx: ChatContext) -> recall.Indexes:
+def _indexes(ctx: ChatContext) -> Indexes:
     held = ctx.index.result() if ctx.index else None
     if held is None:
         return recall.catch_up(ctx.app, ctx.scopes)

@@ -5,14 +5,14 @@ from concurrent.futures import wait
 from datetime import UTC, datetime
 
 from kodama.app import App
-from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.table import Table
+from kodama.aws.keys import Roster, Shelf
+from kodama.aws.table import Table, batches
 from kodama.clock import SystemClock
 from kodama.ids import server_id
 from kodama.inventory.rows import Row
 from kodama.people.model import Room
 
-_A_SHARE = 1000
+_BATCH = 1000
 
 
 class _BeforeAnythingExpired(SystemClock):
@@ -35,11 +35,10 @@ def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Ite
 
 def delete_rows(app: App, rows: Iterable[Row]) -> None:
     """Side by side, since years of a journal would not go within one invocation at 25 items a request."""
-    keys: list[Key] = [row.key for row in rows]
-    shares = [app.start(app.table.delete_many, keys[at : at + _A_SHARE]) for at in range(0, len(keys), _A_SHARE)]
-    wait(shares)
-    for share in shares:
-        share.result()
+    deletions = [app.start(app.table.delete_many, keys) for keys in batches([row.key for row in rows], _BATCH)]
+    wait(deletions)
+    for deletion in deletions:
+        deletion.result()
 
 
 def realms_in(app: App, rooms: Iterable[str]) -> list[str]:

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-__all__ = ["Allowance", "Meter"]
 R = TypeVar("R", bound=BaseModel)
 
 # OpenAI takes 8,192 tokens a text and 300,000 a request, and a rare kanji can be three tokens.

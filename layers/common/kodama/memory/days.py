@@ -9,8 +9,8 @@ from dateutil.relativedelta import relativedelta
 
 from kodama.memory.periods import read_dates
 from kodama.texts import Problem
+from kodama.when.dates import MONTH_NAMES
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _DATES = (
@@ -59,7 +59,7 @@ def _find(text: str, today: date) -> tuple[date, int]:
         if match := re.match(pattern, text):
             parts = match.groupdict()
             year = int(parts["year"])
-            month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"] or 12)
+            month = MONTH_NAMES.index(parts["name"]) + 1 if "name" in parts else int(parts["month"] or 12)
             if date(year, month if parts.get("name") or parts["month"] else 1, int(parts["day"] or 1)) > today:
                 raise Problem("past.not_yet")
             return min(today, date(year, month, int(parts["day"] or monthrange(year, month)[1]))), match.end()

@@ -59,7 +59,6 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
 
 def parse_file(data: bytes, file: str) -> Mission:
     try:
-        # A mission can be a few symbols long, which the detector would take for garbled text.
         # A mission can be a few symbols, so Shift_JIS needs no kana here.
         return parse_mission(decode(data, TYPED | {"cp932": ""}), file)
     except UnicodeDecodeError:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from kodama.when.dates import ERAS, MONTH_NAMES, MONTH_PATTERN
+
 
 class Period(NamedTuple):
     start: date
@@ -26,7 +28,6 @@ InYear = Callable[[int], Period]
 # A month or season with no year may mean any year of a long diary.
 _YEARS_BACK = 30
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _ONE_TO_TEN = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {word: number for number, word in enumerate(_ONE_TO_TEN, 1)}
 _COUNTS |= {"a": 1, "a couple of": 2, "a few": 3, "few": 3, "数": 3}
@@ -38,7 +39,6 @@ _SPANS = {
     "year": relativedelta(years=1),
 }
 _WEEKDAYS = (("mon", "月"), ("tue", "火"), ("wed", "水"), ("thu", "木"), ("fri", "金"), ("sat", "土"), ("sun", "日"))
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
 _THIRDS = {"early": 0, "上旬": 0, "初め": 0, "mid": 1, "中旬": 1, "半ば": 1, "late": 2, "下旬": 2, "末": 2}
 
 _YEARS_AGO = {"一昨年|おととし|the year before last": 2, "去年|昨年|last year": 1, "今年|this year": 0}
@@ -72,10 +72,7 @@ _HOLIDAYS = {
 
 _COUNT = rf"(\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r" ?[かヶケカヵ]?(day|week|month|year|日|週|月|年)[s間]?"
-_MONTH = (
-    r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|(?:nov|dec)(?:ember)?)"
-)
+_MONTH = f"({MONTH_PATTERN})"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
 _KANJI_NUMBER = re.compile(
     r"(?<![一二三四五六七八九十百千])([二三]?十)?([一二三四五六七八九])?(?=[月日年週]|[かヶカ]月)"
@@ -143,7 +140,7 @@ class _Reader:
             yield from (self._today.year - ago for _ in self._take(pattern))
         yield from (self._today.year - _count(match[1]) for match in self._take(rf"{_COUNT}(?: years? ago|年前)"))
         for match in self._take(r"(令和|平成|昭和)(\d\d?|元)年"):
-            yield _ERAS[match[1]] + int(match[2].replace("元", "1"))
+            yield ERAS[match[1]] + int(match[2].replace("元", "1"))
         yield from (int(match[1]) for match in self._take(r"((?:19|20)\d\d)(?![円人個回件])年?"))
 
     def _parts_of_a_year(self, *, has_year: bool) -> Iterator[tuple[InYear, str]]:
@@ -156,11 +153,11 @@ class _Reader:
         for match in self._take(r"(\d\d?)月の?(?:(\d\d?)日|(上旬|初め|中旬|半ば|下旬|末))?"):
             yield _in_month(int(match[1]), match[2], match[3]), ""
         for match in self._take(rf"{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}"):
-            yield _in_month(_MONTHS.index((match[2] or match[3])[:3]) + 1, match[1] or match[4]), ""
+            yield _in_month(MONTH_NAMES.index((match[2] or match[3])[:3]) + 1, match[1] or match[4]), ""
         # "May", "march" and "fall" are also verbs, and April is also a name.
         lead = r"(?:(last|this|early|mid|late|in|of|during|since|around|before|after|and|to)[ -](?:the )?)"
         for match in self._take(rf"{lead}{'?' * has_year}{_MONTH}"):
-            yield _in_month(_MONTHS.index(match[2][:3]) + 1, third=match[1]), match[1] or ""
+            yield _in_month(MONTH_NAMES.index(match[2][:3]) + 1, third=match[1]), match[1] or ""
         yield from self._seasons_and_holidays(has_year=has_year)
 
     def _seasons_and_holidays(self, *, has_year: bool) -> Iterator[tuple[InYear, str]]:

@@ -10,6 +10,8 @@ import numpy as np
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.llm.config import ModelConfig
+from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
 from kodama.memory import evidence, index_loader, keywords, ranking
 from kodama.memory.model import Memory
@@ -22,8 +24,6 @@ from kodama.memory.view import Indexes, View
 
 if TYPE_CHECKING:
     from kodama.llm.meter import Meter
-
-__all__ = ["Hit", "Indexes", "catch_up", "category_counts", "embed_query", "latest", "recall", "recall_hits", "repeats"]
 
 
 _EMBEDDING_SECONDS = 3.0
@@ -56,7 +56,8 @@ def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
     view, question = View(indexes, query), read_question(query)
     phrases = frozenset() if question.thread or not question.subject else keywords.phrases_of(query.text)
     wider = replace(query, limit=query.limit + keywords.EXTRA_CANDIDATES) if phrases else query
-    ranked = ranking.rank(view, wider, question, _embedding_model(app) if query.vector is not None else "")
+    model = ModelConfig.of(app.settings).embedding_model if query.vector is not None else ""
+    ranked = ranking.rank(view, wider, question, model)
     memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
     hits = [
         Hit(memory, one.score * keywords.phrase_bonus(memory.text, phrases), one.direct)
@@ -78,8 +79,6 @@ def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
 
 def embed_query(meter: "Meter", text: str) -> Vector | None:
     """None if embeddings are off, slow or over budget: keywords then do the work alone."""
-    from kodama.llm.errors import ModelError, NoModel
-
     if not text.strip():
         return None
     try:
@@ -124,9 +123,3 @@ def _fetch(app: App, indexes: Indexes, query: Query, addresses: Sequence[tuple[s
     keys = [Shelf.MEMORY.key(*address) for address in addresses]
     found = app.table.get_many(keys, Memory)
     return [memory if memory and query.admits(memory, indexes) else None for memory in map(found.get, keys)]
-
-
-def _embedding_model(app: App) -> str:
-    from kodama.llm.config import ModelConfig
-
-    return ModelConfig.of(app.settings).embedding_model

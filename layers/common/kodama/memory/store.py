@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.aws.table import batches
 from kodama.memory import changes, index_publisher, indexes_due
 from kodama.memory.cache import IndexCache
 from kodama.memory.changes import IDS_PER_ENTRY, Entry
@@ -22,11 +23,9 @@ def add(app: App, memories: Iterable[Memory]) -> list[Memory]:
     unique: dict[str, Memory] = {}
     for memory in memories:
         unique.setdefault(memory.id, memory)
-    given = list(unique.values())
-    if len({memory.scope for memory in given}) > 1:
+    if len({memory.scope for memory in unique.values()}) > 1:
         raise ValueError("one call adds to one scope")
-    batches = (given[start : start + IDS_PER_ENTRY] for start in range(0, len(given), IDS_PER_ENTRY))
-    return [memory for batch in batches for memory in _add_batch(app, batch[0].scope, batch)]
+    return [new for batch in batches(unique.values(), IDS_PER_ENTRY) for new in _add_batch(app, batch[0].scope, batch)]
 
 
 def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memory]) -> Memory | None:
@@ -53,8 +52,7 @@ def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memo
 def remove(app: App, scope: str, ids: Iterable[str]) -> None:
     """Delete memories from the table, the index and its old versions. Safe to repeat after an outage."""
     unwanted = list(dict.fromkeys(ids))
-    for start in range(0, len(unwanted), IDS_PER_ENTRY):
-        batch = unwanted[start : start + IDS_PER_ENTRY]
+    for batch in batches(unwanted, IDS_PER_ENTRY):
         head = changes.head(app, scope)
         app.table.delete_many(Shelf.MEMORY.key(scope, memory_id) for memory_id in batch)
         _announce(app, scope, head, batch, [])

@@ -17,9 +17,8 @@ def pinned(memory: Memory, pin: bool, now: datetime) -> Memory:
     if memory.pinned == pin:
         return memory
     weight = memory.weight * (_PIN if pin else 1 / _PIN)
-    return _weighed(memory, WeightChange(time=now, reason="pinned" if pin else "unpinned", weight=weight)).but(
-        pinned=pin
-    )
+    change = WeightChange(time=now, reason="pinned" if pin else "unpinned", weight=weight)
+    return _weighed(memory, change).but(pinned=pin)
 
 
 def repeated(memory: Memory, now: datetime, event: str) -> Memory:

@@ -12,7 +12,8 @@ from kodama.chat.scenes import gather
 from kodama.llm.budget import Ledger
 from kodama.llm.schema import with_shape
 from kodama.memory.cache import IndexCache
-from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.messages.incoming import Incoming, Kind
+from kodama.people.directory import newcomer
 from kodama.personas.library import PersonaLibrary
 from kodama.runtime.loading import load_context
 from kodama.texts import Language
@@ -28,17 +29,15 @@ def preview(
     app: App, account: str, message: str, *, cast: tuple[str, ...] = (), language: Language | None = None
 ) -> list[Preview]:
     """For the person's own chat: on their platform, or on the terminal for a local name."""
-    channel, _, user = account.partition(":")
-    place = Place("terminal", account, private=True) if channel == "local" else Place(channel, user, private=True)
-    incoming = Incoming("preview", Kind.MESSAGE, place, app.now(), account=account, text=message)
-    visit = load_context(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
-    person = visit.person.but(language=language or visit.language)
-    visit = replace(visit, person=person, talk=visit.talk.but(cast=cast or visit.talk.cast))
+    incoming = Incoming("preview", Kind.MESSAGE, newcomer(app, account).home, app.now(), account=account, text=message)
+    ctx = load_context(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
+    person = ctx.person.but(language=language or ctx.language)
+    ctx = replace(ctx, person=person, talk=ctx.talk.but(cast=cast or ctx.talk.cast))
     previews = []
-    for scene in gather(visit, message, message).scenes:
+    for scene in gather(ctx, message, message).scenes:
         parts = parts_of(scene, app.shared(PersonaLibrary).template)
         system = messages_of(parts)[0]
-        shape = with_shape([system], answer_type(visit, scene))[0].text.removeprefix(system.text).strip()
+        shape = with_shape([system], answer_type(ctx, scene))[0].text.removeprefix(system.text).strip()
         standing = sum(part.role == "system" and part.name not in RENEWED for part in parts)
         parts.insert(standing, Part("answer format", "system", shape))
         previews.append(Preview(scene.persona.id, parts))

@@ -15,8 +15,8 @@ from kodama.aws.failures import explain
 from kodama.features.imports.sources import MAX_BYTES
 from kodama.memory.categories import label
 from kodama.pages.markdown import linked, markdown
+from kodama.pages.requests import THEMES, name_of, viewer
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
-from kodama.pages.viewer import THEMES, name_of, viewer
 from kodama.people.directory import all_people
 from kodama.texts import Problem
 

@@ -1,12 +1,24 @@
-"""Pulls, pushes, removes and checks a whole persona on a stack."""
+"""Whole personas on a stack: pull, push, remove, check, and import from a Character Card."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
 
 from kodama.app import App
 from kodama.aws.keys import Folder
+from kodama.ids import digest
 from kodama.personas import edits, layout
+from kodama.personas.cards.converter import Converted
 from kodama.personas.mistakes import check_id, checked, mistakes_in
 from kodama.texts import Problem
+
+
+@dataclass(frozen=True)
+class Imported:
+    id: str
+    changed: bool
 
 
 def persona_ids(app: App) -> list[str]:
@@ -65,8 +77,36 @@ def mistakes_on_stack(app: App, persona_id: str = "") -> list[Problem]:
     return mistakes
 
 
+def import_card(app: App, card: Converted, *, persona_id: str = "", replace: bool = False) -> Imported:
+    """The same card again changes nothing, edits included. Another card of the same name gets the next free id."""
+    taken = persona_ids(app)
+    wanted = persona_id or id_for(card.name)
+    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    chosen = (
+        wanted if persona_id else next(each for each in candidates if each not in taken or _came_from(app, each, card))
+    )
+    if chosen in taken and not replace:
+        if not _came_from(app, chosen, card):
+            raise Problem("personas.id_taken", id=chosen)
+        return Imported(chosen, changed=False)
+    if chosen in layout.starters():
+        raise Problem("personas.id_of_starter", id=chosen)
+    return Imported(chosen, changed=bool(push(app, chosen, card.files)))
+
+
+def id_for(name: str) -> str:
+    unaccented = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
+    slug = re.sub("[^a-z0-9]+", "-", unaccented.lower())[:24].strip("-")
+    return slug if re.search("[a-z]{2}", slug) else f"card-{digest(name, length=4)}"
+
+
 def _saved(app: App, persona_id: str) -> dict[str, bytes]:
     check_id(persona_id)
     files = edits.list_files(app, Folder.PERSONAS.path(persona_id))
     reads = {file.name: app.start(edits.read_file, app, file.path) for file in files}
     return {name: read.result() for name, read in reads.items() if read.result() or not layout.is_facet(name)}
+
+
+def _came_from(app: App, persona_id: str, card: Converted) -> bool:
+    stored = app.bucket.get(Folder.PERSONAS.path(persona_id, layout.CARD))
+    return stored is not None and stored.body == card.files[layout.CARD]

@@ -1,8 +1,16 @@
-"""Dates and spans of time, in a person's words."""
+"""The names of months and eras, and dates and spans of time in a person's language."""
 
 from datetime import datetime, timedelta, tzinfo
 
 from kodama.texts import Language, say
+
+MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH_PATTERN = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+# The year before each Japanese era's first.
+ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}
 
 _SPANS = (("years", 365 * 86400), ("months", 30 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60))
 

@@ -1,12 +1,13 @@
 """Adding what was read to a person's memories, listing their imports, and undoing one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.aws.table import batches
 from kodama.features.imports.entries import Entry, entries_of, has_words, own_names
 from kodama.features.imports.rows import Options, Source
 from kodama.forgetting.sweep import forget
@@ -124,7 +125,7 @@ def _store(
     added, done, total = 0, 0, sum(map(len, chats))
     for chat in chats:
         conversation = _conversation(app, person.id, chat)
-        for batch in _batches(chat):
+        for batch in batches(chat, _BATCH):
             added += len(store.add(app, [_memory(entry, person, conversation, record.id) for entry in batch]))
             done += len(batch)
             if progress:
@@ -164,11 +165,7 @@ def _memory(entry: Entry, person: Person, conversation: str, import_id: str) -> 
 
 def _count_new(app: App, scope: str, entries: Sequence[Entry]) -> int:
     new = {entry.id for entry in entries}
-    for batch in _batches(entries):
+    for batch in batches(entries, _BATCH):
         keys = (shelf.key(scope, entry.id) for entry in batch for shelf in (Shelf.MEMORY, Shelf.FORGOTTEN))
         new -= {key.name for key in app.table.get_many(keys, Record)}
     return len(new)
-
-
-def _batches(entries: Sequence[Entry]) -> Iterator[Sequence[Entry]]:
-    return (entries[start : start + _BATCH] for start in range(0, len(entries), _BATCH))

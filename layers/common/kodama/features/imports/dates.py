@@ -8,11 +8,12 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 from typing import NamedTuple
 
+from kodama.when.dates import ERAS, MONTH_NAMES, MONTH_PATTERN
+
 ORDERS = ("dmy", "mdy", "ymd")
 _YEARS = range(1900, 2200)
 _LONGEST = 120
-_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ERAS = ERAS | {"r": ERAS["令和"], "h": ERAS["平成"], "s": ERAS["昭和"]}
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", *"月火水木金土日")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
@@ -21,10 +22,7 @@ _WEEKDAY_BEFORE = re.compile(rf"({_WEEKDAY})[\s,]*", re.IGNORECASE | re.ASCII)
 _WEEKDAY_AFTER = re.compile(
     rf"[\s,]*(?:\(({_WEEKDAY}|[月火水木金土日])(?:・?祝)?\)|({_WEEKDAY}))", re.IGNORECASE | re.ASCII
 )
-_MONTH = (
-    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+_MONTH = rf"(?P<m>{MONTH_PATTERN})\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _DATES = [
     re.compile(pattern + r"(?:(?<=日)|(?!\d))", re.IGNORECASE | re.ASCII)
@@ -125,7 +123,7 @@ def _date(found: re.Match[str], weekday: str) -> When | None:
     parts = found.groupdict()
     if "a" not in parts:
         year = parts["y"].replace("元", "1")
-        month = int(parts["m"]) if parts["m"].isdigit() else _MONTHS.index(parts["m"][:3].lower()) + 1
+        month = int(parts["m"]) if parts["m"].isdigit() else MONTH_NAMES.index(parts["m"][:3].lower()) + 1
         if era := parts.get("era"):
             year = str(_ERAS[era.lower()] + int(year))
         elif len(year) < 4 and "年" in found[0]:

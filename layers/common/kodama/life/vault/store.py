@@ -9,6 +9,7 @@ from kodama.app import App
 from kodama.aws.bucket import Listed
 from kodama.aws.errors import BucketDown, Conflict
 from kodama.aws.keys import Folder
+from kodama.aws.table import batches
 from kodama.life.model import joined
 from kodama.life.vault.cards import Card, as_facet, card_of, interests_of
 from kodama.life.vault.names import is_note_path
@@ -88,8 +89,8 @@ class Vault:
     def _cards_for(self, listing: dict[str, Listed], known: dict[str, Card]) -> list[Card]:
         cards = {path: card for path, card in known.items() if path in listing and listing[path].etag == card.etag}
         stale = [path for path in listing if path not in cards and path != INTERESTS]
-        for start in range(0, len(stale), _READS_AT_ONCE):
-            reads = {path: self.app.start(self.read, path) for path in stale[start : start + _READS_AT_ONCE]}
+        for batch in batches(stale, _READS_AT_ONCE):
+            reads = {path: self.app.start(self.read, path) for path in batch}
             for path, read in reads.items():
                 if found := read.result():
                     card = card_of(self.scope, self.character, path, found[1], listing[path].modified, found[0])

@@ -1,1 +1,1 @@
-"""One blueprint a page. A GET draws; a POST answers its form with one of `answers`."""
+"""One blueprint for each page. A GET renders the page; a POST returns an `Answer` to its form."""

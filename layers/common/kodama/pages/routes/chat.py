@@ -12,9 +12,8 @@ from kodama.conversation.turns import Turn
 from kodama.llm.config import ModelConfig
 from kodama.memory import store
 from kodama.memory.model import Memory
-from kodama.pages.answers import Answer, typed
 from kodama.pages.conversation import LONGEST, Conversation
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, typed, viewer
 from kodama.texts import Language, Problem
 
 blueprint = Blueprint("chat", __name__)

@@ -7,12 +7,11 @@ from flask import Blueprint, render_template, url_for
 from kodama.aws.keys import Folder
 from kodama.ids import digest
 from kodama.llm.prompt import estimate_tokens
-from kodama.pages.answers import Answer, done, show, typed
 from kodama.pages.conversation import LONGEST
 from kodama.pages.documents import MISSION, Document, open_document
 from kodama.pages.preview import preview as preview_prompt
 from kodama.pages.preview import with_draft
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, show, typed, viewer
 from kodama.personas import edits, layout
 from kodama.texts import LANGUAGES, Language, Problem
 

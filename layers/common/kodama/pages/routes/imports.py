@@ -7,8 +7,7 @@ from kodama.features.imports.actions import Import, import_sources, undo_import
 from kodama.features.imports.dates import ORDERS
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
-from kodama.pages.answers import Answer, done, show, typed
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, show, typed, viewer
 from kodama.texts import Problem
 
 blueprint = Blueprint("imports", __name__, url_prefix="/memories/imports")

@@ -14,7 +14,7 @@ from kodama.life.vault.cards import Card, newest_first
 from kodama.life.vault.names import folded
 from kodama.pages.graph import MOST_NOTES, drawing_of
 from kodama.pages.markdown import markdown
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import viewer
 from kodama.personas.layout import ECHO
 
 blueprint = Blueprint("life", __name__, url_prefix="/life")

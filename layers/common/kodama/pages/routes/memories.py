@@ -8,9 +8,8 @@ from flask import Blueprint, render_template, request, url_for
 from kodama.actions import invoke
 from kodama.features.imports.dates import ORDERS
 from kodama.features.memories import actions
-from kodama.pages.answers import Answer, done, typed
+from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.pages.timeline import Filter, browse
-from kodama.pages.viewer import viewer
 from kodama.texts import Problem, say
 
 blueprint = Blueprint("memories", __name__, url_prefix="/memories")

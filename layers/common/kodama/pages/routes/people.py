@@ -11,8 +11,7 @@ from kodama.features.account import actions as account
 from kodama.features.characters.actions import set_profile
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
-from kodama.pages.answers import Answer, done, typed
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.people.directory import all_people, all_rooms, get_person, meet
 from kodama.people.model import Room, is_member
 

@@ -6,9 +6,8 @@ from flask import Blueprint, Response, abort, render_template, request, url_for
 
 from kodama.aws.keys import Folder
 from kodama.memory.missions import read_mission
-from kodama.pages.answers import Answer, done, typed
 from kodama.pages.documents import MISSION
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.personas import edits, layout
 from kodama.personas.mistakes import check_id
 from kodama.personas.transfer import persona_ids

@@ -6,8 +6,7 @@ from flask import Blueprint, render_template
 
 from kodama.actions import invoke
 from kodama.features.reminders import actions
-from kodama.pages.answers import Answer, done, typed
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.texts import say
 from kodama.when.wording import moment_text, rule_text
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from flask import Blueprint, render_template, request
 
 from kodama.aws.keys import STACK
-from kodama.llm.meter import Allowance
+from kodama.llm.budget import Allowance
 from kodama.llm.prices import dollars
 from kodama.llm.usage import DayUsage, Spent, history
 from kodama.messages.channel import ChannelDown, Quota
 from kodama.messages.incoming import Place
 from kodama.pages.charts import stacked
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import viewer
 from kodama.texts import catalogue
 
 blueprint = Blueprint("usage", __name__, url_prefix="/usage")

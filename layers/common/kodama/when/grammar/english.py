@@ -2,7 +2,8 @@
 
 import re
 
-from kodama.when.grammar.fields import Part
+from kodama.when.dates import MONTH_NAMES, MONTH_PATTERN
+from kodama.when.grammar.fields import Fields, Part
 from kodama.when.grammar.phrases import (
     WEEKEND,
     Match,
@@ -17,13 +18,11 @@ from kodama.when.grammar.phrases import (
     numbers,
     phrase,
     shift,
-    window,
 )
 from kodama.when.recurrence import LAST, WORKWEEK
 
 _PARTS: dict[str, Part] = {"morning": "morning", "afternoon": "pm", "evening": "evening", "night": "night"}
 _WEEKDAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day", "w": "week", "f": "fortnight", "y": "year"}
 _AHEAD = {"last": -1, "this": 0, "next": 1}
 
@@ -33,10 +32,7 @@ _DAY = rf"(?:{_FULL_DAY}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
 _DAY_LIST = rf"(?:{_DAY}|weekend)s?(?:(?:,? (?:and|or|&) |, ?|/)(?:{_DAY}|weekend)s?)*"
 _INITIALS = ("m", "tu", "w", "th", "f", "sa", "su")
 _INITIAL = f"(?:{'|'.join(_INITIALS)})"
-_MONTH = (
-    r"(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+_MONTH = f"({MONTH_PATTERN})"
 _TH = "(?:st|nd|rd|th)"
 _NTH = rf"(?:\d{_TH}|last)"
 _AT = "(?:(?:at|around|at around|at about) |@ ?)"
@@ -65,7 +61,7 @@ def _initialled(text: str) -> tuple[int, ...]:
 
 
 def _month(name: str) -> tuple[int]:
-    return (_MONTH_NAMES.index(name[:3]) + 1,)
+    return (MONTH_NAMES.index(name[:3]) + 1,)
 
 
 def _count(text: str) -> float:
@@ -98,7 +94,8 @@ def _past_or_to(match: Match) -> Values:
 def _hours(match: Match) -> Values:
     """From 9 to 5: an end that would come before the start is in the afternoon."""
     ends_later = "p" if int(match[4]) < int(match[1]) and not match[6] else match[6]
-    return window(clock(match[1], match[2], _part(match[3])), clock(match[4], match[5], _part(ends_later)))
+    first, last = clock(match[1], match[2], _part(match[3])), clock(match[4], match[5], _part(ends_later))
+    return {"start": Fields(**first), "until": Fields(**last)}
 
 
 def _nths(match: Match) -> Values:

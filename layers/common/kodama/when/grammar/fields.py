@@ -10,7 +10,7 @@ Part = Literal["", "am", "pm", "morning", "midday", "evening", "night", "late"]
 
 _MONTH = ("year", "years_ahead", "months", "months_ahead")
 _DAY = ("days_ahead", "weekdays", "days", "nths", "workday", "weekend")
-_LATER = ("later_months", "later_days", "later_seconds")
+LATER = frozenset(("later_months", "later_days", "later_seconds"))
 DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed", "or_holidays"))
 _REPEAT = ("every", "each", "interval")
 _LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
@@ -102,11 +102,11 @@ class Fields(Record):
 
     @property
     def has_day(self) -> bool:
-        return bool(self.said.intersection((*_DAY, *_LATER)))
+        return bool(self.said.intersection((*_DAY, *LATER)))
 
     @property
     def has_time(self) -> bool:
-        return bool(self.said.intersection(("clocks", "same_time", *_LATER))) or self.every == "minute"
+        return bool(self.said.intersection(("clocks", "same_time", *LATER))) or self.every == "minute"
 
     @property
     def repeats(self) -> bool:
@@ -137,11 +137,11 @@ class Fields(Record):
 
     def _days_replaced_by(self, answer: "Fields") -> set[str]:
         given, replaced = answer.said, set[str]()
-        if given & {*DATE, *_LATER}:
-            replaced |= {*DATE - self._frame_for(given), *_LATER, "shift_days"}
+        if given & {*DATE, *LATER}:
+            replaced |= {*DATE - self._frame_for(given), *LATER, "shift_days"}
         if given.intersection(_REPEAT):
-            replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *_LATER, *_REPEAT}
-        elif given & {"days_ahead", "year", *_LATER} or (answer.months and self.every != "year"):
+            replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *LATER, *_REPEAT}
+        elif given & {"days_ahead", "year", *LATER} or (answer.months and self.every != "year"):
             replaced |= {*_REPEAT, *_LIMITS}
         if answer.until:
             replaced |= {"count", "for_days", "for_months"}
@@ -157,7 +157,7 @@ class Fields(Record):
 
     def _frame_for(self, given: frozenset[str]) -> set[str]:
         """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""
-        if given & {*_MONTH, *_LATER, "weeks_ahead", "days_ahead"}:
+        if given & {*_MONTH, *LATER, "weeks_ahead", "days_ahead"}:
             return set()
         if given & {"days", "nths", "workday"}:
             return set(_MONTH)

@@ -2,6 +2,7 @@
 
 import re
 
+from kodama.when.dates import ERAS
 from kodama.when.grammar.fields import Part
 from kodama.when.grammar.phrases import (
     WEEKEND,
@@ -38,7 +39,7 @@ _DAYS_AHEAD = {
     **dict.fromkeys(("明々後日", "明明後日", "しあさって"), 3),
 }
 _AHEAD = {"先々": -2, "先": -1, "去": -1, "昨": -1, "今": 0, "来": 1, "再来": 2}
-_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "昭和": 1925}
+_ERAS = ERAS | {"r": ERAS["令和"]}
 _UNITS = {"年": "year", "月": "month", "週": "week", "日": "day", "時": "hour", "分": "minute", "秒": "second"}
 
 _PART = "|".join(_PARTS)
@@ -78,10 +79,6 @@ def _clock(match: Match) -> Values:
     return clock(hour, minute, part, exact=not part and (hour.startswith("0") or bool(match[5])))
 
 
-def _day_of_month(text: str) -> Values:
-    return {"days": numbers(text)}
-
-
 PHRASES = (
     phrase(
         rf"(?:({_PART})の? ?)?(\d\d?) ?"
@@ -109,7 +106,7 @@ PHRASES = (
     phrase(r"(\d{4})年", lambda m: {"year": int(m[1])}),
     phrase(r"(令和|平成|昭和|r)(\d\d?|元)年", lambda m: {"year": _ERAS[m[1]] + int(m[2].replace("元", "1"))}),
     phrase(r"(\d\d?) ?月(?!曜)", lambda m: {"months": (int(m[1]),)}),
-    phrase(r"\d\d?(?:[・、,と]\d\d?)* ?日(?!曜)", lambda m: _day_of_month(m[0])),
+    phrase(r"\d\d?(?:[・、,と]\d\d?)* ?日(?!曜)", lambda m: {"days": numbers(m[0])}),
     phrase("ついたち|月初め?|月はじめ", days=(1,)),
     phrase("初日|初め", role=Role.WEAK, days=(1,)),
     phrase("月末日?|末日", days=(LAST,)),

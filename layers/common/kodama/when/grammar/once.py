@@ -7,17 +7,16 @@ from dateutil.relativedelta import relativedelta
 
 from kodama.texts import Problem
 from kodama.when.grammar.days import SMALL_HOURS_END, days_meant, which_of
-from kodama.when.grammar.fields import DATE, Choice, Fields, Unclear
+from kodama.when.grammar.fields import DATE, LATER, Choice, Fields, Unclear
 from kodama.when.grammar.hours import is_early, is_either_half, minute_of, minutes_of, which_half
 from kodama.when.recurrence import DAY_MINUTES, moment_of
 
-_LATER = frozenset(("later_months", "later_days", "later_seconds"))
 _ONE_DAY = timedelta(days=1)
 
 
 def is_a_wait(fields: Fields) -> bool:
     """30分後 or 1年後: counted from now, with no time of day."""
-    return bool(fields.said & _LATER) and fields.said <= _LATER | {"same_time"}
+    return bool(fields.said & LATER) and fields.said <= LATER | {"same_time"}
 
 
 def after_wait(fields: Fields, now: datetime) -> datetime:
@@ -28,13 +27,13 @@ def after_wait(fields: Fields, now: datetime) -> datetime:
 def day_and_minutes(fields: Fields, now: datetime, zone: ZoneInfo) -> tuple[date, tuple[int, ...]]:
     if fields.later_seconds is not None or fields.shift_seconds % 60:
         raise Unclear("conflict")
-    if not fields.said & (DATE | _LATER) and fields.shift_days:
+    if not fields.said & (DATE | LATER) and fields.shift_days:
         raise Unclear("past" if fields.shift_days < 0 else "which_day")
     days = [day + timedelta(days=fields.shift_days) for day in days_meant(fields, now, zone)]
     if days[-1] < now.date():
         raise Unclear("past")
     minutes = tuple(minute + fields.shift_seconds // 60 for minute in _minutes(fields, now, days[0]))
-    if not fields.said & (DATE | _LATER):
+    if not fields.said & (DATE | LATER):
         days = [days[0] - _ONE_DAY, days[0], days[0] + _ONE_DAY]
     elif minutes[0] >= DAY_MINUTES:
         days = _nights(fields, now, days, minutes[0], zone)
@@ -48,7 +47,7 @@ def _minutes(fields: Fields, now: datetime, day: date) -> tuple[int, ...]:
     minute_now = now.hour * 60 + now.minute
     if not fields.clocks and not fields.part and (fields.same_time or fields.shift_days > 0):
         return (minute_now,)
-    undated = not fields.said & (DATE | _LATER)
+    undated = not fields.said & (DATE | LATER)
     if len(fields.clocks) == 1 and is_either_half(clock := fields.clocks[0], fields):
         morning, evening = minute_of(clock, "am"), minute_of(clock, "pm")
         if (undated or fields.days_ahead == 0) and day == now.date() and morning <= minute_now:

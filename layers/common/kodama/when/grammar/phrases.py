@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from kodama.when.grammar.fields import Clock, Fields, Part
+from kodama.when.grammar.fields import Clock, Part
 from kodama.when.grammar.spelling import is_english
 
 Values = Mapping[str, Any]
@@ -106,10 +106,6 @@ def lasting(amounts: list[tuple[float, str]]) -> Values:
     if "later_seconds" in length:
         return {"question": "unclear"}
     return {name.replace("later", "for"): value for name, value in length.items()}
-
-
-def window(first: Values, last: Values) -> Values:
-    return {"start": Fields(**first), "until": Fields(**last)}
 
 
 def _slashed(match: Match) -> Values:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from dateutil.relativedelta import relativedelta
 
 from kodama.when.grammar.days import check_ranges, span_meant
-from kodama.when.grammar.fields import Fields, Unclear
+from kodama.when.grammar.fields import LATER, Fields, Unclear
 from kodama.when.grammar.hours import minute_of, minutes_of
 from kodama.when.recurrence import DAY_MINUTES, Period, Rule, day_of, next_after, occurrences
 from kodama.when.zones import holidays_in
@@ -21,7 +21,7 @@ def rule_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
     check_ranges(fields, zone)
     if fields.weekend:
         fields = fields.but(weekend=False, weekdays=(*fields.weekdays, 5, 6))
-    if fields.said & {"later_months", "later_days", "later_seconds"} or fields.shift_days > 0:
+    if fields.said & LATER or fields.shift_days > 0:
         raise Unclear("conflict")
     if (fields.skip_holidays or fields.or_holidays) and not holidays_in(now.year, zone):
         raise Unclear("unknown_holidays", zone=zone.key)

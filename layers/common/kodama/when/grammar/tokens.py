@@ -126,7 +126,7 @@ def _merged(tokens: Sequence[Token]) -> dict[str, Any]:
             listed = name == "weekdays" or Role.AND in between or name not in previous
             if not isinstance(value, tuple) or Role.CLOSE in between or not listed:
                 raise Unclear("conflict")
-            merged[name] = tuple(_unique([*merged[name], *value]))
+            merged[name] = tuple(dict.fromkeys([*merged[name], *value]))
             lengthened.add(name)
             interleaved |= name not in previous or len(token.values.keys() - {"each"}) > 1
         previous, between = token.values, set()
@@ -134,7 +134,3 @@ def _merged(tokens: Sequence[Token]) -> dict[str, Any]:
     if interleaved and (len(lengthened) > 1 or not any(token.role is Role.AND for token in tokens)):
         raise Unclear("conflict")
     return merged
-
-
-def _unique(items: list[Any]) -> list[Any]:
-    return [item for index, item in enumerate(items) if item not in items[:index]]

@@ -1,9 +1,9 @@
-"""Whose data one request looks at, and in which language."""
+"""One request: whose data it shows and in which language, what its form holds, and the answer to that form."""
 
 from datetime import datetime
 from functools import cached_property
 
-from flask import current_app, g, request
+from flask import current_app, flash, g, render_template, request
 
 from kodama.actions import Caller, Context, context_for
 from kodama.app import App
@@ -14,6 +14,9 @@ from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.texts import LANGUAGES, Language, Problem, say
 from kodama.when import dates
+
+Answer = dict[str, object]
+"""What a form gets back. The page stays as it is until `done`, so a mistake never loses what was typed."""
 
 THEMES = ("auto", "light", "dark")
 
@@ -84,3 +87,19 @@ def viewer() -> Viewer:
 
 def name_of(person: Person) -> str:
     return person.name or person.account.removeprefix("local:")
+
+
+def done(news: str, /, *, go: str = "", undo: str = "", **values: object) -> Answer:
+    """Load the page again, or go elsewhere, and show the news there. It travels in a cookie: no private text."""
+    flash(viewer().say(news, **values), undo)
+    return {"go": go}
+
+
+def show(template: str, /, **context: object) -> Answer:
+    """Fill the form's output."""
+    return {"html": render_template(template, **context)}
+
+
+def typed(field: str) -> str:
+    """Browsers send every line break as CR LF."""
+    return request.form.get(field, "").replace("\r\n", "\n")
