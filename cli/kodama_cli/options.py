@@ -49,6 +49,9 @@ class Invocation:
     def app(self) -> "App":
         return self.target.app
 
+    def echo(self, key: str, /, *, err: bool = False, **values: object) -> None:
+        click.echo(say(self.language, key, **values), err=err)
+
     def report(self, as_json: bool, key: str, row: Mapping[str, object], /, **values: object) -> None:
         """Print a result as JSON, or as the text `key` with the row and `values` filled in."""
         if as_json:
@@ -86,6 +89,12 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
+def _https(_context: click.Context, _parameter: click.Parameter, url: str) -> str:
+    if url and not re.fullmatch(r"https://[^\s/?#]+(/[^\s?#]*)?", url):
+        raise click.BadParameter("LINE and Discord take only an https:// address")
+    return url
+
+
 pass_invocation = click.make_pass_decorator(Invocation)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 as_option = click.option(
@@ -96,4 +105,14 @@ as_option = click.option(
     metavar="WHO",
     callback=lambda _context, _parameter, who: account_of(who),
     help="A local name, line:USERID or discord:USERID.",
+)
+
+
+url_option = click.option(
+    "--url",
+    "public_url",
+    default="",
+    metavar="URL",
+    callback=_https,
+    help="The webhooks' public address, if it isn't the stack's own: a tunnel to `kodama serve`, or your domain.",
 )

@@ -82,6 +82,19 @@ def with_zone(environ: Mapping[str, str]) -> dict[str, str]:
     return {**environ, "KODAMA_TIMEZONE": environ.get("KODAMA_TIMEZONE") or _computer_zone()}
 
 
+def is_on_aws(target: Target) -> bool:
+    """A stack that is deployed to an emulator can reach this computer, as the local one can."""
+    return not target.local and ".amazonaws." in target.app.host.client("ssm").meta.endpoint_url
+
+
+def webhook_url(target: Target, channel: str, public_url: str = "") -> str:
+    """Empty for a local stack that the real platform has no way to reach."""
+    if public_url:
+        return f"{public_url.rstrip('/')}/{channel}"
+    stood_in = target.app.settings.get(f"KODAMA_{channel.upper()}_API_URL")
+    return target.outputs[f"{channel.title()}WebhookUrl"] if stood_in or not target.local else ""
+
+
 def _computer_zone() -> str:
     from tzlocal import get_localzone_name
 

@@ -12,7 +12,7 @@ from kodama.memory.mission import parse_mission
 from kodama.memory.missions import save_mission
 from kodama.pages.conversation import Conversation
 from kodama.people.directory import change_person
-from kodama_cli.terminal.sample import load_sample
+from kodama_cli.terminal.session import load_sample
 from tests.fixtures.console import Seeds
 
 pytestmark = pytest.mark.browser

@@ -1,5 +1,3 @@
-"""`kodama chat`."""
-
 import sys
 from collections.abc import Iterable
 

@@ -7,7 +7,6 @@ import webbrowser
 import click
 
 from kodama.pages.site import LARGEST_REQUEST
-from kodama.texts import say
 from kodama_cli.console import Launch, make_console
 from kodama_cli.loopback import listen, server_on
 from kodama_cli.options import Invocation, as_option, pass_invocation
@@ -35,7 +34,7 @@ def command(invocation: Invocation, port: int, no_browser: bool, account: str) -
         server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with invocation.target.working():
-            click.echo(say(invocation.language, "console.serving", url=launch.url))
+            invocation.echo("console.serving", url=launch.url)
             if not no_browser:
                 # With only a text browser installed, `open` waits until that browser ends.
                 threading.Thread(target=webbrowser.open, args=(launch.url,), daemon=True).start()

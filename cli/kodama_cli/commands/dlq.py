@@ -41,11 +41,11 @@ def list_letters(invocation: Invocation, with_text: bool, as_json: bool) -> None
         for letter_id, text in texts.items():
             click.echo(plain(f"\n{letter_id}: {text}"))
     if any(letter.newer_from is not None for letter in letters):
-        click.echo(say(language, "owner.newer_letters"), err=True)
+        invocation.echo("owner.newer_letters", err=True)
     if (unseen := dead_letters.count(app.host) - len(letters)) > 0:
-        click.echo(say(language, "owner.more_letters", count=unseen), err=True)
+        invocation.echo("owner.more_letters", count=unseen, err=True)
     elif not letters and not as_json:
-        click.echo(say(language, "owner.no_letters"))
+        invocation.echo("owner.no_letters")
 
 
 @command.command()
@@ -56,10 +56,7 @@ def redrive(invocation: Invocation, ids: Sequence[str], as_json: bool) -> None:
     """Try these again, or all of them. What was already answered is not answered twice."""
     count = len(dead_letters.redrive(invocation.app.host, _chosen(invocation.app, ids)))
     invocation.target.drain()
-    if as_json:
-        emit({"redriven": count})
-    else:
-        click.echo(say(invocation.language, "owner.redriven", count=count))
+    invocation.report(as_json, "owner.redriven", {"redriven": count}, count=count)
 
 
 @command.command()
@@ -72,7 +69,7 @@ def discard(invocation: Invocation, ids: Sequence[str], yes: bool) -> None:
     if not yes:
         confirm(invocation.language, say(invocation.language, "owner.confirm_discard"))
     count = len(dead_letters.discard(invocation.app.host, chosen))
-    click.echo(say(invocation.language, "owner.discarded", count=count))
+    invocation.echo("owner.discarded", count=count)
 
 
 def _chosen(app: App, ids: Sequence[str]) -> Callable[[DeadLetter], bool]:

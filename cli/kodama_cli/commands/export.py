@@ -1,5 +1,3 @@
-"""`kodama export`."""
-
 from pathlib import Path
 
 import click
@@ -49,4 +47,4 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
     else:
         click.echo(say(invocation.language, "archive.written", **report))
     if archive.unreadable:
-        click.echo(say(invocation.language, "archive.unreadable", count=len(archive.unreadable)), err=True)
+        invocation.echo("archive.unreadable", count=len(archive.unreadable), err=True)

@@ -101,7 +101,7 @@ def _list(invocation: Invocation, account: str, as_json: bool) -> None:
         key = "importing.listed" if record.finished else "importing.listed_unfinished"
         invocation.report(as_json, key, {**record.model_dump(mode="json"), "memories": count})
     if not imports and not as_json:
-        click.echo(say(invocation.language, "importing.none_yet"))
+        invocation.echo("importing.none_yet")
 
 
 @contextmanager

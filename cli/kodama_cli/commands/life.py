@@ -43,7 +43,7 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
     person = get_person(app, person_id(account))
     views = lives_of(app, person) if person else []
     if not person or not views:
-        click.echo(say(language, "life.nobody", who=account.removeprefix("local:")), err=as_json)
+        invocation.echo("life.nobody", who=account.removeprefix("local:"), err=as_json)
         return
     spent = spending_of(app, person)
     tokens, cost = spent.model.tokens_in + spent.model.tokens_out, spent.model.cost
@@ -54,8 +54,9 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
             click.echo(plain("\n".join(_lines(view, person, language))) + "\n")
     if not as_json:
         price = say(language, "life.cost_unknown") if cost is None else dollars(cost)
-        searches = {"searches": spent.stack_searches, "limit": spent.search_limit}
-        click.echo(say(language, "life.spending", tokens=tokens, cost=price, **searches))
+        invocation.echo(
+            "life.spending", tokens=tokens, cost=price, searches=spent.stack_searches, limit=spent.search_limit
+        )
 
 
 @command.command()
@@ -87,7 +88,7 @@ def simulate(
     search = say(language, "life.real_search" if real else "life.made_up_search", searches=(days + 1) * DAILY_SEARCHES)
     most = (days + 1) * DAILY_TOKENS
     about = {"name": companions[character], "hours": 24 * days, "tokens": most, "search": search}
-    click.echo(say(language, "life.simulating", **about), err=True)
+    invocation.echo("life.simulating", **about, err=True)
     with ExitStack() as opened:
         settings = {**app.settings.values, **({} if real else opened.enter_context(SearchStandIn()).environ())}
         stack = opened.enter_context(throwaway_copy(app, person, character, settings))

@@ -33,7 +33,7 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
     for memory in written:
         emit(_row(memory, ctx.person)) if as_json else click.echo(_line(memory, ctx.person))
     if not written and not as_json:
-        click.echo(say(invocation.language, "recall.no_memories", who=account.removeprefix("local:")))
+        invocation.echo("recall.no_memories", who=account.removeprefix("local:"))
 
 
 def _row(memory: Memory, person: Person) -> dict[str, object]:

@@ -7,7 +7,7 @@ from kodama.features.mission import actions
 from kodama.memory.mission import LONGEST, Mission
 from kodama.memory.missions import parse_file
 from kodama.people.directory import meet
-from kodama.texts import Problem, say
+from kodama.texts import Problem
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
 
@@ -28,12 +28,12 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
             raise Problem("mission.too_long", file=file.name, limit=LONGEST)
         mission = parse_file(file.read_bytes(), file.name)
         invoke(actions.save, context_for(invocation.app, meet(invocation.app, account), Caller.CLI), mission)
-        click.echo(say(invocation.language, "terminal.mission_saved"), err=True)
+        invocation.echo("terminal.mission_saved", err=True)
     else:
         mission = invoke(actions.get, invocation.context(account))
     if as_json:
         emit(mission.model_dump(mode="json"))
     elif mission == Mission():
-        click.echo(say(invocation.language, "terminal.no_mission"), err=True)
+        invocation.echo("terminal.no_mission", err=True)
     else:
         click.echo(plain(mission.to_yaml()), nl=False)

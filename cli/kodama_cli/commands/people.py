@@ -38,22 +38,15 @@ def list_people(invocation: Invocation, as_json: bool) -> None:
     table = []
     for person in people:
         access, linked = _access(app, person), [accounts[other] for other in person.linked if other in accounts]
-        table.append(
-            (
-                person.account,
-                person.name,
-                say(language, f"owner.access_{access}"),
-                person.since.date(),
-                " ".join(linked),
-            )
-        )
+        label = say(language, f"owner.access_{access}")
+        table.append((person.account, person.name, label, person.since.date(), " ".join(linked)))
         if as_json:
             fields = person.model_dump(mode="json", include={"id", "account", "name", "since", "owner", "blocked"})
             emit({**fields, "access": access, "linked": linked})
     if table and not as_json:
         print_table(language, "owner.people_columns", table)
     elif not as_json:
-        click.echo(say(language, "owner.no_people"))
+        invocation.echo("owner.no_people")
 
 
 @command.command()
@@ -65,7 +58,7 @@ def block(invocation: Invocation, who: str) -> None:
     # Someone in an admitted room can be blocked before they have said anything.
     person = meet(app, account_of(who)) if who.startswith(("line:", "discord:")) else _find(app, who)
     invoke(actions.block, invocation.context(person.account), True)
-    click.echo(say(invocation.language, "owner.blocked", who=person.account))
+    invocation.echo("owner.blocked", who=person.account)
 
 
 @command.command()
@@ -75,7 +68,7 @@ def unblock(invocation: Invocation, who: str) -> None:
     """Answer them again."""
     person = _find(invocation.app, who)
     invoke(actions.block, invocation.context(person.account), False)
-    click.echo(say(invocation.language, "owner.unblocked", who=person.account))
+    invocation.echo("owner.unblocked", who=person.account)
 
 
 @command.command()
@@ -98,9 +91,9 @@ def remove(invocation: Invocation, who: str, yes: bool) -> None:
         confirm(language, say(language, "owner.confirm_remove", who=named))
     invoke(erase, context_for(app, person, Caller.CLI))
     for account in accounts:
-        click.echo(say(language, "owner.removed", who=account))
+        invocation.echo("owner.removed", who=account)
         if account in app.settings.allowed:
-            click.echo(say(language, "owner.still_allowed", who=account))
+            invocation.echo("owner.still_allowed", who=account)
 
 
 def _find(app: App, who: str) -> Person:

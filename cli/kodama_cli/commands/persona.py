@@ -9,7 +9,7 @@ from kodama.personas import layout, transfer
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.mistakes import check_id, doubts_about, mistakes_in
 from kodama.personas.transfer import import_card
-from kodama.texts import LANGUAGES, Language, Problem, say
+from kodama.texts import LANGUAGES, Language, Problem
 from kodama_cli.folders import personas as folders
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 
@@ -79,7 +79,7 @@ def check(invocation: Invocation, what: tuple[str, ...], as_json: bool) -> None:
             raise Problem("personas.not_a_folder", file=each)
     _stop_at(invocation, mistakes, as_json)
     if not as_json:
-        click.echo(say(invocation.language, "personas.no_mistakes"))
+        invocation.echo("personas.no_mistakes")
 
 
 @command.command()

@@ -1,5 +1,3 @@
-"""`kodama restore`."""
-
 from dataclasses import asdict
 from pathlib import Path
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import click
 
-from kodama.texts import Problem, say
+from kodama.texts import Problem
 from kodama_cli.options import Invocation, pass_invocation
 
 JOBS = {"summarize": ("hourly", "daily"), "research": ("hourly",)}
@@ -26,7 +26,7 @@ def command(invocation: Invocation, function: str, now: str | None) -> None:
     for job in JOBS[function]:
         target.invoke(function, {"job": job})
     target.drain()
-    click.echo(say(invocation.language, "local.job_done", function=function), err=True)
+    invocation.echo("local.job_done", function=function, err=True)
 
 
 def _shift_clock(invocation: Invocation, now: str) -> None:

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from kodama.texts import Problem, say
+from kodama.texts import Problem
 from kodama_cli.local.gateway import MAX_BODY_BYTES
 from kodama_cli.local.server import web_app
 from kodama_cli.loopback import listen, server_on
@@ -30,5 +30,5 @@ def command(invocation: Invocation, port: int) -> None:
     with listen(port) as listener, stack.working():
         server = server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)
         url = f"http://127.0.0.1:{server.effective_port}"
-        click.echo(say(invocation.language, "local.serving", url=url, log=stack.log_file))
+        invocation.echo("local.serving", url=url, log=stack.log_file)
         server.run()

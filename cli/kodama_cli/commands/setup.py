@@ -1,12 +1,9 @@
-"""`kodama setup`."""
-
 from collections.abc import Sequence
 
 import click
 
 from kodama_cli import dialogs
-from kodama_cli.doctor.addresses import url_option
-from kodama_cli.options import Invocation, pass_invocation
+from kodama_cli.options import Invocation, pass_invocation, url_option
 from kodama_cli.setup.guide import Guide
 from kodama_cli.setup.model import PRESETS
 from kodama_cli.setup.steps import NAMES, set_up

@@ -41,7 +41,7 @@ def command(invocation: Invocation, days: int, by: str, who: str | None, as_json
             emit({by: name, **asdict(spent), "dollars": None if spent.cost is None else spent.cost / 1e6})
         return
     if not spending:
-        click.echo(say(language, "owner.no_usage", days=days))
+        invocation.echo("owner.no_usage", days=days)
         return
     total = sum(spending.values(), Spent())
     rows = [_row(name or say(language, "owner.usage_other"), spent) for name, spent in spending.items()]
@@ -51,7 +51,7 @@ def command(invocation: Invocation, days: int, by: str, who: str | None, as_json
     allowance = Allowance.load(app, payer)
     click.echo("\n" + say(language, "owner.usage_today", used=allowance.used, limit=allowance.limit))
     if total.unpriced_calls:
-        click.echo(say(language, "owner.usage_unpriced"))
+        invocation.echo("owner.usage_unpriced")
 
 
 def _spending(app: App, payer: str, days: int, by: str) -> dict[str, Spent]:

@@ -7,7 +7,7 @@ import click
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.people.model import Person
-from kodama.texts import Problem, say
+from kodama.texts import Problem
 from kodama_cli.folders import vaults
 from kodama_cli.options import Invocation, as_option, json_option, pass_invocation
 
@@ -59,6 +59,6 @@ def _report(invocation: Invocation, outcomes: list[vaults.Outcome], as_json: boo
     for file in outcomes:
         invocation.report(as_json, f"vault.{file.what}", {"path": file.path, "result": file.what})
     if not outcomes and not as_json:
-        click.echo(say(invocation.language, "vault.up_to_date"))
+        invocation.echo("vault.up_to_date")
     if count := sum(file.what == "conflict" for file in outcomes):
         raise Problem("vault.conflicts", count=count)

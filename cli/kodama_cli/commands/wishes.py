@@ -3,7 +3,6 @@
 import click
 
 from kodama.features.research.overview import all_wishes
-from kodama.texts import say
 from kodama_cli.options import Invocation, emit, json_option, pass_invocation, plain
 
 
@@ -26,4 +25,4 @@ def command(invocation: Invocation, as_json: bool) -> None:
         else:
             click.echo(plain(f"{time:%Y-%m-%d}  {wish.character}: {wish.text}"))
     if not wishes and not as_json:
-        click.echo(say(invocation.language, "life.no_wishes"))
+        invocation.echo("life.no_wishes")

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from kodama.channels.discord.api import DiscordApi, has_content_intent
 from kodama.channels.discord.registration import out_of_date
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, check_key, found, talking_to
-from kodama_cli.target import Target
+from kodama_cli.target import Target, webhook_url
 
 
 def check_discord(target: Target, public_url: str) -> Iterator[Finding]:

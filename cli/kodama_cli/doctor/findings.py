@@ -1,12 +1,13 @@
 """What a check has found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 import click
 
+from kodama.aws.failures import explain
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle
 from kodama.texts import Language, Problem, catalogue, say
 from kodama_cli.options import plain
@@ -64,3 +65,13 @@ def check_key(name: str, value: str) -> None:
     """A key goes into a header, where anything else would raise an error that quotes it."""
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise Problem("doctor.malformed_key", name=name)
+
+
+def findings_of(check: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
+    """A check that cannot be carried out becomes a failed finding, so the other checks still run."""
+    try:
+        yield from check()
+    except Exception as error:
+        if not (problem := explain(error)):
+            raise
+        yield Finding("fail", problem.key, problem.values)

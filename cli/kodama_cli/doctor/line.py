@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from kodama.channels.fields import Fields
 from kodama.channels.line.api import LineApi
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, check_key, found, talking_to
-from kodama_cli.target import Target
+from kodama_cli.target import Target, webhook_url
 
 
 def check_line(target: Target, public_url: str) -> Iterator[Finding]:
@@ -55,8 +54,6 @@ def _quota(api: LineApi) -> Finding:
     used = api.monthly_usage()
     if used >= limit:
         return found("fail", "line_quota_spent", used=used, limit=limit)
-    return (
-        found("warn", "line_quota_low", used=used, limit=limit)
-        if used >= 0.8 * limit
-        else found("ok", "line_quota", used=used, limit=limit)
-    )
+    if used >= 0.8 * limit:
+        return found("warn", "line_quota_low", used=used, limit=limit)
+    return found("ok", "line_quota", used=used, limit=limit)

@@ -33,9 +33,8 @@ def check_stack(target: Target) -> Iterator[Finding]:
     waiting = app.bucket.listing(f"{Folder.WAITING}/")
     yield found("ok", "storage")
     if not target.local:
-        [stack] = app.host.client("cloudformation").describe_stacks(StackName=app.settings.get("KODAMA_STACK"))[
-            "Stacks"
-        ]
+        described = app.host.client("cloudformation").describe_stacks(StackName=app.settings.get("KODAMA_STACK"))
+        [stack] = described["Stacks"]
         if stack["StackStatus"] not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
             yield found("warn", "stack_status", status=stack["StackStatus"])
     settings = app.settings

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from kodama.channels.discord.api import LIMITED_CONTENT_INTENT, DiscordApi, DiscordRefusal, has_content_intent
 from kodama.channels.discord.registration import invite_url, slash_commands
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, found, talking_to
 from kodama_cli.setup.guide import PAUSES, Guide, done, left_to_do
+from kodama_cli.target import webhook_url
 
 KEYS = ("DISCORD_BOT_TOKEN", "DISCORD_APPLICATION_ID", "DISCORD_PUBLIC_KEY")
 SETTINGS = (*KEYS, "KODAMA_DISCORD_API_URL")

@@ -5,11 +5,11 @@ from urllib.parse import quote
 
 from kodama.channels.line.api import LineApi
 from kodama.people.directory import newcomer
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, talking_to
 from kodama_cli.doctor.line import webhook_outcome
 from kodama_cli.setup import rich_menu
 from kodama_cli.setup.guide import PAUSES, Guide, done, left_to_do
+from kodama_cli.target import webhook_url
 
 KEYS = ("LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN")
 SETTINGS = (*KEYS, "KODAMA_LINE_API_URL")

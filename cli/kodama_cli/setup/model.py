@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from kodama.llm.config import CHAT_MODEL, OPENAI_URL, STRONG_MODEL
 from kodama.settings import SERVICE_SECRETS
 from kodama.texts import Problem
-from kodama_cli.doctor.addresses import is_on_aws
 from kodama_cli.doctor.findings import Finding
 from kodama_cli.doctor.model import check_model, check_search
 from kodama_cli.setup.guide import Guide, done
+from kodama_cli.target import is_on_aws
 
 URL, KEY, CHAT, STRONG = "OPENAI_BASE_URL", "OPENAI_API_KEY", "KODAMA_CHAT_MODEL", "KODAMA_SUMMARY_MODEL"
 MODEL_SETTINGS = tuple(name for name in SERVICE_SECRETS if re.search("OPENAI|MODEL|EMBEDDING", name))

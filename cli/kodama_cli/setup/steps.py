@@ -6,8 +6,7 @@ from functools import partial
 
 from kodama.features.health.tasks import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
-from kodama_cli.doctor.checks import findings_of
-from kodama_cli.doctor.findings import Finding, found
+from kodama_cli.doctor.findings import Finding, findings_of, found
 from kodama_cli.setup import discord, line, model
 from kodama_cli.setup.guide import Guide
 from kodama_cli.setup.invitations import invite

@@ -1,19 +1,25 @@
 """A terminal chat, apart from how it is drawn: buttons by number, the sample journal, and each bubble once."""
 
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from pathlib import Path
 
+from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.channels.terminal import Letter
 from kodama.commands import find_command, split_command
+from kodama.ids import digest
 from kodama.llm.config import ModelConfig
+from kodama.memory import store
+from kodama.memory.categories import guess_category
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Button
 from kodama.pages.conversation import Conversation
-from kodama.people.directory import get_person
+from kodama.people.directory import change_person, get_person, meet
 from kodama.texts import LANGUAGES, Language, say
 from kodama_cli.target import Target
-from kodama_cli.terminal.sample import load_sample
 
 
 class Session:
@@ -62,7 +68,7 @@ class Session:
             self._conversation = self._own
             return say(self.language, "terminal.sample_left")
         language = next((code for code in LANGUAGES if code == choice), self.language)
-        self._conversation = Conversation(self._target.app, load_sample(self._target.app, language), language)
+        self._conversation = Conversation(self._target.app, _load_sample(self._target.app, language), language)
         return say(language, "terminal.sample_loaded")
 
     def _new(self, letters: Iterable[Letter]) -> Iterator[Bubble]:
@@ -72,3 +78,28 @@ class Session:
                 self._drafted[letter.event] = letter.outgoing.bubbles
             self.buttons = letter.outgoing.buttons or self.buttons
             yield from (bubble for bubble in letter.outgoing.bubbles if bubble not in shown)
+
+
+def _load_sample(app: App, language: Language) -> str:
+    """Store a short fictional journal under a person of its own, and return that person's account."""
+    person = meet(app, f"local:sample-{language}")
+    change_person(app, person.id, lambda stored: stored.but(language=language))
+    entries = tomllib.loads(Path(__file__).with_name("sample.toml").read_text("utf-8"))[language]
+    store.add(
+        app,
+        (
+            Memory(
+                id=digest("sample", text),
+                scope=person.id,
+                person=person.id,
+                account=person.account,
+                conversation="sample",
+                time=app.now() - timedelta(days=int(days_ago)),
+                text=text,
+                journal=True,
+                category=guess_category(text, person.categories),
+            )
+            for days_ago, text in entries.items()
+        ),
+    )
+    return person.account
