@@ -42,7 +42,7 @@ class _TokenGuard:
         self._hosts = {f"127.0.0.1{port}", f"localhost{port}"}
 
     def check(self) -> None:
-        # Any other name is a site that has pointed its own at this computer.
+        # Reject other host names, which would be DNS rebinding.
         host = request.headers.get("Host", "").lower()
         if host not in self._hosts:
             abort(403)

@@ -30,7 +30,7 @@ def someone_is_there() -> bool:
 
 
 def typed(question: str, default: str | None = None, *, show_default: bool = True) -> str:
-    """A Japanese input method that was left on types full-width letters."""
+    """Prompt for a line. Full-width letters from a Japanese input method are normalised."""
     answer = click.prompt(question, default=default, show_default=show_default, err=True)
     return unicodedata.normalize("NFKC", answer).strip()
 

@@ -83,7 +83,7 @@ def with_zone(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def is_on_aws(target: Target) -> bool:
-    """A stack that is deployed to an emulator can reach this computer, as the local one can."""
+    """False for the local stack and for an emulator, both of which can reach this computer."""
     return not target.local and ".amazonaws." in target.app.host.client("ssm").meta.endpoint_url
 
 

@@ -1,4 +1,4 @@
-"""Whether a line of an export is something that an export may hold. It may have been edited, or come from anyone."""
+"""Validates each line of an export, which may have been edited or come from anyone."""
 
 import re
 from collections.abc import Iterator

@@ -15,7 +15,7 @@ from kodama.inventory.rows import Archive, Row
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 
-# Written from the ones before, so they can carry words on without naming their source.
+# Each of these is rewritten from its last version, so it can hold words without citing their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
 _WRITTEN_FROM_TALK = (*_CUMULATIVE, Shelf.TURN, Shelf.FACTS, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
 _ORIGINALS = (Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.FORGOTTEN, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
@@ -63,9 +63,9 @@ def _has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:
 
 
 def _swept_since(archive: Archive, here: Mapping[Key, Row]) -> set[str]:
-    """Under light privacy an export has the summaries but not the words, so only the time of a forgetting tells."""
+    """The scopes with a /forget since the export. Light privacy exports no words, so only times can be compared."""
     then, now = _last_sweeps(archive.rows), _last_sweeps(here.values())
-    # Someone who began afresh on this stack has forgotten nothing of the other one's.
+    # Skip people who signed up separately on this stack: what they forgot here is not in the export.
     afresh = {
         person.id
         for person in people_in(archive)

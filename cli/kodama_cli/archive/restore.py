@@ -48,7 +48,7 @@ def restore(app: App, archive: Archive, account: str = "") -> Report:
         row.key: row for owner in _owners(archive) for row in rows_of(app, owner, contents.SHELVES, contents.ROSTERS)
     }
     for row in here.values():
-        check_format(row.format)  # What can't be read can't say what has been forgotten since.
+        check_format(row.format)  # A newer record could hide something forgotten, so refuse.
     wanted, now = without_forgotten(archive, here, {person.id for person in erased}), app.now().timestamp()
     live = {key for key, row in here.items() if row.expires is None or row.expires > now}
     rows = [row for row in wanted.rows if row.key not in live and (row.expires is None or row.expires > now)]
@@ -92,7 +92,7 @@ def _add_people(app: App, people: list[Person]) -> None:
     coming = {person.id: person for person in people}
     has_owner = any(owner.id not in coming for owner in owners(app))
     for person in people:
-        # A link opens the other's private memories, so an export's word alone is not enough for one.
+        # A link shares private memories, so keep it only if the other account also lists it.
         linked = tuple(o for o in person.linked if (other := here.get(o, coming.get(o))) and person.id in other.linked)
         _add_person(app, person.but(linked=linked, owner=person.owner and not has_owner))
         if person.id not in here:

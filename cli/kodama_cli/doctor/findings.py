@@ -20,7 +20,7 @@ _MARKS: dict[Status, str] = {"ok": "✓", "note": "·", "warn": "!", "fail": "�
 class Finding:
     status: Status
     key: str
-    """Its text. The one with `_fix` added, if there is one, says what to do."""
+    """The key of its message. The key with `_fix` appended, if it exists, says what to do."""
     values: dict[str, object] = field(default_factory=dict)
 
     def message(self, language: Language) -> str:
@@ -62,7 +62,7 @@ def talking_to(platform: str) -> Iterator[None]:
 
 
 def check_key(name: str, value: str) -> None:
-    """A key goes into a header, where anything else would raise an error that quotes it."""
+    """Reject a key that is illegal in an HTTP header, where the library's error would quote it."""
     if not (value.isascii() and value.isprintable()) or " " in value:
         raise Problem("doctor.malformed_key", name=name)
 

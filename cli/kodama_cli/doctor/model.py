@@ -55,7 +55,7 @@ def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
                 if outcome.key != "doctor.model_model" and model == config.chat_model:
                     return  # The others would fail in the same way.
                 continue
-            yield from _prospects(app, model, is_proven=outcome is not None)
+            yield from _price_and_retirement(app, model, is_proven=outcome is not None)
 
 
 def check_search(app: App) -> Iterator[Finding]:
@@ -91,7 +91,7 @@ def _try(model: str, call: Callable[[], object]) -> Finding:
     return found("ok", "model", model=model)
 
 
-def _prospects(app: App, model: str, *, is_proven: bool) -> Iterator[Finding]:
+def _price_and_retirement(app: App, model: str, *, is_proven: bool) -> Iterator[Finding]:
     if is_proven and price_of(model, app.settings) is None:
         yield found("note", "model_unpriced", model=model)
     try:

@@ -23,7 +23,7 @@ _CHANNEL_KEYS = {
     "LINE": ("LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN"),
     "Discord": ("DISCORD_PUBLIC_KEY", "DISCORD_APPLICATION_ID", "DISCORD_BOT_TOKEN"),
 }
-# The hourly job would have put anything right by then.
+# Anything older than this should have been repaired by the hourly job.
 _STUCK_AFTER = timedelta(minutes=75)
 
 

@@ -27,7 +27,7 @@ STATE = ".kodama-vault.json"
 
 
 class Synced(Record):
-    """A file, when both sides last had the same."""
+    """A file's state when the folder and the stack last matched."""
 
     etag: str
     sha256: str
@@ -87,7 +87,7 @@ class _Sync:
         if mine == (theirs and theirs[0]):
             self._mark_synced(path, theirs)
             return None
-        # The interests are the stack's to write, so a local change to them is no conflict.
+        # Only the stack writes interests.md, so a local change to it is overwritten.
         untouched = mine is None or name == INTERESTS or (synced and _sha256(mine) == synced.sha256)
         if not untouched or (mine is None and (file.exists() or file.is_symlink())):
             return Outcome(path, "conflict")
@@ -130,7 +130,7 @@ class _Sync:
         return Outcome(path, "copied")
 
     def _was_deleted(self, path: str) -> bool:
-        """A removal takes the old versions too, so a file that is only out of sight must not cause one."""
+        """Whether the owner deleted the file. One that is only hidden or evicted must not be purged."""
         file = self._folder / path
         evicted = file.with_name(f".{file.name}.icloud").exists()
         return self._has_its_section(path) and not (evicted or file.exists() or file.is_symlink())
@@ -155,7 +155,7 @@ class _Sync:
 
 @contextmanager
 def _open_sync(app: App, person: Person, folder: Path) -> Iterator[_Sync]:
-    # The same name on another stack has the same id, but was not met at the same moment.
+    # Include `since`, because the same name has the same id on every stack.
     owner, file = digest(person.id, person.since.timestamp()), folder / STATE
     try:
         state = State.model_validate_json(file.read_bytes()) if file.exists() else State(owner=owner)

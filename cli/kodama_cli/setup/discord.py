@@ -26,7 +26,7 @@ def connect_discord(guide: Guide) -> Iterator[Finding]:
         yield _endpoint(guide, api, url) if url else left_to_do("no_public_url", platform="Discord")
         yield _commands(api)
         if not has_content_intent(application):
-            # It lets the bot read ordinary messages, which is the owner's to decide.
+            # The intent lets the bot read ordinary messages, so ask the owner first.
             if guide.interactive and guide.agrees("want_intent", default=True):
                 api.edit_application(flags=application.number("flags") | LIMITED_CONTENT_INTENT)
             else:

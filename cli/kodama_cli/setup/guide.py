@@ -40,7 +40,7 @@ class Guide:
         return {name: value for name in names if (value := self.environ.get(name, "").strip())}
 
     def known(self, names: Collection[str]) -> dict[str, str]:
-        """At a prompt, Enter must keep a live bot's key and not swap in the one that .env has for trying things out."""
+        """Current values. Interactively, stored keys win, so that Enter doesn't swap in a test key from .env."""
         stored = {name: value for name, value in self.stored().items() if name in names}
         offered = self.offered(names)
         return dict.fromkeys(names, "") | (offered | stored if self.interactive else stored | offered)
@@ -76,7 +76,7 @@ class Guide:
         return chosen
 
     def ask_key(self, name: str, known: str = "", *, optional: bool = False) -> str:
-        """What is typed is not shown. With nobody to ask, it is the one that is known."""
+        """Prompt for a key without echoing it. When not interactive, return `known`."""
         if self.interactive:
             hint = self._text("keep_hint") if known else self._text("none_hint") if optional else ""
             default = "" if known or optional else None

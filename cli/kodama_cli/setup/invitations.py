@@ -1,4 +1,4 @@
-"""Pairing codes, and whose makes an owner."""
+"""Issues pairing codes. The first code on a stack makes its user the owner."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -29,5 +29,5 @@ def invite(app: App, *, owner: bool = False) -> Invitation:
 
 
 def _owner_is_invited(app: App) -> bool:
-    """So that a second code, made for a friend before the first is used, makes no owner."""
+    """Whether an unused owner's code exists, so that a second code doesn't make another owner."""
     return any(code.owner and not code.used_in for code in app.table.query(Shelf.CODE.of(STACK), codes.Code))

@@ -47,7 +47,7 @@ def connect_line(guide: Guide) -> Iterator[Finding]:
 
 
 def _tested(guide: Guide, api: LineApi, url: str) -> Finding:
-    """Before the address is set, so that a working bot isn't pointed at one that fails."""
+    """Test the address before it is set, so that a working bot isn't pointed at one that fails."""
     for pause in PAUSES:
         guide.app.host.clock.sleep(pause)
         if (outcome := webhook_outcome(api.test_webhook_endpoint(url))).status == "ok":

@@ -24,7 +24,7 @@ class Preset:
     strong: str
 
     def settings(self) -> dict[str, str]:
-        # OpenAI's are the code's own defaults. Left unset, they follow an upgrade.
+        # OpenAI's values are the defaults. Leaving them unset lets an upgrade change them.
         if self.url == OPENAI_URL:
             return {}
         return {URL: self.url, CHAT: self.chat, STRONG: self.strong, "KODAMA_TRANSCRIPTION_MODEL": "none"}
@@ -44,16 +44,16 @@ def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
     if not values.get(KEY) and provider in PRESETS:
         raise Problem("setup.missing", name=KEY)
     values = dict.fromkeys(MODEL_SETTINGS, "") | values
-    yield from _stored_if_sound(guide, values, check_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
+    yield from _store_unless_failed(guide, values, check_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
 
 
 def connect_search(guide: Guide) -> Iterator[Finding]:
     values = guide.known(SEARCH_SETTINGS)
     values["TAVILY_API_KEY"] = guide.require_key("TAVILY_API_KEY", values["TAVILY_API_KEY"])
-    yield from _stored_if_sound(guide, values, check_search(guide.trying(values)))
+    yield from _store_unless_failed(guide, values, check_search(guide.trying(values)))
 
 
-def _stored_if_sound(guide: Guide, values: dict[str, str], checks: Iterator[Finding]) -> Iterator[Finding]:
+def _store_unless_failed(guide: Guide, values: dict[str, str], checks: Iterator[Finding]) -> Iterator[Finding]:
     findings = list(checks)
     yield from findings
     if all(finding.status != "fail" for finding in findings):

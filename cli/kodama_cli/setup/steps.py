@@ -37,12 +37,12 @@ def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool
     if guide.target.local and (lent := guide.offered((*WEBHOOK_SECRETS, *SERVICE_SECRETS))):
         guide.tell("environment_wins", names=", ".join(lent))
     named = {*only, *(["model"] if provider else [])}
-    outcomes = [_take(guide, step, named=step.name in named) for step in steps if not only or step.name in only]
+    outcomes = [_run_step(guide, step, named=step.name in named) for step in steps if not only or step.name in only]
     _conclude(guide, all(outcomes))
     return all(outcomes)
 
 
-def _take(guide: Guide, step: Step, *, named: bool) -> bool:
+def _run_step(guide: Guide, step: Step, *, named: bool) -> bool:
     guide.tell(f"about_{step.name}" if guide.interactive else f"heading_{step.name}")
     known = bool(guide.offered(step.keys) or guide.stored().keys() & set(step.keys))
     likely = known or (step.usual and not _has_channel(guide))

@@ -1,4 +1,4 @@
-"""The S3 bucket. It keeps old versions, so `purge` is the way to make text go."""
+"""The S3 bucket. It keeps old versions, so only `purge` really removes text."""
 
 from dataclasses import dataclass
 from datetime import datetime

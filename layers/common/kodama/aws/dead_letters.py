@@ -26,7 +26,7 @@ class DeadLetter:
 
     @cached_property
     def incoming(self) -> Incoming | None:
-        """None if it failed because it can't be read."""
+        """None if the body cannot be parsed."""
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             return Incoming.from_json(self.body)
         return None
@@ -53,11 +53,11 @@ def count(host: Host) -> int:
 
 def look(host: Host) -> list[DeadLetter]:
     """A FIFO queue shows only the first ten of each conversation."""
-    return _go_through(host, lambda _letter: False)[1]
+    return _scan(host, lambda _letter: False)[1]
 
 
 def discard(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
-    return _go_through(host, chosen)[0]
+    return _scan(host, chosen)[0]
 
 
 def redrive(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
@@ -70,19 +70,19 @@ def redrive(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter
             QueueUrl=host.environ["KODAMA_QUEUE_URL"],
             MessageBody=letter.body,
             MessageGroupId=letter.group,
-            # With its first id, the queue would silently drop one that failed within the last five minutes.
+            # Use a new id: SQS silently drops an id that it saw in the last five minutes.
             MessageDeduplicationId=digest("redrive", letter.id, length=32),
         )
         return True
 
-    return _go_through(host, sent_again)[0]
+    return _scan(host, sent_again)[0]
 
 
-def _go_through(host: Host, take: Callable[[DeadLetter], bool]) -> tuple[list[DeadLetter], list[DeadLetter]]:
-    """Those that were taken off the queue, and those that were put back."""
+def _scan(host: Host, take: Callable[[DeadLetter], bool]) -> tuple[list[DeadLetter], list[DeadLetter]]:
+    """The letters that `take` accepted, which are deleted, and the rest, which stay on the queue."""
     taken: list[DeadLetter] = []
     seen: dict[str, DeadLetter] = {}
-    # Bounded, since one that is sent again can fail again and come back while this runs.
+    # Stop at the initial count, since a redriven letter can fail again and return during the loop.
     total = count(host)
     try:
         while len(taken) + len(seen) < total and (batch := _receive(host)):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from botocore.exceptions import ClientError, HTTPClientError
 from botocore.exceptions import ConnectionError as NoConnection
 
-_PASSING = {
+_TRANSIENT = {
     "ProvisionedThroughputExceededException",
     "RequestLimitExceeded",
     "RequestThrottled",
@@ -46,6 +46,6 @@ def outages_as(down: type[ServiceDown]) -> Iterator[None]:
         raise down(type(error).__name__) from error
     except ClientError as error:
         status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-        if status >= 500 or error_code(error) in _PASSING:
+        if status >= 500 or error_code(error) in _TRANSIENT:
             raise down(error_code(error)) from error
         raise

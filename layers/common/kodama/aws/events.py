@@ -12,7 +12,7 @@ def request_job(host: Host, job: str, **arguments: object) -> None:
         "Source": "kodama",
         "DetailType": "summarize",
         "Detail": json.dumps({"job": job, **arguments}),
-        # Every stack in an account shares the default bus, and each one's rule knows its own by this.
+        # Stacks in an account share the default bus, so each stack's rule filters on this ARN.
         "Resources": [host.environ["KODAMA_QUEUE_ARN"]],
     }
     with outages_as(ServiceDown):

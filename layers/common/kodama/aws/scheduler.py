@@ -27,7 +27,7 @@ class SchedulerDown(ServiceDown):
 def schedule_name(owner: str, kind: str, subject: str, at: datetime) -> str:
     """The owner first, so that erasure can go by prefix, then a letter for the kind.
 
-    Each occurrence has a name of its own: a schedule that is deleting itself would take a namesake with it.
+    Each occurrence has its own name, since a schedule that is deleting itself would delete a new one of that name.
     """
     return f"{owner}-{kind}-{subject}-{at.astimezone(UTC):%Y%m%dT%H%M%S}"
 

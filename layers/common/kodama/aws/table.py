@@ -179,7 +179,7 @@ class Table:
         return {":now": _number(self._clock.now().timestamp())}
 
     def _put_if(self, item: Item, condition: str, values: Item, guard: tuple[Key, str, int] | None = None) -> bool:
-        # The last clause lets a write that botocore repeats after a timeout see that it was the one that won.
+        # `rev = :own` lets botocore's retry after a timeout succeed if its first attempt was written.
         put = {
             "TableName": self._name,
             "Item": item,

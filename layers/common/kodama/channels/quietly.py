@@ -1,4 +1,4 @@
-"""For the things that a channel does on the side, which must never cost a reply."""
+"""A decorator for optional channel calls, whose failure must never stop a reply."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -1,4 +1,4 @@
-"""What a warm container remembers for a while about a platform."""
+"""A small thread-safe cache whose entries expire."""
 
 import threading
 from collections.abc import Callable, Hashable

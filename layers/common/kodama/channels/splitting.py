@@ -64,7 +64,7 @@ def _ends(units: list[str], room: int, measure: Measure) -> list[int]:
 
 
 def _best_cut(text: str, ends: list[int]) -> int:
-    # A break in the first half would leave a stub and cost another message.
+    # Cut only in the second half, since a very short piece would cost an extra message.
     allowed = set(ends[len(ends) // 2 :])
     for pattern in _BREAKS:
         if cuts := allowed.intersection(found.end() for found in pattern.finditer(text, 0, ends[-1])):

@@ -23,7 +23,7 @@ class Letter(Record):
     typing: str = ""
     unasked: bool = False
     collected: bool = False
-    """An unasked letter leaves this empty trace, so that a retry of its task can't bring it back."""
+    """A collected task's letter is kept empty, so that a retry of the task can't deliver it again."""
 
 
 class TerminalChannel(Channel):

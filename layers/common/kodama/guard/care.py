@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kodama.texts import Language, say
 
-# Old zone names that computers still report, and which the tz database's table of countries leaves out.
+# Old zone names that computers still report, but that the tz database's table of countries omits.
 _OLD_NAMES = {"Japan": "JP", "US": "US", "Canada": "CA", "Australia": "AU", "GB": "GB", "Eire": "IE", "NZ": "NZ"}
 _RENAMED = {"Asia/Calcutta": "IN", "Singapore": "SG", "ROK": "KR", "America/Montreal": "CA"}
 

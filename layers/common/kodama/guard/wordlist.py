@@ -34,7 +34,7 @@ class WordList:
         return any(excused.isdisjoint(range(start, end)) for start, end in found)
 
     def innocent_spans(self, normalised: str) -> list[tuple[int, int]]:
-        # These see the script as it was written, which is what tells 考えろ and ピエロ from the word inside them.
+        # Innocent phrases match the original kana, which tells 考えろ and ピエロ from the word inside them.
         return [phrase.span() for pattern in self.innocent for phrase in pattern.finditer(normalised)]
 
 
@@ -101,7 +101,7 @@ def _load(name: str, language: str) -> WordList:
 
 
 def _in_hiragana(text: str) -> str:
-    """Of the same length, so a position in it is a position in `text`."""
+    """The text in hiragana. Its length is unchanged, so offsets still apply to `text`."""
     return text.translate(_HIRAGANA).translate(_FULL_SIZE)
 
 

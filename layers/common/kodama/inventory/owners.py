@@ -21,7 +21,7 @@ class _BeforeAnythingExpired(SystemClock):
 
 
 def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Iterable[Roster] = Roster) -> list[Row]:
-    """With what has expired, since DynamoDB may keep that for days and erasure must not."""
+    """Includes expired items: DynamoDB may keep them for days, and erasure must remove them."""
     table = Table(app.host.client("dynamodb"), app.host.environ["KODAMA_TABLE"], _BeforeAnythingExpired())
 
     def read(partition: str, prefix: str = "") -> list[Row]:
@@ -34,7 +34,7 @@ def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Ite
 
 
 def delete_rows(app: App, rows: Iterable[Row]) -> None:
-    """Side by side, since years of a journal would not go within one invocation at 25 items a request."""
+    """Delete in parallel, since years of a journal would outlast one invocation at 25 items a request."""
     deletions = [app.start(app.table.delete_many, keys) for keys in batches([row.key for row in rows], _BATCH)]
     wait(deletions)
     for deletion in deletions:

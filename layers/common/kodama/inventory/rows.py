@@ -37,7 +37,7 @@ class Row(_Line):
 
     @classmethod
     def of(cls, item: Item) -> Self:
-        """One of a newer format keeps that format, and has only its whole text, under "unread"."""
+        """An item of a newer format keeps that format, and its data is just its raw text under "unread"."""
         key = key_of(item)
         kind, _, rest = key.partition.partition("#")
         owner, _, name = key.name.partition("#")
@@ -116,7 +116,7 @@ class Archive:
     rows: list[Row] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     account: str = ""
-    """Whose it is; empty for a whole stack."""
+    """The account that was exported; empty for a whole stack."""
     unreadable: tuple[str, ...] = ()
     """The keys of the items that were left out because they, or their person or room, are of a newer format."""
 

@@ -38,7 +38,7 @@ class Want(Derived):
     stimulus: Stimulus
     steps: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
-    """For its note. They are chosen with the plan, since an open link can start a later want and no page may."""
+    """Links for its note. They are chosen with the plan, so that no web page can start a later want."""
     done: int = 0
     stalls: int = 0
     noted: bool = False
@@ -56,7 +56,7 @@ class Day(Record):
 
 
 class Life(Record):
-    """One character's life with one person. Whatever has a vault or a log has one of these."""
+    """One character's state with one person. It exists wherever there is a vault or a log."""
 
     on: bool = False
     want: Want | None = None
@@ -78,7 +78,7 @@ class Thought(Derived):
     text: str
     topic: str = ""
     outside: bool = False
-    """It was written with a stranger's words in view, so prompts get its topic alone."""
+    """It was written with outside text in the prompt, so later prompts get only its topic."""
 
 
 class Wish(Derived):

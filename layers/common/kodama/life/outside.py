@@ -1,6 +1,6 @@
-"""Text from strangers, and text that a model wrote after reading it, made fit to keep and to show.
+"""Cleans outside text, and text that a model wrote after reading it, before it is stored or shown.
 
-The filter for instructions is only a first sieve. What makes them harmless is the rules in `actions`.
+Filtering out instructions is only a first defence. The rules in `actions` are what make them harmless.
 """
 
 import html
@@ -53,12 +53,12 @@ def cleaned(text: str) -> str:
 
 
 def is_outside_text(memory: Memory) -> bool:
-    """An import counts even where it is filed as the person's own: a folder of notes holds clipped pages too."""
+    """Imports always count as outside text, since a folder of notes can hold clipped web pages."""
     return memory.described or not memory.person or bool(memory.import_id)
 
 
 def without_addresses(text: str) -> str:
-    """Only code adds links, so a page can't have one of its choosing passed on."""
+    """Remove links, so that a web page cannot get its own link passed on to the person."""
     return _ADDRESS.sub("", _MARKDOWN_LINK.sub(r"\1", text))
 
 

@@ -33,7 +33,7 @@ def begin_life(app: App, scope: str, character: str) -> None:
 def change_life(
     app: App, scope: str, character: str, change: Callable[[Life], Life], *, guard: Guard | None = None
 ) -> Life | None:
-    """None if there is none: a tick that outlasts an erasure must not bring one back."""
+    """None if no life is stored. It is never created here, so a late tick cannot undo an erasure."""
     return app.table.update(Shelf.LIFE.key(scope, character), Life, lambda life: life and change(life), guard=guard)
 
 

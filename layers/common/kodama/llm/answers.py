@@ -1,4 +1,4 @@
-"""Making the most of what a model wrote, which is often not quite the JSON that was asked for."""
+"""Parses a model's answer, salvaging what it can when the JSON is broken or cut off."""
 
 import json
 import re
@@ -45,7 +45,7 @@ def read_answer(text: str, result: type[R], *, cut_off: bool = False) -> R:
 
 
 def _without_thoughts(text: str) -> str:
-    """A chat template may have opened the block already, and a token cap may have left it open."""
+    """Strip reasoning blocks. A chat template can omit the opening tag, and a token cap the closing one."""
     text = text.strip().lstrip("\ufeff")
     with suppress(*_NOT_JSON):
         _DECODER.decode(text)
@@ -88,7 +88,7 @@ def _reply_in(text: str, names: list[str], cut_off: bool) -> Fields:
 def _salvaged(text: str, start: int) -> Fields:
     """The reply in broken JSON, with the fields after it that are whole. Half an action is never run."""
     body = _REPLY_BODY.match(text, start)
-    assert body  # The pattern can match nothing.
+    assert body  # The pattern also matches an empty string.
     closed = text.startswith('"', body.end())
     written = body[0] if closed else re.sub(r"\\u\w{0,3}$", "", body[0])
     reply = _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), written)
@@ -141,14 +141,14 @@ def _validated(fields: Fields, result: type[R], *, fill: bool = False) -> R:
             places = [problem["loc"] for problem in error.errors()]
         except RecursionError:
             places = [()]
-        if not _mend(fields, places, blanks):
+        if not _drop_invalid(fields, places, blanks):
             break
     raise Unusable("the fields do not fit")
 
 
-def _mend(fields: Fields, places: list[tuple[int | str, ...]], blanks: dict[str, list[object]]) -> bool:
+def _drop_invalid(fields: Fields, places: list[tuple[int | str, ...]], blanks: dict[str, list[object]]) -> bool:
     if not places[0]:
-        # The fields are at fault together, so the last gives way.
+        # The error names no single field, so drop the last optional one.
         extras = [name for name in fields if name != "reply" and len(blanks.get(name, ())) == len(_BLANKS)]
         if extras:
             del fields[extras[-1]]

@@ -1,4 +1,4 @@
-"""The daily budgets, and what one container knows of how much of them is gone."""
+"""The daily token budgets, and each container's count of what has been spent."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -46,7 +46,7 @@ class Allowance:
 
     @classmethod
     def unchecked(cls) -> Self:
-        """Calls are then held to the budgets by what this container last read and has spent since."""
+        """For when the table is down. The ledger still enforces the budgets from its last read."""
         return cls(0, PERSON_DAILY_TOKENS, 0, STACK_DAILY_TOKENS)
 
     @property
@@ -67,7 +67,7 @@ class Ledger:
 
     @contextmanager
     def reserving(self, payer: str, day: date, budget: str, tokens: int, share: float) -> Iterator[None]:
-        """Hold room for one call, so that calls side by side cannot each take the last of a budget."""
+        """Reserve tokens for one call, so that concurrent calls cannot overspend a budget together."""
         settings = self._app.settings
         keys = {owner: usage_key(owner, day) for owner in (payer, STACK)}
         held = Counter({(key, budget): tokens for key in keys.values()})

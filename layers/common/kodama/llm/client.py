@@ -143,7 +143,7 @@ def model_info(app: App, model: str, *, timeout: float = 10) -> ModelInfo:
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """None where the path leads nowhere: compatible servers leave out what they like."""
+    """The value at a path in a JSON answer, or None. Compatible servers omit many fields."""
     try:
         for step in path:
             value = value[step]

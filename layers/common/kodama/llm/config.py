@@ -45,7 +45,7 @@ class ModelConfig:
             gateway=settings.get("KODAMA_MODEL_PROVIDER").lower() == "openai",
         )
         usable = bool(endpoint.key) or endpoint.url != OPENAI_URL
-        # Another provider has no model by the name of OpenAI's stronger one.
+        # Other providers do not have OpenAI's strong model, so they fall back to the chat model.
         strong = STRONG_MODEL if endpoint.is_openai else settings.get("KODAMA_CHAT_MODEL", STRONG_MODEL)
         embedding_endpoint, embedding_model = _embeddings(settings, endpoint, usable)
         return cls(

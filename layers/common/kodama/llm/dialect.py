@@ -1,4 +1,4 @@
-"""One chat request, in the words that a provider understands."""
+"""Builds the body of a chat request, adjusted to what each provider accepts."""
 
 import re
 from base64 import b64encode
@@ -15,7 +15,7 @@ from kodama.llm.schema import strict_schema
 
 Body = dict[str, Any]
 Quirks = frozenset[str]
-"""What a model has shown that it needs: the names of fields to leave out, and the three below."""
+"""Workarounds that a model needs: the names of fields to leave out, and the three flags below."""
 OTHER_CAP, PLAIN_ROLES, THINKS = "other cap", "plain roles", "thinks"
 
 _OPTIONAL = (
@@ -32,7 +32,7 @@ _ALWAYS_THINKS = re.compile(r"gemini|gpt-oss|[./]gpt-[5-9]")
 _HAS_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _MAX_BREAKPOINTS = 4
 # The cap counts hidden reasoning, which can use it up before any text is written.
-_ROOM_TO_THINK = 2000
+_REASONING_TOKENS = 2000
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ChatRequest:
             thinks = bool(self._effort) and (self._effort != "none" or "reasoning_effort" in quirks)
         else:
             thinks = bool(_ALWAYS_THINKS.search(self.model))
-        return self.max_tokens + _ROOM_TO_THINK * (thinks or THINKS in quirks)
+        return self.max_tokens + _REASONING_TOKENS * (thinks or THINKS in quirks)
 
     def body(self, quirks: Quirks) -> Body:
         name = re.sub(r"\W", "_", self.result.__name__, flags=re.ASCII)[:64]
@@ -65,7 +65,7 @@ class ChatRequest:
         cap = "max_completion_tokens" if self.to_openai != (OTHER_CAP in quirks) else "max_tokens"
         return {
             "model": self.model,
-            "messages": [_on_the_wire(message, n in marked) for n, message in enumerate(messages)],
+            "messages": [_message_body(message, n in marked) for n, message in enumerate(messages)],
             cap: self.cap(quirks),
             **optional,
         }
@@ -91,7 +91,7 @@ class ChatRequest:
 
 
 def quirks_shown(complaint: str, body: Body) -> Quirks:
-    """What to do differently, given a provider's complaint in lower case. Empty if it names nothing of ours."""
+    """The workarounds that a provider's error message, in lower case, calls for."""
     if re.search(r"context.(length|size|window)|too (long|large)|image", complaint):
         return frozenset()
     complaint = complaint.replace("prompt_cache_breakpoint", "prompt_cache_options")
@@ -110,7 +110,7 @@ def objects_to_roles(complaint: str) -> bool:
 
 
 def _with_one_system_message(messages: Sequence[Message]) -> Sequence[Message]:
-    """There are several only so that each can be cached, and not every provider takes more than one."""
+    """Join the leading system messages. They are split only for caching, and some providers accept one."""
     leading = [message.text for message in takewhile(lambda message: message.role == "system", messages)]
     return [Message("system", "\n\n".join(leading)), *messages[len(leading) :]] if leading else messages
 
@@ -129,7 +129,7 @@ def _alternating(messages: Sequence[Message]) -> list[Message]:
     return turns
 
 
-def _on_the_wire(message: Message, ends_prefix: bool) -> Body:
+def _message_body(message: Message, ends_prefix: bool) -> Body:
     text = well_formed(message.text)
     if not message.images and not ends_prefix:
         return {"role": message.role, "content": text}

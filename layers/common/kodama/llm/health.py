@@ -1,4 +1,4 @@
-"""Rejections that only the owner can put right, kept for the daily check."""
+"""Records model errors that only the owner can fix, for the daily health check."""
 
 from datetime import datetime, timedelta
 
@@ -9,7 +9,7 @@ from kodama.records import Record
 from kodama.texts import Language, say
 
 _KEPT_FOR = timedelta(days=3)
-# Another container may have noted a trouble that this one never saw.
+# Clear the record now and then even without an error here, since another container may have written one.
 _CLEAR_EVERY = timedelta(hours=1)
 
 

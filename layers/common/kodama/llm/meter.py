@@ -46,7 +46,7 @@ class _Bill:
 class Meter:
     """Safe to use from several threads.
 
-    Leaving waits for its writes to the table, unless it is given a list of `writes` that the caller waits for.
+    Leaving the `with` block waits for usage writes, unless the caller passes `writes` and waits for those.
     """
 
     def __init__(
@@ -93,7 +93,7 @@ class Meter:
         request = ChatRequest(model, with_shape(messages, result), result, max_tokens, self._payer, endpoint.is_openai)
         prompt = estimate_prompt(request.messages)
         cap = request.cap(frozenset(client.known_quirks(self._app, endpoint, model)))
-        with self._paying(model, TOKENS, Tokens(prompt, cap)) as bill:
+        with self._metered(model, TOKENS, Tokens(prompt, cap)) as bill:
             answer = client.complete(self._app, endpoint, request, timeout)
             bill.tokens = Tokens(
                 input=_count(answer.usage, "prompt_tokens") or prompt,
@@ -116,7 +116,7 @@ class Meter:
         parts = []
         for batch, size in _batches(texts):
             left = timeout - (self._app.now() - started).total_seconds()
-            with self._paying(self.config.embedding_model, EMBEDDING_TOKENS, Tokens(size)) as bill:
+            with self._metered(self.config.embedding_model, EMBEDDING_TOKENS, Tokens(size)) as bill:
                 answer = client.embed(self._app, self.config, batch, left)
                 bill.tokens = Tokens(_count(answer, "usage", "prompt_tokens") or size)
             parts.append(client.unit_vectors(answer, len(batch)))
@@ -127,7 +127,7 @@ class Meter:
             raise NoModel
         bytes_a_second = 32_000 if "wav" in media_type or "flac" in media_type else 4000
         seconds = ceil(len(data) / bytes_a_second) or 1
-        with self._paying(self.config.transcription_model, TOKENS, Tokens(seconds * TOKENS_A_SECOND)) as bill:
+        with self._metered(self.config.transcription_model, TOKENS, Tokens(seconds * TOKENS_A_SECOND)) as bill:
             answer = client.transcribe(self._app, self.config, data, media_type, timeout)
             bill.tokens = Tokens((_count(answer, "usage", "seconds") or seconds) * TOKENS_A_SECOND)
         if not isinstance(text := dig(answer, "text"), str):
@@ -145,21 +145,21 @@ class Meter:
             return frozenset()
 
     @contextmanager
-    def _paying(self, model: str, budget: str, estimate: Tokens) -> Iterator[_Bill]:
-        """The estimate is what is counted, unless the call comes back with something better."""
+    def _metered(self, model: str, budget: str, estimate: Tokens) -> Iterator[_Bill]:
+        """Reserve the estimate, then record it as spent, unless the caller puts the real usage on the bill."""
         price, day, bill = price_of(model, self._app.settings), self._checked_day(), _Bill(estimate)
         with self._ledger.reserving(self._payer, day, budget, estimate.total, self._share):
             try:
                 yield bill
             except ModelRejected as error:
-                self._later(health.note_trouble, self._app, model, error.reason)
+                self._in_background(health.note_trouble, self._app, model, error.reason)
                 raise
             except ModelBusy as error:
                 if error.billed:
                     self._record(day, budget, estimate, price)
                 raise
             self._record(day, budget, bill.tokens, price)
-            self._later(health.note_success, self._app, model)
+            self._in_background(health.note_success, self._app, model)
 
     def _checked_day(self) -> date:
         day = today(self._app)
@@ -172,13 +172,13 @@ class Meter:
 
     def _record(self, day: date, budget: str, tokens: Tokens, price: Price | None) -> None:
         for key in self._ledger.charge(self._payer, day, amounts_of(self._purpose, budget, tokens, price)):
-            self._later(self._ledger.write, key)
+            self._in_background(self._ledger.write, key)
 
-    def _later(self, write: Callable[..., None], *arguments: object) -> None:
-        self._writes.append(self._app.start(_keep_the_books, write, *arguments))
+    def _in_background(self, write: Callable[..., None], *arguments: object) -> None:
+        self._writes.append(self._app.start(_logging_failures, write, *arguments))
 
 
-def _keep_the_books(write: Callable[..., None], *arguments: object) -> None:
+def _logging_failures(write: Callable[..., None], *arguments: object) -> None:
     try:
         write(*arguments)
     except Exception as error:

@@ -11,7 +11,7 @@ from kodama.texts import Problem
 @dataclass(frozen=True)
 class Tokens:
     input: int = 0
-    """All of it, including what was read from the cache or written to it."""
+    """Includes the tokens that were read from the cache or written to it."""
     output: int = 0
     cached: int = 0
     cache_written: int = 0

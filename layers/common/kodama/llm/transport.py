@@ -1,4 +1,4 @@
-"""One request through the openai SDK. Importing this module takes about a second, so it waits for a call."""
+"""Sends one request through the openai SDK. Import it late: loading takes about a second."""
 
 import logging
 from concurrent.futures import Future
@@ -22,7 +22,7 @@ logging.getLogger("openai").setLevel(logging.WARNING)
 class _Sdk(openai.OpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
-        """The SDK's own take an organisation, a project and more from the process's OPENAI_* variables."""
+        """The SDK's default headers would add an organisation and a project from OPENAI_* variables."""
         return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
 
 

@@ -17,21 +17,21 @@ MOST_SCOPES = 512
 
 @dataclass(frozen=True, eq=False)
 class Held:
-    """An index, and how it stands to the copy in S3."""
+    """A cached index, and how it compares with the copy in S3."""
 
     index: Index
     loaded: datetime
     etag: str | None = None
-    """The object that was in S3 when this was loaded or published."""
+    """The ETag of the object in S3 when this index was loaded or published."""
     unpublished: bool = True
     vectors_missed: int = 0
-    """How many vectors have been published since."""
+    """How many vectors have been published since this index was loaded."""
     partial: bool = False
     """S3 was down, and this holds only the newest memories."""
 
 
 class IndexCache:
-    """Threads may overwrite each other's entries: an older index is still a true one, and catches up when used."""
+    """Threads may overwrite each other's entries. That is safe: an older index catches up when it is used."""
 
     def __init__(self, _app: App) -> None:
         self._held: OrderedDict[str, Held] = OrderedDict()

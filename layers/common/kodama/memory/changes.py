@@ -21,7 +21,7 @@ class Entry(Record):
     embedded: int = 0
     """How many new vectors the index in S3 has just gained."""
     reset: bool = False
-    """Memories were written behind the log's back, so every index must be built again."""
+    """Memories were written without being logged, so every index must be built again."""
 
 
 START = Entry()

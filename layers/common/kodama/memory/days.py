@@ -1,4 +1,4 @@
-"""The day that a person names when they ask their past self."""
+"""Reads the date at the start of a question to the past self."""
 
 import re
 import unicodedata
@@ -37,7 +37,7 @@ _NAMED = {
 
 def read_day(text: str, today: date) -> tuple[date, str]:
     """The day at the start of the text, and the rest. A year or a month stands for its last day."""
-    # One character for one, so that the rest can be cut from the original.
+    # Normalise each character to exactly one, so that offsets still fit the original text.
     plain = "".join(unicodedata.normalize("NFKC", character)[0].lower()[0] for character in text[:40])
     try:
         day, end = _find(plain, today)

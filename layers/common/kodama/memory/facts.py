@@ -8,8 +8,8 @@ from kodama.aws.keys import Shelf
 from kodama.memory.terms import normalise, terms
 from kodama.records import Derived, Record
 
-# A book is one item, so a reply reads it in one request. What falls out of it is still among the memories.
-_MOST = 200
+# All of a person's facts are one item, which a reply reads in one request. Dropped facts remain as memories.
+_MOST_FACTS = 200
 LONGEST = 200
 
 
@@ -33,7 +33,7 @@ class FactBook(Record):
         if any(_says_the_same(old, fact) for old in self.facts):
             return self
         facts = [*(old.but(**closing) if old in outdated else old for old in self.facts), fact]
-        if len(facts) > _MOST:
+        if len(facts) > _MOST_FACTS:
             facts.remove(min(facts, key=lambda old: (old.closed is None, old.time)))
         return self.but(facts=tuple(facts))
 
@@ -52,7 +52,7 @@ def outside_the_journal(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def bearing_on(facts: Sequence[Fact], text: str, *, limit: int) -> list[Fact]:
-    """Those that share words with the text, then the newest; oldest first.
+    """The facts that share words with the text, then the newest ones, sorted oldest first.
 
     A closed fact comes only with the one that replaced it, so it can't be taken for the present.
     """
@@ -60,7 +60,7 @@ def bearing_on(facts: Sequence[Fact], text: str, *, limit: int) -> list[Fact]:
     shared = {fact.text: len(wanted.intersection(terms(fact.text))) for fact in facts}
     ranked = sorted(facts, key=lambda fact: (shared[fact.text], fact.time), reverse=True)
     chosen = [fact for fact in ranked if not fact.closed or shared[fact.text]][:limit]
-    for fact in chosen:  # Grows as it goes, to follow a chain of replacements.
+    for fact in chosen:  # The list grows during the loop, to follow a chain of replacements.
         chosen += [later for later in facts if fact.closed_by in later.sources and later not in chosen]
     return sorted(chosen, key=lambda fact: fact.time)[-2 * limit :]
 

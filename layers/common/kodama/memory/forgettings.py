@@ -1,4 +1,4 @@
-"""Each scope's count of forgettings. A job writes only if it is unchanged, so forgotten text can't come back."""
+"""Counts each scope's /forget calls. A job writes only if the count is unchanged, so forgotten text can't return."""
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
@@ -13,5 +13,5 @@ def count_forgetting(app: App, scope: str) -> None:
 
 
 def guard(app: App, scope: str) -> tuple[Key, str, int]:
-    """Take this before reading what a write is derived from, and pass it to `Table.update`."""
+    """Call this before reading the inputs of a write, and pass the result to `Table.update`."""
     return Shelf.FORGETTINGS.key(scope), "count", forgettings(app, scope)

@@ -43,20 +43,22 @@ class Index:
         return replace(self, position=position, token=token)
 
     def updated(self, ids: Collection[str], stored: Sequence[Memory]) -> "Index":
-        """Follow the table, which holds `stored` under `ids` and nothing under the rest of them."""
+        """The index after a change: `stored` are the current memories for `ids`, and the other ids are deleted."""
         if not ids:
             return self
         unchanged = self._rows_of(stored)
         stale = among(self.columns["key"], ids)
         stale[list(unchanged.values())] = False
-        restated = self._restating({unchanged[memory.id]: memory for memory in stored if memory.id in unchanged})
+        restated = self._with_columns_updated(
+            {unchanged[memory.id]: memory for memory in stored if memory.id in unchanged}
+        )
         return restated._keeping(~stale)._appending([memory for memory in stored if memory.id not in unchanged])
 
     def unexpired(self, now: datetime) -> "Index":
         return self._keeping(self.columns["expires"] > now.timestamp())
 
     def embedding(self, model: str, memories: Sequence[Memory], vectors: Vector) -> "Index":
-        """Take the vectors of those memories that are still here with the words that were embedded."""
+        """Add the vectors of those memories that are still indexed with the text that was embedded."""
         rows = self._rows_of(memories)
         if not rows:
             return self
@@ -65,7 +67,7 @@ class Index:
         return replace(self, vectors=self.vectors.adding(model, places, vectors[which]))
 
     def with_vectors_of(self, other: "Index") -> "Index":
-        """Spare a rebuilt index the cost of embedding again whatever has not changed."""
+        """Copy the vectors of unchanged memories from an older index, so that they are not embedded again."""
         theirs = (other.columns["key"] ^ other.columns["wording"])[other.vectors.rows]
         _, mine, kept = np.intersect1d(self.columns["key"] ^ self.columns["wording"], theirs, return_indices=True)
         old = other.vectors
@@ -80,13 +82,13 @@ class Index:
         return [raw.decode() for raw in self.columns["id"][rows[np.argsort(-self.columns["time"][rows])]]]
 
     def _rows_of(self, memories: Sequence[Memory]) -> dict[str, int]:
-        """Where these memories are, if they are here with the same words."""
+        """The row of each of these memories that is indexed with the same text."""
         rows = np.flatnonzero(among(self.columns["key"], (memory.id for memory in memories)))
         row_by_key = dict(zip(self.columns["key"][rows].tolist(), rows.tolist(), strict=True))
         found = ((memory, row_by_key.get(text_hash(memory.id))) for memory in memories)
         return {m.id: row for m, row in found if row is not None and self.columns["wording"][row] == wording(m)}
 
-    def _restating(self, memories: Mapping[int, Memory]) -> "Index":
+    def _with_columns_updated(self, memories: Mapping[int, Memory]) -> "Index":
         if not memories:
             return self
         columns = {name: column.copy() for name, column in self.columns.items()}

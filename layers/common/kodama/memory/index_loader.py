@@ -40,13 +40,13 @@ def current(app: App, scope: str) -> Index:
 
 
 def if_held(app: App, scope: str) -> Index | None:
-    """Like `current`, but None where that would be much the worse without a download."""
+    """Like `current`, but never downloads. None if the cached index is missing or far behind."""
     cache = app.shared(IndexCache)
     held = cache.get(scope)
     if not (held := held and caught_up(app, scope, held, most=_CHANGES_WORTH_A_DOWNLOAD)):
         return None
     cache.put(scope, held)
-    return None if _lacks_much(held) else held.index
+    return None if _is_far_behind(held) else held.index
 
 
 def top_up(app: App, scope: str) -> None:
@@ -87,16 +87,16 @@ def caught_up(app: App, scope: str, held: Held, *, most: float = math.inf) -> He
 
 
 def _worth_downloading(app: App, held: Held) -> bool:
-    return _lacks_much(held) or (held.vectors_missed > 0 and app.now() - held.loaded >= _ANY_VECTOR_IS_AFTER)
+    return _is_far_behind(held) or (held.vectors_missed > 0 and app.now() - held.loaded >= _ANY_VECTOR_IS_AFTER)
 
 
-def _lacks_much(held: Held) -> bool:
+def _is_far_behind(held: Held) -> bool:
     has_none = not len(held.index.vectors.rows)
     return held.partial or held.vectors_missed >= (1 if has_none else _VECTORS_WORTH_A_DOWNLOAD)
 
 
 def _rebuilt(app: App, scope: str) -> Index:
-    # The head is read first, so whatever is written while the table is being read is logged after it.
+    # Read the log's head first, so that anything written during the table scan is replayed afterwards.
     head = changes.head(app, scope)
     return index_of(shelf.everything(app, scope)).at(head.position, head.token)
 

@@ -17,7 +17,7 @@ _ATTEMPTS = 8
 
 
 def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda index: index) -> Index:
-    """Leave one version in S3, up to date with the log. Writes nothing if that is already so."""
+    """Bring the index in S3 up to date with the log, and purge its old versions. Skips a needless write."""
     path = index_loader.path_of(scope)
     for _ in range(_ATTEMPTS):
         held = _newest(app, scope)
@@ -40,7 +40,7 @@ def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda ind
 
 
 def _newest(app: App, scope: str) -> Held:
-    """The container's own index if it descends from the object in S3, since that spares a download."""
+    """The cached index if it is based on the current object in S3, and otherwise a fresh download."""
     held = app.shared(IndexCache).get(scope)
     if held and not held.partial:
         path = index_loader.path_of(scope)

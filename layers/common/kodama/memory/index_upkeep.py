@@ -32,7 +32,7 @@ def refresh(app: App, scope: str, *, deadline: datetime | None = None) -> bool:
         with Meter(app, scope, "embedding", background=True) as meter:
             batches = list(_embedded(app, meter, scope, lacking, deadline))
         if count := sum(len(memories) for memories, _ in batches):
-            index = index_publisher.publish(app, scope, partial(_taking, model, batches))
+            index = index_publisher.publish(app, scope, partial(_add_vectors, model, batches))
             changes.append(app, scope, changes.Entry(embedded=count), after=changes.head(app, scope))
         if count < len(lacking):
             indexes_due.mark(app, scope)
@@ -50,7 +50,7 @@ def refresh_due(app: App, *, deadline: datetime | None = None) -> None:
         if began >= deadline:
             return
         try:
-            # Whatever is left has a new mark by now, which puts it behind the others.
+            # `refresh` marks unfinished work again, which moves that scope to the back of the queue.
             refresh(app, scope, deadline=deadline)
             indexes_due.clear(app, marks, began=began)
         except ServiceDown as error:
@@ -88,7 +88,7 @@ def _passage(memory: Memory) -> str:
     return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
 
 
-def _taking(model: str, batches: list[tuple[list[Memory], Vector]], index: Index) -> Index:
+def _add_vectors(model: str, batches: list[tuple[list[Memory], Vector]], index: Index) -> Index:
     # An endpoint can change its size of vector between two batches; only the latest size is of use.
     alike = [batch for batch in batches if batch[1].shape[1] == batches[-1][1].shape[1]]
     memories = [memory for some, _ in alike for memory in some]

@@ -47,7 +47,7 @@ def marks(app: App) -> dict[str, list[Mark]]:
 
 
 def clear(app: App, done: list[Mark], *, began: datetime) -> None:
-    """A mark stays until its hour is over, since a writer that has made it once does not make it again."""
+    """Keep marks whose hour is not over, since a container writes each mark only once."""
     app.table.delete_many(one.key for one in done if one.hour + HOUR <= began)
 
 

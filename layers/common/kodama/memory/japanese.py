@@ -16,7 +16,7 @@ _KANJI = re.compile(f"[{KANJI}]")
 _SHORT_ENDING = re.compile("(?<=[ァ-ヺー])[ァ-ヺ]{2}(?![ァ-ヺー])")
 # 引っ越し is also written 引越し, and 申し込み 申込.
 _OPTIONAL_OKURIGANA = re.compile(f"([{KANJI}])[いきしちびみりえけげせめれっ](?=([{KANJI}]))")
-# These run straight into the next word: 毎日猫と遊ぶ.
+# Words that are written with no break before the next word: 毎日猫と遊ぶ.
 _STANDS_ALONE = re.compile(
     "(何|誰|毎[日朝晩週月年]|[今昨明]日|[今先来][週月]|[今去昨来]年|今[朝夜度]|最近|一番|結局|全[部然]|絶対|多分)"
 )
@@ -85,7 +85,7 @@ def words(run: str) -> Iterator[tuple[str, ...]]:
 
 
 def pieces(run: str) -> list[str]:
-    """All that is indexed of a run."""
+    """Every term that is indexed for a run of Japanese letters."""
     short_words = [word[0] for word in words(run) if word[0].endswith("|")]
     short_words += [_kana_word(ending)[0] for ending in _SHORT_ENDING.findall(run)]
     contracted = map("".join, _OPTIONAL_OKURIGANA.findall(run))

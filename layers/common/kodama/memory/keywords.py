@@ -20,14 +20,14 @@ from kodama.memory.view import Mask, Places, View
 K1 = 0.6
 B = 0.5
 
-# What a term is worth, where a word of the subject is worth 1.
+# The weight of each kind of term, where a word of the question's subject weighs 1.
 FRAMING_WORD = 0.4
 DATE_WORD = 0.7
 LONE_KANJI = 0.5
 FRAGMENT = 0.4
 NAME_OF_SOMEONE_PRESENT = 0.2
 
-# The share of a word that a memory lends to the one so many turns after it, and to the rest of its sitting.
+# The share of a word's score that a memory lends to the turn at each offset, and to the rest of its sitting.
 LENT = {1: 0.4, -1: 0.5, 2: 0.3, -2: 0.3}
 LENT_TO_AN_ANSWER = 0.8
 LENT_TO_THE_SITTING = 0.15
@@ -57,7 +57,7 @@ def match(view: View, question: Question) -> Keywords:
     named = np.zeros(len(view), bool)
     for places in speakers.values():
         named[places] = True
-    # Where someone takes part, their name is mostly a way of addressing them. Elsewhere it is a subject.
+    # In a sitting that someone speaks in, their name mostly addresses them, so it counts for less.
     present = np.logical_or.reduceat(named, view.openers)[view.sitting] if speakers else named
     names = {term for word in speakers for term in word}
 
@@ -87,7 +87,7 @@ def phrase_bonus(text: str, phrases: frozenset[str]) -> float:
 
 
 class _Lending:
-    """For each term, a memory gains the best offer around it, less what it has itself."""
+    """For each term, a memory gains the best score that a neighbour lends it, minus its own score."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -117,7 +117,7 @@ def _term_weights(question: Question) -> dict[str, float]:
     worths = {term: LONE_KANJI if japanese.is_one_kanji(term) else FRAGMENT for term in question.fragments}
     for word in question.words:
         worth = 1 if word in question.subject else FRAMING_WORD if is_light(word) else DATE_WORD
-        # A long katakana word is many pairs, but hardly more telling than a short one.
+        # A long katakana word has many pairs of letters, but should not outweigh a short word.
         worths |= dict.fromkeys(word, worth / math.sqrt(len(word)))
     return worths
 

@@ -8,7 +8,7 @@ import numpy as np
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask
 
-# In standard deviations above the average: anything less far says nothing.
+# Similarities less than this many standard deviations above the average are ignored.
 _NOISE = 0.5
 _CLEARLY_CLOSE = 0.25
 
@@ -16,14 +16,14 @@ _CLEARLY_CLOSE = 0.25
 @dataclass(frozen=True)
 class Meaning:
     score: Vector
-    """From 0 to 1, the best memory's."""
+    """From 0 to 1, where the closest memory has 1."""
     closeness: Vector
     """From 0 at the scope's average to 1 for the same meaning; 0 with no vector."""
 
 
 def match(cosines: Vector, embedded: Mask, named: Mask, keyword_scores: Vector) -> Meaning:
     """A memory with no vector yet is taken to be as close in meaning as it is in words, so it competes fairly."""
-    # Vectors hold the speaker's name, so naming someone brings all their memories closer. That is counted elsewhere.
+    # Vectors include the speaker's name, so named speakers are averaged apart. `signals` rewards the name.
     groups = embedded & named, embedded & ~named
     averages = [float((cosines * group).sum()) / (int(np.count_nonzero(group)) + 1) for group in groups]
     above = cosines.copy()

@@ -84,7 +84,7 @@ def _mapping(data: Any, file: str, where: str, keys: tuple[str, ...] = ()) -> di
 
 
 def _lines(data: Any, file: str, where: str, depth: int = 0) -> tuple[str, ...]:
-    """People write these as a text, a list, or `name: meaning` pairs."""
+    """The lines of a field that was written as a text, a list, or `name: meaning` pairs."""
     if depth > 3:
         raise Problem("mission.too_deep", file=file, where=where)
     if isinstance(data, dict):

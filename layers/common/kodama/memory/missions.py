@@ -24,7 +24,7 @@ def read_mission(app: App, scopes: Sequence[str]) -> Mission:
 
 
 def mission_before(app: App, scopes: Sequence[str], moment: datetime) -> Mission:
-    """The mission as it stood then."""
+    """The last version of the mission that was saved before `moment`."""
     versions = [
         (entry.path.rpartition("/")[2].removesuffix(".yaml"), entry.path)
         for scope in scopes

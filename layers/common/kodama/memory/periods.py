@@ -14,13 +14,13 @@ from kodama.when.dates import ERAS, MONTH_NAMES, MONTH_PATTERN
 class Period(NamedTuple):
     start: date
     end: date
-    """The day after its last."""
+    """Exclusive."""
 
 
 class Dates(NamedTuple):
     periods: list[Period]
     rest: str
-    """The text without the words that named them."""
+    """The text with the date expressions removed."""
 
 
 InYear = Callable[[int], Period]
@@ -144,7 +144,7 @@ class _Reader:
         yield from (int(match[1]) for match in self._take(r"((?:19|20)\d\d)(?![円人個回件])年?"))
 
     def _parts_of_a_year(self, *, has_year: bool) -> Iterator[tuple[InYear, str]]:
-        """Each with "last", "this" or nothing."""
+        """Each month, day, season or holiday that is named, with its qualifier: "last", "this" or ""."""
         today = self._today
         if has_year and self._take("今ごろ|今頃|いまごろ|(?:around )?this time|同じ(?:時期|頃|ころ)"):
             yield (lambda year: _around(today + relativedelta(year=year), "month")), ""

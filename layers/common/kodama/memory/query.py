@@ -17,7 +17,7 @@ class Query:
     """Who "I" is."""
     limit: int = 10
 
-    # Privacy rules. A memory that they shut out has no effect at all: not as a neighbour, nor on a word's rarity.
+    # Privacy rules. An excluded memory affects nothing: it is no neighbour, and doesn't count towards word rarity.
     until: datetime | None = None
     """Only memories from before this moment."""
     since: datetime | None = None
@@ -27,7 +27,7 @@ class Query:
     """For a guest: only the owner's own words, confirmed to be in one of these categories."""
     exclude: Collection[str] = frozenset()
 
-    # Hints. They reorder, and never hide.
+    # Hints, which change the order of results but never hide one.
     strengths: Mapping[str, float] = field(default_factory=dict)
     """By category; 1 is ordinary."""
     resting: Collection[str] = frozenset()
@@ -35,7 +35,7 @@ class Query:
     vector: Vector | None = None
 
     def admits(self, memory: Memory, owners: Collection[str]) -> bool:
-        """The privacy rules, on the true record. `View` applies the same ones to the index."""
+        """Apply the privacy rules to a stored memory. `View` applies the same rules to the index."""
         return (
             (self.until is None or memory.time < self.until)
             and (self.since is None or memory.time >= self.since)

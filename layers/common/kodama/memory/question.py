@@ -1,4 +1,4 @@
-"""What a message asks of recall, read from its words alone."""
+"""Analyses a message for recall: its subject, its dates and the kind of question that it is."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from kodama.memory.periods import Period, read_dates
 from kodama.memory.query import Query
 from kodama.memory.terms import Word, index_terms, is_light, normalise, words
 
-# A pasted page must not cost more than a question does.
+# Longer messages are cut, so that a pasted page costs no more than a question.
 _LONGEST = 600
 
 _RECENT = re.compile(
@@ -37,7 +37,7 @@ class Question:
     subject: list[Word]
     """The words that say what it is about."""
     words: list[Word]
-    """Those, and the words that frame it or name a date."""
+    """The subject, and also the words that frame the question or name a date."""
     fragments: list[str]
     periods: list[Period]
     recent: bool

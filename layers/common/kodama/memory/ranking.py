@@ -19,7 +19,7 @@ FROM_THE_SITTINGS_BEST = 0.2
 IN_THE_PERIOD = 2.0
 FOR_THE_PERIOD_ALONE = 0.1
 
-# Below both of the first pair nothing fits; at either of the second, a memory can be quoted as the answer.
+# A memory fits if it shares a word or is this close in meaning. At either DIRECT level it can be quoted.
 FITTING_CLOSENESS = 0.28
 DIRECT_COVERAGE, DIRECT_CLOSENESS = 0.3, 0.5
 WORTH_SHOWING = 0.08
@@ -27,7 +27,7 @@ _DAY = 86400
 _SHORT_PERIOD_DAYS = 31
 _RECENT_DAYS = 7
 _RECENT_DAYS_IF_QUIET, _QUIET = 30, 3
-# A subject is named once or twice, and then talked about without its name.
+# A thread includes these turns too, since people keep talking about a subject without naming it.
 _TURNS_AFTER_THE_LAST_MENTION = 4
 _NOTHING: Places = np.zeros(0, np.intp)
 
@@ -61,7 +61,9 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
         scores = standing * (1 + own)
         places = _by_time_alone(view, query, question, scores, nearness == 1)
         years = [word for word in question.words if re.fullmatch(r"\d{4}", word[0])]
-        if years and not len(places) and not question.subject:  # Nothing was written in 1999, but it may be told of.
+        if (
+            years and not len(places) and not question.subject
+        ):  # No memory dates from that year, but one may mention it.
             return rank(view, query, replace(question, subject=years, periods=[]), model)
         return _ranked(places, scores, quotable & (not question.subject))
 
@@ -103,7 +105,7 @@ def _thread(view: View, scores: Vector, fits: Mask, limit: int) -> Places:
     sitting = np.flatnonzero(view.sitting == view.sitting[anchor])
     on_subject = sitting[fits[sitting]]
     talk = sitting[(sitting >= on_subject[0]) & (sitting <= on_subject[-1] + _TURNS_AFTER_THE_LAST_MENTION)]
-    # Where it was left matters most, but its opening says what it was about.
+    # Keep the end of the talk, which matters most, and its first turn, which names the subject.
     talk = np.union1d(talk[:1], talk[::-1][: limit - 1])
     elsewhere = scores * (fits & view["evidence"])
     elsewhere[talk] = 0

@@ -40,7 +40,7 @@ class Hit:
 
 
 def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
-    """The scopes' indexes as of now. Raises TableDown; without S3 it makes do."""
+    """The scopes' current indexes. Raises TableDown. While S3 is down, they hold only recent memories."""
     names = list(dict.fromkeys(scopes))
     others = [app.start(index_loader.current, app, scope) for scope in names[1:]]
     indexes = [index_loader.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
@@ -119,7 +119,7 @@ def category_counts(indexes: Indexes) -> dict[str, int]:
 
 
 def _fetch(app: App, indexes: Indexes, query: Query, addresses: Sequence[tuple[str, str]]) -> list[Memory | None]:
-    """The true records. An index can be a moment behind, so the privacy rules are checked on these again."""
+    """Read the memories from the table. An index can lag, so the privacy rules are checked again."""
     keys = [Shelf.MEMORY.key(*address) for address in addresses]
     found = app.table.get_many(keys, Memory)
     return [memory if memory and query.admits(memory, indexes) else None for memory in map(found.get, keys)]

@@ -25,7 +25,7 @@ OPENS_A_SITTING = 1.1
 NOT_EVIDENCE = 0.3
 RESTING = 0.6
 LENGTH_POWER = 0.15
-# A long text has more chances to match already; length counts only as the difference between a nod and a statement.
+# Length stops helping at this many terms, since a long text already has more chances to match.
 FULL_LENGTH = 30
 FRESH = 0.05
 FRESH_DAYS = 180

@@ -14,8 +14,8 @@ from kodama.records import Record
 
 __all__ = ["add", "change", "everything", "get", "get_many", "reindex", "remove"]
 
-# Past this many, one conditional write each is too slow, and batches have no conditions: we look before writing.
-_FEW = 10
+# For more than this many, conditional writes are too slow, so we check which exist and write the rest in batches.
+_MOST_SINGLE_WRITES = 10
 
 
 def add(app: App, memories: Iterable[Memory]) -> list[Memory]:
@@ -42,10 +42,10 @@ def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memo
     changed = app.table.update(Shelf.MEMORY.key(scope, memory_id), Memory, apply)
     if changed is None:
         return None
-    _announce(app, scope, head, [memory_id], [changed])
+    _log_change(app, scope, head, [memory_id], [changed])
     # An edit that is repeated after a crash finds its own text already stored, but must still clear out the old one.
     if texts_seen != {changed.text} or changed.edited:
-        _clear_out(app, scope)
+        _purge_index(app, scope)
     return changed
 
 
@@ -55,9 +55,9 @@ def remove(app: App, scope: str, ids: Iterable[str]) -> None:
     for batch in batches(unwanted, IDS_PER_ENTRY):
         head = changes.head(app, scope)
         app.table.delete_many(Shelf.MEMORY.key(scope, memory_id) for memory_id in batch)
-        _announce(app, scope, head, batch, [])
+        _log_change(app, scope, head, batch, [])
     if unwanted:
-        _clear_out(app, scope)
+        _purge_index(app, scope)
 
 
 def reindex(app: App, scope: str) -> None:
@@ -77,7 +77,7 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
     checking_again = app.start(_ids_on, app, Shelf.FORGOTTEN, scope, new)
     marking = app.start(indexes_due.mark, app, scope)
     try:
-        _announce(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
+        _log_change(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
     finally:
         marking.result()
         forgotten_meanwhile = checking_again.result()
@@ -86,7 +86,7 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
 
 
 def _write_new(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
-    if len(memories) <= _FEW or any(memory.expires for memory in memories):
+    if len(memories) <= _MOST_SINGLE_WRITES or any(memory.expires for memory in memories):
         return [m for m in memories if app.table.create(Shelf.MEMORY.key(scope, m.id), m, expires=m.expires)]
     stored = _ids_on(app, Shelf.MEMORY, scope, memories)
     new = [memory for memory in memories if memory.id not in stored]
@@ -98,15 +98,15 @@ def _ids_on(app: App, shelf: Shelf, scope: str, memories: Sequence[Memory]) -> s
     return {key.name for key in app.table.get_many((shelf.key(scope, m.id) for m in memories), Record)}
 
 
-def _announce(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Sequence[Memory] | None) -> None:
+def _log_change(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Sequence[Memory] | None) -> None:
     """Log a change. `head` was read before the write; `stored` is what the table now holds under `ids`, if known."""
     entry = changes.append(app, scope, Entry(ids=tuple(ids)), after=head)
-    # With no other entry in between, any write later than ours is also logged later, and will be read then.
+    # Update the cache only if no other entry came between. Any later write is then read from the log.
     if stored is not None and entry.position == head.position + 1:
         app.shared(IndexCache).take_own_write(scope, head, entry, stored)
 
 
-def _clear_out(app: App, scope: str) -> None:
+def _purge_index(app: App, scope: str) -> None:
     # Marked first: if S3 is down now, the hourly job finishes the work.
     indexes_due.mark(app, scope)
     index_publisher.publish(app, scope)

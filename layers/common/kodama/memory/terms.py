@@ -25,7 +25,7 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> Iterator[Word]:
-    """Each word, as the terms that a text holding it must have."""
+    """Each word, as the terms that a text must contain to match it."""
     for run, word in _tokens(text):
         if run:
             yield from japanese.words(run)

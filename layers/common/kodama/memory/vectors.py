@@ -1,4 +1,4 @@
-"""One model's embeddings, a byte a dimension: a quarter of the size, and the same ranking to within rounding."""
+"""One model's embeddings as int8: a quarter of the size of floats, with nearly the same ranking."""
 
 from dataclasses import dataclass
 

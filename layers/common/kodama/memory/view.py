@@ -1,6 +1,6 @@
 """The memories that one query may see, across scopes, in the order in which they were said.
 
-Ranking reads nothing but a view, so a memory outside it cannot sway the result.
+A "place" is a position in the view. Ranking reads only the view, so a hidden memory cannot affect it.
 """
 
 from collections.abc import Mapping

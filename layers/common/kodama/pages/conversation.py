@@ -49,7 +49,7 @@ class Conversation:
         )
 
     def collect(self) -> list[Letter]:
-        """What has arrived. The answer to another window's message is left for it, unless it has gone."""
+        """The letters that have arrived. Another window's answers are left alone unless they are stale."""
         stale = self._app.now() - _LEFT_BEHIND
         return collect(
             self._app,

@@ -85,7 +85,7 @@ def _spread(count: int, edges: Sequence[Edge]) -> NDArray[np.float64]:
     linked = np.zeros((count, count))
     for one, other in edges:
         linked[one, other] = linked[other, one] = 1
-    # In a crowd, links are slacker, or each cluster would shrink to a blot.
+    # Weaken the links in a large graph, or each cluster would collapse to a point.
     slack = max(1, count / 30) ** 1.5
     for heat in np.linspace(count**0.5 / 2, 0.01, _STEPS):
         apart = points[:, None] - points

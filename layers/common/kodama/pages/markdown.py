@@ -1,4 +1,4 @@
-"""Markdown for text that nobody vouches for: no HTML, no images, and links only to the web or to mail."""
+"""Renders untrusted Markdown: no HTML, no images, and links only to the web or to mail."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -71,6 +71,6 @@ def markdown(text: str, *, notes: Callable[[str], str] | None = None) -> Markup:
 
 
 def linked(text: str) -> Markup:
-    """Plain text, with its web addresses as links. What code says quotes people, so it isn't read as Markdown."""
+    """Plain text with its web addresses as links. Notices quote people, so they aren't read as Markdown."""
     pieces = enumerate(_ADDRESS.split(text))
     return Markup().join(_LINK.format(piece) if at % 2 else escape(piece) for at, piece in pieces)

@@ -61,7 +61,7 @@ class _BucketWithDraft(Bucket):
 
 def with_draft(app: App, path: str, text: str) -> App:
     """The stack as it would be if this file were saved, so that its prompt can be previewed first."""
-    # A host of its own has its own cache of personas, so the draft never reaches a real reply.
+    # A separate host has a separate persona cache, so the draft never reaches a real reply.
     host = replace(app.host)
     host.keep(IndexCache, lambda: app.shared(IndexCache))
     host.keep(Ledger, lambda: app.shared(Ledger))

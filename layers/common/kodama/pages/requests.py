@@ -72,7 +72,7 @@ class Viewer:
         return f"{self.day(moment)} {self.clock(moment)}"
 
     def persona(self, character: str) -> Persona:
-        """One whose files are gone still has its words in the history."""
+        """A deleted persona gets a placeholder, since its replies are still in the history."""
         found = self.app.shared(PersonaLibrary).get(character, self.language)
         return found or Persona(character, character, self.language, core="")
 
@@ -90,7 +90,7 @@ def name_of(person: Person) -> str:
 
 
 def done(news: str, /, *, go: str = "", undo: str = "", **values: object) -> Answer:
-    """Load the page again, or go elsewhere, and show the news there. It travels in a cookie: no private text."""
+    """Reload, or go to `go`, and show the message `news`. It travels in a cookie, so pass no private text."""
     flash(viewer().say(news, **values), undo)
     return {"go": go}
 
@@ -101,5 +101,5 @@ def show(template: str, /, **context: object) -> Answer:
 
 
 def typed(field: str) -> str:
-    """Browsers send every line break as CR LF."""
+    """A form field, with the browser's CR LF line breaks made line feeds."""
     return request.form.get(field, "").replace("\r\n", "\n")

@@ -26,7 +26,7 @@ def get_room(app: App, room: str) -> Room | None:
 
 
 def ids_on(app: App, roster: Roster) -> list[str]:
-    """With the people or rooms whose record is of a newer format, which `all_people` and `all_rooms` leave out."""
+    """Includes people or rooms with a record of a newer format, which `all_people` and `all_rooms` omit."""
     return [entry.id for entry in app.table.query(roster.partition, Listing)]
 
 
@@ -105,6 +105,6 @@ def keep_copy(app: App, owner: str, name: str, record: Record) -> None:
 
 
 def read_copy(app: App, owner: str, name: str, kind: type[R]) -> R | None:
-    """A copy's name starts with that of the shelf which holds the original. Raises NewerFormat."""
+    """`name` starts with the name of the original's shelf. Raises NewerFormat."""
     stored = app.bucket.get(Folder.ACCESS.path(owner, f"{name}.json"))
     return kind.model_validate_json(upgrade(name.partition("-")[0], stored.body, stored.format)) if stored else None

@@ -24,13 +24,13 @@ class Person(Record):
     timezone: str
     language: Language
     language_chosen: bool = False
-    """Until it is, the language follows what they write in."""
+    """Until a language is chosen, it follows the one that they write in."""
     name: str = ""
     """As the platform shows it. What they like to be called is in the friend book."""
     paired: bool = False
     """False for someone whom we know only from a room, or who is served through KODAMA_ALLOW."""
     owner: bool = False
-    """Hears about the stack's own problems."""
+    """The owner is notified of the stack's own problems."""
     blocked: bool = False
     linked: tuple[str, ...] = ()
     privacy: Privacy = Privacy.FULL

@@ -88,15 +88,15 @@ class PersonaLibrary:
         try:
             listing = self._app.bucket.listing(EDITS_PREFIX)
         except (BucketDown, ClientError) as error:
-            self._give_up(error)
+            self._mark_down(error)
             return
         self._etags = {entry.path: entry.etag for entry in listing}
         self._oversized = {entry.path for entry in listing if entry.size > FILE_BYTES}
         self._parts = {path: part for path, part in self._parts.items() if path in self._etags}
         self._personas.clear()
 
-    def _give_up(self, error: Exception) -> None:
-        """Speak from what is here until the next refresh, so an outage costs one timeout and not one a file."""
+    def _mark_down(self, error: Exception) -> None:
+        """Use cached files until the next refresh, so that an outage costs one timeout in all."""
         self._down = True
         log_failure("personas unreachable", error)
 
@@ -128,7 +128,7 @@ class PersonaLibrary:
             try:
                 self._parts[path] = (self._etags[path], read.result())
             except (BucketDown, ClientError) as error:
-                self._give_up(error)
+                self._mark_down(error)
 
     def _last_good(self, path: str, parse: Callable[[bytes, str], Part], history: bool) -> Part:
         for version in self._versions(path, history):

@@ -8,7 +8,7 @@ from kodama.personas.parsing import parse_markdown
 from kodama.personas.pictures import as_avatar
 from kodama.texts import LANGUAGES, Problem
 
-# A cold function fetches each of a character's files once.
+# Limited because a cold function fetches every one of a character's files.
 FACETS_LIMIT = 500
 
 
@@ -48,7 +48,7 @@ def mistakes_in(persona_id: str, files: Mapping[str, bytes], folder: str) -> lis
 
 
 def doubts_about(persona_id: str, files: Mapping[str, bytes], folder: str) -> list[Problem]:
-    """What is allowed but probably not meant, in files that have no mistakes."""
+    """Warnings about files that are valid but probably wrong."""
     doubts = []
     for name in sorted(filter(layout.is_facet, files)):
         facet = parse_markdown(files[name], name, persona_id, name)

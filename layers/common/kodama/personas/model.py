@@ -1,4 +1,4 @@
-"""A character as a prompt needs it: a core that is always there, and facets that the talk calls up."""
+"""A character: a core that is in every prompt, and facets that are added when their keys are mentioned."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

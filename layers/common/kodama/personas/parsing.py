@@ -1,4 +1,4 @@
-"""A persona's Markdown files, read into its parts. Each file stands or falls alone."""
+"""Parses a persona's Markdown files. A mistake in one file doesn't affect the others."""
 
 import re
 from dataclasses import replace

@@ -61,7 +61,7 @@ class Chunk(NamedTuple):
 
 
 def chunks(png: bytes) -> Iterator[Chunk]:
-    """Pillow must decode the picture to reach the chunks after it, which is where cards put their text."""
+    """A PNG's chunks. Cards put their text after the image, which Pillow would have to decode first."""
     at = len(PNG_SIGNATURE)
     for _ in range(_MOST_CHUNKS):
         if at + 8 > len(png):

@@ -41,7 +41,7 @@ def push(app: App, persona_id: str, files: Mapping[str, bytes]) -> list[str]:
     before = _saved(app, persona_id)
     after = {name: checked(persona_id, name, data, name) for name, data in files.items()}
     written = [name for name, data in after.items() if before.get(name) != data]
-    # Cores follow their facets, so a new character never speaks half made. The card is the mark of a whole import.
+    # Write facets, then cores, so that a half-written character is never used. The card goes last, as proof.
     for name in sorted(written, key=lambda name: (name == layout.CARD, name.endswith("/core.md"), name)):
         edits.store(app, Folder.PERSONAS.path(persona_id, name), after[name])
     missing = before.keys() - after.keys()

@@ -1,4 +1,4 @@
-"""A reminder, and the rules for moving it on."""
+"""A reminder, and how its next occurrence is chosen."""
 
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -8,7 +8,7 @@ from kodama.records import Derived
 from kodama.when.recurrence import Rule, next_after
 
 SNOOZABLE_FOR = timedelta(days=3)
-"""How long one that is over is kept, for its buttons."""
+"""How long a finished reminder is kept, so that its buttons still work."""
 
 
 class Reminder(Derived):
@@ -45,13 +45,13 @@ class Reminder(Derived):
         return next_after(self.rule, self.zone, moment) if self.rule else None
 
     def awaits(self, moment: datetime) -> bool:
-        """Whether a firing for that moment is still wanted. A later one is, if an earlier one never got through."""
+        """Whether a firing is still wanted: the one that is due, or a later occurrence if that one was lost."""
         if self.due is None:
             return False
         return moment == self.due or (moment > self.due and self.following(moment - timedelta(seconds=1)) == moment)
 
     def after_delivery(self, moment: datetime, now: datetime) -> "Reminder":
-        """Occurrences that were missed meanwhile are passed over: a late reminder comes once."""
+        """Skip any occurrences that were missed, so that a late reminder comes only once."""
         if self.due is None or self.due > moment:
             return self
         return self.but(due=self.following(max(moment, now)), delivered=now)

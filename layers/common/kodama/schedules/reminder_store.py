@@ -15,7 +15,7 @@ from kodama.people.model import Person
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
 
-# Drafts share the shelf, under names that start otherwise.
+# Reminder ids start with this, which tells them from the drafts on the same shelf.
 _PREFIX = "r"
 KIND = "r"  # The letter for reminders in a schedule's name.
 
@@ -40,7 +40,7 @@ def get(app: App, scope: str, reminder: str) -> Reminder | None:
 
 
 def kept_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
-    """With those that are over but can still be snoozed."""
+    """Includes finished reminders that can still be snoozed."""
     return [found for scope in scopes for found in app.table.query(Shelf.REMINDER.of(scope), Reminder, prefix=_PREFIX)]
 
 
@@ -88,7 +88,7 @@ def change(app: App, reminder: Reminder, to: Callable[[Reminder], Reminder]) -> 
 def remove(app: App, reminder: Reminder) -> None:
     app.table.delete(_key(reminder.place.scope, reminder.id))
     unlist(app, reminder.place.scope, reminder.id)
-    # A schedule that is left behind finds nothing to say.
+    # A leftover schedule is harmless: it finds no reminder and sends nothing.
     with suppress(SchedulerDown):
         _disarm(app, reminder, None)
 
@@ -109,7 +109,7 @@ def move_to_zone(app: App, person: Person) -> list[Reminder]:
 
 
 def firing_of(reminder: Reminder, at: datetime, *, snooze: bool = False) -> Firing:
-    """It holds ids alone. The words are read when it fires, which is how a cancelled one stays silent."""
+    """A firing holds only ids. The words are read when it fires, so a cancelled reminder sends nothing."""
     at = at.astimezone(UTC)
     name = schedule_name(reminder.place.scope, KIND, f"{reminder.id}.z" if snooze else reminder.id, at)
     arguments = {"id": reminder.id, **({"snooze": "yes"} if snooze else {})}

@@ -1,4 +1,4 @@
-"""A ritual that someone has turned on, and the rules for moving it on."""
+"""A ritual that someone has turned on, and how its next occurrence is chosen."""
 
 from datetime import datetime, timedelta
 from typing import Literal
@@ -34,14 +34,14 @@ class Ritual(Record):
         return first_after(self.rule, self.zone, moment)
 
     def awaits(self, moment: datetime) -> bool:
-        """A firing later than the one that is due counts too, if that one never got through."""
+        """Whether a firing is still wanted: the one that is due, or a later occurrence if that one was lost."""
         return moment == self.due or (moment > self.due and self.following(moment - timedelta(seconds=1)) == moment)
 
     def is_stale(self, moment: datetime, now: datetime) -> bool:
         return self.kind not in REVIEWS and now - moment > _DAILY_KEEPS
 
     def second_chance(self, now: datetime) -> datetime:
-        """A review that manners held up is tried at its time of day for three more days."""
+        """When to try next. A review that was held back is retried at its time of day for three days."""
         again = first_after(Rule(every="day", start=self.rule.start, minutes=self.rule.minutes), self.zone, now)
         owed = self.kind in REVIEWS and self.following(again - _REVIEW_KEEPS) <= again
         return again if owed else self.following(now)

@@ -13,7 +13,7 @@ from kodama.people.directory import Listing
 from kodama.people.model import Person
 from kodama.schedules.ritual import PERIODS, REVIEWS, Kind, Ritual
 
-_LETTER = "w"
+_KIND = "w"
 
 
 def get_ritual(app: App, scope: str, kind: str) -> Ritual | None:
@@ -27,7 +27,7 @@ def rituals_in(app: App, scopes: Iterable[str]) -> list[Ritual]:
 
 
 def turn_on(app: App, person: Person, ritual: Ritual) -> None:
-    """It replaces any of its kind, on a linked account too: nobody wants the same review twice."""
+    """Replace any ritual of the same kind, on linked accounts too, so that none is sent twice."""
     replaced = [other for other in rituals_in(app, person.scopes) if other.kind == ritual.kind]
     _enlist(app, person.id)
     app.table.put(_key(ritual), ritual.but(shown=replaced[0].shown if replaced else ()))
@@ -51,7 +51,7 @@ def change_ritual(app: App, scope: str, kind: str, change: Callable[[Ritual], Ri
 
 
 def arm(app: App, ritual: Ritual) -> None:
-    """While Scheduler is down the table has the last word, and the sweep makes up the difference."""
+    """Create the ritual's schedule. If Scheduler is down, the sweep creates it later."""
     with suppress(SchedulerDown):
         app.scheduler.put(_name(ritual), ritual.due, task_of(ritual))
 
@@ -76,10 +76,10 @@ def sweep(app: App, restored: Iterable[str] = ()) -> None:
         _enlist(app, ritual.place.scope)
     scheduler, now = app.scheduler, app.now()
     # Listed before the table is read: a ritual is stored before its schedule, so a new one never looks orphaned.
-    existing = {name for name in scheduler.names() if parts_of(name)[1] == _LETTER}
+    existing = {name for name in scheduler.names() if parts_of(name)[1] == _KIND}
     wanted: set[str] = set()
     for listing in app.table.query(Roster.RITUALS.partition, Listing):
-        for ritual in _standing(app, listing.id):
+        for ritual in _current_rituals(app, listing.id):
             wanted |= _names_in_use(ritual, now)
             if ritual.due < now - OVERDUE_AFTER:
                 app.queue.send(task_of(ritual))
@@ -89,7 +89,7 @@ def sweep(app: App, restored: Iterable[str] = ()) -> None:
         scheduler.delete(name)
 
 
-def _standing(app: App, scope: str) -> list[Ritual]:
+def _current_rituals(app: App, scope: str) -> list[Ritual]:
     key = Shelf.PERSON.key(scope)
     person, rituals = app.table.get_many([key], Person).get(key), rituals_in(app, [scope])
     if not rituals:
@@ -106,7 +106,7 @@ def _moved(app: App, ritual: Ritual, person: Person) -> Ritual | None:
 
 
 def _names_in_use(ritual: Ritual, now: datetime) -> set[str]:
-    """One that is being delivered just now has made its next schedule already."""
+    """Its schedule names. A ritual that is being delivered has already made its next schedule."""
     coming = (ritual.following(now), ritual.second_chance(now)) if ritual.due <= now else ()
     return {_name(ritual.but(due=due)) for due in (ritual.due, *coming)}
 
@@ -126,4 +126,4 @@ def _key(ritual: Ritual) -> Key:
 
 
 def _name(ritual: Ritual) -> str:
-    return schedule_name(ritual.place.scope, _LETTER, ritual.kind, ritual.due)
+    return schedule_name(ritual.place.scope, _KIND, ritual.kind, ritual.due)

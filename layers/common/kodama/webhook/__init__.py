@@ -1,1 +1,1 @@
-"""The public door. LINE allows it two seconds, so it imports only the standard library and, for Discord, PyNaCl."""
+"""The public endpoint. LINE allows two seconds, so it imports only the standard library and PyNaCl."""

@@ -62,7 +62,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Parsed:
-    """What a request asks for, and the answer to give once all of it is in the queue."""
+    """A request's messages, and the response to give once they are all queued."""
 
     incoming: tuple[Incoming, ...] = ()
     acknowledgement: dict[str, Any] = field(default_factory=dict)

@@ -25,7 +25,7 @@ _KINDS = {
     "unfollow": Kind.DEPART,
     "leave": Kind.DEPART,
 }
-# In standby another channel holds the chat and we must say nothing. These two are never answered.
+# In standby another channel has the chat and we must stay silent. These events need no answer.
 _HEEDED_IN_STANDBY = (Kind.UNSEND, Kind.DEPART)
 
 
@@ -77,7 +77,7 @@ def _place(source: Fields) -> Place | None:
 
 
 def _made_up_id(event: Fields) -> str:
-    """From the parts of an event that a redelivery leaves alone."""
+    """An id made from the fields that stay the same when an event is redelivered."""
     return digest(*(event.raw(name) for name in ("type", "timestamp", "source", "replyToken", "message", "unsend")))
 
 

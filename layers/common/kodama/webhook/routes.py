@@ -91,7 +91,7 @@ def _enqueue(host: Host, batch: Sequence[Incoming]) -> None:
         try:
             Queue(host.client("sqs"), host.environ["KODAMA_QUEUE_URL"]).send(incoming)
         except Exception as error:
-            # LINE redelivers only if the owner has switched that on, so the rest still get their chance.
+            # LINE redelivers only if the owner has switched that on, so still try the remaining events.
             failures.append(error)
     if failures:
         raise failures[0]

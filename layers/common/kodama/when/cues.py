@@ -20,7 +20,7 @@ _ABOUT_REMINDERS = re.compile(
 
 
 def is_about_reminders(text: str) -> bool:
-    """It asks to see, change or stop those that are set."""
+    """Whether the text asks to see, change or stop existing reminders."""
     return bool(_ABOUT_REMINDERS.fullmatch(unicodedata.normalize("NFKC", text).lower().strip()))
 
 

@@ -15,8 +15,8 @@ WORKWEEK = (0, 1, 2, 3, 4)
 DAY_MINUTES = 24 * 60
 
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
-# A rule that has named no day in this many of its periods never will; a fifth Monday in February takes 28 years.
-_PATIENCE = 40
+# Stop searching after this many periods with no match. A fifth Monday in February takes 28 years.
+_MOST_EMPTY_PERIODS = 40
 
 
 class Rule(Record):
@@ -110,7 +110,7 @@ def workday_in(year: int, month: int, which: int, zone: ZoneInfo) -> date:
 
 def _by_calendar(rule: Rule, zone: ZoneInfo, after: datetime) -> Iterator[datetime]:
     day = last_found = max(rule.start, after.astimezone(zone).date() - timedelta(days=1))
-    patience = timedelta(days=_DAYS_IN[rule.every] * rule.interval * _PATIENCE)
+    patience = timedelta(days=_DAYS_IN[rule.every] * rule.interval * _MOST_EMPTY_PERIODS)
     while day - last_found <= patience and (rule.until is None or day <= rule.until):
         if falls_on(rule, day, zone):
             last_found = day

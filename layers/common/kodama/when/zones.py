@@ -35,7 +35,7 @@ def find_zone(text: str) -> str | None:
     """The zone for an IANA name in any case, a city, a country with one zone, or a whole-hour offset."""
     name = "_".join(unicodedata.normalize("NFKC", text).lower().split())
     if offset := _OFFSET.fullmatch(name):
-        # These zones' signs are the other way round.
+        # The Etc/GMT zones have inverted signs: UTC+9 is Etc/GMT-9.
         name = f"etc/gmt{'-' if offset[1] == '+' else '+'}{int(offset[2])}"
     return _names().get(name)
 

@@ -15,7 +15,7 @@ from kodama.settings import Settings
 
 _API_URL = "https://discord.com"
 _CDN = ("https://cdn.discordapp.com", "https://media.discordapp.net")
-# Cloudflare turns away any other form.
+# Cloudflare rejects a user agent in any other format.
 _USER_AGENT = "DiscordBot (kodama, 1)"
 _WAITS = (0.5, 2.0)
 _MAX_RATE_WAIT = 15.0
@@ -74,7 +74,7 @@ class DiscordApi:
     ) -> Any:
         """The answer's JSON. Unless it is `repeatable`, a request is sent again only after a 429."""
         headers = {}
-        # A webhook's token is its own authority.
+        # Webhook paths carry their own token, and need no bot token.
         if path[0] != "webhooks":
             if not self._bot_token:
                 raise Blocked(Obstacle.NOT_CONFIGURED)

@@ -34,7 +34,7 @@ class DiscordChannel(Channel):
     def dismiss(self, incoming: Incoming) -> None:
         if incoming.ticket and self._clock.now() < incoming.ticket.expires:
             interaction = Interaction(self._api(), self._clock, incoming.ticket)
-            # A second delivery of an event must not take back the answer to the first.
+            # A redelivered event must not delete the answer that was already sent.
             if not interaction.is_answered():
                 interaction.delete()
 

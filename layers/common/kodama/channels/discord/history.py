@@ -1,4 +1,4 @@
-"""A channel's ordinary messages, which reach us only by asking."""
+"""Reads a channel's message history. Discord doesn't send ordinary messages to the webhook."""
 
 import re
 from collections.abc import Collection

@@ -18,7 +18,7 @@ _ROW = 5
 _MAX_BUTTONS = 5 * _ROW
 _NOT_A_QUOTE = "\u200b"
 
-# What could open a span that swallows the answer, or hide a link behind other words.
+# Markdown characters that could format the rest of the answer, or disguise a link.
 _MARKUP = re.compile(r"[\\`*|\[]|~(?=~)|_(?=_)")
 _ESCAPED = re.compile(r"\\([\\`*|\[~_])")
 _QUOTED = re.compile(r"((?:>(?: .*)?(?:\n|\Z))+)\n?")
@@ -67,7 +67,7 @@ def quote_of(incoming: Incoming) -> str:
 def under_quote(quote: str, content: str) -> str:
     if quote:
         return f"{quote}\n\n{content}"
-    # Read back, our own opening quotation would pass for the asker's words.
+    # Mark an answer that starts with ">", or `take_quote` would read it as the asker's words.
     return _NOT_A_QUOTE + content if content.startswith(">") else content
 
 

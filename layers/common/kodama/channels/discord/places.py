@@ -104,7 +104,7 @@ class Places:
 
 
 def is_open(channel: Fields, roles: list[Fields]) -> bool:
-    """Threads can be private and age-restricted channels are hidden from some, so neither counts."""
+    """Whether every member can read the channel. Threads and age-restricted channels never count."""
     return (
         channel.number("type", -1) in _TEXT_CHANNELS
         and not channel.raw("nsfw")
@@ -119,7 +119,7 @@ def _is_thread(channel: Fields) -> bool:
 
 
 def _permissions_in(channel: Fields, roles: list[Fields], member_id: str = "", held: Collection[str] = ()) -> int:
-    """Those of a member who holds these roles; by default, of one who holds none."""
+    """The permissions in a channel of a member who holds these roles (by default, none)."""
     # The @everyone role has the server's id.
     everyone = channel.text("guild_id")
     granted = _union([role for role in roles if role.text("id") in (everyone, *held)], "permissions")

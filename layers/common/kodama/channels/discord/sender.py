@@ -1,4 +1,4 @@
-"""One answer on its way to Discord. Each part takes the best way that is still open to it:
+"""Sends one answer to Discord. Each part uses the first of these routes that is available:
 
 1. the channel's webhook, for several characters or an unasked one, since nothing else can show a name and an avatar;
 2. the interaction: its deferral first, then follow-ups;
@@ -65,7 +65,7 @@ class Sender:
         if self._interaction and self._original_id is None:
             with suppress(Blocked):
                 self._interaction.delete()
-        # Held text goes out with the next reply, which the whole room may see.
+        # Never hold an ephemeral answer: held text goes out with the next reply, which the room may see.
         undelivered = () if self._hidden else tuple(part.bubble for part in parts[len(sent_ids) :])
         return Delivery(tuple(filter(None, sent_ids)), undelivered, obstacle)
 
@@ -132,7 +132,7 @@ class Sender:
         def post() -> str:
             return Fields(self._api.call("POST", *path, body=body)).text("id")
 
-        # A nonce lapses after a few minutes, sooner than a killed function's message comes back.
+        # A nonce expires before a killed function's message is redelivered, so a late task checks the history.
         lapsed = self._incoming.task and self._clock.now() - self._incoming.time > timedelta(minutes=2)
         return self._sent.get(key, lambda: (lapsed and self._find(body)) or post())
 

@@ -83,12 +83,12 @@ class LineApi:
                 unanswered = True
                 raise
             except LineRefusal as refusal:
-                # Replies take no retry key, but a fresh token that is now spent was spent by our unanswered try.
+                # Replies have no retry key. If a fresh token is now used up, our unanswered attempt got through.
                 if unanswered and surely_fresh and refusal.is_about_the_reply_token:
                     return ()
                 raise
 
-        return self._patiently(attempt)
+        return self._with_retries(attempt)
 
     def push(self, to: str, messages: list[Message], *, retry_key: str) -> tuple[str, ...]:
         request = self._sdk.PushMessageRequest.from_dict({"to": to, "messages": messages})
@@ -135,7 +135,7 @@ class LineApi:
                     raise Blocked(Obstacle.TOO_LARGE)
             return content, response.headers.get("content-type", "application/octet-stream").partition(";")[0]
 
-        return self._patiently(lambda: self._translated(attempt))
+        return self._with_retries(lambda: self._translated(attempt))
 
     def bot_info(self) -> Fields:
         return self._call("get_bot_info")
@@ -177,7 +177,7 @@ class LineApi:
             raise
 
     def _call(self, operation: str, *arguments: object) -> Fields:
-        return self._patiently(lambda: self._once(operation, *arguments))
+        return self._with_retries(lambda: self._once(operation, *arguments))
 
     def _once(self, operation: str, *arguments: object) -> Fields:
         method = getattr(self._api, f"{operation}_with_http_info")
@@ -185,7 +185,7 @@ class LineApi:
             self._translated(lambda: method(*arguments, _preload_content=False, _request_timeout=_TIMEOUT).raw_data)
         )
 
-    def _patiently(self, attempt: Callable[[], T]) -> T:
+    def _with_retries(self, attempt: Callable[[], T]) -> T:
         for wait in _WAITS:
             try:
                 return attempt()
@@ -194,7 +194,7 @@ class LineApi:
         return attempt()
 
     def _translated(self, request: Callable[[], T]) -> T:
-        # Never chained: the SDK's errors quote headers and bodies.
+        # Don't chain the SDK's errors: they quote headers and bodies.
         try:
             return request()
         except HTTPError as error:

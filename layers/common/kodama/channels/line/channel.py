@@ -1,4 +1,4 @@
-"""LINE as a `Channel`: the free reply token first, and a push only when that is no good."""
+"""LINE as a `Channel`. It uses the free reply token first, and pushes only if that fails."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -65,7 +65,7 @@ class LineChannel(Channel):
         try:
             return self._quota(place)
         except Blocked:
-            # Whatever hides the quota stops a push too, and `obstacle` or `send` will name it.
+            # The same error would block a push, and `obstacle` or `send` reports it.
             return None
 
     @quietly(None)

@@ -32,7 +32,7 @@ def lay_out(outgoing: Outgoing, place: Place, *, plain: bool = False) -> Layout:
     measure, limit = (_escaped_length, MAX_TEXT - _MENTION) if mention else (utf16_length, MAX_TEXT)
     bubbles = [_labelled(bubble) if plain else bubble for bubble in outgoing.bubbles if bubble.text.strip()]
     pieces = [bubble.but(text=text) for bubble in bubbles for text in split(bubble.text, limit, measure)]
-    pieces = _fewer(pieces, lambda text: measure(text) <= limit)
+    pieces = _joined_to_fit(pieces, lambda text: measure(text) <= limit)
     messages = [_message(piece) for piece in pieces[:MAX_MESSAGES]]
     if messages and mention:
         messages[0] |= _mentioning(mention, messages[0]["text"])
@@ -42,7 +42,7 @@ def lay_out(outgoing: Outgoing, place: Place, *, plain: bool = False) -> Layout:
     return Layout(messages, tuple(pieces[MAX_MESSAGES:]))
 
 
-def _fewer(pieces: list[Bubble], fits: Callable[[str], bool]) -> list[Bubble]:
+def _joined_to_fit(pieces: list[Bubble], fits: Callable[[str], bool]) -> list[Bubble]:
     """Join one speaker's neighbouring bubbles; then different speakers', but only if that makes everything fit."""
     pieces = _joined(pieces, fits, across_speakers=False)
     mixed = _joined(pieces, fits, across_speakers=True)

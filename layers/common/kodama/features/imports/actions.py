@@ -138,7 +138,7 @@ def _store(
 
 
 def _conversation(app: App, scope: str, chat: Sequence[Entry]) -> str:
-    """A later export is known by its first row or, if it starts later, by the rows that it shares with the last."""
+    """The conversation id: that of an earlier import with the same rows, or else one from the first row."""
     sample = chat[: _SAMPLE // 2], chat[:: len(chat) // (_SAMPLE // 2) + 1]
     known = store.get_many(app, scope, (entry.id for entries in sample for entry in entries))
     for conversation, shared in Counter(memory.conversation for memory in known).most_common(1):

@@ -1,4 +1,4 @@
-"""Dates and times as people, spreadsheets and apps write them. Nothing is guessed: 03/08/2025 stays open."""
+"""Parses dates and times in imported files. An ambiguous date such as 03/08/2025 is never guessed."""
 
 import re
 import unicodedata

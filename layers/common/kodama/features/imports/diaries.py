@@ -84,13 +84,13 @@ def _date_and_rest(label: str, years: list[str]) -> tuple[When | None, str]:
     # 1.2.25 is more likely a version or the number of a section.
     if not when or re.match(r"\d\d?\.\d\d?\.\d\d?(?!\d)", label):
         return None, ""
-    # What is left has been normalised, and the person's own characters are wanted.
+    # `rest` is normalised, so find the same text in the original to keep the person's characters.
     end = next((n for n in range(len(head) + 1) if narrow(head[n:]) == narrow(rest)), 0)
     return when, label[end:].lstrip(_DECORATION).rstrip(" #")
 
 
 def _is_same_day(heading: When, day: When | None) -> bool:
-    """A heading that only repeats the date must not cost the time that the front matter gave."""
+    """Whether a heading only repeats the file's date, so that the front matter's time is kept."""
     if not isinstance(heading, datetime) or not isinstance(day, datetime):
         return False
     return heading.date() == day.date() and not (heading.hour or heading.minute)
@@ -127,5 +127,5 @@ def _has_words(body: list[str]) -> bool:
 
 
 def _is_title(body: list[str], sections: int) -> bool:
-    """What stands above the first date may be the diary's name."""
+    """Whether the text above the first date is short enough to be the diary's title."""
     return sections > 1 and sum(len(line.strip()) for line in body if not _HEADING.match(line)) <= 30

@@ -43,7 +43,7 @@ class _Line(NamedTuple):
 
 
 def recognises(file: str, text: str) -> bool:
-    """Any sign is enough: read as a diary, a chat would put the other side's words in the person's mouth."""
+    """Any sign of LINE is enough: read as a diary, the other side's words would count as the person's."""
     top = [line for line in map(str.strip, _spaced(text[:_TOP]).split("\n")) if line][:10]
     if _HEADER.match(_spaced(text[:_TOP])):
         return True

@@ -72,7 +72,7 @@ def layout_of(names: tuple[str, ...]) -> Layout:
     layout: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         layout.setdefault(field_of(name) if name.strip() else "unnamed", []).append(position)
-    # Notes are the entry only where nothing else is.
+    # With no text column, use the note or title column as the text.
     if "text" not in layout and (stand_in := next((field for field in ("note", "title") if field in layout), "")):
         layout["text"] = layout.pop(stand_in)
     return layout

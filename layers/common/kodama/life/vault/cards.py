@@ -52,7 +52,7 @@ class Card(Derived):
 
     @property
     def names(self) -> frozenset[str]:
-        """What a link to it may say."""
+        """The names by which a [[link]] can refer to this note."""
         return frozenset(map(folded, (self.title, stem(self.path), self.path.removesuffix(".md"))))
 
 
@@ -131,7 +131,7 @@ def interests_of(cards: Sequence[Card]) -> list[Interest]:
         for key, word in {folded(word): word for word in (card.title, *card.links)}.items():
             groups.setdefault(key, (word, []))[1].append(card)
     lasting = [
-        # One note is enough to cite: the word would be known from it alone, and stands only while others have it.
+        # Cite only the newest note: it alone reveals the word, and the interest lapses without the others.
         Interest(word=word, notes=len(notes), sources=notes[0].sources, journal=joined(notes).journal)
         for word, notes in groups.values()
         if len(notes) >= _NOTES_FOR_AN_INTEREST

@@ -21,7 +21,7 @@ class Change(Derived):
     time: datetime
     title: str
     path: str = ""
-    """Of a note that exists. With none, the change is to the note with this `id`, which is made if need be."""
+    """The path of an existing note. If empty, the note with this `id` is changed or created."""
     id: str = ""
     section: Section = "memory"
     text: str = ""

@@ -24,7 +24,7 @@ def safe_name(title: str) -> str:
 
 
 def free_path(section: Section, title: str, taken: Collection[str]) -> str:
-    """Both systems take two names that differ only in case for one file."""
+    """An unused path. Case is ignored, as it is on Windows and macOS."""
     used, name = {folded(path) for path in taken}, safe_name(title)
     paths = (f"{section}/{name}{f' {number}' * (number > 1)}.md" for number in count(1))
     return next(path for path in paths if folded(path) not in used)

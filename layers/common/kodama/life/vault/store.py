@@ -1,4 +1,4 @@
-"""A vault in S3. The notes are the truth; the catalogue of their cards is mended from a listing."""
+"""A vault in S3. Its catalogue of cards is derived from the notes, and repaired from a listing."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -52,11 +52,11 @@ class Vault:
         return {path: entry for path, entry in entries.items() if is_note_path(path) or path == INTERESTS}
 
     def write(self, path: str, data: bytes, *, etag: str | None) -> str:
-        """Only over that version, or with None where there is none. Raises Conflict. Call `refresh` afterwards."""
+        """Write over this ETag, or with None only a new file. Raises Conflict. Call `refresh` afterwards."""
         return self.app.bucket.swap(self._root + path, data, etag=etag)
 
     def remove(self, paths: Collection[str]) -> None:
-        """With their old versions: even a delete marker would keep the title. Call `refresh` afterwards."""
+        """Purge all versions, since even a delete marker keeps the title. Call `refresh` afterwards."""
         for path in paths:
             self.app.bucket.purge(self._root + path)
 
@@ -94,7 +94,7 @@ class Vault:
             for path, read in reads.items():
                 if found := read.result():
                     card = card_of(self.scope, self.character, path, found[1], listing[path].modified, found[0])
-                    # An edit that breaks the front matter must not cut a note loose from its memories.
+                    # Keep the earlier sources, so that a note with broken front matter can still be forgotten.
                     origin = joined(filter(None, (card, known.get(path))))
                     cards[path] = card.but(sources=origin.sources, journal=origin.journal)
         return [cards[path] for path in sorted(cards)]

@@ -62,7 +62,7 @@ def send() -> Answer:
 @blueprint.post("/chat/letters")
 def letters() -> Answer:
     conversation = _conversation()
-    arrived = [_drawn(letter) for letter in conversation.collect()]
+    arrived = [_rendered(letter) for letter in conversation.collect()]
     if not any(letter["final"] for letter in arrived):
         return {"letters": arrived}
     return {"letters": arrived, "cast": render_template("chat_cast.html", cast=conversation.talk().cast)}
@@ -86,7 +86,7 @@ def _conversation() -> Conversation:
     return window(viewer().account, viewer().language, request.values.get("window", "")[:64])
 
 
-def _drawn(letter: Letter) -> Answer:
+def _rendered(letter: Letter) -> Answer:
     html = render_template("chat_letter.html", letter=letter)
     return {"event": letter.event, "final": letter.final, "html": html}
 

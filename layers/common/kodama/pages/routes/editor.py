@@ -102,7 +102,7 @@ def _language(path: str) -> Language | None:
 
 
 def _cast(path: str) -> tuple[str, ...]:
-    """Someone whose chat prompt holds this document. Nobody, for the template of a job."""
+    """A character whose chat prompt includes this document. Empty for a background job's template."""
     name = path.rpartition("/")[2]
     if character := _character(path):
         return (character,)

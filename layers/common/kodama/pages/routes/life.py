@@ -31,7 +31,7 @@ def page() -> str:
     character = request.args.get("character") or companions[0]
     if character not in companions:
         abort(404)
-    view = _as_one([view for view in views if view.character == character], character)
+    view = _merged([view for view in views if view.character == character], character)
     wishes = [wish for scope in person.scopes for wish in read_wishes(app, scope) if wish.character == character]
     return render_template(
         "life.html",
@@ -48,8 +48,8 @@ def page() -> str:
     )
 
 
-def _as_one(views: Sequence[LifeView], character: str) -> LifeView:
-    """Accounts that were linked later each have a life with the character."""
+def _merged(views: Sequence[LifeView], character: str) -> LifeView:
+    """Merge the lives that linked accounts had with one character before they were linked."""
     first = views[0] if views else LifeView("", character, Life(), Day(), [], [], [])
     log = sorted((line for view in views for line in view.log), key=lambda line: line.time)
     return replace(first, log=log, notes=newest_first(card for view in views for card in view.notes))

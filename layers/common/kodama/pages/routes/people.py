@@ -63,7 +63,7 @@ def block(person_id: str) -> Answer:
 
 
 def _realms(rooms: list[Room]) -> dict[str, str]:
-    """Where else they may have a page, with a name for each."""
+    """The rooms and servers whose friend books may have a page on them, each with a label."""
     places = [room.place for room in rooms if room.id in viewer().person.rooms]
     servers = {server_id(it.channel, it.server): f"{it.channel}:{it.server}" for it in places if it.server}
     return {place.scope: place.conversation for place in places} | servers

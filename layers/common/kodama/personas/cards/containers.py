@@ -100,7 +100,7 @@ def _read_charx(data: bytes, file: str) -> Card:
             raise Problem("personas.card_no_json", file=file)
         source, fields = _read_json(_unzip(archive, "card.json", file), f"{file}/card.json")
         icon = _icon(fields)
-        # The specification spells it with one d; some writers correct it.
+        # The specification spells it "embeded"; some exporters correct that.
         path = icon.partition("://")[2] if icon.startswith(("embeded://", "embedded://")) else ""
         if _leads_outside(path):
             raise Problem("personas.card_bad_path", file=file, path=path[:80])
@@ -131,7 +131,7 @@ def _icon(fields: dict[str, Any]) -> str:
 
 
 def _inline_picture(uri: str) -> bytes | None:
-    """A web address is never fetched."""
+    """The picture in a data: URI. A web address is never fetched."""
     if uri.startswith("data:"):
         with suppress(ValueError):
             return base64.b64decode(uri.partition(",")[2] + "==")

@@ -1,4 +1,4 @@
-"""A card's text with its macros resolved. Chance is settled once, so that the prompt's prefix can be cached."""
+"""Resolves a card's macros. Random ones are resolved once, at import, so that prompts can be cached."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from random import Random
 
 _INNERMOST = re.compile(r"\{\{((?:(?!\{\{|\}\}).){0,5000})\}\}", re.DOTALL)
 _NESTING = 4
-# The common rules always stand, so `original` has nothing to bring back.
+# Macros that become empty. `original` would insert the default prompt, which is always included anyway.
 _SILENT = ("original", "comment", "hidden_key", "trim", "noop")
 
 

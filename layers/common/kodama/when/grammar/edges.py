@@ -16,7 +16,7 @@ _ATTRIBUTIVE = re.compile(rf"{_OWNED} $")
 _PARTICLE = re.compile(r"(?:[を、,。 」』\"]|って|と|ように)$")
 _PLAINLY_A_DATE = re.compile(r"(?:sat|sun),? (?:[a-z]{3,9}\.? )?\d|(?:\w+|last day) of |christmas|new year")
 _QUOTED = re.compile(r"「[^」]*」|『[^』]*』|\"[^\"]*\"|“[^”]*”")
-# The time goes on, in words that the grammar doesn't know.
+# Words that suggest that the time expression continues in a form that the grammar doesn't know.
 _GOES_ON = re.compile(
     r"(?:on|at|in|after|before|if|when|unless|except|or|and|but|during|while|until|till|ish|past|every|each|next"
     r"|\w+(?: \w+)? time|utc|gmt|[ecmp][sd]?t|jst|bst|cest?)\b|[~/-]|\d+(?!\w)"
@@ -114,7 +114,7 @@ def _may_end(run: Sequence[Token], following: Token | None, text: str) -> bool:
 
 
 def _with_preposition(tokens: Sequence[Token], first: int, text: str) -> int:
-    """The "on" of "on Monday" is the time's. That of "turn it on tomorrow" is not."""
+    """Where the time starts: "on Monday" includes its "on", but "turn it on tomorrow" does not."""
     names = tokens[first].values.keys()
     before = text[tokens[first - 1].start : tokens[first - 1].end] if first else ""
     start = first - (before in ("the", "今から", "いまから", "これから"))

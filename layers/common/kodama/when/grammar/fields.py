@@ -14,7 +14,7 @@ LATER = frozenset(("later_months", "later_days", "later_seconds"))
 DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed", "or_holidays"))
 _REPEAT = ("every", "each", "interval")
 _LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
-# What is left of a day when it is made to repeat.
+# The date fields that are kept when an answer makes the time repeat with each period.
 _REPEATABLE: dict[Period | None, set[str]] = {
     "minute": {"weekdays"},
     "week": {"weekdays", "or_holidays"},
@@ -80,7 +80,7 @@ class Fields(Record):
 
     every: Period | None = None
     each: bool = False
-    """It repeats, and what else is said tells how often: 平日, "Mondays"."""
+    """The time repeats, and the other fields imply the period: 平日, "Mondays"."""
     interval: int | None = None
     times_a_day: int | None = None
     skip_holidays: bool | None = None
@@ -93,7 +93,7 @@ class Fields(Record):
 
     english: bool = False
     answered: bool = False
-    """The day was given in answer to a question, so it is taken at its word."""
+    """The day came from the answer to a question, so it is not questioned again."""
 
     @property
     def said(self) -> frozenset[str]:
@@ -118,7 +118,7 @@ class Fields(Record):
         return self.but(**{name: Fields.model_fields[name].default for name in names})
 
     def completed_by(self, answer: "Fields", bound: str = "") -> "Fields":
-        """What the answer says replaces the same part of this, and the rest stands.
+        """These fields, with the parts that the answer states replaced.
 
         `bound` is "start" or "until" if the question was about one of those.
         """

@@ -22,7 +22,7 @@ class Frame:
     start: int
     end: int
     before: tuple[int, int] = (0, 0)
-    """What a request is led in with: a time, a reason, or a sentence that it refers to."""
+    """The text before the request: a time, a reason, or a sentence that the request refers to."""
     letter: bool = False
 
 

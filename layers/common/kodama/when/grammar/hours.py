@@ -3,7 +3,7 @@
 from kodama.texts import Problem
 from kodama.when.grammar.fields import Choice, Clock, Fields, Part, Unclear
 
-# The hours that each part of the day can be said of. Night runs on past midnight, as 25時 does.
+# The hours that each part of the day covers. Night runs past midnight, as in 25時.
 _HOURS: dict[Part, range] = {
     "am": range(12),
     "pm": range(12, 24),
@@ -20,7 +20,7 @@ def minutes_of(fields: Fields) -> tuple[int, ...]:
     if not fields.clocks:
         raise Unclear("what_time")
     for clock in fields.clocks:
-        # Hardly anyone means 03:00 by "3時", but some do. From breakfast on, a bare hour is the morning's.
+        # "3時" could be 03:00 or 15:00, so ask. From about 6 on, a bare hour means the morning.
         if is_either_half(clock, fields) and is_early(clock, fields):
             raise which_half(clock)
     return tuple(sorted({minute_of(clock, fields.part) for clock in fields.clocks}))

@@ -60,7 +60,7 @@ def _minutes(fields: Fields, now: datetime, day: date) -> tuple[int, ...]:
 
 
 def _nights(fields: Fields, now: datetime, days: list[date], minute: int, zone: ZoneInfo) -> list[date]:
-    """Whose night a time past midnight belongs to."""
+    """The days whose night a time past midnight may belong to."""
     clock, eve = fields.clocks[0], days[0] - _ONE_DAY
     if moment_of(eve, minute, zone) <= now or fields.answered:
         return days

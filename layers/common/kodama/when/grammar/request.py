@@ -47,7 +47,7 @@ def overheard_request(text: str) -> Request | None:
 
 
 def commanded_request(text: str) -> Request:
-    """What follows /remind, which needs no words of asking."""
+    """Read the text after /remind, which needs no "remind me"."""
     return _read(text.strip(), commanded=True) or Request(Fields(), text.strip())
 
 

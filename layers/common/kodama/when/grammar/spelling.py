@@ -31,7 +31,7 @@ class Spelling:
     """Where each character of `text`, and its end, lies in `original`."""
 
     def quote(self, start: int, end: int) -> str:
-        """That stretch as the person wrote it."""
+        """A span of `text`, as the person originally wrote it."""
         return self.original[self.origins[start] : self.origins[end]]
 
     def replaced(self, pattern: re.Pattern[str], by: Callable[[str], str]) -> "Spelling":

@@ -56,7 +56,7 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
 
 
 def assemble(tokens: Sequence[Token], text: str) -> Fields:
-    """Raises Unclear unless every token has its place."""
+    """Combine tokens into fields. Raises Unclear if one is vague or two conflict."""
     for token in tokens:
         if question := token.values.get("question"):
             raise Unclear(question)
