@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import click
 
 from kodama.ids import person_id
-from kodama.people.model import parse_account
 from kodama.texts import LANGUAGES, Language, say
 
 if TYPE_CHECKING:
@@ -73,6 +72,8 @@ class Invocation:
 
 
 def account_of(who: str) -> str:
+    from kodama.people.model import parse_account
+
     if account := parse_account(who):
         return account
     raise click.BadParameter("give a name of up to 64 characters without : or #, line:USERID or discord:USERID")
