@@ -6,7 +6,7 @@ from contextlib import suppress
 from kodama.messages.incoming import Incoming
 from kodama.webhook import discord as discord_webhook
 from kodama.webhook import line as line_webhook
-from kodama.webhook.http import Malformed, parse
+from kodama.webhook.http import Malformed, parse_body
 
 JUNK = [None, True, -1, 1.5, float("nan"), 10**400, "", "\ud800", "²", "x" * 300, [], [None], [{}], {}, {"type": []}]
 
@@ -32,7 +32,7 @@ def test_no_mutation_causes_a_traceback(line, discord, clock):
     for reader, signed in seeds:
         for body in mutations(json.loads(signed.body)):
             with suppress(Malformed):
-                carried += reader.read(parse(json.dumps(body).encode()), clock.now()).incoming
+                carried += reader.read(parse_body(json.dumps(body).encode()), clock.now()).incoming
     assert len(carried) > 500
     for incoming in carried:
         assert Incoming.from_json(incoming.to_json()) == incoming

@@ -54,9 +54,8 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
             click.echo(plain("\n".join(_lines(view, person, language))) + "\n")
     if not as_json:
         price = say(language, "life.cost_unknown") if cost is None else dollars(cost)
-        invocation.echo(
-            "life.spending", tokens=tokens, cost=price, searches=spent.stack_searches, limit=spent.search_limit
-        )
+        searches, limit = spent.stack_searches, spent.search_limit
+        invocation.echo("life.spending", tokens=tokens, cost=price, searches=searches, limit=limit)
 
 
 @command.command()

@@ -61,12 +61,8 @@ _VARIANTS = """
 """
 
 
-_USUAL_SPELLING = {
-    variant: usual
-    for usual, variants in (item.split(":") for item in _VARIANTS.split())
-    for variant in variants.split(",")
-}
-_ANY_VARIANT = "|".join(sorted(_USUAL_SPELLING, key=len, reverse=True))
+_USUAL = {form: usual for usual, forms in (item.split(":") for item in _VARIANTS.split()) for form in forms.split(",")}
+_ANY_VARIANT = "|".join(sorted(_USUAL, key=len, reverse=True))
 # ママ is not a word in ママチャリ, nor ねこ in 「だねこれ」.
 _VARIANT = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう])(?:{_ANY_VARIANT})(?!(?<=[ァ-ヺー])[ァ-ヺー])")
 
@@ -97,7 +93,7 @@ def is_one_kanji(term: str) -> bool:
 
 
 def usual_spelling(text: str) -> str:
-    return text if text.isascii() else _VARIANT.sub(lambda match: _USUAL_SPELLING[match[0]], text)
+    return text if text.isascii() else _VARIANT.sub(lambda match: _USUAL[match[0]], text)
 
 
 def _pairs(word: str) -> list[str]:

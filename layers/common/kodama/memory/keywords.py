@@ -51,9 +51,7 @@ class Keywords:
 
 
 def match(view: View, question: Question) -> Keywords:
-    speakers = {
-        word: places for word in question.words if len(places := _places_with(view, tuple(map(as_speaker, word))))
-    }
+    speakers = {word: places for word in question.words if len(places := _matches(view, tuple(map(as_speaker, word))))}
     named = np.zeros(len(view), bool)
     for places in speakers.values():
         named[places] = True
@@ -131,14 +129,14 @@ def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> V
     topics = [word for word in question.subject if word not in speakers]
     covered, whole = np.zeros(len(view), np.float32), 0.0
     for word in topics or question.subject:
-        places = _places_with(view, word) if topics else np.union1d(_places_with(view, word), speakers[word])
+        places = _matches(view, word) if topics else np.union1d(_matches(view, word), speakers[word])
         rarity = _rarity(view, max(len(places), 1))
         np.add.at(covered, places, np.float32(rarity))
         whole += rarity
     return covered / whole if whole else covered
 
 
-def _places_with(view: View, word: Word) -> Places:
+def _matches(view: View, word: Word) -> Places:
     places = view.find(word[0])[0]
     for term in word[1:]:
         places = np.intersect1d(places, view.find(term)[0], assume_unique=True)
