@@ -23,7 +23,7 @@ def quietly(otherwise: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
             except Blocked:
                 return fallback
             except Exception as error:
-                log_failure(f"{work.__qualname__} failed", error)
+                log_failure(f"{work.__name__} failed", error)
                 return fallback
 
         return attempt
