@@ -23,7 +23,7 @@ class Target(Protocol):
     @property
     def local(self) -> "LocalStack | None": ...
 
-    def drain(self, *, jobs: bool = True) -> None:
+    def drain(self) -> None:
         """Return once the queue is empty. A deployed stack drains itself, so there it returns at once."""
 
     def working(self) -> AbstractContextManager[None]:
@@ -41,8 +41,8 @@ class LocalTarget:
         self.outputs: Mapping[str, str] = stack.template.outputs
         self.webhook_secrets = stack.webhook_secrets
 
-    def drain(self, *, jobs: bool = True) -> None:
-        self.local.drain(jobs=jobs)
+    def drain(self) -> None:
+        self.local.drain()
 
     def working(self) -> AbstractContextManager[None]:
         return self.local.working()
@@ -80,6 +80,19 @@ def open_local(data: Path | None, environ: Mapping[str, str], *, clock: Clock | 
 
 def with_zone(environ: Mapping[str, str]) -> dict[str, str]:
     return {**environ, "KODAMA_TIMEZONE": environ.get("KODAMA_TIMEZONE") or _computer_zone()}
+
+
+def is_on_aws(target: Target) -> bool:
+    """False for the local stack and for an emulator, both of which can reach this computer."""
+    return not target.local and ".amazonaws." in target.app.host.client("ssm").meta.endpoint_url
+
+
+def webhook_url(target: Target, channel: str, public_url: str = "") -> str:
+    """Empty for a local stack that the real platform has no way to reach."""
+    if public_url:
+        return f"{public_url.rstrip('/')}/{channel}"
+    stood_in = target.app.settings.get(f"KODAMA_{channel.upper()}_API_URL")
+    return target.outputs[f"{channel.title()}WebhookUrl"] if stood_in or not target.local else ""
 
 
 def _computer_zone() -> str:

@@ -23,7 +23,7 @@ _CHANNEL_KEYS = {
     "LINE": ("LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN"),
     "Discord": ("DISCORD_PUBLIC_KEY", "DISCORD_APPLICATION_ID", "DISCORD_BOT_TOKEN"),
 }
-# The hourly job would have put anything right by then.
+# Anything older than this should have been repaired by the hourly job.
 _STUCK_AFTER = timedelta(minutes=75)
 
 
@@ -33,9 +33,8 @@ def check_stack(target: Target) -> Iterator[Finding]:
     waiting = app.bucket.listing(f"{Folder.WAITING}/")
     yield found("ok", "storage")
     if not target.local:
-        [stack] = app.host.client("cloudformation").describe_stacks(StackName=app.settings.get("KODAMA_STACK"))[
-            "Stacks"
-        ]
+        described = app.host.client("cloudformation").describe_stacks(StackName=app.settings.get("KODAMA_STACK"))
+        [stack] = described["Stacks"]
         if stack["StackStatus"] not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
             yield found("warn", "stack_status", status=stack["StackStatus"])
     settings = app.settings

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from kodama.channels.discord.api import LIMITED_CONTENT_INTENT, DiscordApi, DiscordRefusal, has_content_intent
 from kodama.channels.discord.registration import invite_url, slash_commands
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, found, talking_to
 from kodama_cli.setup.guide import PAUSES, Guide, done, left_to_do
+from kodama_cli.target import webhook_url
 
 KEYS = ("DISCORD_BOT_TOKEN", "DISCORD_APPLICATION_ID", "DISCORD_PUBLIC_KEY")
 SETTINGS = (*KEYS, "KODAMA_DISCORD_API_URL")
@@ -26,7 +26,7 @@ def connect_discord(guide: Guide) -> Iterator[Finding]:
         yield _endpoint(guide, api, url) if url else left_to_do("no_public_url", platform="Discord")
         yield _commands(api)
         if not has_content_intent(application):
-            # It lets the bot read ordinary messages, which is the owner's to decide.
+            # The intent lets the bot read ordinary messages, so ask the owner first.
             if guide.interactive and guide.agrees("want_intent", default=True):
                 api.edit_application(flags=application.number("flags") | LIMITED_CONTENT_INTENT)
             else:

@@ -5,11 +5,11 @@ from urllib.parse import quote
 
 from kodama.channels.line.api import LineApi
 from kodama.people.directory import newcomer
-from kodama_cli.doctor.addresses import webhook_url
 from kodama_cli.doctor.findings import Finding, talking_to
 from kodama_cli.doctor.line import webhook_outcome
 from kodama_cli.setup import rich_menu
 from kodama_cli.setup.guide import PAUSES, Guide, done, left_to_do
+from kodama_cli.target import webhook_url
 
 KEYS = ("LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN")
 SETTINGS = (*KEYS, "KODAMA_LINE_API_URL")
@@ -47,7 +47,7 @@ def connect_line(guide: Guide) -> Iterator[Finding]:
 
 
 def _tested(guide: Guide, api: LineApi, url: str) -> Finding:
-    """Before the address is set, so that a working bot isn't pointed at one that fails."""
+    """Test the address before it is set, so that a working bot isn't pointed at one that fails."""
     for pause in PAUSES:
         guide.app.host.clock.sleep(pause)
         if (outcome := webhook_outcome(api.test_webhook_endpoint(url))).status == "ok":

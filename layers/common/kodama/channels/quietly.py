@@ -1,4 +1,4 @@
-"""For the things that a channel does on the side, which must never cost a reply."""
+"""A decorator for optional channel calls, whose failure must never stop a reply."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -23,7 +23,7 @@ def quietly(otherwise: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
             except Blocked:
                 return fallback
             except Exception as error:
-                log_failure(f"{work.__qualname__} failed", error)
+                log_failure(f"{work.__name__} failed", error)
                 return fallback
 
         return attempt

@@ -5,14 +5,14 @@ from concurrent.futures import wait
 from datetime import UTC, datetime
 
 from kodama.app import App
-from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.table import Table
+from kodama.aws.keys import Roster, Shelf
+from kodama.aws.table import Table, batches
 from kodama.clock import SystemClock
 from kodama.ids import server_id
 from kodama.inventory.rows import Row
 from kodama.people.model import Room
 
-_A_SHARE = 1000
+_BATCH = 1000
 
 
 class _BeforeAnythingExpired(SystemClock):
@@ -21,7 +21,7 @@ class _BeforeAnythingExpired(SystemClock):
 
 
 def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Iterable[Roster] = Roster) -> list[Row]:
-    """With what has expired, since DynamoDB may keep that for days and erasure must not."""
+    """Includes expired items: DynamoDB may keep them for days, and erasure must remove them."""
     table = Table(app.host.client("dynamodb"), app.host.environ["KODAMA_TABLE"], _BeforeAnythingExpired())
 
     def read(partition: str, prefix: str = "") -> list[Row]:
@@ -34,12 +34,11 @@ def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Ite
 
 
 def delete_rows(app: App, rows: Iterable[Row]) -> None:
-    """Side by side, since years of a journal would not go within one invocation at 25 items a request."""
-    keys: list[Key] = [row.key for row in rows]
-    shares = [app.start(app.table.delete_many, keys[at : at + _A_SHARE]) for at in range(0, len(keys), _A_SHARE)]
-    wait(shares)
-    for share in shares:
-        share.result()
+    """Delete in parallel, since years of a journal would outlast one invocation at 25 items a request."""
+    deletions = [app.start(app.table.delete_many, keys) for keys in batches([row.key for row in rows], _BATCH)]
+    wait(deletions)
+    for deletion in deletions:
+        deletion.result()
 
 
 def realms_in(app: App, rooms: Iterable[str]) -> list[str]:

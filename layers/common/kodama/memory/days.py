@@ -1,4 +1,4 @@
-"""The day that a person names when they ask their past self."""
+"""Reads the date at the start of a question to the past self."""
 
 import re
 import unicodedata
@@ -9,8 +9,8 @@ from dateutil.relativedelta import relativedelta
 
 from kodama.memory.periods import read_dates
 from kodama.texts import Problem
+from kodama.when.dates import MONTH_NAMES
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _DATES = (
@@ -37,7 +37,7 @@ _NAMED = {
 
 def read_day(text: str, today: date) -> tuple[date, str]:
     """The day at the start of the text, and the rest. A year or a month stands for its last day."""
-    # One character for one, so that the rest can be cut from the original.
+    # Normalise each character to exactly one, so that offsets still fit the original text.
     plain = "".join(unicodedata.normalize("NFKC", character)[0].lower()[0] for character in text[:40])
     try:
         day, end = _find(plain, today)
@@ -59,7 +59,7 @@ def _find(text: str, today: date) -> tuple[date, int]:
         if match := re.match(pattern, text):
             parts = match.groupdict()
             year = int(parts["year"])
-            month = _MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"] or 12)
+            month = MONTH_NAMES.index(parts["name"]) + 1 if "name" in parts else int(parts["month"] or 12)
             if date(year, month if parts.get("name") or parts["month"] else 1, int(parts["day"] or 1)) > today:
                 raise Problem("past.not_yet")
             return min(today, date(year, month, int(parts["day"] or monthrange(year, month)[1]))), match.end()

@@ -24,7 +24,7 @@ def read_mission(app: App, scopes: Sequence[str]) -> Mission:
 
 
 def mission_before(app: App, scopes: Sequence[str], moment: datetime) -> Mission:
-    """The mission as it stood then."""
+    """The last version of the mission that was saved before `moment`."""
     versions = [
         (entry.path.rpartition("/")[2].removesuffix(".yaml"), entry.path)
         for scope in scopes
@@ -59,7 +59,6 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
 
 def parse_file(data: bytes, file: str) -> Mission:
     try:
-        # A mission can be a few symbols long, which the detector would take for garbled text.
         # A mission can be a few symbols, so Shift_JIS needs no kana here.
         return parse_mission(decode(data, TYPED | {"cp932": ""}), file)
     except UnicodeDecodeError:

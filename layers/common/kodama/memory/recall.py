@@ -10,6 +10,8 @@ import numpy as np
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.llm.config import ModelConfig
+from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
 from kodama.memory import evidence, index_loader, keywords, ranking
 from kodama.memory.model import Memory
@@ -22,8 +24,6 @@ from kodama.memory.view import Indexes, View
 
 if TYPE_CHECKING:
     from kodama.llm.meter import Meter
-
-__all__ = ["Hit", "Indexes", "catch_up", "category_counts", "embed_query", "latest", "recall", "recall_hits", "repeats"]
 
 
 _EMBEDDING_SECONDS = 3.0
@@ -40,7 +40,7 @@ class Hit:
 
 
 def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
-    """The scopes' indexes as of now. Raises TableDown; without S3 it makes do."""
+    """The scopes' current indexes. Raises TableDown. While S3 is down, they hold only recent memories."""
     names = list(dict.fromkeys(scopes))
     others = [app.start(index_loader.current, app, scope) for scope in names[1:]]
     indexes = [index_loader.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
@@ -56,10 +56,11 @@ def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
     view, question = View(indexes, query), read_question(query)
     phrases = frozenset() if question.thread or not question.subject else keywords.phrases_of(query.text)
     wider = replace(query, limit=query.limit + keywords.EXTRA_CANDIDATES) if phrases else query
-    ranked = ranking.rank(view, wider, question, _embedding_model(app) if query.vector is not None else "")
+    model = ModelConfig.of(app.settings).embedding_model if query.vector is not None else ""
+    ranked = ranking.rank(view, wider, question, model)
     memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
     hits = [
-        Hit(memory, one.score * keywords.factor(memory.text, phrases), one.direct)
+        Hit(memory, one.score * keywords.phrase_bonus(memory.text, phrases), one.direct)
         for one, memory in zip(ranked, memories, strict=True)
         if memory
     ]
@@ -78,8 +79,6 @@ def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
 
 def embed_query(meter: "Meter", text: str) -> Vector | None:
     """None if embeddings are off, slow or over budget: keywords then do the work alone."""
-    from kodama.llm.errors import ModelError, NoModel
-
     if not text.strip():
         return None
     try:
@@ -120,13 +119,7 @@ def category_counts(indexes: Indexes) -> dict[str, int]:
 
 
 def _fetch(app: App, indexes: Indexes, query: Query, addresses: Sequence[tuple[str, str]]) -> list[Memory | None]:
-    """The true records. An index can be a moment behind, so the privacy rules are checked on these again."""
+    """Read the memories from the table. An index can lag, so the privacy rules are checked again."""
     keys = [Shelf.MEMORY.key(*address) for address in addresses]
     found = app.table.get_many(keys, Memory)
     return [memory if memory and query.admits(memory, indexes) else None for memory in map(found.get, keys)]
-
-
-def _embedding_model(app: App) -> str:
-    from kodama.llm.config import ModelConfig
-
-    return ModelConfig.of(app.settings).embedding_model

@@ -1,4 +1,4 @@
-"""Keeping reminders. The table is the truth: schedules follow it, and the sweep repairs any that don't."""
+"""Reminders in the table, and their schedules. The sweep repairs any schedule that differs from the table."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -15,14 +15,20 @@ from kodama.people.model import Person
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
 
-# Drafts share the shelf, under names that start otherwise.
+# Reminder ids start with this, which tells them from the drafts on the same shelf.
 _PREFIX = "r"
-KIND = "r"
+KIND = "r"  # The letter for reminders in a schedule's name.
 
 
 class Listing(Record):
     scope: str
     id: str
+
+
+class Firing(NamedTuple):
+    name: str
+    at: datetime
+    task: Incoming
 
 
 def new_id(conversation: str, event: str) -> str:
@@ -34,7 +40,7 @@ def get(app: App, scope: str, reminder: str) -> Reminder | None:
 
 
 def kept_in(app: App, scopes: Iterable[str]) -> list[Reminder]:
-    """With those that are over but can still be snoozed."""
+    """Includes finished reminders that can still be snoozed."""
     return [found for scope in scopes for found in app.table.query(Shelf.REMINDER.of(scope), Reminder, prefix=_PREFIX)]
 
 
@@ -75,16 +81,16 @@ def change(app: App, reminder: Reminder, to: Callable[[Reminder], Reminder]) -> 
     if changed:
         arm(app, changed)
     with suppress(SchedulerDown):
-        disarm(app, reminder, changed)
+        _disarm(app, reminder, changed)
     return changed
 
 
 def remove(app: App, reminder: Reminder) -> None:
     app.table.delete(_key(reminder.place.scope, reminder.id))
     unlist(app, reminder.place.scope, reminder.id)
-    # A schedule that is left behind finds nothing to say.
+    # A leftover schedule is harmless: it finds no reminder and sends nothing.
     with suppress(SchedulerDown):
-        disarm(app, reminder, None)
+        _disarm(app, reminder, None)
 
 
 def unlist(app: App, scope: str, reminder: str) -> None:
@@ -102,18 +108,8 @@ def move_to_zone(app: App, person: Person) -> list[Reminder]:
     return repeating
 
 
-def _key(scope: str, reminder: str) -> Key:
-    return Shelf.REMINDER.key(scope, reminder)
-
-
-class Firing(NamedTuple):
-    name: str
-    at: datetime
-    task: Incoming
-
-
 def firing_of(reminder: Reminder, at: datetime, *, snooze: bool = False) -> Firing:
-    """It holds ids alone. The words are read when it fires, which is how a cancelled one stays silent."""
+    """A firing holds only ids. The words are read when it fires, so a cancelled reminder sends nothing."""
     at = at.astimezone(UTC)
     name = schedule_name(reminder.place.scope, KIND, f"{reminder.id}.z" if snooze else reminder.id, at)
     arguments = {"id": reminder.id, **({"snooze": "yes"} if snooze else {})}
@@ -133,8 +129,12 @@ def arm(app: App, reminder: Reminder) -> None:
         app.scheduler.put(*firing)
 
 
-def disarm(app: App, before: Reminder | None, after: Reminder | None) -> None:
+def _disarm(app: App, before: Reminder | None, after: Reminder | None) -> None:
     wanted = {firing.name for firing in firings_of(after)}
     for firing in firings_of(before):
         if firing.name not in wanted:
             app.scheduler.delete(firing.name)
+
+
+def _key(scope: str, reminder: str) -> Key:
+    return Shelf.REMINDER.key(scope, reminder)

@@ -9,7 +9,7 @@ from kodama.channels.fields import Fields
 from kodama.commands import find_command
 from kodama.ids import digest
 from kodama.messages.incoming import Attachment, Incoming, Kind, Place, Ticket
-from kodama.webhook.http import Malformed, Reading, Request
+from kodama.webhook.http import Malformed, Parsed, Request
 
 SECRET = "LINE_CHANNEL_SECRET"
 
@@ -25,7 +25,7 @@ _KINDS = {
     "unfollow": Kind.DEPART,
     "leave": Kind.DEPART,
 }
-# In standby another channel holds the chat and we must say nothing. These two are never answered.
+# In standby another channel has the chat and we must stay silent. These events need no answer.
 _HEEDED_IN_STANDBY = (Kind.UNSEND, Kind.DEPART)
 
 
@@ -34,12 +34,12 @@ def is_signed(request: Request, secret: str) -> bool:
     return hmac.compare_digest(expected, request.headers.get("x-line-signature", "").encode(errors="replace"))
 
 
-def read(body: Fields, now: datetime) -> Reading:
+def read(body: Fields, now: datetime) -> Parsed:
     events = body.raw("events")
     if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
         raise Malformed("events is not a list of objects")
     found = (_incoming(event, body.text("destination"), now) for event in body.each("events"))
-    return Reading(tuple(incoming for incoming in found if incoming))
+    return Parsed(tuple(incoming for incoming in found if incoming))
 
 
 def _incoming(event: Fields, bot_id: str, now: datetime) -> Incoming | None:
@@ -77,7 +77,7 @@ def _place(source: Fields) -> Place | None:
 
 
 def _made_up_id(event: Fields) -> str:
-    """From the parts of an event that a redelivery leaves alone."""
+    """An id made from the fields that stay the same when an event is redelivered."""
     return digest(*(event.raw(name) for name in ("type", "timestamp", "source", "replyToken", "message", "unsend")))
 
 

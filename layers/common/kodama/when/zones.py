@@ -35,7 +35,7 @@ def find_zone(text: str) -> str | None:
     """The zone for an IANA name in any case, a city, a country with one zone, or a whole-hour offset."""
     name = "_".join(unicodedata.normalize("NFKC", text).lower().split())
     if offset := _OFFSET.fullmatch(name):
-        # These zones' signs are the other way round.
+        # The Etc/GMT zones have inverted signs: UTC+9 is Etc/GMT-9.
         name = f"etc/gmt{'-' if offset[1] == '+' else '+'}{int(offset[2])}"
     return _names().get(name)
 
@@ -43,6 +43,27 @@ def find_zone(text: str) -> str | None:
 def country_of(zone: str) -> str:
     """An ISO 3166 code, or an empty string for a zone such as UTC."""
     return _countries().get(zone) or _countries().get(_links().get(zone, ""), "")
+
+
+@cache
+def is_southern(zone: str) -> bool:
+    return any(row[2] == zone and row[1].startswith("-") for row in _rows("zone.tab"))
+
+
+def is_holiday(day: date, zone: ZoneInfo) -> bool:
+    return day in holidays_in(day.year, zone)
+
+
+@cache
+def holidays_in(year: int, zone: ZoneInfo) -> frozenset[date]:
+    """Empty where the country or its holidays are unknown."""
+    # Imported late: it is slow to load, and few reminders need it.
+    import holidays
+
+    try:
+        return frozenset(holidays.country_holidays(country, years=year) if (country := country_of(zone.key)) else ())
+    except NotImplementedError:
+        return frozenset()
 
 
 @cache
@@ -71,24 +92,3 @@ def _links() -> dict[str, str]:
 def _rows(name: str, separator: str = "\t") -> list[list[str]]:
     lines = files("tzdata").joinpath("zoneinfo", name).read_text("utf-8").splitlines()
     return [line.split(separator) for line in lines if line and not line.startswith("#")]
-
-
-@cache
-def is_southern(zone: str) -> bool:
-    return any(row[2] == zone and row[1].startswith("-") for row in _rows("zone.tab"))
-
-
-def is_holiday(day: date, zone: ZoneInfo) -> bool:
-    return day in holidays_in(day.year, zone)
-
-
-@cache
-def holidays_in(year: int, zone: ZoneInfo) -> frozenset[date]:
-    """Empty where the country or its holidays are unknown."""
-    # Imported late: it is slow to load, and few reminders need it.
-    import holidays
-
-    try:
-        return frozenset(holidays.country_holidays(country, years=year) if (country := country_of(zone.key)) else ())
-    except NotImplementedError:
-        return frozenset()

@@ -10,12 +10,12 @@ import httpx2
 
 from kodama.channels.fields import Fields, objects
 from kodama.clock import Clock
-from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.channel import Blocked, ChannelDown, Obstacle, Unanswered
 from kodama.settings import Settings
 
 _API_URL = "https://discord.com"
 _CDN = ("https://cdn.discordapp.com", "https://media.discordapp.net")
-# Cloudflare turns away any other form.
+# Cloudflare rejects a user agent in any other format.
 _USER_AGENT = "DiscordBot (kodama, 1)"
 _WAITS = (0.5, 2.0)
 _MAX_RATE_WAIT = 15.0
@@ -50,10 +50,6 @@ class DiscordRefusal(Blocked):
         return {401: Obstacle.NOT_CONFIGURED, 403: Obstacle.NO_PERMISSION}.get(self.status, Obstacle.REJECTED)
 
 
-class Unanswered(ChannelDown):
-    """No clear answer came, so the request may or may not have taken effect."""
-
-
 class DiscordApi:
     """Calls wait out rate limits, and raise Blocked (DiscordRefusal if Discord said no) or ChannelDown."""
 
@@ -78,7 +74,7 @@ class DiscordApi:
     ) -> Any:
         """The answer's JSON. Unless it is `repeatable`, a request is sent again only after a 429."""
         headers = {}
-        # A webhook's token is its own authority.
+        # Webhook paths carry their own token, and need no bot token.
         if path[0] != "webhooks":
             if not self._bot_token:
                 raise Blocked(Obstacle.NOT_CONFIGURED)

@@ -1,6 +1,5 @@
 """Discord as a `Channel`."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.app import App
@@ -10,15 +9,15 @@ from kodama.channels.discord.history import read_history
 from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
-from kodama.channels.discord.sending import Sending
+from kodama.channels.discord.sender import Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
-from kodama.messages.channel import Abilities, Blocked, Delivery, Obstacle, Posted, Quota
+from kodama.messages.channel import Abilities, Blocked, Channel, Delivery, Obstacle, Posted
 from kodama.messages.incoming import Attachment, Incoming, Place
-from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.messages.outgoing import Outgoing
 
 
-class DiscordChannel:
+class DiscordChannel(Channel):
     abilities = Abilities(markdown=True, has_history=True)
 
     def __init__(self, app: App) -> None:
@@ -28,14 +27,14 @@ class DiscordChannel:
         self._sent: Recent[str] = Recent(self._clock, timedelta(hours=1))
 
     def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
-        sending = Sending(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
-        return sending.deliver(lay_out(incoming, outgoing))
+        sender = Sender(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
+        return sender.deliver(lay_out(incoming, outgoing))
 
     @quietly(None)
     def dismiss(self, incoming: Incoming) -> None:
         if incoming.ticket and self._clock.now() < incoming.ticket.expires:
             interaction = Interaction(self._api(), self._clock, incoming.ticket)
-            # A second delivery of an event must not take back the answer to the first.
+            # A redelivered event must not delete the answer that was already sent.
             if not interaction.is_answered():
                 interaction.delete()
 
@@ -45,12 +44,6 @@ class DiscordChannel:
         if not incoming.ticket:
             self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
 
-    def show_progress(self, incoming: Incoming, said: Sequence[Bubble], next_speaker: str) -> None:
-        pass
-
-    def name_of(self, incoming: Incoming) -> str:
-        return incoming.name
-
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         if attachment.size > max_bytes:
             raise Blocked(Obstacle.TOO_LARGE)
@@ -58,9 +51,6 @@ class DiscordChannel:
 
     def history(self, place: Place, *, limit: int, after: str = "") -> list[Posted]:
         return read_history(self._api(), self._places, place, limit=limit, after=after)
-
-    def quota(self, place: Place) -> Quota | None:
-        return None
 
     @quietly(None)
     def obstacle(self, place: Place) -> Obstacle | None:

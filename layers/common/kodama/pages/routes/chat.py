@@ -12,9 +12,8 @@ from kodama.conversation.turns import Turn
 from kodama.llm.config import ModelConfig
 from kodama.memory import store
 from kodama.memory.model import Memory
-from kodama.pages.answers import Answer, typed
 from kodama.pages.conversation import LONGEST, Conversation
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, typed, viewer
 from kodama.texts import Language, Problem
 
 blueprint = Blueprint("chat", __name__)
@@ -63,7 +62,7 @@ def send() -> Answer:
 @blueprint.post("/chat/letters")
 def letters() -> Answer:
     conversation = _conversation()
-    arrived = [_drawn(letter) for letter in conversation.collect()]
+    arrived = [_rendered(letter) for letter in conversation.collect()]
     if not any(letter["final"] for letter in arrived):
         return {"letters": arrived}
     return {"letters": arrived, "cast": render_template("chat_cast.html", cast=conversation.talk().cast)}
@@ -87,7 +86,7 @@ def _conversation() -> Conversation:
     return window(viewer().account, viewer().language, request.values.get("window", "")[:64])
 
 
-def _drawn(letter: Letter) -> Answer:
+def _rendered(letter: Letter) -> Answer:
     html = render_template("chat_letter.html", letter=letter)
     return {"event": letter.event, "final": letter.final, "html": html}
 

@@ -11,8 +11,7 @@ from kodama.features.account import actions as account
 from kodama.features.characters.actions import set_profile
 from kodama.ids import server_id
 from kodama.memory.facts import read_facts
-from kodama.pages.answers import Answer, done, typed
-from kodama.pages.viewer import viewer
+from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.people.directory import all_people, all_rooms, get_person, meet
 from kodama.people.model import Room, is_member
 
@@ -64,7 +63,7 @@ def block(person_id: str) -> Answer:
 
 
 def _realms(rooms: list[Room]) -> dict[str, str]:
-    """Where else they may have a page, with a name for each."""
+    """The rooms and servers whose friend books may have a page on them, each with a label."""
     places = [room.place for room in rooms if room.id in viewer().person.rooms]
     servers = {server_id(it.channel, it.server): f"{it.channel}:{it.server}" for it in places if it.server}
     return {place.scope: place.conversation for place in places} | servers

@@ -10,11 +10,11 @@ Part = Literal["", "am", "pm", "morning", "midday", "evening", "night", "late"]
 
 _MONTH = ("year", "years_ahead", "months", "months_ahead")
 _DAY = ("days_ahead", "weekdays", "days", "nths", "workday", "weekend")
-_LATER = ("later_months", "later_days", "later_seconds")
+LATER = frozenset(("later_months", "later_days", "later_seconds"))
 DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed", "or_holidays"))
 _REPEAT = ("every", "each", "interval")
 _LIMITS = ("start", "until", "count", "for_days", "for_months", "skip_holidays", "not_weekdays")
-# What is left of a day when it is made to repeat.
+# The date fields that are kept when an answer makes the time repeat with each period.
 _REPEATABLE: dict[Period | None, set[str]] = {
     "minute": {"weekdays"},
     "week": {"weekdays", "or_holidays"},
@@ -80,7 +80,7 @@ class Fields(Record):
 
     every: Period | None = None
     each: bool = False
-    """It repeats, and what else is said tells how often: 平日, "Mondays"."""
+    """The time repeats, and the other fields imply the period: 平日, "Mondays"."""
     interval: int | None = None
     times_a_day: int | None = None
     skip_holidays: bool | None = None
@@ -93,7 +93,7 @@ class Fields(Record):
 
     english: bool = False
     answered: bool = False
-    """The day was given in answer to a question, so it is taken at its word."""
+    """The day came from the answer to a question, so it is not questioned again."""
 
     @property
     def said(self) -> frozenset[str]:
@@ -102,11 +102,11 @@ class Fields(Record):
 
     @property
     def has_day(self) -> bool:
-        return bool(self.said.intersection((*_DAY, *_LATER)))
+        return bool(self.said.intersection((*_DAY, *LATER)))
 
     @property
     def has_time(self) -> bool:
-        return bool(self.said.intersection(("clocks", "same_time", *_LATER))) or self.every == "minute"
+        return bool(self.said.intersection(("clocks", "same_time", *LATER))) or self.every == "minute"
 
     @property
     def repeats(self) -> bool:
@@ -118,7 +118,7 @@ class Fields(Record):
         return self.but(**{name: Fields.model_fields[name].default for name in names})
 
     def completed_by(self, answer: "Fields", bound: str = "") -> "Fields":
-        """What the answer says replaces the same part of this, and the rest stands.
+        """These fields, with the parts that the answer states replaced.
 
         `bound` is "start" or "until" if the question was about one of those.
         """
@@ -137,11 +137,11 @@ class Fields(Record):
 
     def _days_replaced_by(self, answer: "Fields") -> set[str]:
         given, replaced = answer.said, set[str]()
-        if given & {*DATE, *_LATER}:
-            replaced |= {*DATE - self._frame_for(given), *_LATER, "shift_days"}
+        if given & {*DATE, *LATER}:
+            replaced |= {*DATE - self._frame_for(given), *LATER, "shift_days"}
         if given.intersection(_REPEAT):
-            replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *_LATER, *_REPEAT}
-        elif given & {"days_ahead", "year", *_LATER} or (answer.months and self.every != "year"):
+            replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *LATER, *_REPEAT}
+        elif given & {"days_ahead", "year", *LATER} or (answer.months and self.every != "year"):
             replaced |= {*_REPEAT, *_LIMITS}
         if answer.until:
             replaced |= {"count", "for_days", "for_months"}
@@ -157,7 +157,7 @@ class Fields(Record):
 
     def _frame_for(self, given: frozenset[str]) -> set[str]:
         """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""
-        if given & {*_MONTH, *_LATER, "weeks_ahead", "days_ahead"}:
+        if given & {*_MONTH, *LATER, "weeks_ahead", "days_ahead"}:
             return set()
         if given & {"days", "nths", "workday"}:
             return set(_MONTH)
