@@ -48,7 +48,7 @@ class Kodama(click.Group):
         match cmd_name:
             case "chat": from kodama_cli.commands.chat import command
             case "console": from kodama_cli.commands.console import command
-            case "serve": from kodama_cli.commands.serve import command
+            case "serve": from kodama_cli.commands.console import serve_stack as command
             case "demo": from kodama_cli.commands.demo import command
             case "import": from kodama_cli.commands.imports import command
             case "memories": from kodama_cli.commands.memories import command
@@ -59,16 +59,16 @@ class Kodama(click.Group):
             case "persona": from kodama_cli.commands.persona import command
             case "life": from kodama_cli.commands.life import command
             case "vault": from kodama_cli.commands.vault import command
-            case "wishes": from kodama_cli.commands.wishes import command
+            case "wishes": from kodama_cli.commands.life import wishes as command
             case "run": from kodama_cli.commands.run import command
             case "setup": from kodama_cli.commands.setup import command
             case "doctor": from kodama_cli.commands.doctor import command
-            case "invite": from kodama_cli.commands.invite import command
+            case "invite": from kodama_cli.commands.people import invite_person as command
             case "people": from kodama_cli.commands.people import command
             case "usage": from kodama_cli.commands.usage import command
             case "dlq": from kodama_cli.commands.dlq import command
             case "export": from kodama_cli.commands.export import command
-            case "restore": from kodama_cli.commands.restore import command
+            case "restore": from kodama_cli.commands.export import restore_export as command
         # fmt: on
         return command
 

@@ -1,8 +1,8 @@
 import pytest
 from jsonschema import ValidationError
 
-from kodama_cli.standins.server import Call
 from tests.channels.specs import SPECS, check_calls
+from tests.standins.scripted import Call
 
 
 @pytest.mark.skipif(not SPECS.exists(), reason="the platforms' OpenAPI files are not here")

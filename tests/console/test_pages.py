@@ -8,7 +8,7 @@ from botocore.exceptions import EndpointConnectionError
 
 from kodama.aws.keys import Shelf
 from kodama.conversation.friend_book import Impression, Page
-from kodama.features.research.overview import lives_of
+from kodama.features.research.actions import lives_of
 from kodama.memory.facts import Fact, FactBook
 from kodama.messages.incoming import Place
 from kodama.pages import site

@@ -7,11 +7,12 @@ from kodama.texts import Problem
 from kodama_cli.local.template import Template
 from kodama_cli.standins.server import StandIn
 from kodama_cli.target import open_target
+from tests.standins.scripted import Recorded
 
 TEMPLATE = Template({"Language": "en"})
 
 
-class ControlPlane(StandIn):
+class ControlPlane(Recorded, StandIn):
     def __init__(self):
         super().__init__()
         self.stacks = {"kodama": TEMPLATE.outputs, "half-made": {}}

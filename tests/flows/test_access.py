@@ -106,3 +106,11 @@ def test_linked_accounts_recall_each_other_until_they_are_unlinked(english, on_l
     desk.say("/link off")
     assert "blue notebook" not in desk.say("Where is my bike lock code?").text
     assert stored().count("blue notebook") == 2  # The memory and its turn, both where they were said.
+
+
+def test_sharing_more_works_after_a_linked_account_has_removed_a_shared_category(english, on_line, on_discord):
+    phone, desk, guest = on_line.person(), on_discord.person(paired=False), on_line.person("Ben")
+    desk.say(next(line for line in phone.say("/link").text.splitlines() if line.startswith("/link")))
+    phone.say(f"/share {guest.scope} work")
+    desk.say("/categories remove work")
+    assert "work, money" in phone.say(f"/share {guest.scope} + money").text.lower()

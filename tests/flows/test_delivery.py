@@ -171,3 +171,10 @@ def test_with_s3_down_the_past_self_still_recalls(aki, outage, stack):
     stack.restart()
     with outage("s3"):
         assert NEWS in aki.say("Did I sign the lease?").text
+
+
+def test_while_the_table_is_down_a_reply_that_hears_a_request_is_still_sent(aki, model, outage):
+    aki.say("/cast lenora")
+    model.script({"reply": "That sounds like a long week.", "request": "reminder"})
+    with outage("dynamodb"):
+        assert "long week" in aki.say("I have so much on this week.").text

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from kodama.actions import Caller, invoke
+from kodama.actions.context import context_for
 from kodama.features.imports import actions
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
@@ -22,9 +24,13 @@ SATURDAY = "2024/11/02(土)\n9:00\tYui\tok\n9:00\tKen\tready?\n9:00\tYui\tok\n"
 SUNDAY = "\n2024/11/03(日)\n8:00\tYui\tsore legs\n8:01\tKen\tsame\n"
 
 
+def owner(app):
+    return context_for(app, directory.get_person(app, SCOPE) or directory.newcomer(app, ACCOUNT), Caller.CLI)
+
+
 def upload(app, text, name="chat.txt", me="Yui", **options):
     given = Options(me=(me,))
-    return actions.import_sources(app, ACCOUNT, name, read_upload(name, text.encode(), given), given, **options)
+    return invoke(actions.import_sources, owner(app), name, read_upload(name, text.encode(), given), given, **options)
 
 
 def stored(app):
@@ -66,7 +72,7 @@ def test_a_dry_run_and_a_broken_file_store_nothing(app):
     assert upload(app, SATURDAY, dry_run=True).added == 3
     with pytest.raises(Problem):
         upload(app, SATURDAY + "9:99\tYui\tlate")
-    assert (stored(app), actions.list_imports(app, ACCOUNT), directory.all_people(app)) == ([], [], [])
+    assert (stored(app), invoke(actions.list_imports, owner(app)), directory.all_people(app)) == ([], [], [])
 
 
 def test_an_interrupted_import_carries_on(app, monkeypatch):
@@ -74,28 +80,28 @@ def test_an_interrupted_import_carries_on(app, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(actions, "_BATCH", 2)
-    arguments = (app, ACCOUNT, "diary.csv", read_path(SAMPLES / "diary.csv", Options()), Options())
+    arguments = (owner(app), "diary.csv", read_path(SAMPLES / "diary.csv", Options()), Options())
     with pytest.raises(KeyboardInterrupt):
-        actions.import_sources(*arguments, progress=interrupt)
-    assert [(record.finished, count) for record, count in actions.list_imports(app, ACCOUNT)] == [(False, 2)]
-    assert actions.import_sources(*arguments).added == 1
-    assert [(record.finished, count) for record, count in actions.list_imports(app, ACCOUNT)] == [(True, 3)]
+        invoke(actions.import_sources, *arguments, progress=interrupt)
+    assert [(record.finished, count) for record, count in invoke(actions.list_imports, owner(app))] == [(False, 2)]
+    assert invoke(actions.import_sources, *arguments).added == 1
+    assert [(record.finished, count) for record, count in invoke(actions.list_imports, owner(app))] == [(True, 3)]
 
 
 def test_undo_removes_one_import_and_allows_it_again(app):
     upload(app, SATURDAY)
     later = upload(app, SATURDAY + SUNDAY)
-    assert actions.undo_import(app, ACCOUNT, later.id) == 2
+    assert invoke(actions.undo_import, owner(app), later.id) == 2
     assert len(stored(app)) == 3
     with pytest.raises(Problem, match="no import"):
-        actions.undo_import(app, ACCOUNT, later.id)
+        invoke(actions.undo_import, owner(app), later.id)
     assert upload(app, SATURDAY + SUNDAY).added == 2
 
 
 def test_a_forgotten_memory_does_not_come_back(app):
     report = upload(app, SUNDAY)
     forget(app, SCOPE, [stored(app)[0].id])
-    actions.undo_import(app, ACCOUNT, report.id)
+    invoke(actions.undo_import, owner(app), report.id)
     assert upload(app, SUNDAY, dry_run=True).added == upload(app, SUNDAY).added == 1
     assert [memory.text for memory in stored(app)] == ["same"]
 

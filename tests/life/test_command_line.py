@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from kodama.features.research.overview import graph_of, lives_of
+from kodama.features.research.actions import lives_of
+from kodama.pages.graph import drawing_of
 from kodama.people.directory import enrol, get_person
 from kodama_cli.main import cli
 from kodama_cli.options import Invocation
@@ -121,9 +122,11 @@ def test_lasting_interests_are_a_file_that_the_owner_can_read(aki, carry):
 
 def test_the_graph_joins_notes_and_shows_open_links(aki):
     aki.plant("research/Whiskers.md", "[[cat]] and [[touch|feeling]]")
-    graph = graph_of(lives_of(aki.app, get_person(aki.app, aki.scope))[0])
-    assert graph.edges == [("research/Whiskers.md", "memory/Cat.md"), ("research/Whiskers.md", "touch")]
-    assert sorted(node.kind for node in graph.nodes) == ["memory", "open", "research"]
+    drawing = drawing_of(lives_of(aki.app, get_person(aki.app, aki.scope))[0])
+    joined = sorted(sorted(drawing.nodes[end].title for end in edge) for edge in drawing.edges)
+    assert joined == [["Cat", "Whiskers"], ["Whiskers", "touch"]]
+    paths = {node.title: node.card and node.card.path for node in drawing.nodes}
+    assert paths == {"Cat": "memory/Cat.md", "Whiskers": "research/Whiskers.md", "touch": None}
 
 
 def test_life_and_wishes_show_what_is_going_on(model, search, aki, run):

@@ -4,15 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kodama.chat.tools.queries import names_in, scrubbed
-from kodama.chat.tools.web_search import SearchFailed, daily_searches
+from kodama.chat.tools.web_search import SearchFailed, daily_searches, names_in, scrubbed
 from kodama.chat.tools.web_search import search as web_search
 from kodama.features.research.feeds import MAX_BYTES, Feeds, parse_feed
 from kodama.features.research.topics import Wear, fault_in
 from kodama.life.outside import cleaned, result_of, topic_of
 from kodama.life.vault.cards import card_of, interests_of
-from kodama.life.vault.names import free_path, is_note_path, safe_name
-from kodama.life.vault.note import Note
+from kodama.life.vault.note import Note, free_path, is_note_path, safe_name
 from kodama.people.directory import enrol
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC)

@@ -11,12 +11,12 @@ from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.model import ModelRequest, Scripted, smallest
 from kodama_cli.standins.players import Platform
-from kodama_cli.standins.search import SearchStandIn
 from tests.standins.discord import FullDiscord
+from tests.standins.line import FullLine
 from tests.standins.model import FullModel
+from tests.standins.search import SearchAndFeed
 
 from .caching import PromptCache
 from .chains import Chains
@@ -51,8 +51,8 @@ class World(ExitStack):
         super().__init__()
         self.language, self.writer = language, Writer(language, greedy=greedy)
         self.clock = FakeClock(MIDNIGHT_IN_TOKYO)
-        self.model, self.search = self.enter_context(FullModel()), self.enter_context(SearchStandIn())
-        self.standin = self.enter_context({"line": LineStandIn, "discord": FullDiscord}[channel](self.clock))
+        self.model, self.search = self.enter_context(FullModel()), self.enter_context(SearchAndFeed())
+        self.standin = self.enter_context({"line": FullLine, "discord": FullDiscord}[channel](self.clock))
         keys = self.model.environ(embeddings=True, openai=True) | self.search.environ() | self.standin.environ()
         environ, chains = {"KODAMA_LANGUAGE": language, **keys, **settings}, Chains()
         self.stack = LocalStack(None, environ, clock=self.clock, executor=None if stopwatch else chains, seed=0)

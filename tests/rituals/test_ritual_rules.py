@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from kodama.features.rituals.daily import pick_category, pick_question
-from kodama.features.rituals.timing import DAYS, USUAL, read_timing, rule_for
+from kodama.features.rituals.setup import DAYS, USUAL, read_timing, rule_for
 from kodama.memory.mission import Mission, Voice
 from kodama.memory.reviews import Proposal
 from kodama.messages.incoming import Place

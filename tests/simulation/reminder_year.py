@@ -21,9 +21,9 @@ from kodama.channels.terminal import collect
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack
-from kodama_cli.standins.discord import DiscordStandIn
-from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.players import Platform
+from tests.standins.discord import FullDiscord
+from tests.standins.line import FullLine
 
 START = datetime(2027, 3, 11, 10, 10, tzinfo=UTC)
 SECOND, HOUR, DAY = timedelta(seconds=1), timedelta(hours=1), timedelta(days=1)
@@ -322,8 +322,8 @@ def simulate(days, seed):
     """What happened, and every way in which it was wrong."""
     clock = FakeClock(START)
     with (
-        LineStandIn(clock) as line,
-        DiscordStandIn(clock) as discord,
+        FullLine(clock) as line,
+        FullDiscord(clock) as discord,
         LocalStack(None, line.environ() | discord.environ(), clock=clock, seed=seed) as stack,
     ):
         line.quota = None

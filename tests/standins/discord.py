@@ -11,11 +11,12 @@ from kodama.messages.incoming import Place
 from kodama_cli.standins.discord import DiscordStandIn
 from kodama_cli.standins.discord_rules import Json, require
 from kodama_cli.standins.discord_state import APPLICATION_ID, BOT, Message
+from tests.standins.scripted import Recorded
 
 _COMMAND_NAME = regex.compile(r"[-_'\p{L}\p{N}]{1,32}")
 
 
-class FullDiscord(DiscordStandIn):
+class FullDiscord(Recorded, DiscordStandIn):
     def __init__(self, clock):
         super().__init__(clock)
         self.to_webhook = None

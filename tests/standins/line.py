@@ -12,11 +12,12 @@ from kodama.clock import Clock
 from kodama_cli.standins.line import BOT_ID, TOKEN_LIFE, LineStandIn
 from kodama_cli.standins.line_rules import graphemes, refusal
 from kodama_cli.standins.platform import Signed
+from tests.standins.scripted import Recorded
 
 Json = dict[str, Any]
 
 
-class FullLine(LineStandIn):
+class FullLine(Recorded, LineStandIn):
     def __init__(self, clock):
         super().__init__(clock)
         self.to_webhook = None

@@ -14,6 +14,7 @@ from kodama.llm import config
 from kodama.llm.prompt import estimate_tokens
 from kodama_cli.standins.model import Answer, ModelStandIn, Scripted, as_scripted, error, error_response
 from kodama_cli.standins.server import answer
+from tests.standins.scripted import Recorded
 
 
 def refusal() -> Scripted:
@@ -42,7 +43,7 @@ def delayed(seconds: float, then: Answer | None = None) -> Scripted:
     return replace(as_scripted(then), delay=seconds)
 
 
-class FullModel(ModelStandIn):
+class FullModel(Recorded, ModelStandIn):
     def __init__(self):
         super().__init__()
         self.embedded: list[str] = []

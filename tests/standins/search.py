@@ -3,9 +3,10 @@ from html import escape
 from flask import Response
 
 from kodama_cli.standins.search import SearchStandIn
+from tests.standins.scripted import Recorded
 
 
-class SearchAndFeed(SearchStandIn):
+class SearchAndFeed(Recorded, SearchStandIn):
     def __init__(self):
         super().__init__()
         self.feed = []

@@ -12,6 +12,7 @@ from flask import request
 
 from kodama.aws.light import AwsFailure, LightClient
 from kodama_cli.standins.server import StandIn
+from tests.standins.scripted import Recorded
 
 HANDLER_FOLDER = Path(__file__).parents[2] / "functions" / "webhook"
 COLD_START = """
@@ -23,7 +24,7 @@ print(json.dumps([status, sorted({name.split(".")[0] for name in set(sys.modules
 """
 
 
-class Aws(StandIn):
+class Aws(Recorded, StandIn):
     def __init__(self):
         super().__init__()
         self.secrets, self.bodies = {}, []

@@ -8,6 +8,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
+from kodama.actions import invoke
 from kodama.features.imports.actions import Report, import_sources, list_imports, undo_import
 from kodama.features.imports.dates import ORDERS
 from kodama.features.imports.rows import Options
@@ -61,7 +62,7 @@ def command(
         given = Options(**{name: value for name, value in options.items() if value})
         _import(invocation, account, path.expanduser(), given, dry_run, as_json)
     elif undo is not None:
-        removed = undo_import(invocation.app, account, undo)
+        removed = invoke(undo_import, invocation.context(account), undo)
         invocation.report(as_json, "importing.undone", {"id": undo, "removed": removed})
     else:
         _list(invocation, account, as_json)
@@ -70,8 +71,8 @@ def command(
 def _import(invocation: Invocation, account: str, path: Path, options: Options, dry_run: bool, as_json: bool) -> None:
     try:
         with _progress_bar(say(invocation.language, "importing.progress")) as progress:
-            app, name, sources = invocation.app, path.resolve().name, read_path(path, options)
-            report = import_sources(app, account, name, sources, options, dry_run=dry_run, progress=progress)
+            ctx, name, sources = invocation.context(account), path.resolve().name, read_path(path, options)
+            report = invoke(import_sources, ctx, name, sources, options, dry_run=dry_run, progress=progress)
     except Problem as problem:
         # The message quotes names from the file.
         raise click.ClickException(plain(problem.say(invocation.language))) from None
@@ -96,7 +97,7 @@ def _lines(report: Report) -> Iterator[str]:
 
 
 def _list(invocation: Invocation, account: str, as_json: bool) -> None:
-    imports = list_imports(invocation.app, account)
+    imports = invoke(list_imports, invocation.context(account))
     for record, count in imports:
         key = "importing.listed" if record.finished else "importing.listed_unfinished"
         invocation.report(as_json, key, {**record.model_dump(mode="json"), "memories": count})

@@ -1,4 +1,4 @@
-"""`kodama life`: what companions want, plan, do and spend."""
+"""`kodama life` and `kodama wishes`: what companions want, plan, do, spend and ask for."""
 
 from contextlib import ExitStack
 
@@ -8,8 +8,7 @@ from kodama.actions import Caller, context_for, invoke
 from kodama.chat import life_lines
 from kodama.chat.tools.web_search import has_search
 from kodama.clipping import quoted
-from kodama.features.research.actions import read_note
-from kodama.features.research.overview import LifeView, lives_of, spending_of
+from kodama.features.research.actions import LifeView, all_wishes, lives_of, read_note, spending_of
 from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS
 from kodama.ids import person_id
 from kodama.life.model import Thought
@@ -132,3 +131,25 @@ def _lines(view: LifeView, person: Person, language: Language) -> list[str]:
 
 def _log_line(line: Thought, person: Person, language: Language) -> str:
     return f"{stamp(line.time, person.zone, language)} {say(language, f'life.log_{line.kind}', text=quoted(line.text))}"
+
+
+@click.command("wishes")
+@json_option
+@pass_invocation
+def wishes(invocation: Invocation, as_json: bool) -> None:
+    """List the features that characters have asked for, oldest first.
+
+    \b
+    Examples:
+      kodama wishes
+      kodama wishes --json
+    """
+    wishes = all_wishes(invocation.app)
+    for person, wish in wishes:
+        time = wish.time.astimezone(person.zone)
+        if as_json:
+            emit({"time": time.isoformat(timespec="seconds"), "character": wish.character, "text": wish.text})
+        else:
+            click.echo(plain(f"{time:%Y-%m-%d}  {wish.character}: {wish.text}"))
+    if not wishes and not as_json:
+        invocation.echo("life.no_wishes")

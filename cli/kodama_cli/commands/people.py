@@ -1,4 +1,4 @@
-"""`kodama people`: who is served."""
+"""`kodama people` and `kodama invite`: who is served."""
 
 import click
 
@@ -13,6 +13,7 @@ from kodama.records import NewerFormat
 from kodama.texts import Problem, say
 from kodama_cli.dialogs import confirm, print_table
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
+from kodama_cli.setup.invitations import invite
 
 
 @click.group("people")
@@ -112,3 +113,22 @@ def _access(app: App, person: Person) -> str:
     if person.blocked:
         return "blocked"
     return "owner" if person.owner else "member" if is_member(person, app.settings.allowed) else "rooms"
+
+
+@click.command("invite")
+@click.option(
+    "--owner", is_flag=True, help="They will hear about the stack's problems. The first code does this anyway."
+)
+@json_option
+@pass_invocation
+def invite_person(invocation: Invocation, owner: bool, as_json: bool) -> None:
+    """Make a pairing code. It works once, within 24 hours, on LINE or Discord.
+
+    \b
+    Examples:
+      kodama --stack kodama invite
+      kodama invite --owner --json
+    """
+    made = invite(invocation.app, owner=owner)
+    row = {"code": made.code, "command": made.command, "owner": made.owner, "expires": made.expires.isoformat()}
+    invocation.report(as_json, "owner.invited_owner" if made.owner else "owner.invited", row, line=made.command)

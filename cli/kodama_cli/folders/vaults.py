@@ -14,8 +14,7 @@ from kodama.app import App
 from kodama.aws.errors import Conflict
 from kodama.ids import digest
 from kodama.life.store import begin_life, characters_of
-from kodama.life.vault.names import folded, is_note_path
-from kodama.life.vault.note import NOTE_BYTES
+from kodama.life.vault.note import NOTE_BYTES, folded, is_note_path
 from kodama.life.vault.store import INTERESTS, Vault
 from kodama.people.model import Person
 from kodama.personas.layout import ECHO

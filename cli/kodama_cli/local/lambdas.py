@@ -1,14 +1,15 @@
 """Lambda: warm containers that each run one invocation of a real handler at a time."""
 
 import importlib.util
+import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 from uuid import uuid4
 from weakref import WeakSet
 
@@ -22,6 +23,8 @@ Handler = Callable[[Any, Any], Any]
 
 # The most model calls that one piece of work waits for in a row.
 _MODEL_CALLS = 4
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Killed(BaseException):
@@ -117,3 +120,18 @@ def _load(source: Path, entry: str) -> Handler:
     spec.loader.exec_module(module)
     handler: Handler = getattr(module, entry)
     return handler
+
+
+class DaemonThreads(Executor):
+    def submit(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                future.set_result(work(*args, **kwargs))
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future

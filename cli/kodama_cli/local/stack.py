@@ -27,10 +27,9 @@ from kodama_cli.local.cloud import Cloud
 from kodama_cli.local.database import Closed
 from kodama_cli.local.deliveries import Source, out_of_retries, run_batch, sources_of
 from kodama_cli.local.gateway import Response
-from kodama_cli.local.lambdas import Killed, Lambdas
+from kodama_cli.local.lambdas import DaemonThreads, Killed, Lambdas
 from kodama_cli.local.logs import Logs
 from kodama_cli.local.services.sqs import name_in
-from kodama_cli.local.threads import DaemonThreads
 
 __all__ = ["AwsCall", "Killed", "LocalStack", "Response"]
 

@@ -68,7 +68,7 @@ class Session:
             self._conversation = self._own
             return say(self.language, "terminal.sample_left")
         language = next((code for code in LANGUAGES if code == choice), self.language)
-        self._conversation = Conversation(self._target.app, _load_sample(self._target.app, language), language)
+        self._conversation = Conversation(self._target.app, load_sample(self._target.app, language), language)
         return say(language, "terminal.sample_loaded")
 
     def _new(self, letters: Iterable[Letter]) -> Iterator[Bubble]:
@@ -80,7 +80,7 @@ class Session:
             yield from (bubble for bubble in letter.outgoing.bubbles if bubble not in shown)
 
 
-def _load_sample(app: App, language: Language) -> str:
+def load_sample(app: App, language: Language) -> str:
     """Store a short fictional journal under a person of its own, and return that person's account."""
     person = meet(app, f"local:sample-{language}")
     change_person(app, person.id, lambda stored: stored.but(language=language))

@@ -7,6 +7,7 @@ from flask import request
 
 from kodama_cli.standins.model import ModelRequest
 from kodama_cli.standins.server import StandIn
+from tests.standins.scripted import Recorded
 
 _SENTENCE = re.compile(r"I planted tulips in zq\d+z")
 _NUMBERED = re.compile(rf"^\[(\d+)\].*?({_SENTENCE.pattern})", re.MULTILINE)
@@ -32,7 +33,7 @@ def parrot(asked: ModelRequest) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name in asked.schema.get("properties", {})}
 
 
-class Search(StandIn):
+class Search(Recorded, StandIn):
     def __init__(self) -> None:
         super().__init__()
         self.flask.post("/search")(self._search)

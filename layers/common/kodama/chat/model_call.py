@@ -1,4 +1,4 @@
-"""The model call of one character, and the further calls that a companion's tools need."""
+"""One character's answer: its model call, the further calls that tools need, or with no model a quotation."""
 
 from collections.abc import Sequence
 
@@ -8,15 +8,20 @@ from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene
 from kodama.chat.tools.in_reply import reply_with_tools, tool_context
 from kodama.chat.tools.table import offering
+from kodama.clipping import shortened
 from kodama.conversation.talk import PAST_SELF
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message, estimate_prompt
+from kodama.memory.evidence import is_evidence, is_question
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Kind
 from kodama.personas.library import PersonaLibrary
+from kodama.texts import say
+from kodama.when import dates
 
 _TOKENS_FOR_EXTRAS = 400
 _TOKENS_FOR_TOOLS = 300
+_LONGEST = 300
 
 
 def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], timeout: float) -> Said:
@@ -47,3 +52,22 @@ def answer_type(ctx: ChatContext, scene: Scene) -> type[Answer]:
 def _has_tools(ctx: ChatContext, scene: Scene) -> bool:
     """Only in answer to a person, so characters who talk among themselves can't set each other off."""
     return scene.persona.id != PAST_SELF and ctx.incoming.kind is Kind.MESSAGE and not ctx.offline
+
+
+def quote(scene: Scene, *, kept: bool) -> Said:
+    """`kept` is whether the message itself is being recorded."""
+    if scene.gentle:
+        return Said(Answer(reply=say(scene.language, "chat.gentle")))
+    for number, hit in enumerate(scene.hits, 1):
+        if hit.direct and _is_own_statement(hit.memory, scene):
+            date, text = dates.day(hit.memory.time, scene.zone, scene.language), shortened(hit.memory.text, _LONGEST)
+            return Said(Answer(reply=say(scene.language, "chat.quote", date=date, text=text), used=[number]))
+    if not is_question(scene.message) and not is_evidence(scene.message):
+        return Said(Answer(reply=say(scene.language, "chat.greeting")))
+    noted = kept and not is_question(scene.message)
+    return Said(Answer(reply=say(scene.language, "chat.noted_nothing_yet" if noted else "chat.nothing_yet")))
+
+
+def _is_own_statement(memory: Memory, scene: Scene) -> bool:
+    # In a private scope, the scope's id is its owner's.
+    return memory.person in (scene.person, memory.scope) and not memory.described and is_evidence(memory.text)

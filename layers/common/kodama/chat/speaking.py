@@ -10,10 +10,9 @@ from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
-from kodama.chat.model_call import call
+from kodama.chat.model_call import call, quote
 from kodama.chat.names import named_in
 from kodama.chat.polish import polished, promises_a_reminder
-from kodama.chat.quoting import quote
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Scene, sees_journal
 from kodama.chat.scenes import Stage, gather
@@ -107,9 +106,10 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
             said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        if said.answer.request == "reminder":
-            return Spoken(wants_reminder=True)
         spoken = _with_reply(ctx, spoken, stage, scene, said, own)
+        if said.answer.request == "reminder":
+            # With no reminder to be had, the reply stands as it is.
+            return Spoken(wants_reminder=True) if ctx.person.id and not ctx.offline else spoken
     # A companion that missed its turn among others who spoke needs no excuse.
     excuse = respond(trouble if len(spoken.replies) < 2 or trouble != ctx.say("chat.model_busy") else "")
     return replace(spoken, response=spoken.response + excuse + respond(ctx.say("chat.offline") if ctx.offline else ""))

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kodama.clipping import clipped
-from kodama.features.research.overview import LifeView, graph_of
+from kodama.features.research.actions import LifeView
 from kodama.life.vault.cards import Card
+from kodama.life.vault.note import folded
 
 MOST_NOTES = 120
 _MOST_WORDS = 80
@@ -43,13 +44,13 @@ class Drawing:
 
 def drawing_of(view: LifeView) -> Drawing:
     """The newest notes, and the words without a note that they link to most."""
-    graph, notes = graph_of(view), view.notes[:MOST_NOTES]
+    links, notes = _links(view.notes), view.notes[:MOST_NOTES]
     places = {card.path: at for at, card in enumerate(notes)}
-    unwritten = {node.id for node in graph.nodes if node.kind == "open"}
-    mentions = Counter(target for source, target in graph.edges if source in places and target in unwritten)
+    written = {card.path for card in view.notes}
+    mentions = Counter(target for source, target in links if source in places and target not in written)
     words = [word for word, _ in mentions.most_common(_MOST_WORDS)]
     places |= {word: len(notes) + at for at, word in enumerate(words)}
-    ends = ((places[source], places[target]) for source, target in graph.edges if source in places and target in places)
+    ends = ((places[source], places[target]) for source, target in links if source in places and target in places)
     edges = sorted({(min(pair), max(pair)) for pair in ends})
     return Drawing(_nodes(notes, words, edges), edges)
 
@@ -110,3 +111,10 @@ def _fitting(labels: Sequence[str], points: NDArray[np.float64], order: Sequence
         if inside and apart and not covers_a_dot.any():
             kept.add(at)
     return kept
+
+
+def _links(notes: Sequence[Card]) -> list[tuple[str, str]]:
+    """Each link once, from a note's path to another's, or to a word that has no note yet."""
+    targets = {name: card.path for card in reversed(notes) for name in card.names}
+    links = ((card.path, targets.setdefault(folded(link), link)) for card in notes for link in card.links)
+    return [(source, target) for source, target in dict.fromkeys(links) if source != target]

@@ -1,18 +1,21 @@
-"""An ordinary message: screen it, keep it, and have it answered."""
+"""What people do in a chat besides commands: talk, edit or take back a message, arrive and leave."""
 
 from collections.abc import Sequence
 from itertools import takewhile
 
 from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
-from kodama.chat.attachments import Heard, perceive
+from kodama.chat.attachments import PHOTO, Heard, perceive
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import is_journal, keep, keep_turn, own_memory_id
+from kodama.chat.recording import is_journal, keep, keep_turn, memory_id, own_memory_id
 from kodama.chat.speaking import Spoken, speak
+from kodama.conversation.talk import change_talk
 from kodama.conversation.turns import Reply
+from kodama.forgetting import sweep as forgetting
 from kodama.guard.screen import Verdict
+from kodama.memory import store
 from kodama.memory.categories import guess_category
-from kodama.messages.incoming import ANSWER_LATER
+from kodama.messages.incoming import ANSWER_LATER, Kind
 from kodama.people.model import Privacy
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
@@ -70,8 +73,7 @@ def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
     if spoken.wants_reminder:
         from kodama.features.reminders.commands import as_the_model_hears_it
 
-        can_set = ctx.person.id and not ctx.offline
-        return (as_the_model_hears_it(ctx) if can_set else None) or ctx.tell("chat.no_reminder")
+        return as_the_model_hears_it(ctx) or ctx.tell("chat.no_reminder")
     filed = keep(ctx, (memory.but(category=spoken.category) for memory in heard.memories if spoken.category))
     return Response() + filed + _turn(ctx, heard, spoken.replies)
 
@@ -86,3 +88,36 @@ def _with_unanswered(ctx: ChatContext, text: str) -> str:
     """What to recall by: this message, after the rest of its burst."""
     burst = takewhile(lambda turn: turn.burst and turn.journal == is_journal(ctx), reversed(ctx.turns))
     return "\n".join((*reversed([turn.text for turn in burst]), text))
+
+
+def arrive(ctx: ChatContext) -> Response:
+    if ctx.person.blocked:
+        return Response()
+    if not ctx.served:
+        greeting = "pairing.hello_stranger" if ctx.place.private else "pairing.hello_new_room"
+        return ctx.tell(greeting) + Effects(no_push=True)
+    change_talk(ctx.app, ctx.place, lambda talk: talk.but(away=False))
+    return ctx.tell("pairing.hello" if ctx.place.private else "pairing.hello_room", ctx.button("help.button", "/help"))
+
+
+def depart(ctx: ChatContext) -> Response:
+    if ctx.served:
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(away=True))
+    return Response()
+
+
+def unsend(ctx: ChatContext) -> Response:
+    # This can arrive before the message does; the id is remembered as forgotten either way.
+    if ctx.served or ctx.room or ctx.known:
+        forgetting.forget(ctx.app, ctx.scope, [memory_id(ctx.place, ctx.incoming.message_id, it) for it in ("", PHOTO)])
+    return Response()
+
+
+def edit(ctx: ChatContext) -> Response:
+    edited = memory_id(ctx.place, ctx.incoming.message_id)
+    if ctx.served and ctx.incoming.text and store.get(ctx.app, ctx.scope, edited) is not None:
+        forgetting.rewrite(ctx.app, ctx.scope, edited, ctx.incoming.text)
+    return Response()
+
+
+EVENTS = {Kind.ARRIVE: arrive, Kind.DEPART: depart, Kind.UNSEND: unsend, Kind.EDIT: edit}

@@ -18,8 +18,8 @@ from kodama.guard.screen import Verdict, screen
 from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
-from kodama.runtime import platform_events, registry
-from kodama.runtime.converse import converse, overhear
+from kodama.runtime import registry
+from kodama.runtime.converse import EVENTS, converse, overhear
 from kodama.runtime.loading import is_talk
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
@@ -35,7 +35,7 @@ def answer(ctx: ChatContext) -> Response:
     if incoming.kind is Kind.TASK:
         return _task(ctx)
     if incoming.kind is not Kind.MESSAGE:
-        return platform_events.EVENTS[incoming.kind](ctx)
+        return EVENTS[incoming.kind](ctx)
     command = find_command(incoming.text)
     if not ctx.served and not (command and _is_open(ctx, command)):
         return _turn_away(ctx) if command or incoming.addressed or ctx.place.private else Response()

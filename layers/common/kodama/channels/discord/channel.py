@@ -6,10 +6,9 @@ from kodama.app import App
 from kodama.channels.discord import places
 from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.history import read_history
-from kodama.channels.discord.interaction import Interaction
 from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
-from kodama.channels.discord.sender import Sender
+from kodama.channels.discord.sender import Interaction, Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.messages.channel import Abilities, Blocked, Channel, Delivery, Obstacle, Posted

@@ -12,7 +12,7 @@ from kodama.chat.scene import Scene, sees_journal
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
 from kodama.chat.tools.loop import answers
 from kodama.chat.tools.notes import leaves_a_request_undone
-from kodama.chat.tools.queries import names_in
+from kodama.chat.tools.web_search import names_in
 from kodama.chat.tools.writes import Writes, store_tool_writes
 from kodama.conversation.friend_book import Page
 from kodama.ids import digest

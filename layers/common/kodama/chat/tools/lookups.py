@@ -6,7 +6,7 @@ from dataclasses import replace
 from kodama.actions import READS, Caller, action, invoke
 from kodama.actions.memories import search_memories
 from kodama.chat.life_lines import result_lines
-from kodama.chat.tools import queries, web_search
+from kodama.chat.tools import web_search
 from kodama.chat.tools.context import Declined, Report, Seen, ToolContext, What
 from kodama.clipping import quoted
 from kodama.guard.screen import Verdict, screen
@@ -31,7 +31,7 @@ def search_web(ctx: ToolContext, query: What) -> Report:
     seen, brief = ctx.seen, ctx.brief
     if ctx.work.query:
         raise Declined("once_only")
-    query = queries.scrubbed(query, names=seen.names, private=seen.private + seen.outside, subject=brief.subject)
+    query = web_search.scrubbed(query, names=seen.names, private=seen.private + seen.outside, subject=brief.subject)
     wanted = bears_on(query, brief.subject) or _ASKS_FOR_A_SEARCH.search(brief.typed)
     if not query or not wanted or screen(query) is not Verdict.OK:
         raise Declined("beside_the_point")
@@ -58,7 +58,7 @@ def recall(ctx: ToolContext, query: What) -> Report:
 
     texts = tuple(memory.text for memory in found)
     seen = Seen(
-        names=tuple(name for text in texts for name in queries.names_in(text)),
+        names=tuple(name for text in texts for name in web_search.names_in(text)),
         private=texts,
         read=tuple(Derived(sources=(memory.id,), journal=memory.journal) for memory in found),
         unquotable=texts if ctx.seen.unquotable else (),

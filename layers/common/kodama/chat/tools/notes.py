@@ -11,8 +11,7 @@ from kodama.clipping import clipped, quoted
 from kodama.life import words
 from kodama.life.outside import cleaned
 from kodama.life.vault.cards import Card, matching, named
-from kodama.life.vault.names import folded
-from kodama.life.vault.note import passage
+from kodama.life.vault.note import folded, passage
 from kodama.life.vault.store import Vault
 
 _NOTE_CHARS = 600

@@ -5,13 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from pydantic import InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from kodama.actions import Caller, Context
+from kodama.actions.definition import DESTROYS, READS, WRITES, action
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.aws.table import batches
 from kodama.features.imports.entries import Entry, entries_of, has_words, own_names
 from kodama.features.imports.rows import Options, Source
 from kodama.forgetting.sweep import forget
-from kodama.ids import digest, person_id
+from kodama.ids import digest
 from kodama.llm.prompt import well_formed
 from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
@@ -52,17 +57,19 @@ class Report:
     embedding_later: bool = False
 
 
-def list_imports(app: App, account: str) -> list[tuple[Import, int]]:
+@action("imports.list", READS, Caller.OWNER)
+def list_imports(ctx: Context) -> list[tuple[Import, int]]:
     """Oldest first, each with how many of its memories there are now."""
-    scope = person_id(account)
+    app, scope = ctx.app, ctx.scope
     imports = sorted(app.table.query(Shelf.IMPORT.of(scope), Import), key=lambda record: record.time)
     counts = Counter(memory.import_id for memory in store.everything(app, scope)) if imports else Counter()
     return [(record, counts[record.id]) for record in imports]
 
 
-def undo_import(app: App, account: str, import_id: str) -> int:
+@action("imports.undo", DESTROYS, Caller.OWNER)
+def undo_import(ctx: Context, import_id: str) -> int:
     """Remove what one import added, and all that was derived from it. The file can then be imported again."""
-    scope = person_id(account)
+    app, scope = ctx.app, ctx.scope
     key = Shelf.IMPORT.key(scope, well_formed(import_id[:64]))
     if not app.table.get(key, Import):
         raise Problem("importing.no_such_import", id=key.name)
@@ -72,18 +79,18 @@ def undo_import(app: App, account: str, import_id: str) -> int:
     return len(ids)
 
 
+@action("imports.add", WRITES, Caller.OWNER)
 def import_sources(
-    app: App,
-    account: str,
+    ctx: Context,
     name: str,
-    sources: Sequence[Source],
+    sources: SkipJsonSchema[InstanceOf[list[Source]]],
     options: Options,
     *,
     dry_run: bool = False,
-    progress: Progress | None = None,
+    progress: SkipJsonSchema[Progress | None] = None,
 ) -> Report:
     """Store what `sources.py` read as the person's memories. `name` is the file's or the folder's."""
-    person = directory.get_person(app, person_id(account)) or directory.newcomer(app, account)
+    app, person = ctx.app, ctx.person
     name, own = well_formed(name)[:200], own_names(sources, options.me)
     chats = [entries for source in sources if (entries := entries_of(source, own, person.id, person.zone, options))]
     entries = [entry for chat in chats for entry in chat]
@@ -99,7 +106,9 @@ def import_sources(
     if dry_run:
         added, embedded = _count_new(app, person.id, entries), True
     else:
-        added = _store(app, directory.meet(app, account), earlier or record, chats, progress, resuming=bool(earlier))
+        added = _store(
+            app, directory.meet(app, person.account), earlier or record, chats, progress, resuming=bool(earlier)
+        )
         embedded = index_upkeep.refresh(app, person.id)
     return Report(
         id=import_id,

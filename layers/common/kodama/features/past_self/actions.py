@@ -80,12 +80,12 @@ def guests(ctx: Context, *, possible: bool = False) -> list[Person]:
 @action("past_self.share", WRITES, private=True)
 def share(ctx: Context, guest_id: str, categories: tuple[str, ...]) -> tuple[str, ...]:
     """Share exactly these categories with a guest; none ends the sharing."""
-    app, me = ctx.app, ctx.person
+    app, me, before = ctx.app, ctx.person, ctx.person.guests.get(guest_id, ())
     if all(guest.id != guest_id for guest in invoke(guests, ctx, possible=True)):
         raise Problem("guests.nobody", name=guest_id[:40])
-    categories = tuple(dict.fromkeys(category_of(me, name) for name in categories))
+    categories = tuple(dict.fromkeys(name if name in before else category_of(me, name) for name in categories))
     kept = {other: shared for other, shared in me.guests.items() if other != guest_id}
-    if not set(me.guests.get(guest_id, ())) <= set(categories):
+    if not set(before) <= set(categories):
         # Their talk so far would carry what is no longer shared into the next prompt.
         turns = app.table.entries(Shelf.TURN.of(guest_id), Turn, prefix=f"{_guest_conversation(me)}#")
         app.table.delete_many([key for key, _ in turns])

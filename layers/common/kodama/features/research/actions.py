@@ -1,14 +1,20 @@
-"""Switching research on and off, and reading what companions have written down, the journal's notes included."""
+"""Switching research on and off, and reading companions' lives and notes, those from the journal included."""
 
+from dataclasses import dataclass
 from itertools import product
 
 from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cite
+from kodama.app import App
+from kodama.aws.keys import STACK
+from kodama.chat.tools import web_search
+from kodama.features.research.tick import PURPOSE
 from kodama.life import store
-from kodama.life.model import Life, Thought, joined
-from kodama.life.vault.cards import Card, newest_first
+from kodama.life.model import Day, Life, Thought, Wish, joined
+from kodama.life.vault.cards import Card, Interest, interests_of, newest_first
 from kodama.life.vault.store import Vault
-from kodama.people.directory import save_person
-from kodama.people.model import Privacy
+from kodama.llm import usage
+from kodama.people.directory import all_people, save_person
+from kodama.people.model import Person, Privacy
 from kodama.texts import Problem
 
 
@@ -78,3 +84,47 @@ def _vault_of(ctx: Context, card: Card) -> Vault:
     if card.scope not in ctx.scopes:
         raise Problem("vault.gone")
     return Vault(ctx.app, card.scope, card.character)
+
+
+@dataclass(frozen=True)
+class LifeView:
+    scope: str
+    character: str
+    life: Life
+    today: Day
+    log: list[Thought]
+    """Oldest first."""
+    notes: list[Card]
+    """Newest first."""
+    interests: list[Interest]
+
+
+@dataclass(frozen=True)
+class Spending:
+    model: usage.Spent
+    stack_searches: int
+    search_limit: int
+
+
+def lives_of(app: App, person: Person, *, log_lines: int = 20) -> list[LifeView]:
+    day, views = app.now().astimezone(person.zone).date(), []
+    for scope in person.scopes:
+        for character in store.characters_of(app, scope):
+            life, cards = store.get_life(app, scope, character) or Life(), Vault(app, scope, character).refresh()
+            today = life.today if life.today.day == day else Day(day=day)
+            log = store.read_log(app, scope, character, limit=log_lines)
+            views.append(LifeView(scope, character, life, today, log, newest_first(cards), interests_of(cards)))
+    return views
+
+
+def spending_of(app: App, person: Person) -> Spending:
+    """Today's."""
+    days = (usage.history(app, scope, 1)[-1] for scope in person.scopes)
+    spent = sum((day.purposes.get(PURPOSE, usage.Spent()) for day in days), usage.Spent())
+    return Spending(spent, sum(web_search.searches_today(app, STACK).values()), web_search.daily_searches(app))
+
+
+def all_wishes(app: App) -> list[tuple[Person, Wish]]:
+    """Oldest first."""
+    wishes = [(person, wish) for person in all_people(app) for wish in store.read_wishes(app, person.id)]
+    return sorted(wishes, key=lambda pair: pair[1].time)

@@ -15,7 +15,7 @@ from kodama.conversation.talk import PAST_SELF
 from kodama.features.research import actions
 from kodama.life.model import Life, Thought, joined
 from kodama.life.vault.cards import Card, linked, matching, named
-from kodama.life.vault.names import folded
+from kodama.life.vault.note import folded
 from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
 from kodama.texts import Problem

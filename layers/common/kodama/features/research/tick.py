@@ -9,7 +9,7 @@ from kodama.aws.errors import Conflict
 from kodama.chat.scene import sees_journal
 from kodama.chat.tools import web_search
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
-from kodama.chat.tools.queries import names_in
+from kodama.chat.tools.web_search import names_in
 from kodama.chat.tools.writes import Writes, store_writes
 from kodama.conversation.friend_book import read_pages
 from kodama.features.research.hour import Hour

@@ -7,7 +7,7 @@ from itertools import chain
 from pydantic import BaseModel
 
 from kodama.chat.life_lines import log_text, section
-from kodama.chat.tools import queries
+from kodama.chat.tools import web_search
 from kodama.clipping import clipped, quoted
 from kodama.features.research.hour import Hour
 from kodama.features.research.stimuli import mark_of, stimuli
@@ -86,8 +86,8 @@ def _proposal(hour: Hour, stimulus: Stimulus) -> tuple[str, str]:
     topic, outcome = cleaned(wanting.topic[:200]).strip("。.\"'「」 "), clipped(cleaned(wanting.outcome[:600]), 160)
     if stimulus.kind == "said":
         # Every later query is made from the want, so the names come out here, once.
-        names = [*ctx.seen.names, *queries.names_in(stimulus.text, every_proper_noun=True)]
-        topic, outcome = (queries.scrubbed(text, names=names, private=(), subject="") for text in (topic, outcome))
+        names = [*ctx.seen.names, *web_search.names_in(stimulus.text, every_proper_noun=True)]
+        topic, outcome = (web_search.scrubbed(text, names=names, private=(), subject="") for text in (topic, outcome))
     return topic if words.is_short_phrase(topic) else topic_of(topic), outcome
 
 

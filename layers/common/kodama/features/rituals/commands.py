@@ -8,8 +8,7 @@ from kodama.chat import screening
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import keyword
 from kodama.features.rituals import actions
-from kodama.features.rituals.setup import ask_the_time, choose, offer, state_line
-from kodama.features.rituals.timing import USUAL
+from kodama.features.rituals.setup import USUAL, ask_the_time, choose, offer, state_line
 from kodama.features.rituals.writing import draft_of
 from kodama.manners.gate import get_manners
 from kodama.manners.wording import muted_line, quiet_line

@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from kodama.actions import Context
 from kodama.chat.context import ChatContext
 from kodama.features.rituals.entries import Journal, most_important
-from kodama.features.rituals.page import Page
-from kodama.features.rituals.review_sections import write_month, write_week
+from kodama.features.rituals.review_sections import Page, write_month, write_week
 from kodama.features.rituals.writing import Draft, draft_of
 from kodama.guard.screen import Verdict, from_moderation
 from kodama.llm.meter import Meter

@@ -1,21 +1,36 @@
 """The dialogue that turns a ritual on, at a time that is picked with buttons or written out."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.features.rituals import actions
-from kodama.features.rituals.timing import DAYS, USUAL, read_timing, rule_for
 from kodama.manners import quota
 from kodama.manners.gate import get_manners
 from kodama.manners.wording import clock_text, hours_text, muted_line
 from kodama.memory.missions import read_mission
 from kodama.messages.outgoing import Button
-from kodama.schedules.ritual import Kind, Ritual
-from kodama.when.grammar.fields import Unclear
-from kodama.when.recurrence import times_a_month
+from kodama.schedules.ritual import PERIODS, Kind, Ritual
+from kodama.when.grammar.fields import Fields, Unclear
+from kodama.when.grammar.repeats import rule_meant
+from kodama.when.grammar.when import read_fields
+from kodama.when.recurrence import LAST, Rule, times_a_month
 from kodama.when.silences import might_be_a_time
 from kodama.when.wording import moment_text, rule_text
 
 _USUAL_HOURS = (8, 12, 18, 20, 21, 22)
+USUAL: dict[Kind, str] = {"question": "21:00", "memory": "08:00", "weekly": "sun 20:00", "monthly": "last day 19:00"}
+DAYS: dict[Kind, tuple[str, ...]] = {
+    "weekly": ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
+    "monthly": ("the 1st", "the 15th", "last day"),
+}
+_ABOUT_DAYS = {
+    "day": {"weekdays", "weekend", "skip_holidays"},
+    "week": {"weekdays"},
+    "month": {"days", "nths", "weekdays"},
+}
+_SUNDAY = 6
 
 
 def offer(ctx: Context, kind: Kind) -> Response:
@@ -84,3 +99,29 @@ def _time_buttons(ctx: Context, command: str) -> list[Button]:
     manners = get_manners(ctx.app, ctx.person)
     minutes = [hour * 60 for hour in _USUAL_HOURS if not manners.is_quiet_at(hour * 60)] or [manners.quiet_until]
     return [Button(label=clock_text(minute), command=f"{command} {clock_text(minute)}") for minute in minutes]
+
+
+def read_timing(kind: Kind, text: str) -> Fields:
+    """Raises Unclear unless all of the text is a time of day, days that suit this ritual, or both."""
+    fields, period = read_fields(text), PERIODS[kind]
+    chosen_days = len(fields.weekdays or fields.days) * max(1, len(fields.nths))
+    if (
+        not fields.said <= {"clocks", "part", "every", "each", *_ABOUT_DAYS[period]}
+        or len(fields.clocks) > 1
+        or (period != "day" and chosen_days > 1)
+        or (period == "month" and bool(fields.weekdays) != bool(fields.nths))
+        or (fields.every not in (None, period) and not (period == "day" and fields.weekdays))
+    ):
+        raise Unclear("unclear")
+    return fields
+
+
+def rule_for(kind: Kind, fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
+    """With no day named, a week ends on Sunday and a month on its last day. Raises Unclear."""
+    period = PERIODS[kind]
+    if period == "week" and not fields.weekdays:
+        fields = fields.but(weekdays=(_SUNDAY,))
+    if period == "month" and not (fields.days or fields.nths):
+        fields = fields.but(days=(LAST,))
+    every = "week" if period == "day" and (fields.weekdays or fields.weekend) else period
+    return rule_meant(fields.but(every=every), now.astimezone(zone), zone)

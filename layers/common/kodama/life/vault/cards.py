@@ -9,8 +9,7 @@ from kodama.clipping import clipped
 from kodama.ids import digest
 from kodama.life import words
 from kodama.life.model import joined
-from kodama.life.vault.names import folded, stem
-from kodama.life.vault.note import Note
+from kodama.life.vault.note import Note, folded, stem
 from kodama.life.words import is_short_phrase
 from kodama.personas import front_matter
 from kodama.records import Derived

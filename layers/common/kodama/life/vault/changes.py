@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from kodama.aws.errors import BucketDown, Conflict
-from kodama.life.vault.names import Section, free_path
-from kodama.life.vault.note import NOTE_BYTES, Note
+from kodama.life.vault.note import NOTE_BYTES, Note, Section, free_path
 from kodama.life.vault.store import Vault
 from kodama.records import Derived
 

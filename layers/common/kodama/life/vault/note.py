@@ -1,9 +1,12 @@
-"""One note as a file. The owner may edit it by hand, so reading never fails and writing keeps what they added."""
+"""One note as a file, and a name for it that Windows, macOS and Obsidian accept. Reading a note never fails."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import count
+from typing import Literal
 
 from kodama import safe_yaml
 from kodama.life.outside import Found
@@ -15,6 +18,12 @@ NOTE_BYTES = 100_000
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _LINK = re.compile(r"\[\[([^\[\]|#\n]{1,120})(?:[|#][^\[\]\n]{0,120})?\]\]")
+Section = Literal["memory", "research"]
+SECTIONS: tuple[Section, ...] = ("memory", "research")
+_NAME_BYTES = 120
+_ILLEGAL = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
+_BREAKS_A_LINK = re.compile(r"[#^\[\]]")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,3 +80,33 @@ def passage(
         "\n".join(f"- [{result.title}]({result.url})" for result in results),
     )
     return "\n\n".join(filter(None, parts))
+
+
+def safe_name(title: str) -> str:
+    name = one_line(_BREAKS_A_LINK.sub(" ", _ILLEGAL.sub(" ", title)))
+    name = unicodedata.normalize("NFC", name).encode()[:_NAME_BYTES].decode(errors="ignore").strip(". ")
+    return f"_{name}" if _DEVICE.match(name) else name or "note"
+
+
+def free_path(section: Section, title: str, taken: Collection[str]) -> str:
+    """An unused path. Case is ignored, as it is on Windows and macOS."""
+    used, name = {folded(path) for path in taken}, safe_name(title)
+    paths = (f"{section}/{name}{f' {number}' * (number > 1)}.md" for number in count(1))
+    return next(path for path in paths if folded(path) not in used)
+
+
+def is_note_path(path: str) -> bool:
+    """Whether this may be stored in a vault, and written under a folder on any computer."""
+    section, *parts = path.split("/")
+    legal = all(
+        part and part == part.strip(". ") and not _ILLEGAL.search(part) and not _DEVICE.match(part) for part in parts
+    )
+    return section in SECTIONS and legal and path.endswith(".md") and len(path.encode()) <= 240
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def stem(path: str) -> str:
+    return path.rpartition("/")[2].removesuffix(".md")

@@ -12,8 +12,7 @@ from kodama.aws.keys import Folder
 from kodama.aws.table import batches
 from kodama.life.model import joined
 from kodama.life.vault.cards import Card, as_facet, card_of, interests_of
-from kodama.life.vault.names import is_note_path
-from kodama.life.vault.note import Note
+from kodama.life.vault.note import Note, is_note_path
 from kodama.records import Record
 
 INTERESTS = "interests.md"

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template, request, url_for
 
+from kodama.actions import invoke
 from kodama.aws.keys import Shelf
 from kodama.features.imports.actions import Import, import_sources, undo_import
 from kodama.features.imports.dates import ORDERS
@@ -36,7 +37,7 @@ def upload() -> Answer:
     )
     try:
         sources = read_upload(file.filename, file.read(), options)
-        report = import_sources(viewer().app, viewer().account, file.filename, sources, options, dry_run=dry_run)
+        report = invoke(import_sources, viewer().ctx, file.filename, sources, options, dry_run=dry_run)
     except Problem as problem:
         cause = problem.key.removeprefix("importing.")
         raise Problem(f"console.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None
@@ -47,4 +48,4 @@ def upload() -> Answer:
 
 @blueprint.post("/<import_id>/undo")
 def undo(import_id: str) -> Answer:
-    return done("import_undone", count=undo_import(viewer().app, viewer().account, import_id))
+    return done("import_undone", count=invoke(undo_import, viewer().ctx, import_id))

@@ -6,12 +6,11 @@ from dataclasses import replace
 from flask import Blueprint, abort, render_template, request, url_for
 
 from kodama.actions import invoke
-from kodama.features.research.actions import read_note
-from kodama.features.research.overview import LifeView, lives_of
+from kodama.features.research.actions import LifeView, lives_of, read_note
 from kodama.life.model import Day, Life
 from kodama.life.store import read_wishes
 from kodama.life.vault.cards import Card, newest_first
-from kodama.life.vault.names import folded
+from kodama.life.vault.note import folded
 from kodama.pages.graph import MOST_NOTES, drawing_of
 from kodama.pages.markdown import markdown
 from kodama.pages.requests import viewer
