@@ -15,7 +15,7 @@ from kodama.chat.names import named_in
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Scene, sees_journal
-from kodama.chat.scenes import Stage, gather
+from kodama.chat.scene_loader import Stage, gather
 from kodama.clipping import clipped
 from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting
 from kodama.conversation.talk import PAST_SELF

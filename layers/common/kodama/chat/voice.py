@@ -6,7 +6,7 @@ from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.polish import polished
 from kodama.chat.scene import sees_journal
-from kodama.chat.scenes import cast_of
+from kodama.chat.scene_loader import cast_of
 from kodama.conversation.talk import PAST_SELF
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError

@@ -8,7 +8,7 @@ from kodama.app import App
 from kodama.aws.bucket import Bucket, Listed, Stored
 from kodama.chat.model_call import answer_type
 from kodama.chat.prompt import RENEWED, Part, messages_of, parts_of
-from kodama.chat.scenes import gather
+from kodama.chat.scene_loader import gather
 from kodama.llm.budget import Ledger
 from kodama.llm.schema import with_shape
 from kodama.memory.cache import IndexCache

@@ -5,7 +5,7 @@ from dataclasses import replace
 from kodama.actions import Context, Response, invoke
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import subcommand
-from kodama.chat.scenes import cast_of
+from kodama.chat.scene_loader import cast_of
 from kodama.features.account import actions
 from kodama.features.account.help import introduction, show_help
 from kodama.llm.prices import dollars

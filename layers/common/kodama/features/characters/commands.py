@@ -9,7 +9,7 @@ from kodama.chat import screening
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import means, subcommand
 from kodama.chat.names import name_of
-from kodama.chat.scenes import cast_of
+from kodama.chat.scene_loader import cast_of
 from kodama.chat.speaking import bubble_of
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply

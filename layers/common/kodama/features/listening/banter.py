@@ -14,7 +14,7 @@ from kodama.aws.scheduler import schedule_name
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn
-from kodama.chat.scenes import Stage
+from kodama.chat.scene_loader import Stage
 from kodama.chat.speaking import bubble_of
 from kodama.clipping import clipped
 from kodama.conversation.receipts import Step

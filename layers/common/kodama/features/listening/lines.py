@@ -11,7 +11,7 @@ from kodama.chat.context import ChatContext
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene, sees_journal
-from kodama.chat.scenes import Stage, cast_of, gather
+from kodama.chat.scene_loader import Stage, cast_of, gather
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.features.listening.beats import Beat

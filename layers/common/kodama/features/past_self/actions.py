@@ -11,7 +11,7 @@ from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn, own_memory_id
 from kodama.chat.scene import RECENT, Scene
-from kodama.chat.scenes import Stage, bare_scene, query_for, with_mission
+from kodama.chat.scene_loader import Stage, bare_scene, query_for, with_mission
 from kodama.chat.speaking import Spoken, perform
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn, recent_turns

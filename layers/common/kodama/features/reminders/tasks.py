@@ -8,7 +8,7 @@ from kodama.actions import Response, after_send, cite, respond
 from kodama.aws.scheduler import SchedulerDown
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn
-from kodama.chat.scenes import cast_of
+from kodama.chat.scene_loader import cast_of
 from kodama.chat.voice import in_voice
 from kodama.conversation.receipts import Step
 from kodama.conversation.turns import Reply, Turn
