@@ -10,15 +10,13 @@ from zoneinfo import ZoneInfo
 
 from kodama.actions.result import Response, respond
 from kodama.app import App
+from kodama.forgetting.expiry import LIGHT_KEEPS
 from kodama.messages.channel import Channel
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Button
 from kodama.people.model import Person, Privacy, Room, is_member, is_served
 from kodama.texts import Language, say
 from kodama.when import dates
-
-# The hourly sweep deletes what has expired, so that it is really gone within a day.
-_LIGHT_KEEPS = timedelta(hours=22)
 
 
 class Caller(Flag):
@@ -118,7 +116,7 @@ class Context:
 
     @property
     def expiry(self) -> datetime | None:
-        return self.app.now() + _LIGHT_KEEPS if self.privacy is Privacy.LIGHT else None
+        return self.app.now() + LIGHT_KEEPS if self.privacy is Privacy.LIGHT else None
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.language, key, **values)

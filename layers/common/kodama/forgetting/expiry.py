@@ -13,6 +13,8 @@ from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
 from kodama.records import Record
 
+# Under 23 hours, so that the hourly sweep has removed it within a day.
+LIGHT_KEEPS = timedelta(hours=22)
 _LAST_CHANCE = timedelta(hours=2)
 
 
