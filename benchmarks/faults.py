@@ -15,14 +15,17 @@ from tests.simulation.faulting import limits
 from tests.simulation.faulting.shortcuts import shortcuts
 from tests.simulation.faulting.simulation import Run, at_every_call, run_seed
 from tests.simulation.faulting.stories import RACES, SCENES
+from tests.simulation.long_stories.stories import PATHS, run_long_story, run_path
 
 
 def runs(options: argparse.Namespace) -> Iterator[Run]:
-    if options.every_call is None:
-        yield from map(run_seed, range(options.first, options.first + options.seeds))
-        return
-    for scene in (scene for scene in SCENES | RACES if options.every_call in scene):
-        yield from at_every_call(scene)
+    if options.paths is not None:
+        yield from (run_path(name) for name in PATHS if options.paths in name)
+    elif options.every_call is not None:
+        yield from (run for scene in SCENES | RACES if options.every_call in scene for run in at_every_call(scene))
+    else:
+        seeds = range(options.first, options.first + options.seeds)
+        yield from map(run_long_story if options.long else run_seed, seeds)
 
 
 def main() -> int:
@@ -30,6 +33,8 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=200, help="how many stories to run")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--every-call", nargs="?", const="", metavar="SCENE", help="fail each call of scenes in turn")
+    parser.add_argument("--long", action="store_true", help="run long stories, with a model that rewords")
+    parser.add_argument("--paths", nargs="?", const="", metavar="NAME", help="lead words along each path in turn")
     parser.add_argument("--minutes", type=float, default=60, help="when to stop early, and report on what has run")
     parser.add_argument("--trace", action="store_true", help="print what happened in each run that broke a promise")
     parser.add_argument("--limits", action="store_true", help="send input beyond each stated limit instead")

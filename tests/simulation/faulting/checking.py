@@ -13,6 +13,7 @@ from kodama.memory import changes, store
 from kodama.schedules import reminder_store as reminders
 from kodama.texts import say
 
+from . import holdings
 from .trace import MARK, WORD, Event, Window
 from .world import Sent, World
 
@@ -168,14 +169,7 @@ class Check:
 
     @cached_property
     def _everything(self) -> dict[str, str]:
-        app = self._app
-        items = app.host.client("dynamodb").scan(TableName=app.host.environ["KODAMA_TABLE"])["Items"]
-        found = {f"{item['pk']['S']} {item['sk']['S']}": json.dumps(item) for item in items}
-        for entry in app.bucket.versions(""):
-            found[f"{entry.path} {entry.version}"] = app.bucket.get(entry.path, version=entry.version).body.decode(
-                "latin1"
-            )
-        return found
+        return holdings.everything(self._app)
 
     def _reminded(self, sent: Sent) -> None:
         confirmed = self._is_answered(sent.event) and any(

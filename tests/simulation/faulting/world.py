@@ -69,6 +69,7 @@ class World:
     running: Running
     trace: Trace
     weather: Weather
+    model: FullModel
     chats: list[Chat] = field(default_factory=list)
     sent: list[Sent] = field(default_factory=list)
     removed_by_owner: dict[str, int] = field(default_factory=dict)
@@ -168,13 +169,14 @@ def new_world(seed: int, weather: Weather, settings: Mapping[str, str], restless
     with ExitStack() as opened:
         line, discord, model = FullLine(clock), FullDiscord(clock), FullModel()
         standins = {"line": line, "discord": discord, "model": model, "search": Search()}
-        model.respond, environ = parrot, {"KODAMA_LANGUAGE": "en", **settings}
+        model.respond, environ = parrot, {"KODAMA_LANGUAGE": "en"}
         for standin in standins.values():
             environ |= opened.enter_context(standin).environ()
+        environ |= settings
         stack = opened.enter_context(LocalStack(None, environ, clock=clock, executor=Inline(), seed=seed))
         running = Running(stack, Random(seed), restlessness)
         trace = Trace(running, clock)
         opened.enter_context(trace.marking())
         opened.enter_context(Wires(stack, standins, running, weather, trace).connected())
         platforms = {standin.channel: Platform(standin, stack) for standin in (line, discord)}
-        yield World(stack, platforms, environ, running, trace, weather)
+        yield World(stack, platforms, environ, running, trace, weather, model)
