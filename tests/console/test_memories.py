@@ -81,6 +81,14 @@ def test_forgetting_reaches_the_chat_and_can_be_undone_once(console, stack, seed
     assert store.get(app, memory.scope, memory.id) == memory
 
 
+def test_the_page_says_which_memory_a_reminder_would_go_with(console, stack, seeds):
+    seeds.memories("I decided to open a small bakery.")
+    assert "cancels its reminder" not in console.get("/memories").text
+    console.post("/chat/messages", data={"text": "remind me every day at 9pm to feed the starter"})
+    stack.drain()
+    assert console.get("/memories").text.count("cancels its reminder") == 1
+
+
 def test_one_persons_page_cannot_touch_anothers_memory(console, seeds, app):
     [memory] = seeds.memories("Mine alone.")
     assert console.post(f"/memories/{memory.id}/forget?as=aki").status_code == 422

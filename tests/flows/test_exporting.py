@@ -131,6 +131,23 @@ def test_words_that_have_gone_since_do_not_come_back(family, owner_runs, stored,
     assert "zebra" not in stored()
 
 
+@pytest.mark.parametrize("how", ["cancelled", "unsent", "done"])
+def test_a_reminder_that_has_ended_since_stays_ended(on_line, line, owner_runs, inside, stack, how):
+    aki = on_line.person("Aki")
+    aki.say("/remind in 10 minutes feed the cat")
+    request = aki.last_request.message_id
+    owner_runs("export", "all")
+    if how == "unsent":
+        aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
+    elif how == "done":
+        stack.advance(timedelta(minutes=11))
+        aki.say("/reminders done")
+    else:
+        aki.say("/reminders cancel 1")
+    owner_runs("restore", "all")
+    assert inside.coming_reminders([aki.scope]) == []
+
+
 def test_someone_erased_since_comes_back_only_when_named(family, owner_runs, stored):
     aki, _, _ = family
     owner_runs("export", "all")

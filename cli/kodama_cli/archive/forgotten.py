@@ -1,4 +1,4 @@
-"""Leaving out of a restore what has been forgotten, edited or erased since the export was made."""
+"""Leaving out of a restore what has been forgotten, edited, stopped or erased since the export was made."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -14,11 +14,13 @@ from kodama.inventory.owners import realms_of
 from kodama.inventory.rows import Archive, Row
 from kodama.memory.model import Memory
 from kodama.people.model import Person
+from kodama.schedules.stopped import mark_of
 
 # Each of these is rewritten from its last version, so it can hold words without citing their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
 _WRITTEN_FROM_TALK = (*_CUMULATIVE, Shelf.TURN, Shelf.FACTS, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
-_ORIGINALS = (Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.FORGOTTEN, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
+_MARKS = (Shelf.FORGOTTEN, Shelf.STOPPED)
+_ORIGINALS = (*_MARKS, Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
 
 
 def erased_since(app: App, archive: Archive) -> list[Person]:
@@ -32,7 +34,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
     def is_erased(row: Row) -> bool:
         return row.owner in erased or any(row.is_about(who) or f"guest:{who}#" in row.name for who in erased)
 
-    gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or _has_changed(row, here)]
+    gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or has_changed(row, here)]
     readers = _readers_by_scope(archive)
     unwanted = _forget_filters(gone, readers)
     swept = {owner for scope in _swept_since(archive, here) for owner in readers.get(scope, (scope,))}
@@ -40,6 +42,8 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
     def stays(row: Row) -> bool:
         if row.shelf is Shelf.FORGOTTEN and Shelf.MEMORY.key(row.owner, row.name) in here:
             return False  # That forgetting was undone, or happened elsewhere.
+        if mark_of(row.key) in here:
+            return False
         if row.owner in swept and row.shelf in _WRITTEN_FROM_TALK:
             return False
         if row.shelf in _ORIGINALS or row.owner not in unwanted:
@@ -56,7 +60,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
     return Archive(rows, files, archive.account)
 
 
-def _has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:
+def has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:
     if stored := here.get(memory.key):
         return bool(stored.data["text"] != memory.data["text"])
     return Shelf.FORGOTTEN.key(memory.owner, memory.name) in here

@@ -22,7 +22,7 @@ from kodama.people.model import Person, Room
 from kodama.records import check_format
 from kodama.schedules import ritual_store
 from kodama.texts import Problem
-from kodama_cli.archive.forgotten import erased_since, without_forgotten
+from kodama_cli.archive.forgotten import erased_since, has_changed, without_forgotten
 from kodama_cli.archive.reassign import reassign
 
 
@@ -64,11 +64,12 @@ def restore(app: App, archive: Archive, account: str = "") -> Report:
     for writing in [app.start(_put_file, app, file) for file in files]:
         writing.result()
     _rebuild(app, wanted)
+    present = live - {row.key for row in archive.on(Shelf.MEMORY) if has_changed(row, here)}
     return Report(
         items=len(rows),
         files=len(files),
-        present=sum(row.key in live for row in archive.rows) + len(wanted.files) - len(files),
-        left_out=len({row.key for row in archive.rows} - {row.key for row in wanted.rows} - live),
+        present=sum(row.key in present for row in archive.rows) + len(wanted.files) - len(files),
+        left_out=len({row.key for row in archive.rows} - {row.key for row in wanted.rows} - present),
         erased=tuple(person.account for person in erased),
         moved_from=source.account if source and source.account != account else "",
     )

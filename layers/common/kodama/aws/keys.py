@@ -36,6 +36,7 @@ class Shelf(StrEnum):
     REVIEW = "review"  # time#kind
     REMINDER = "reminder"  # reminder id, or draft#person
     RITUAL = "ritual"  # kind
+    STOPPED = "stopped"  # shelf#name of the reminder, ritual or listening that was stopped
     MANNERS = "manners"  # one
     LIFE = "life"  # character
     THOUGHT = "thought"  # character#time

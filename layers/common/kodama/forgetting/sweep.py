@@ -3,9 +3,9 @@
 Each step is safe to repeat, and the memory itself goes last, so a retry still knows what to look for.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -18,6 +18,7 @@ from kodama.conversation.receipts import Receipt
 from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import Talk, cut_history
 from kodama.conversation.turns import Turn
+from kodama.forgetting import reminders
 from kodama.forgetting.inner_life import forget_derived
 from kodama.inventory.owners import realms_in
 from kodama.inventory.rows import text_of
@@ -27,10 +28,13 @@ from kodama.memory.forgettings import count_forgetting, forgettings
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Outgoing
 from kodama.people.directory import get_person
+from kodama.people.model import Person
 from kodama.records import Derived, NewerFormat, Record
+from kodama.schedules import stopped
+from kodama.schedules.reminder_store import is_reminder
 
 # Items on these shelves are Derived records that stand or fall with their sources.
-_WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH, Shelf.REMINDER)
+_WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
 # A shorter text, such as "yes", turns up in replies that owe it nothing.
 DISTINCTIVE_LENGTH = 8
 _LONGEST_ANSWER = timedelta(minutes=15)
@@ -43,6 +47,8 @@ class ForgetFilter:
     earliest: datetime | None = None
     event: str | None = None
     """The replies to this event go too, whatever they cite."""
+    corrected: Mapping[str, str] = field(default_factory=dict)
+    """The new text of those that were edited. Their own turns and reminders stay."""
 
     @classmethod
     def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "ForgetFilter":
@@ -62,7 +68,9 @@ class ForgetFilter:
 
     def redact(self, turn: Turn | None) -> Turn | None:
         """What is left of a turn."""
-        if turn is None or self.touches(turn.memories):
+        if turn and len(turn.memories) == 1 and turn.memories[0] in self.corrected:
+            turn = turn.but(text=self.corrected[turn.memories[0]])
+        elif turn is None or self.touches(turn.memories):
             return None
         kept = tuple(r for r in turn.replies if turn.event != self.event and not self.touches(r.sources, r.text))
         return turn.but(replies=kept) if turn.text or kept or not turn.replies else None
@@ -96,11 +104,11 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
 
 def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
     """Replace a memory's text, and drop what was written from the old one."""
-    unwanted = ForgetFilter.of(
-        [memory_id], [old for old in store.get_many(app, scope, [memory_id]) if old.text != text]
-    )
+    outdated = [old for old in store.get_many(app, scope, [memory_id]) if old.text != text]
+    for old in outdated:
+        reminders.reword(app, old, text)
     memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
-    sweep(app, scope, unwanted)
+    sweep(app, scope, replace(ForgetFilter.of([memory_id], outdated), corrected={memory_id: text} if memory else {}))
     return memory
 
 
@@ -114,21 +122,25 @@ def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -
     """Catch what was forgotten while this answer was being written, or unsent before its message came."""
     own = [Shelf.FORGOTTEN.key(memory.scope, memory.id) for memory in receipt.memories]
     gone = {key.name for key in app.table.get_many(own, Record)}
+    corrected: dict[str, str] = {}
     overtaken = any(forgettings(app, scope) != count for scope, count in receipt.forgettings.items())
     if receipt.sources and (overtaken or not receipt.forgettings):
         lately, read = app.now() - _LONGEST_ANSWER, receipt.forgettings or scopes
         standing = [memory for scope in read for memory in store.get_many(app, scope, receipt.sources)]
-        gone |= set(receipt.sources) - {memory.id for memory in standing if not memory.edited or memory.edited < lately}
+        corrected = {memory.id: memory.text for memory in standing if memory.edited and memory.edited >= lately}
+        gone |= set(receipt.sources) - {memory.id for memory in standing} | corrected.keys()
     if gone or overtaken:
         # A reply can have the words from a summary, which names no memories, so one that was overtaken isn't kept.
-        sweep(app, scopes[0], ForgetFilter(frozenset(gone), event=event if overtaken else None))
+        sweep(app, scopes[0], ForgetFilter(frozenset(gone), event=event if overtaken else None, corrected=corrected))
 
 
 def reach_of(app: App, scope: str) -> tuple[str, ...]:
     """Every owner that may hold something written from this scope's memories."""
     with suppress(NewerFormat):
         if person := get_person(app, scope):
-            return (*person.scopes, *person.guests)
+            # A guest of one account is answered from the linked accounts too.
+            accounts = (person, *app.table.get_many(map(Shelf.PERSON.key, person.linked), Person).values())
+            return tuple(dict.fromkeys((*person.scopes, *(guest for account in accounts for guest in account.guests))))
     return tuple(realms_in(app, [scope]))
 
 
@@ -148,6 +160,7 @@ def sweep_in(app: App, owners: Sequence[str], unwanted: ForgetFilter) -> None:
         _sweep_impressions(app, owner, unwanted, earliest)
         _sweep_derived(app, owner, unwanted)
         _sweep_unsent(app, owner, unwanted)
+    _sweep_exports(app, owners)
     app.table.delete_many(_spread_key(owner) for owner, spread in spreads.items() if spread.stamps)
 
 
@@ -216,8 +229,34 @@ def _sweep_derived(app: App, owner: str, unwanted: ForgetFilter) -> None:
     for shelf in _WHOLLY_DERIVED:
         entries = _entries(app, shelf.of(owner), Derived, unwanted)
         app.table.delete_many([key for key, derived in entries if unwanted.touches(derived.sources)])
+    _sweep_reminders(app, owner, unwanted)
     forget_derived(app, owner, unwanted.ids)
-    app.bucket.purge(Folder.EXPORTS.path(owner))
+
+
+def _sweep_reminders(app: App, owner: str, unwanted: ForgetFilter) -> None:
+    for key, derived in _entries(app, Shelf.REMINDER.of(owner), Derived, unwanted):
+        cited = unwanted.ids.intersection(derived.sources)
+        if cited and not is_reminder(key):
+            app.table.delete(key)
+        elif cited - unwanted.corrected.keys():
+            stopped.stop(app, key)
+
+
+def _sweep_exports(app: App, owners: Sequence[str]) -> None:
+    """A person's export also holds what they said in rooms, on any of their accounts. Few are kept at any time."""
+    for exporter in {listed.path.split("/")[1] for listed in app.bucket.versions(f"{Folder.EXPORTS}/")}:
+        if exporter in owners or _exports_any(app, exporter, owners):
+            app.bucket.purge(Folder.EXPORTS.path(exporter))
+
+
+def _exports_any(app: App, exporter: str, owners: Sequence[str]) -> bool:
+    try:
+        person = get_person(app, exporter)
+        accounts = filter(None, (get_person(app, scope) for scope in person.scopes)) if person else ()
+        rooms = [room for account in accounts for room in account.rooms]
+    except NewerFormat:
+        return True
+    return not set(owners).isdisjoint(realms_in(app, rooms))
 
 
 def _sweep_unsent(app: App, owner: str, unwanted: ForgetFilter) -> None:

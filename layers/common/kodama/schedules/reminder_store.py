@@ -13,6 +13,7 @@ from kodama.ids import digest
 from kodama.messages.incoming import Incoming, Kind
 from kodama.people.model import Person
 from kodama.records import Record
+from kodama.schedules import stopped
 from kodama.schedules.reminder import Reminder
 
 # Reminder ids start with this, which tells them from the drafts on the same shelf.
@@ -33,6 +34,10 @@ class Firing(NamedTuple):
 
 def new_id(conversation: str, event: str) -> str:
     return _PREFIX + digest(conversation, event, length=10)
+
+
+def is_reminder(key: Key) -> bool:
+    return key.name.startswith(_PREFIX)
 
 
 def get(app: App, scope: str, reminder: str) -> Reminder | None:
@@ -66,6 +71,7 @@ def add(app: App, reminder: Reminder) -> None:
     """Returns only once its schedule exists. Raises SchedulerDown."""
     scope = reminder.place.scope
     app.table.create(_key(scope, reminder.id), reminder)
+    stopped.clear_mark(app, _key(scope, reminder.id))
     enlist(app, reminder)
     arm(app, reminder)
 
@@ -86,7 +92,7 @@ def change(app: App, reminder: Reminder, to: Callable[[Reminder], Reminder]) -> 
 
 
 def remove(app: App, reminder: Reminder) -> None:
-    app.table.delete(_key(reminder.place.scope, reminder.id))
+    stopped.stop(app, _key(reminder.place.scope, reminder.id))
     unlist(app, reminder.place.scope, reminder.id)
     # A leftover schedule is harmless: it finds no reminder and sends nothing.
     with suppress(SchedulerDown):

@@ -11,6 +11,7 @@ from kodama.messages import incoming
 from kodama.messages.incoming import Incoming
 from kodama.people.directory import Listing
 from kodama.people.model import Person
+from kodama.schedules import stopped
 from kodama.schedules.ritual import PERIODS, REVIEWS, Kind, Ritual
 
 _KIND = "w"
@@ -31,9 +32,10 @@ def turn_on(app: App, person: Person, ritual: Ritual) -> None:
     replaced = [other for other in rituals_in(app, person.scopes) if other.kind == ritual.kind]
     _enlist(app, person.id)
     app.table.put(_key(ritual), ritual.but(shown=replaced[0].shown if replaced else ()))
+    stopped.clear_mark(app, _key(ritual))
     for other in replaced:
         if _key(other) != _key(ritual):
-            app.table.delete(_key(other))
+            stopped.stop(app, _key(other))
         _disarm(app, other, unless=ritual)
     arm(app, ritual)
 
@@ -42,7 +44,7 @@ def turn_off(app: App, person: Person, kinds: Iterable[Kind]) -> None:
     unwanted = set(kinds)
     for ritual in rituals_in(app, person.scopes):
         if ritual.kind in unwanted:
-            app.table.delete(_key(ritual))
+            stopped.stop(app, _key(ritual))
             _disarm(app, ritual)
 
 

@@ -16,6 +16,7 @@ from kodama.aws.table import batches
 from kodama.features.imports.entries import Entry, entries_of, has_words, own_names
 from kodama.features.imports.rows import Options, Source
 from kodama.forgetting.sweep import forget
+from kodama.forgetting.tombstones import tombstone_of
 from kodama.ids import digest
 from kodama.llm.prompt import well_formed
 from kodama.memory import index_upkeep, store
@@ -129,6 +130,16 @@ def _store(
     app: App, person: Person, record: Import, chats: list[list[Entry]], progress: Progress | None, *, resuming: bool
 ) -> int:
     key = Shelf.IMPORT.key(person.id, record.id)
+    tombstone = tombstone_of(app, person.id)
+
+    def stop_if_erased(written: Sequence[Entry]) -> None:
+        """After each write. An erasure leaves its tombstone first, so what it didn't wipe is removed here."""
+        now = tombstone_of(app, person.id)
+        if now and (now.stage == "begun" or tombstone is None or now.time > tombstone.time):
+            store.remove(app, person.id, (entry.id for entry in written))
+            app.table.delete(key)
+            raise Problem("importing.erased_meanwhile")
+
     # Written first, so that even an interrupted import can be undone.
     app.table.put(key, record.but(finished=False))
     added, done, total = 0, 0, sum(map(len, chats))
@@ -136,6 +147,7 @@ def _store(
         conversation = _conversation(app, person.id, chat)
         for batch in batches(chat, _BATCH):
             added += len(store.add(app, [_memory(entry, person, conversation, record.id) for entry in batch]))
+            stop_if_erased(batch)
             done += len(batch)
             if progress:
                 progress(done, total)
@@ -143,6 +155,7 @@ def _store(
         app.table.put(key, record.but(finished=True))
     else:
         app.table.delete(key)
+    stop_if_erased(())
     return added
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
+from kodama.chat.keywords import command_in_words
 from kodama.chat.names import is_for_us
 from kodama.commands import split_command
 from kodama.guard.screen import Verdict
@@ -12,6 +13,7 @@ from kodama.ids import person_id
 from kodama.messages.channel import Posted
 from kodama.messages.incoming import ANSWER_LATER, Incoming, Kind, Place
 from kodama.people.directory import get_person
+from kodama.when.cues import might_be_a_request
 
 
 def from_people(posted: Sequence[Posted]) -> list[Posted]:
@@ -61,6 +63,9 @@ def _will_be_answered(ctx: ChatContext, event: Incoming) -> bool:
     """By a character. The others must not wait for a message that gets only a notice, or nothing."""
     who, now = person_id(event.account), ctx.app.now()
     if not event.text or screening.judge(ctx, event.text) is not Verdict.OK or ctx.talk.paused.get(who, now) > now:
+        return False
+    # Code may take it for a reminder, a command in words, or the answer to a question of its own.
+    if might_be_a_request(event.text) or command_in_words(event.text) or who in ctx.talk.expecting:
         return False
     person = get_person(ctx.app, who)
     return not (person and person.blocked)

@@ -8,6 +8,7 @@ from kodama.aws.keys import Key, Roster, Shelf
 from kodama.aws.scheduler import schedule_name, schedule_prefix
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.records import Record
+from kodama.schedules import stopped
 from kodama.texts import Language
 
 _LETTER = "l"
@@ -42,12 +43,13 @@ def change_listening(app: App, place: Place, change: Callable[[Listening], Liste
 
 def start(app: App, listening: Listening) -> None:
     app.table.put(_key(listening.place), listening)
+    stopped.clear_mark(app, _key(listening.place))
     enlist(app, listening.place)
     arm(app, listening)
 
 
 def stop(app: App, place: Place) -> None:
-    app.table.delete(_key(place))
+    stopped.stop(app, _key(place))
     app.table.delete(_roster_key(place))
     app.scheduler.delete_all(schedule_prefix(place.scope, _LETTER))
 

@@ -8,11 +8,14 @@ from kodama.actions.memories import citing, is_own, own_memory, query_of
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
+from kodama.forgetting import reminders
 from kodama.forgetting import sweep as forgetting
 from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.model import Memory
 from kodama.records import Record
+from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder_store import kept_in
 from kodama.texts import Problem
 
 LONGEST = 50_000
@@ -73,6 +76,12 @@ def edit(ctx: Context, memory_id: str, text: str) -> str | None:
     return key
 
 
+@action("memories.behind_reminders", READS)
+def behind_reminders(ctx: Context) -> set[str]:
+    """The ids of the memories that can't be forgotten without cancelling a reminder."""
+    return {source for reminder in kept_in(ctx.app, ctx.scopes) if reminder.next for source in reminder.sources}
+
+
 @action("memories.forget", DESTROYS)
 def forget(ctx: Context, memory_id: str) -> str | None:
     """Returns the key that undoes it, or None if it was forgotten already."""
@@ -85,7 +94,7 @@ def forget(ctx: Context, memory_id: str) -> str | None:
                 forgetting.forget(ctx.app, scope, [key.name])
                 return None
         raise
-    undo_key = sealing.seal(ctx.app, ctx.scope, memory)
+    undo_key = sealing.seal(ctx.app, ctx.scope, memory, reminders.set_by(ctx.app, memory))
     forgetting.forget(ctx.app, memory.scope, [memory.id])
     return undo_key
 
@@ -96,6 +105,7 @@ def undo(ctx: Context, key: str) -> Result[Memory]:
     if memory is None or not is_own(ctx, memory) or memory.scope not in ctx.scopes:
         raise Problem("memories.undo_too_late", minutes=sealing.MINUTES)
     forgetting.restore(ctx.app, memory)
+    reminders.bring_back(ctx.app, sealing.unseal_reminders(ctx.app, ctx.scope, key.lower(), Reminder))
     return Result(memory, cite([memory.id]) + discard_undo.later(key=key.lower()))
 
 

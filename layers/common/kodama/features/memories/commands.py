@@ -69,13 +69,21 @@ def _choices(ctx: Context, heading: str, words: str, command: str) -> Response:
 
 
 def _listing(ctx: Context, heading: str, found: Result[list[Memory]], command: str) -> Response:
-    lines = (f"{number}. {_heading(ctx, m)}\n{clipped(m.text, 150)}" for number, m in enumerate(found.value, 1))
+    reminding = invoke(actions.behind_reminders, ctx) if command == "/forget" else set()
+    lines = (
+        f"{number}. {_heading(ctx, memory)}\n{clipped(memory.text, 150)}{_warning(ctx, memory, reminding)}"
+        for number, memory in enumerate(found.value, 1)
+    )
     buttons = (
         Button(label=f"{number}. {clipped(' '.join(memory.text.split()), 14)}", command=f"{command} {memory.id}")
         for number, memory in enumerate(found.value, 1)
         if is_own(ctx, memory)
     )
     return respond("\n\n".join((ctx.say(heading), *lines)), *buttons) + found.effects
+
+
+def _warning(ctx: Context, memory: Memory, reminding: set[str]) -> str:
+    return "\n" + ctx.say("memories.cancels_reminder") if memory.id in reminding else ""
 
 
 def _heading(ctx: Context, memory: Memory) -> str:
@@ -96,7 +104,8 @@ def _detail(ctx: Context, result: Result[Memory], news: str = "") -> Response:
         for change in memory.weight_history[-5:]
     )
     weight = "\n".join((ctx.say("memories.weight", weight=memory.weight), *changes))
-    parts = (news and ctx.say(news), f"{_heading(ctx, memory)}\n{clipped(memory.text, 1500)}", weight)
+    warning = _warning(ctx, memory, invoke(actions.behind_reminders, ctx))
+    parts = (news and ctx.say(news), f"{_heading(ctx, memory)}\n{clipped(memory.text, 1500)}{warning}", weight)
     pinning = (
         ("memories.unpin_button", f"/pin {memory.id} off")
         if memory.pinned

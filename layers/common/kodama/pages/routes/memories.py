@@ -31,6 +31,7 @@ def page() -> str:
     return render_template(
         "memories.html",
         sheet=browse(viewer().ctx, wanted, request.args.get("page", 1, int)),
+        reminding=invoke(actions.behind_reminders, viewer().ctx),
         wanted=wanted,
         asked=asked,
         orders=ORDERS,

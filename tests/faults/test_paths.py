@@ -1,0 +1,34 @@
+"""Words led along one path each, with a model that rewords. `benchmarks/faults.py --paths` runs every path."""
+
+import pytest
+
+from tests.simulation.faulting.shortcuts import shortcuts
+from tests.simulation.long_stories.stories import run_path
+
+# Each path, what guards it, and the promise that breaks without that.
+GUARDS = {
+    "into an export": ("kodama.forgetting.sweep._exports_any", "forgotten"),
+    "imported during an erasure": ("kodama.features.imports.actions.tombstone_of", "forgotten"),
+    "a corrected reminder": ("kodama.forgetting.reminders.reword", "reminders kept"),
+    "a reminder forgotten and brought back": ("kodama.forgetting.reminders.bring_back", "reminders kept"),
+    "a question beside a reminder": ("kodama.features.listening.forwarding.might_be_a_request", "answered"),
+}
+
+
+def broken_on(path):
+    with shortcuts():
+        return run_path(path).verdict.broken
+
+
+@pytest.mark.parametrize(
+    "path", [*GUARDS, "to a guest, then forgotten", "a corrected message", "restored after stopping"]
+)
+def test_the_path_breaks_no_promise(path):
+    assert broken_on(path) == []
+
+
+@pytest.mark.parametrize("path", GUARDS)
+def test_the_checks_notice_a_missing_guard(path, monkeypatch):
+    guard, promise = GUARDS[path]
+    monkeypatch.setattr(guard, lambda *_: None)
+    assert promise in dict(broken_on(path))

@@ -1,0 +1,63 @@
+"""A reminder follows the message that asked for it."""
+
+from datetime import timedelta
+
+import pytest
+
+
+@pytest.fixture
+def aki(on_line):
+    return on_line.person()
+
+
+@pytest.mark.parametrize(
+    ("asked", "edited", "words"),
+    [
+        (
+            "remind me every day at 9pm to take blod pills",
+            "remind me every day at 9pm to take blood pills",
+            "take blood pills",
+        ),
+        ("remind me every day at 9pm to take my pill", "remind me every day at 9pm to take my pills", "take my pills"),
+        ("毎日21時に血厚の薬って言って", "毎日21時に血圧の薬って言って", "血圧の薬"),
+        ("毎日21時に薬って言って", "毎日21時に薬って教えて", "薬"),
+        ("remind me every day at 9pm to take blod pills", "blood pills", "blood pills"),
+    ],
+)
+def test_an_edit_corrects_the_words_and_its_undo_puts_them_back(aki, inside, stack, asked, edited, words):
+    aki.say(asked)
+    [memory], [before] = inside.memories(aki.scope), inside.coming_reminders([aki.scope])
+    undo = next(iter(aki.say(f"/edit {memory.id} {edited}").buttons.values()))
+    assert inside.coming_reminders([aki.scope]) == [before.but(words=words)]
+    aki.say(undo)
+    [after] = inside.coming_reminders([aki.scope])
+    assert before.words in after.words
+    assert words == before.words or after.words != words
+    stack.advance(timedelta(hours=9))
+    assert before.words in aki.heard().text
+
+
+def test_a_reminder_that_comes_just_after_an_edit_comes_again(aki, inside, stack):
+    aki.say("remind me every day at 12:10 to take blod pills")
+    aki.say(f"/edit {inside.memories(aki.scope)[0].id} remind me every day at 12:10 to take blood pills")
+    for wait in (timedelta(minutes=6), timedelta(days=1)):
+        stack.advance(wait)
+        assert "take blood pills" in aki.heard().text
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_forget_warns_of_the_reminder_and_undo_brings_it_back_with_a_free_number(aki, inside, stored, language):
+    aki.say(f"/language {language}")
+    aki.say("I like the river.")
+    aki.say("remind me every day at 9pm to feed the zebra")
+    warning, choices = inside.text(language, "memories.cancels_reminder"), aki.say("/forget")
+    assert choices.text.count(warning) == 1
+    assert f"zebra\n{warning}" in choices.text
+    [undo] = aki.say(choices.buttons[next(label for label in choices.buttons if "remind" in label)]).buttons.values()
+    assert "zebra" not in stored()
+    aki.say("/remind every day at 10pm lock up")
+    aki.say(undo)
+    assert [(it.number, it.words) for it in inside.coming_reminders([aki.scope])] == [
+        (2, "feed the zebra"),
+        (1, "lock up"),
+    ]
