@@ -148,6 +148,28 @@ def test_a_reminder_that_has_ended_since_stays_ended(on_line, line, owner_runs, 
     assert inside.coming_reminders([aki.scope]) == []
 
 
+def test_a_reminder_that_was_erased_from_a_room_does_not_come_back(on_line, owner_runs, stored):
+    aki, room = on_line.person("Aki"), on_line.room()
+    aki.say("/remind tomorrow 7am feed the zebra", room)
+    assert "zebra" in stored()
+    owner_runs("export", "all")
+    aki.say("/privacy erase yes", room)
+    owner_runs("restore", "all")
+    assert "zebra" not in stored()
+
+
+def test_what_a_linked_accounts_guest_was_told_does_not_come_back(on_line, on_discord, owner_runs, stored, inside):
+    phone, desk, guest = on_line.person(), on_discord.person(), on_line.person("Ben")
+    desk.say(next(line for line in phone.say("/link").text.splitlines() if line.startswith("/link")))
+    desk.say("/note #work I saw a zebra on the way to work.")
+    phone.say(f"/share {guest.scope} work")
+    assert "zebra" in guest.say(f"/ask {phone.scope} what was on the way to work?").text
+    owner_runs("export", "all")
+    desk.say(f"/forget {inside.memories(desk.scope)[0].id}")
+    owner_runs("restore", "all")
+    assert "zebra" not in stored()
+
+
 def test_someone_erased_since_comes_back_only_when_named(family, owner_runs, stored):
     aki, _, _ = family
     owner_runs("export", "all")

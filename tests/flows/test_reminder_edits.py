@@ -22,17 +22,16 @@ def aki(on_line):
         ("毎日21時に血厚の薬って言って", "毎日21時に血圧の薬って言って", "血圧の薬"),
         ("毎日21時に薬って言って", "毎日21時に薬って教えて", "薬"),
         ("remind me every day at 9pm to take blod pills", "blood pills", "blood pills"),
+        ("remind me every day at 9pm to call Bob", "remind me every day at 8pm to call Rob", "call Rob"),
     ],
 )
 def test_an_edit_corrects_the_words_and_its_undo_puts_them_back(aki, inside, stack, asked, edited, words):
     aki.say(asked)
     [memory], [before] = inside.memories(aki.scope), inside.coming_reminders([aki.scope])
-    undo = next(iter(aki.say(f"/edit {memory.id} {edited}").buttons.values()))
+    [undo] = aki.say(f"/edit {memory.id} {edited}").buttons.values()
     assert inside.coming_reminders([aki.scope]) == [before.but(words=words)]
     aki.say(undo)
-    [after] = inside.coming_reminders([aki.scope])
-    assert before.words in after.words
-    assert words == before.words or after.words != words
+    assert inside.coming_reminders([aki.scope]) == [before]
     stack.advance(timedelta(hours=9))
     assert before.words in aki.heard().text
 
@@ -61,3 +60,28 @@ def test_forget_warns_of_the_reminder_and_undo_brings_it_back_with_a_free_number
         (2, "feed the zebra"),
         (1, "lock up"),
     ]
+
+
+def test_an_edit_says_that_the_time_stays_and_keeps_to_the_limit(aki, inside):
+    aki.say("remind me every day at 9pm to call Bob")
+    assert "keeps its time" in aki.say(f"/edit {inside.memories(aki.scope)[0].id} {'la ' * 2000}").text
+    [reminder] = inside.coming_reminders([aki.scope])
+    assert 4000 < len(reminder.words) <= 5000
+
+
+def test_undoing_an_edit_leaves_a_cancelled_reminder_cancelled(aki, inside):
+    aki.say("remind me every day at 9pm to call Bob")
+    [undo] = aki.say(f"/edit {inside.memories(aki.scope)[0].id} call Rob").buttons.values()
+    aki.say("/reminders cancel 1")
+    assert "call Bob" in aki.say(undo).text
+    assert inside.coming_reminders([aki.scope]) == []
+
+
+def test_a_forgetting_that_was_retried_can_still_bring_the_reminder_back(aki, inside, outage):
+    aki.say("remind me every day at 9pm to call Bob")
+    failures = iter([True])
+    with outage("s3", lambda call: call.params.get("Prefix") == "exports/" and next(failures, False)):
+        [undo] = aki.say(f"/forget {inside.memories(aki.scope)[0].id}").buttons.values()
+    assert (list(failures), inside.coming_reminders([aki.scope])) == ([], [])
+    aki.say(undo)
+    assert [reminder.words for reminder in inside.coming_reminders([aki.scope])] == ["call Bob"]

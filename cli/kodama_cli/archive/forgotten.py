@@ -85,7 +85,11 @@ def _last_sweeps(rows: Iterable[Row]) -> dict[str, datetime]:
 
 
 def _readers_by_scope(archive: Archive) -> dict[str, tuple[str, ...]]:
-    people = {person.id: (*person.scopes, *person.guests) for person in people_in(archive)}
+    guests = {person.id: person.guests for person in people_in(archive)}
+    people = {
+        person.id: (*person.scopes, *(guest for scope in person.scopes for guest in guests.get(scope, ())))
+        for person in people_in(archive)
+    }
     return people | {room.id: realms_of(room) for room in rooms_in(archive)}
 
 

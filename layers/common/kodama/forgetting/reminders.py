@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from kodama.app import App
 from kodama.aws.scheduler import SchedulerDown
+from kodama.clipping import clipped
 from kodama.memory.model import Memory
 from kodama.schedules import reminder_store as store
-from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder import LONGEST_WORDS, Reminder
 
 
 def set_by(app: App, memory: Memory) -> list[Reminder]:
@@ -17,20 +18,25 @@ def set_by(app: App, memory: Memory) -> list[Reminder]:
 def reword(app: App, memory: Memory, new: str) -> None:
     """Call this while `memory` still has its old text. A reminder keeps its time."""
     for reminder in set_by(app, memory):
-        if reminder.sources[-1] != memory.id:
-            continue  # That message gave only the time.
-        with suppress(SchedulerDown):  # The hourly sweep repairs schedules.
-            store.change(app, reminder, lambda stored: stored.but(words=corrected(stored.words, memory.text, new)))
+        if reminder.words and reminder.sources[-1] == memory.id:  # An earlier message gave only the time.
+            set_words(app, reminder, clipped(_corrected(reminder.words, memory.text, new), LONGEST_WORDS))
 
 
-def corrected(words: str, old: str, new: str) -> str:
-    """The part of the new message that stands where the words stood in the old, or all of it if that isn't clear."""
-    if not words:
-        return words
+def set_words(app: App, reminder: Reminder, words: str) -> None:
+    with suppress(SchedulerDown):  # The hourly sweep repairs schedules.
+        store.change(app, reminder, lambda stored: stored.but(words=words))
+
+
+def _corrected(words: str, old: str, new: str) -> str:
+    """What stands where the words stood. If the rest changed too, the new message is read afresh."""
     before, found, after = old.rpartition(words)
     if found and new.startswith(before) and (rest := new.removeprefix(before)).endswith(after):
         return rest.removesuffix(after).strip() or new
-    return words if words in new else new
+    if words in new:
+        return words
+    from kodama.when.grammar.request import commanded_request
+
+    return commanded_request(new).words or new
 
 
 def bring_back(app: App, reminders: Iterable[Reminder]) -> None:

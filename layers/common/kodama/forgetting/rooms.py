@@ -15,7 +15,8 @@ from kodama.inventory.owners import delete_rows, realms_in, rows_of
 from kodama.inventory.rows import Row
 from kodama.memory.forgettings import count_forgetting
 from kodama.people.model import Privacy
-from kodama.schedules.reminder_store import KIND
+from kodama.schedules import stopped
+from kodama.schedules.reminder_store import KIND, is_reminder
 
 # Summaries mix everyone's words, and what waits to be un-forgotten doesn't say whose it is.
 _MIXED = (Shelf.SUMMARY, Shelf.UNDO)
@@ -46,6 +47,9 @@ def erase_from_room(app: App, person: str, scope: str) -> None:
     forgetting.sweep(app, scope, forgetting.ForgetFilter(frozenset(), tuple(said), ever))
     if memories:
         forgetting.forget(app, scope, memories)
+    for row in theirs:
+        if row.shelf is Shelf.REMINDER and is_reminder(row.key):
+            stopped.stop(app, row.key)
     delete_rows(app, theirs)
     # A summary that was begun while their turns were still there finds the count changed.
     count_forgetting(app, scope)

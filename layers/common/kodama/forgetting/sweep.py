@@ -31,6 +31,7 @@ from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.records import Derived, NewerFormat, Record
 from kodama.schedules import stopped
+from kodama.schedules.reminder import Reminder
 from kodama.schedules.reminder_store import is_reminder
 
 # Items on these shelves are Derived records that stand or fall with their sources.
@@ -49,6 +50,7 @@ class ForgetFilter:
     """The replies to this event go too, whatever they cite."""
     corrected: Mapping[str, str] = field(default_factory=dict)
     """The new text of those that were edited. Their own turns and reminders stay."""
+    spares_reminders: bool = False
 
     @classmethod
     def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "ForgetFilter":
@@ -96,7 +98,8 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
     if remember:
         app.table.put_many((Shelf.FORGOTTEN.key(scope, forgotten), Record()) for forgotten in set(ids))
     unwanted = ForgetFilter.of(ids, store.get_many(app, scope, ids))
-    sweep(app, scope, unwanted)
+    # Reminders outlast the memory, so that a retry can still keep both for the undo.
+    sweep(app, scope, replace(unwanted, spares_reminders=True))
     store.remove(app, scope, ids)
     # Again, for a reply or a job that read the memory during the first sweep.
     sweep(app, scope, unwanted)
@@ -112,10 +115,16 @@ def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
     return memory
 
 
-def restore(app: App, memory: Memory) -> None:
+def restore(app: App, memory: Memory, its_reminders: Sequence[Reminder] = ()) -> None:
+    """Undo a forgetting or an edit. A reminder that was cancelled after an edit stays so."""
+    if store.get(app, memory.scope, memory.id) is None:
+        reminders.bring_back(app, its_reminders)
     app.table.delete(Shelf.FORGOTTEN.key(memory.scope, memory.id))
     if not store.add(app, [memory]):
         rewrite(app, memory.scope, memory.id, memory.text)
+        still_its = {reminder.id for reminder in reminders.set_by(app, memory)}
+        for reminder in (reminder for reminder in its_reminders if reminder.id in still_its):
+            reminders.set_words(app, reminder, reminder.words)
 
 
 def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -> None:
@@ -238,7 +247,7 @@ def _sweep_reminders(app: App, owner: str, unwanted: ForgetFilter) -> None:
         cited = unwanted.ids.intersection(derived.sources)
         if cited and not is_reminder(key):
             app.table.delete(key)
-        elif cited - unwanted.corrected.keys():
+        elif cited - unwanted.corrected.keys() and not unwanted.spares_reminders:
             stopped.stop(app, key)
 
 

@@ -21,7 +21,7 @@ MINUTES = 10
 class Sealed(Record):
     box: str
     reminders: tuple[str, ...] = ()
-    """Those that went with the memory, each encrypted."""
+    """Those that the memory asked for, each encrypted."""
     format: int = 1
     """The format of the encrypted memory, which can be upgraded only after decryption."""
 

@@ -7,6 +7,7 @@ from kodama.messages.incoming import Place
 from kodama.records import Derived
 from kodama.when.recurrence import Rule, next_after
 
+LONGEST_WORDS = 5000
 SNOOZABLE_FOR = timedelta(days=3)
 """How long a finished reminder is kept, so that its buttons still work."""
 

@@ -71,7 +71,7 @@ def edit(ctx: Context, memory_id: str, text: str) -> str | None:
     resumed = memory.edited and memory.edited > ctx.time - timedelta(minutes=1) and ctx.caller is Caller.COMMAND
     if text == memory.text and not resumed:
         return None
-    key = sealing.seal(ctx.app, ctx.scope, memory)
+    key = sealing.seal(ctx.app, ctx.scope, memory, reminders.set_by(ctx.app, memory))
     forgetting.rewrite(ctx.app, memory.scope, memory.id, text)
     return key
 
@@ -104,8 +104,7 @@ def undo(ctx: Context, key: str) -> Result[Memory]:
     memory = sealing.unseal(ctx.app, ctx.scope, key.lower())
     if memory is None or not is_own(ctx, memory) or memory.scope not in ctx.scopes:
         raise Problem("memories.undo_too_late", minutes=sealing.MINUTES)
-    forgetting.restore(ctx.app, memory)
-    reminders.bring_back(ctx.app, sealing.unseal_reminders(ctx.app, ctx.scope, key.lower(), Reminder))
+    forgetting.restore(ctx.app, memory, sealing.unseal_reminders(ctx.app, ctx.scope, key.lower(), Reminder))
     return Result(memory, cite([memory.id]) + discard_undo.later(key=key.lower()))
 
 

@@ -42,7 +42,10 @@ def edit(ctx: Context, text: str) -> Response:
     if not _ID.fullmatch(word):
         return _choices(ctx, "memories.which_to_edit", text, "/edit")
     if new:
-        return _undoable(ctx, "memories.edited", invoke(actions.edit, ctx, word, new)) or ctx.tell("chat.cancelled")
+        key = invoke(actions.edit, ctx, word, new)
+        reminds = invoke(actions.get, ctx, word).value.id in invoke(actions.behind_reminders, ctx)
+        news = "memories.edited_with_reminder" if reminds else "memories.edited"
+        return _undoable(ctx, news, key) or ctx.tell("chat.cancelled")
     found = invoke(actions.get, ctx, word)
     cancel = ctx.button("memories.cancel_button", f"/memories {found.value.id}")
     return (

@@ -9,13 +9,12 @@ from kodama.chat.recording import own_memory_id
 from kodama.log import log_failure
 from kodama.records import Derived
 from kodama.schedules import reminder_store as store
-from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder import LONGEST_WORDS, Reminder
 from kodama.texts import Problem
 from kodama.when.grammar.fields import Fields, Unclear
 from kodama.when.grammar.when import When, resolve
 
 MOST_REMINDERS = 100
-LONGEST_WORDS = 5000
 _SNOOZE = timedelta(minutes=10)
 _STILL_USEFUL = timedelta(minutes=10)
 # No queue keeps a message this long, so an older timestamp is a wrong one.
