@@ -65,8 +65,8 @@ def test_a_chain_grows_only_by_what_is_waited_for(join, length):
     assert chains.length == length
 
 
-def test_a_warm_reply_waits_for_three_round_trips_before_the_model_and_one_after(replies):
-    assert {(reply.before_the_model, reply.before_the_send) for reply in replies} == {(3, 1)}
+def test_a_warm_reply_waits_for_four_round_trips_before_the_model_and_one_after(replies):
+    assert {(reply.before_the_model, reply.before_the_send) for reply in replies} == {(4, 1)}
 
 
 @pytest.mark.parametrize("cast", ["echo", "gonroku nimbo lenora"])
@@ -78,7 +78,7 @@ def test_the_chain_is_no_longer_when_another_container_wrote_last(cast):
             [Memory(id="elsewhere", scope=user.scope, person="", time=world.clock.now(), text="雪が降った")],
         )
         reply = world.say(user, "母と電話した")
-    assert (reply.before_the_model, reply.before_the_send) == (3, 1)
+    assert (reply.before_the_model, reply.before_the_send) == (4, 1)
 
 
 def test_a_companions_prompt_mostly_repeats_the_last_one_up_to_a_cache_mark(replies):

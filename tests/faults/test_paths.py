@@ -2,6 +2,7 @@
 
 import pytest
 
+from kodama.aws.keys import Shelf
 from tests.simulation.faulting.shortcuts import shortcuts
 from tests.simulation.long_stories.stories import run_path
 
@@ -32,3 +33,9 @@ def test_the_checks_notice_a_missing_guard(path, monkeypatch):
     guard, promise = GUARDS[path]
     monkeypatch.setattr(guard, lambda *_: None)
     assert promise in dict(broken_on(path))
+
+
+def test_a_budget_outlasts_an_erasure_only_if_its_counter_does(monkeypatch):
+    assert broken_on("spending past an erasure") == []
+    monkeypatch.setattr("kodama.llm.day_counter.counter_key", lambda owner, day: Shelf.LIMIT.key(owner, str(day)))
+    assert "within budget" in dict(broken_on("spending past an erasure"))

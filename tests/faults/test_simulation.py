@@ -1,4 +1,3 @@
-from contextlib import nullcontext
 from functools import cache
 from uuid import uuid4
 
@@ -61,7 +60,7 @@ GUARDS = {
     ),
     "the count taken beside the turns": (
         {"kodama.runtime.pipeline._as_counted_at_the_start": lambda receipt, _: receipt},
-        ("a reply, overtaken by a forgetting", Overtaking, "GetItem usage", None),
+        ("a reply, overtaken by a forgetting", Overtaking, "ListObjectsV2 p", None),
         "forgotten",
     ),
     "the check after a reply": (
@@ -84,7 +83,7 @@ def test_the_simulation_notices_when_a_guard_is_removed(guard, monkeypatch):
 
 
 def test_the_simulation_notices_when_the_budget_is_not_enforced(monkeypatch):
-    monkeypatch.setattr("kodama.llm.budget.Ledger.reserving", lambda *_: nullcontext())
+    monkeypatch.setattr("kodama.llm.budget._limit", lambda *_: 10**9)
     with shortcuts():
         assert "within budget" in broken(
             run_scene("a search", Weather(), settings={"KODAMA_STACK_DAILY_TOKENS": "500"})

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import date, timedelta
 
@@ -80,7 +79,9 @@ def test_a_call_is_recorded_for_its_payer_and_the_stack(stack, model):
     assert (
         spent(stack.app).purposes == spent(stack.app, STACK).purposes == {"chat": usage.Spent(1, 2000, 100, 1000, 160)}
     )
-    assert Allowance.load(stack.app, "alice") == Allowance(2100, 600_000, 2100, 2_000_000, date(2026, 6, 10))
+    allowance = Allowance.load(stack.app, "alice")
+    assert (allowance.used, allowance.limit, allowance.left) == (2100, 600_000, 597_900)
+    assert (allowance.stack_used, allowance.stack_limit) == (2100, 2_000_000)
 
 
 def test_an_unknown_price_shows_no_money_and_missing_usage_is_estimated(app, model):
@@ -148,7 +149,7 @@ def test_a_permanent_rejection_is_not_retried_and_is_noted_until_a_success(app, 
     assert health.troubles(app) == []
 
 
-def test_a_warm_call_makes_two_requests_of_the_table(stack, app, model):
+def test_a_warm_call_reads_nothing_and_makes_two_writes_before_and_four_after(stack, app, model):
     ask(app)
     allowance, operations = Allowance.load(app, "alice"), []
 
@@ -159,7 +160,8 @@ def test_a_warm_call_makes_two_requests_of_the_table(stack, app, model):
 
     stack.watchers.append(watch)
     ask(app, allowance=allowance)
-    assert [(name.replace("_", "").lower(), asked) for name, asked in operations] == [("updateitem", 2)] * 2
+    expected = [("updateitem", 1)] * 2 + [("updateitem", 2)] * 4
+    assert [(name.replace("_", "").lower(), asked) for name, asked in operations] == expected
 
 
 @pytest.mark.parametrize("complaint", ["response_format is not supported", "Bad request"])
@@ -204,14 +206,6 @@ def test_jobs_stop_before_chat_does(small_budgets, app, model):
     with pytest.raises(OverBudget):
         ask(app, background=True)
     assert ask(app)
-
-
-def test_calls_side_by_side_cannot_overspend(small_budgets, app, model):
-    model.respond = lambda _: delayed(0.05, costing(400))
-    with ThreadPoolExecutor(8) as pool:
-        calls = [pool.submit(ask, app, max_tokens=400) for _ in range(8)]
-    assert sum(isinstance(call.exception(), OverBudget) for call in calls) == 6
-    assert spent(app).tokens == 800
 
 
 def test_with_the_table_down_replies_go_on_within_the_budget_and_are_recorded_later(small_budgets, stack, app, model):

@@ -36,7 +36,7 @@ def largest_sizes(turns, *, every, preview_every):
         sizes[name] = max(sizes[name], size)
 
     # moto spends half of a turn on the usage counters, which hold only numbers.
-    with World(greedy=True, **SETTINGS) as world, patch.object(Ledger, "write"):
+    with World(greedy=True, **SETTINGS) as world, patch.object(Ledger, "reserve"):
         user = world.person("/cast gonroku", "/research on")
         world.stack.watchers.append(weigh)
         for turn in range(1, turns + 1):

@@ -28,6 +28,8 @@ def shortcuts() -> Iterator[None]:
         before = next(iter(items), {})
         if operation == "put_item":
             after = _put(request, before)
+        elif operation == "update_item" and "ConditionExpression" in request:
+            after = _with_hold_changed(request, before)
         elif operation == "update_item":
             after = _added(request, before)
         else:
@@ -46,6 +48,23 @@ def _put(request: Mapping[str, Any], before: Item) -> Item:
     if not any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses):
         raise ServiceError("ConditionalCheckFailedException")
     return dict(request["Item"])
+
+
+def _with_hold_changed(request: Mapping[str, Any], before: Item) -> Item:
+    values, condition = request["ExpressionAttributeValues"], request["ConditionExpression"]
+    hold, name = (request["ExpressionAttributeNames"][alias] for alias in ("#hold", "#count"))
+    count, settling = int(before.get(name, {"N": 0})["N"]), condition == "attribute_exists(#hold)"
+    if ":room" not in values:
+        fits = True
+    else:
+        fits = count <= int(values[":room"]["N"]) if name in before else "attribute_not_exists(#count)" in condition
+    if (hold in before) != settling or not fits:
+        raise ServiceError("ConditionalCheckFailedException", Item=before)
+    after = {**before, name: {"N": str(count + int(values[":amount"]["N"]))}}
+    if settling:
+        del after[hold]
+        return after
+    return {**request["Key"], "v": values[":v"], **after, "expires": values[":expires"], hold: values[":amount"]}
 
 
 def _added(request: Mapping[str, Any], before: Item) -> Item:

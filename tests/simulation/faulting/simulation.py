@@ -23,7 +23,7 @@ class Run:
 def run_seed(seed: int) -> Run:
     random = Random(seed)
     budget = random.choice(("", "", "", "", "KODAMA_STACK_DAILY_TOKENS", "KODAMA_PERSON_DAILY_TOKENS"))
-    settings = {budget: str(random.choice((4000, 7000)))} if budget else {}
+    settings = {budget: str(random.choice((6000, 10_000)))} if budget else {}
     with new_world(seed, Storm(Random(f"weather {seed}")), settings, random.choice((0.05, 0.15, 0.4))) as world:
         tell_a_story(world, random)
         return _ending(f"seed {seed}", world)

@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from botocore.exceptions import ClientError
 
@@ -28,8 +28,23 @@ _ATTEMPTS = 8
 _IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
 _IS_UNCHANGED = "rev = :rev"
 _IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
+_IS_HELD = "attribute_exists(#hold)"
+_IS_NOT_HELD = "attribute_not_exists(#hold)"
+_HAS_ROOM = "#count <= :room"
+_HAS_ROOM_OR_IS_NEW = f"({_HAS_ROOM} OR attribute_not_exists(#count))"
 # Counters and bookkeeping may gain fields but never change them, so every release can read every other's.
 _SAME_IN_EVERY_FORMAT = {"roster", Shelf.LOG, Shelf.LIMIT, Shelf.USAGE, Shelf.FORGETTINGS, Shelf.FORGOTTEN, Shelf.SENT}
+
+
+class Hold(NamedTuple):
+    """An amount added to a count until it is settled.
+
+    Meanwhile the counter item lists it under its name, so a request that botocore sends twice takes effect once.
+    """
+
+    name: str
+    counted_in: str
+    amount: int
 
 
 class Table:
@@ -131,6 +146,26 @@ class Table:
         )
         return counts_of(answer["Attributes"])
 
+    def create_counter(self, key: Key, counts: Mapping[str, int], *, expires: datetime) -> None:
+        """Start a counter item at these counts, unless it has been started."""
+        item = _to_item(key, Record(), expires) | {name: _number(count) for name, count in counts.items()}
+        del item["data"]
+        self._put_if(item, _IS_FREE, self._now())
+
+    def hold(self, key: Key, hold: Hold, *, limit: int | None = None, expires: datetime) -> dict[str, int]:
+        """Add a hold unless its count would pass the limit. Returns all counts: the hold is there if it was taken."""
+        condition, values = _IS_NOT_HELD, {":amount": hold.amount, ":v": FORMAT, ":expires": int(expires.timestamp())}
+        if limit is not None:
+            condition += f" AND {_HAS_ROOM_OR_IS_NEW if hold.amount <= limit else _HAS_ROOM}"
+            values[":room"] = limit - hold.amount
+        change = "SET v = if_not_exists(v, :v), expires = :expires, #hold = :amount ADD #count :amount"
+        return self._change_hold(key, hold, change, condition, values)
+
+    def settle(self, key: Key, hold: Hold, amount: int) -> dict[str, int]:
+        """Count `amount` in place of a hold, if that is there. Returns all counts."""
+        change = "REMOVE #hold ADD #count :amount"
+        return self._change_hold(key, hold, change, _IS_HELD, {":amount": amount - hold.amount})
+
     def counts(self, key: Key) -> dict[str, int]:
         return counts_of(self._item(key) or {})
 
@@ -199,6 +234,27 @@ class Table:
                 raise
             return False
         return True
+
+    def _change_hold(
+        self, key: Key, hold: Hold, change: str, condition: str, values: Mapping[str, int]
+    ) -> dict[str, int]:
+        try:
+            answer = self._call(
+                "update_item",
+                TableName=self._name,
+                Key=_address(key),
+                UpdateExpression=change,
+                ConditionExpression=condition,
+                ExpressionAttributeNames={"#hold": hold.name, "#count": hold.counted_in},
+                ExpressionAttributeValues={name: _number(value) for name, value in values.items()},
+                ReturnValues="ALL_NEW",
+                ReturnValuesOnConditionCheckFailure="ALL_OLD",
+            )
+        except ClientError as error:
+            if error_code(error) != "ConditionalCheckFailedException":
+                raise
+            return counts_of(error.response.get("Item", {}))
+        return counts_of(answer["Attributes"])
 
     def _check(self, key: Key, name: str, value: int) -> Item:
         return {

@@ -1,19 +1,19 @@
-"""The daily token budgets, and each container's count of what has been spent."""
+"""The daily token budgets. A call reserves the most that it can cost, and settles for what it did cost."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property, partial
 from threading import Lock
 from typing import Self
 
 from kodama.app import App
-from kodama.aws.errors import TableDown
-from kodama.aws.keys import STACK, Key
+from kodama.aws.keys import STACK
+from kodama.aws.table import Hold
+from kodama.llm.day_counter import DayCounter, new_hold
 from kodama.llm.errors import OverBudget
-from kodama.llm.usage import EMBEDDING_TOKENS, KEPT_FOR, TOKENS, today, usage_key
-from kodama.log import log_failure
+from kodama.llm.usage import EMBEDDING_TOKENS, TOKENS, today
 from kodama.settings import Settings
 
 PERSON_DAILY_TOKENS = 600_000
@@ -25,92 +25,105 @@ _MULTIPLE = {TOKENS: 1, EMBEDDING_TOKENS: 5}
 
 @dataclass(frozen=True)
 class Allowance:
-    """Today's tokens."""
+    """Today's chat tokens. What is used is read when first asked for, so a reply that never asks doesn't wait."""
 
-    used: int
     limit: int
-    stack_used: int
     stack_limit: int
-    day: date | None = None
-    """None if the table could not be read."""
+    read_used: Callable[[], Mapping[str, int]] | None = None
+    payer: str = STACK
 
     @classmethod
     def load(cls, app: App, payer: str) -> Self:
-        ledger, day, settings = app.shared(Ledger), today(app), app.settings
-        stack = app.start(ledger.read, usage_key(STACK, day))
-        try:
-            used = ledger.read(usage_key(payer, day))
-        finally:
-            stack_used = stack.result()
-        return cls(used, _limit(settings, payer), stack_used, _limit(settings, STACK), day)
+        read_used = partial(app.shared(Ledger).used_today, payer)
+        return cls(_limit(app.settings, payer), _limit(app.settings, STACK), read_used, payer)
 
     @classmethod
     def unchecked(cls) -> Self:
-        """For when the table is down. The ledger still enforces the budgets from its last read."""
-        return cls(0, PERSON_DAILY_TOKENS, 0, STACK_DAILY_TOKENS)
+        """For when the table is known to be down: a meter that is given this doesn't wait for the table again."""
+        return cls(PERSON_DAILY_TOKENS, STACK_DAILY_TOKENS)
+
+    @property
+    def offline(self) -> bool:
+        return self.read_used is None
+
+    @property
+    def used(self) -> int:
+        return self._used.get(self.payer, 0)
+
+    @property
+    def stack_used(self) -> int:
+        return self._used.get(STACK, 0)
 
     @property
     def left(self) -> int:
         return max(0, min(self.limit - self.used, self.stack_limit - self.stack_used))
 
+    @cached_property
+    def _used(self) -> Mapping[str, int]:
+        return self.read_used() if self.read_used else {}
+
+
+@dataclass(frozen=True)
+class Reservation:
+    hold: Hold
+    counters: Sequence[DayCounter]
+
+    def settle(self, tokens: int, usage: Mapping[str, int]) -> None:
+        """Count `tokens` in place of the hold, and add `usage` to the history. `Ledger.writes` stores both."""
+        for counter in self.counters:
+            counter.end(self.hold, tokens, usage)
+
 
 class Ledger:
+    """This container's counters."""
+
     def __init__(self, app: App) -> None:
         self._app = app
         self._lock = Lock()
-        self._spent: defaultdict[Key, Counter[str]] = defaultdict(Counter)
-        self._in_flight: Counter[tuple[Key, str]] = Counter()
-        self._unwritten: defaultdict[Key, Counter[str]] = defaultdict(Counter)
+        self._counters: dict[tuple[str, date], DayCounter] = {}
 
-    def read(self, key: Key) -> int:
-        return self._learn(key, self._app.table.counts(key))
+    def used_today(self, payer: str) -> dict[str, int]:
+        used = self._ask_each(payer, lambda counter: counter.used(TOKENS))
+        return {counter.owner: tokens for counter, tokens in used.items()}
 
-    @contextmanager
-    def reserving(self, payer: str, day: date, budget: str, tokens: int, share: float) -> Iterator[None]:
-        """Reserve tokens for one call, so that concurrent calls cannot overspend a budget together."""
-        settings = self._app.settings
-        keys = {owner: usage_key(owner, day) for owner in (payer, STACK)}
-        held = Counter({(key, budget): tokens for key in keys.values()})
+    def reserve(self, payer: str, budget: str, tokens: int, *, share: float, offline: bool) -> Reservation:
+        """Hold tokens against the payer's budget and the stack's, or raise OverBudget and hold nothing.
+
+        These are two writes side by side. Transactions would conflict on the stack's counter, which every call uses.
+        """
+        hold, settings = new_hold(budget, tokens), self._app.settings
+
+        def reserve_on(counter: DayCounter) -> bool:
+            limit = int(_limit(settings, counter.owner) * _MULTIPLE[budget] * share)
+            return counter.reserve_offline(hold, limit) if offline else counter.reserve(hold, limit)
+
+        granted = self._ask_each(payer, reserve_on)
+        reservation = Reservation(hold, [counter for counter in granted if granted[counter]])
+        if refused := [counter.owner for counter in granted if not granted[counter]]:
+            reservation.settle(0, {})
+            raise OverBudget("stack" if refused == [STACK] else "payer")
+        return reservation
+
+    def writes(self) -> list[Callable[[], None]]:
+        """What is waiting to be stored, including anything that an outage left. They may run side by side."""
         with self._lock:
-            for owner, key in keys.items():
-                limit = _limit(settings, owner) * _MULTIPLE[budget] * share
-                if self._spent[key][budget] + self._in_flight[key, budget] + tokens > limit:
-                    raise OverBudget("stack" if owner == STACK else "payer")
-            self._in_flight += held
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._in_flight -= held
+            waiting = [counter for counter in self._counters.values() if counter.has_writes]
+        return [write for counter in waiting for write in (counter.write_calls, counter.write_history)]
 
-    def charge(self, payer: str, day: date, amounts: Mapping[str, int]) -> list[Key]:
-        """Returns every counter that is waiting to be written, including any that an outage left over."""
-        with self._lock:
-            for key in {usage_key(payer, day), usage_key(STACK, day)}:
-                self._spent[key].update({budget: amounts.get(budget, 0) for budget in _MULTIPLE})
-                self._unwritten[key].update(amounts)
-            for key in [key for key in self._spent if key.name < (day - timedelta(1)).isoformat()]:
-                del self._spent[key]
-            return list(self._unwritten)
+    def _ask_each(self, payer: str, ask: Callable[[DayCounter], int]) -> dict[DayCounter, int]:
+        """The answers of the payer's counter and the stack's, in one round trip."""
+        answers = {counter: self._app.start(ask, counter) for counter in self._todays_counters(payer)}
+        wait(answers.values())
+        return {counter: answer.result() for counter, answer in answers.items()}
 
-    def write(self, key: Key) -> None:
+    def _todays_counters(self, payer: str) -> list[DayCounter]:
+        day = today(self._app)
         with self._lock:
-            amounts = self._unwritten.pop(key, None)
-        if not amounts:
-            return
-        try:
-            self._learn(key, self._app.table.add(key, amounts, expires=self._app.now() + KEPT_FOR))
-        except TableDown as error:
-            # The write may have landed. Counting it twice keeps the budget hard; dropping it would not.
-            log_failure("usage not recorded yet", error)
-            with self._lock:
-                self._unwritten[key].update(amounts)
-
-    def _learn(self, key: Key, stored: Mapping[str, int]) -> int:
-        with self._lock:
-            unwritten = self._unwritten.get(key, Counter())
-            self._spent[key] |= Counter({budget: stored.get(budget, 0) + unwritten[budget] for budget in _MULTIPLE})
-            return self._spent[key][TOKENS]
+            for key, counter in list(self._counters.items()):
+                if counter.day < day - timedelta(days=1) and not counter.has_writes:
+                    del self._counters[key]
+            owners = dict.fromkeys((payer, STACK))
+            return [self._counters.setdefault((owner, day), DayCounter(self._app, owner, day)) for owner in owners]
 
 
 def _limit(settings: Settings, owner: str) -> int:

@@ -51,9 +51,8 @@ def known_quirks(app: App, endpoint: Endpoint, model: str) -> set[str]:
     return app.host.keep(("quirks", endpoint.url, model), set)
 
 
-def complete(app: App, endpoint: Endpoint, request: ChatRequest, timeout: float) -> Completion:
+def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks, timeout: float) -> Completion:
     known = known_quirks(app, endpoint, request.model)
-    quirks: Quirks = frozenset(known)
 
     def reword(status: int, complaint: str) -> Body | None:
         nonlocal quirks

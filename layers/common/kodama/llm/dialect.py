@@ -1,5 +1,6 @@
 """Builds the body of a chat request, adjusted to what each provider accepts."""
 
+import json
 import re
 from base64 import b64encode
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from kodama.ids import digest
-from kodama.llm.prompt import Message, well_formed
+from kodama.llm.prompt import Message, most_in_prompt, most_tokens, well_formed
 from kodama.llm.schema import strict_schema
 
 Body = dict[str, Any]
@@ -50,6 +51,11 @@ class ChatRequest:
         else:
             thinks = bool(_ALWAYS_THINKS.search(self.model))
         return self.max_tokens + _REASONING_TOKENS * (thinks or THINKS in quirks)
+
+    def most_tokens(self, quirks: Quirks) -> int:
+        """The most that the request can be billed for, even if a complaint has it reworded."""
+        schema = json.dumps(strict_schema(self.result), ensure_ascii=False, separators=(",", ":"))
+        return most_in_prompt(self.messages) + most_tokens(schema) + self.cap(quirks | {"reasoning_effort"})
 
     def body(self, quirks: Quirks) -> Body:
         name = re.sub(r"\W", "_", self.result.__name__, flags=re.ASCII)[:64]

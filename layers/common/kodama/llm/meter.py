@@ -1,29 +1,26 @@
-"""The only way to call a model: each call is checked against the day's budgets first, and recorded after."""
+"""The only way to call a model: each call is reserved against the day's budgets first, and settled after."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from math import ceil
-from threading import Lock
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from pydantic import BaseModel
 
 from kodama.app import App
-from kodama.aws.errors import TableDown
 from kodama.llm import client, health
 from kodama.llm.answers import read_answer
-from kodama.llm.budget import BACKGROUND_SHARE, Allowance, Ledger
+from kodama.llm.budget import BACKGROUND_SHARE, Allowance, Ledger, Reservation
 from kodama.llm.client import dig
 from kodama.llm.config import ModelConfig
 from kodama.llm.dialect import ChatRequest
-from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, NoModel, Refused, Unusable
-from kodama.llm.prices import TOKENS_A_SECOND, Price, Tokens, price_of
-from kodama.llm.prompt import Message, estimate_prompt, estimate_tokens, well_formed
+from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, NoModel, OverBudget, Refused, Unusable
+from kodama.llm.prices import TOKENS_A_SECOND, Tokens, price_of
+from kodama.llm.prompt import Message, estimate_prompt, estimate_tokens, most_tokens, well_formed
 from kodama.llm.schema import with_shape
-from kodama.llm.usage import EMBEDDING_TOKENS, TOKENS, amounts_of, today
+from kodama.llm.usage import EMBEDDING_TOKENS, TOKENS, amounts_of
 from kodama.log import log_failure
 
 if TYPE_CHECKING:
@@ -36,6 +33,10 @@ R = TypeVar("R", bound=BaseModel)
 _EMBEDDED_CHARACTERS = 2500
 _BATCH_TOKENS = 90_000
 _BATCH_TEXTS = 2048
+_MARKS_A_TEXT = 3  # An embedding model may add tokens at a text's start and end.
+# Bytes in a second of speech: as is usual, and at the lowest rate that a recorder is likely to use.
+_COMPRESSED_RATES = (4000, 1000)
+_LOSSLESS_RATES = (32_000, 4000)
 
 
 @dataclass
@@ -65,8 +66,8 @@ class Meter:
         self._purpose = purpose
         self._share = BACKGROUND_SHARE if background else 1
         self._ledger = app.shared(Ledger)
-        self._checked_on = (allowance.day or today(app)) if allowance else None
-        self._checking = Lock()
+        self._offline = allowance is not None and allowance.offline
+        self._settling: list[Future[None]] = []
         self._own_writes: list[Future[None]] = []
         self._writes = self._own_writes if writes is None else writes
 
@@ -92,9 +93,10 @@ class Meter:
         model = model or (self.config.strong_model if strong else self.config.chat_model)
         request = ChatRequest(model, with_shape(messages, result), result, max_tokens, self._payer, endpoint.is_openai)
         prompt = estimate_prompt(request.messages)
-        cap = request.cap(frozenset(client.known_quirks(self._app, endpoint, model)))
-        with self._metered(model, TOKENS, Tokens(prompt, cap)) as bill:
-            answer = client.complete(self._app, endpoint, request, timeout)
+        quirks = frozenset(client.known_quirks(self._app, endpoint, model))
+        cap = request.cap(quirks)
+        with self._metered(model, TOKENS, Tokens(prompt, cap), most=request.most_tokens(quirks)) as bill:
+            answer = client.complete(self._app, endpoint, request, quirks, timeout)
             bill.tokens = Tokens(
                 input=_count(answer.usage, "prompt_tokens") or prompt,
                 output=_output(answer.usage) or (cap if answer.cut_off else estimate_tokens(answer.text)),
@@ -115,8 +117,9 @@ class Meter:
         started = self._app.now()
         parts = []
         for batch, size in _batches(texts):
-            left = timeout - (self._app.now() - started).total_seconds()
-            with self._metered(self.config.embedding_model, EMBEDDING_TOKENS, Tokens(size)) as bill:
+            most = sum(most_tokens(text) + _MARKS_A_TEXT for text in batch)
+            with self._metered(self.config.embedding_model, EMBEDDING_TOKENS, Tokens(size), most=most) as bill:
+                left = timeout - (self._app.now() - started).total_seconds()
                 answer = client.embed(self._app, self.config, batch, left)
                 bill.tokens = Tokens(_count(answer, "usage", "prompt_tokens") or size)
             parts.append(client.unit_vectors(answer, len(batch)))
@@ -125,9 +128,10 @@ class Meter:
     def transcribe(self, data: bytes, media_type: str, *, timeout: float) -> str:
         if not self.config.transcription_model:
             raise NoModel
-        bytes_a_second = 32_000 if "wav" in media_type or "flac" in media_type else 4000
-        seconds = ceil(len(data) / bytes_a_second) or 1
-        with self._metered(self.config.transcription_model, TOKENS, Tokens(seconds * TOKENS_A_SECOND)) as bill:
+        rates = _LOSSLESS_RATES if "wav" in media_type or "flac" in media_type else _COMPRESSED_RATES
+        seconds, longest = (ceil(len(data) / rate) or 1 for rate in rates)
+        estimate, most = Tokens(seconds * TOKENS_A_SECOND), longest * TOKENS_A_SECOND
+        with self._metered(self.config.transcription_model, TOKENS, estimate, most=most) as bill:
             answer = client.transcribe(self._app, self.config, data, media_type, timeout)
             bill.tokens = Tokens((_count(answer, "usage", "seconds") or seconds) * TOKENS_A_SECOND)
         if not isinstance(text := dig(answer, "text"), str):
@@ -145,37 +149,49 @@ class Meter:
             return frozenset()
 
     @contextmanager
-    def _metered(self, model: str, budget: str, estimate: Tokens) -> Iterator[_Bill]:
-        """Reserve the estimate, then record it as spent, unless the caller puts the real usage on the bill."""
-        price, day, bill = price_of(model, self._app.settings), self._checked_day(), _Bill(estimate)
-        with self._ledger.reserving(self._payer, day, budget, estimate.total, self._share):
-            try:
-                yield bill
-            except ModelRejected as error:
+    def _metered(self, model: str, budget: str, estimate: Tokens, *, most: int) -> Iterator[_Bill]:
+        """Reserve the most that a call can cost, and settle for what the caller puts on the bill.
+
+        A call whose cost is never learnt keeps its whole reservation, and the history shows the estimate.
+        """
+        bill, price = _Bill(estimate), price_of(model, self._app.settings)
+        reservation = self._reserve(budget, most)
+        try:
+            yield bill
+        except Exception as error:
+            if _may_be_billed(error):
+                reservation.settle(most, amounts_of(self._purpose, budget, estimate, price))
+            else:
+                reservation.settle(0, {})
+            if isinstance(error, ModelRejected):
                 self._in_background(health.note_trouble, self._app, model, error.reason)
-                raise
-            except ModelBusy as error:
-                if error.billed:
-                    self._record(day, budget, estimate, price)
-                raise
-            self._record(day, budget, bill.tokens, price)
+            raise
+        else:
+            reservation.settle(bill.tokens.total, amounts_of(self._purpose, budget, bill.tokens, price))
             self._in_background(health.note_success, self._app, model)
+        finally:
+            self._store()
 
-    def _checked_day(self) -> date:
-        day = today(self._app)
-        with self._checking:
-            if self._checked_on != day:
-                with suppress(TableDown):
-                    Allowance.load(self._app, self._payer)
-                self._checked_on = day
-        return day
+    def _reserve(self, budget: str, tokens: int) -> Reservation:
+        settling, self._settling = self._settling, []
+        try:
+            return self._ledger.reserve(self._payer, budget, tokens, share=self._share, offline=self._offline)
+        except OverBudget:
+            self._store()
+            if not settling or self._offline:
+                raise
+        # The previous call's reservation may be what stands in the way. It is on its way back.
+        wait([*settling, *self._settling])
+        self._settling = []
+        return self._reserve(budget, tokens)
 
-    def _record(self, day: date, budget: str, tokens: Tokens, price: Price | None) -> None:
-        for key in self._ledger.charge(self._payer, day, amounts_of(self._purpose, budget, tokens, price)):
-            self._in_background(self._ledger.write, key)
+    def _store(self) -> None:
+        self._settling = [self._in_background(write) for write in self._ledger.writes()]
 
-    def _in_background(self, write: Callable[..., None], *arguments: object) -> None:
-        self._writes.append(self._app.start(_logging_failures, write, *arguments))
+    def _in_background(self, write: Callable[..., None], *arguments: object) -> Future[None]:
+        started = self._app.start(_logging_failures, write, *arguments)
+        self._writes.append(started)
+        return started
 
 
 def _logging_failures(write: Callable[..., None], *arguments: object) -> None:
@@ -183,6 +199,10 @@ def _logging_failures(write: Callable[..., None], *arguments: object) -> None:
         write(*arguments)
     except Exception as error:
         log_failure("bookkeeping failed", error)
+
+
+def _may_be_billed(error: Exception) -> bool:
+    return error.billed if isinstance(error, ModelBusy) else not isinstance(error, ModelError)
 
 
 def _count(answer: object, *path: str) -> int:

@@ -7,6 +7,9 @@ from typing import Literal
 
 _TOKENS_A_MESSAGE = 4
 _TOKENS_AN_IMAGE = 1500
+# A provider's chat template and its way of counting an image aren't known, so these are generous.
+_MOST_A_MESSAGE = 16
+_MOST_AN_IMAGE = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,15 @@ def estimate_tokens(text: str) -> int:
 
 def estimate_prompt(messages: Iterable[Message]) -> int:
     return sum(_TOKENS_A_MESSAGE + estimate_tokens(m.text) + _TOKENS_AN_IMAGE * len(m.images) for m in messages)
+
+
+def most_tokens(text: str) -> int:
+    """What no tokeniser exceeds: a token holds at least one byte. The estimate can be several times too low."""
+    return len(text.encode("utf-8", "surrogatepass"))
+
+
+def most_in_prompt(messages: Iterable[Message]) -> int:
+    return sum(_MOST_A_MESSAGE + most_tokens(m.text) + _MOST_AN_IMAGE * len(m.images) for m in messages)
 
 
 def well_formed(text: str) -> str:

@@ -1,7 +1,7 @@
-"""What was spent: one counter item a day for each payer, and one for the stack.
+"""The history of what was spent: one counter item a day for each payer, and one for the stack.
 
 Its counts are the two that budgets limit, `tokens` and `embedding_tokens`, and `purpose.measure` for each
-measure of `Spent`.
+measure of `Spent`. Budgets are enforced elsewhere, by `day_counter`, since an erasure deletes a person's history.
 """
 
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ class Spent:
 class DayUsage:
     day: date
     tokens: int
-    """What counted against the daily budget."""
+    """Of chat and speech, which share a budget."""
     embedding_tokens: int
     purposes: Mapping[str, Spent]
 
