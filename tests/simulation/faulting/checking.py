@@ -221,18 +221,8 @@ class Check:
         for prompt in prompts:
             groups["stack" if "KODAMA_STACK_DAILY_TOKENS" in environ else prompt.payer].append(prompt)
         for payer, calls in groups.items():
-            callers = {prompt.invocation for prompt in calls}
-            sure = {
-                one
-                for one in callers
-                if not one.dead
-                and "dynamodb" not in one.failed
-                and not any(one.overlaps(other.began, other.ended) for other in callers - {one})
-            }
-            counted = sum(prompt.tokens for prompt in calls if prompt.invocation in sure)
-            spent = sum(prompt.tokens for prompt in calls)
-            excuse = Window.OVER_BUDGET if counted <= limit else None
-            self._require(spent <= limit, "within budget", f"{payer} spent {spent} of {limit}", excuse)
+            spent = sum(prompt.tokens for prompt in calls if prompt.table_up)
+            self._require(spent <= limit, "within budget", f"{payer} spent {spent} of {limit}")
 
     def _left_clean(self) -> None:
         stack, environ = self._world.stack, self._world.environ

@@ -54,7 +54,6 @@ class Window(StrEnum):
     PLATFORM_HISTORY = "recalled: Discord's own history still showed the words"
     IN_FLIGHT = "recalled: an answer to words that were forgotten while it was queued or under way"
     NOTE_UNCHECKED = "recalled: research wrote a note during the forgetting, and failed before checking it"
-    OVER_BUDGET = "overspent: by calls side by side, or whose count was lost"
 
 
 @dataclass
@@ -87,6 +86,8 @@ class Prompt:
     words: frozenset[str]
     tokens: int
     payer: str
+    table_up: bool
+    """False if the event was being answered without the table, or the table failed as this call began."""
 
 
 class Trace:
@@ -102,6 +103,8 @@ class Trace:
         self._unrecorded: defaultdict[Invocation | None, dict[int, Window]] = defaultdict(dict)
         self._sending: dict[Invocation | None, Incoming] = {}
         self._payers: dict[Invocation | None, str] = {}
+        self._offline: dict[Invocation | None, bool] = {}
+        self._table_up: dict[Invocation | None, bool] = {}
         running.before_returning = self._close
 
     def event(self, event_id: str) -> Event:
@@ -134,6 +137,8 @@ class Trace:
 
     def aws_failed(self, call: Call) -> None:
         invocation = current.get()
+        if call.service == "dynamodb":
+            self._table_up[invocation] = False
         if invocation and invocation.event and not call.writes and call.name.endswith((" receipt", " waiting")):
             event = self.event(invocation.event)
             event.doubts += [Window.RECEIPT_UNREADABLE] * bool(event.taken)
@@ -142,9 +147,8 @@ class Trace:
         invocation = current.get()
         if call.service == "model" and invocation and "completions" in call.name:
             tokens = json.loads(answer)["usage"]["total_tokens"]
-            self.prompts.append(
-                Prompt(invocation, invocation.event, frozenset(WORD.findall(body)), tokens, self._payers[invocation])
-            )
+            words, table_up = frozenset(WORD.findall(body)), self._table_up[invocation]
+            self.prompts.append(Prompt(invocation, invocation.event, words, tokens, self._payers[invocation], table_up))
         elif call.service == "discord" and not call.writes and invocation not in self._sending:
             self.from_history.update(WORD.findall(answer))
         elif call.service in ("line", "discord"):
@@ -188,6 +192,7 @@ class Trace:
         handle(app, incoming, *rest, **more)
 
     def _answer(self, answer: Callable[[ChatContext], Response], ctx: ChatContext) -> Response:
+        self._offline[current.get()] = ctx.offline
         response, event = answer(ctx), self.event(ctx.incoming.id)
         bubbles = response.bubbles
         event.answers.append((self._running.tick(), "\n".join(bubble.text for bubble in bubbles)))
@@ -198,6 +203,7 @@ class Trace:
 
     def _ask(self, ask: Callable[..., Any], meter: Meter, /, *arguments: Any, **options: Any) -> Any:
         self._payers[current.get()] = meter._payer
+        self._table_up[current.get()] = not self._offline.get(current.get())
         return ask(meter, *arguments, **options)
 
     def _tell(
