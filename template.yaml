@@ -54,6 +54,12 @@ Parameters:
     # Listening and banter may keep two of them waiting.
     MinValue: 3
     MaxValue: 1000
+  JobConcurrency:
+    Description: Workers at once for research, and as many again for exports, summaries and the other background jobs
+    Type: Number
+    Default: 2
+    MinValue: 1
+    MaxValue: 500
   Architecture:
     Description: Keep arm64, which is cheaper. To change it, give the same value to `sam build`
     Type: String
@@ -91,6 +97,7 @@ Globals:
         KODAMA_STACK_DAILY_TOKENS: !Ref StackDailyTokens
         KODAMA_BLOCKED_WORDS: !Ref BlockedWords
         KODAMA_FEEDS: !Ref Feeds
+        KODAMA_JOB_CONCURRENCY: !Ref JobConcurrency
 
 Resources:
   # Functions
@@ -164,13 +171,15 @@ Resources:
   Summarize:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Summaries, indexes, digests and reviews
+      Description: Exports, summaries, indexes and sweeps, in pieces
       CodeUri: functions/summarize
       Handler: summarize.handler
       Role: !GetAtt SummarizeRole.Arn
       Timeout: 600
       # Lambda would otherwise retry for six hours, and pile late runs on top of the next ones.
       EventInvokeConfig: {MaximumRetryAttempts: 1, MaximumEventAgeInSeconds: 1800}
+      # A worker wakes the next, and Lambda would cut that chain at 16. It ends when no untried piece is left.
+      RecursiveLoop: Allow
       Environment:
         Variables:
           KODAMA_PUBLIC_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
@@ -199,13 +208,23 @@ Resources:
       Role: !GetAtt ResearchRole.Arn
       Timeout: 600
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 900}
+      RecursiveLoop: Allow
       Environment:
         Variables:
+          # It reads what strangers wrote, so its role lets it wake no other function.
+          KODAMA_WAKES_ONLY: research
           KODAMA_PUBLIC_URL: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
       Events:
         Hourly:
           Type: Schedule
           Properties: {Schedule: "cron(30 * * * ? *)", Input: '{"job": "hourly"}'}
+        Requested:
+          Type: EventBridgeRule
+          Properties:
+            Pattern:
+              source: [kodama]
+              detail-type: [research]
+              resources: [!GetAtt Queue.Arn]
 
   # Queue and schedules
 
@@ -483,6 +502,16 @@ Resources:
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
       ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy]
+      Policies:
+        - PolicyName: research
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: events:PutEvents
+                Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
+                Condition:
+                  ForAllValues:StringEquals: {events:source: kodama, events:detail-type: research}
 
   SchedulerRole:
     Type: AWS::IAM::Role

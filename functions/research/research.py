@@ -1,4 +1,4 @@
-"""From a timer: one tick of the characters' inner lives."""
+"""From a timer and events: one tick of the characters' inner lives."""
 
 from typing import Any
 

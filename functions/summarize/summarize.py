@@ -1,4 +1,4 @@
-"""From timers and events: summaries, indexes, digests and reviews."""
+"""From timers and events: exports, summaries, indexes and sweeps, in pieces."""
 
 from typing import Any
 

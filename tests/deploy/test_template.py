@@ -39,8 +39,9 @@ def test_scheduler_can_send_to_the_queue_and_its_role_can_be_passed():
 
 def test_a_new_account_has_room_left_for_the_webhook():
     replies = int(REPLY.triggers("SQS")["Messages"]["ScalingConfig"]["MaximumConcurrency"])
-    timers = [timer for function in TEMPLATE.functions.values() for timer in function.triggers("Schedule")]
-    assert replies + len(timers) <= NEW_ACCOUNT_CONCURRENCY - 2
+    jobs = [function for function in TEMPLATE.functions.values() if function.triggers("Schedule")]
+    workers = sum(int(function.variables["KODAMA_JOB_CONCURRENCY"]) for function in jobs)
+    assert replies + workers <= NEW_ACCOUNT_CONCURRENCY - 2
     assert all(function.timeout <= 900 for function in TEMPLATE.functions.values())
 
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from kodama.aws.keys import STACK, Shelf
-from kodama.features.research.job import TicksFailed
 from kodama.life.model import Stimulus, Want
 from kodama.people.model import Privacy
+from kodama.pieces.worker import JobsFailed
 from tests.life.scenes import Friends, acting
 from tests.simulation.life_month import MODELS, simulate
 from tests.standins.model import out_of_credit
@@ -217,7 +217,7 @@ def test_one_persons_failure_or_slowness_holds_up_nobody(aki, on_line, stack):
         return nullcontext()
 
     stack.watchers.append(watch)
-    with pytest.raises(TicksFailed):
+    with pytest.raises(JobsFailed):
         aki.tick()
     assert (aki.paths, slow.paths, broken.paths) == (["research/moss.md"], ["research/moss.md"], [])
 

@@ -253,7 +253,9 @@ def test_a_restored_conversation_is_put_back_on_the_roster(listening, stack, clo
     stack.app.scheduler.delete(*lane_schedules())
     stack.app.table.delete(Roster.LISTENING.key(listening.scope, listening.place.conversation))
     clock.advance(10 * MINUTE)
-    assert (inside.sweep_listening(), inside.sweep_listening(restored=[listening.scope])) == (0, 1)
+    assert inside.sweep_listening() == 0
+    inside.restore_listening([listening.scope])
+    assert inside.listening_places() == [listening.place]
     stack.drain()
     assert len(lane_schedules()) == 1
 

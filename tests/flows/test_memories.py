@@ -170,3 +170,26 @@ def test_forgetting_something_recent_keeps_the_summary_of_the_weeks_before(engli
     last = [request for request in model.requests if request.schema_name == "Notes"][-1]
     assert "About ['kiln']" in last.text
     assert "zebrafish" not in stored()
+
+
+def test_a_reply_says_so_while_the_index_is_being_built_and_not_afterwards(on_line, line, stack, limits, inside):
+    aki, notice = on_line.person(), inside.text("en", "recall.still_indexing")
+    for animal in ("zebra", "giraffe", "okapi", "tapir", "lemur"):
+        aki.say(f"/note I saw a {animal}.")
+    limits.memories_indexed_by_a_reply = 2
+    stack.restart()
+
+    def asked(text):
+        on_line.post(line.say(aki.id, text))
+        stack.drain(jobs=False)
+        stack.clock.sleep(1)
+        return aki.heard().text
+
+    answer = asked("Did I see a lemur?")
+    assert "I saw a lemur" in answer
+    assert notice in answer
+    assert notice not in asked("/help")
+    stack.drain()
+    answer = asked("/memories zebra")
+    assert "I saw a zebra" in answer
+    assert notice not in answer

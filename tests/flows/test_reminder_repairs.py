@@ -68,9 +68,19 @@ def test_the_sweep_makes_missing_schedules_and_deletes_orphans_of_its_own_kind(s
     for name in (others, inside.schedule_name(ME.scope, "r", "orphan", firing.at)):
         scheduler.put(name, firing.at, firing.task)
     scheduler.delete(firing.name)
-    assert inside.as_function(stack, "summarize").sweep_reminders() == Repairs(scheduled=1, deleted=1)
+    assert inside.as_function(stack, "summarize").repair_reminders(ME.scope) == Repairs(scheduled=1, deleted=1)
     assert sorted(scheduler.names()) == [firing.name, others]
-    assert inside.sweep_reminders() == Repairs()
+    assert inside.repair_reminders(ME.scope) == Repairs()
+
+
+def test_the_daily_job_deletes_a_schedule_left_in_a_scope_with_no_reminders(stack, app, say, inside):
+    say("/remind tomorrow at 9am stretch")
+    (firing,) = inside.firings_of(inside.coming_reminders([ME.scope])[0])
+    others = inside.schedule_name("pnobody", "x", "other", firing.at)
+    for name in (others, *(inside.schedule_name(f"pnobody{n}", "rw"[n % 2], "orphan", firing.at) for n in range(101))):
+        app.scheduler.put(name, firing.at, firing.task)
+    stack.invoke("summarize", {"job": "daily"})
+    assert set(app.scheduler.names()) == {firing.name, others}
 
 
 def test_a_firing_that_was_lost_is_delivered_by_the_hourly_sweep(stack, app, say, inside):
@@ -85,7 +95,8 @@ def test_a_restored_reminder_is_put_back_on_the_roster(app, say, inside):
     say("/remind tomorrow at 9am stretch")
     app.table.delete(Roster.REMINDERS.key(ME.scope, inside.coming_reminders([ME.scope])[0].id))
     app.scheduler.delete_all(ME.scope)
-    assert inside.sweep_reminders(restored=[ME.scope]) == Repairs(scheduled=1)
+    inside.restore_reminders([ME.scope])
+    assert (len(inside.all_reminders()[0]), len(app.scheduler.names())) == (1, 1)
 
 
 def test_a_reminder_that_is_over_is_deleted_after_some_days(stack, clock, say, inside):
@@ -93,7 +104,7 @@ def test_a_reminder_that_is_over_is_deleted_after_some_days(stack, clock, say, i
     stack.advance(HOUR)
     assert len(inside.kept_reminders([ME.scope])) == 1
     clock.advance(73 * HOUR)
-    inside.sweep_reminders()
+    stack.invoke("summarize", {"job": "hourly"})
     assert (inside.kept_reminders([ME.scope]), inside.all_reminders()) == ([], ([], []))
 
 

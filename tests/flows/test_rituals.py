@@ -215,12 +215,12 @@ def test_the_sweep_mends_lost_and_orphaned_schedules(aki, stack, app, clock, ins
     wanted = scheduler.names()
     scheduler.delete_all(aki.scope)
     inside.schedule_ritual(ritual.but(kind="memory"))
-    inside.as_function(stack, "summarize").sweep_rituals()
+    inside.as_function(stack, "summarize").repair_rituals(aki.scope)
     assert scheduler.names() == wanted
 
     scheduler.delete_all(aki.scope)
     clock.advance(3 * AN_HOUR)
-    inside.as_function(stack, "summarize").sweep_rituals()
+    inside.as_function(stack, "summarize").repair_rituals(aki.scope)
     stack.drain()
     assert len(aki.heard().bubbles) == 1
     assert scheduler.names() == [f"{aki.scope}-w-question-20260611T040000"]

@@ -4,6 +4,7 @@ from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from kodama.aws.keys import Roster
 from kodama.memory import index_file, index_loader, recall
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
@@ -68,3 +69,11 @@ def before(stack, operation, action, *, naming=""):
         return nullcontext()
 
     return watching(stack, watcher)
+
+
+def run_hourly_job(stack):
+    stack.invoke("summarize", {"job": "hourly"})
+
+
+def marks(app):
+    return list(app.table.items(Roster.INDEXES_DUE.partition))

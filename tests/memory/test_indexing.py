@@ -5,8 +5,20 @@ import pytest
 
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
-from kodama.memory import index_publisher, index_upkeep, indexes_due, recall, store
-from tests.memory.remembering import ME, NOW, before, calls, diary, hits, published, recalled, said
+from kodama.memory import index_publisher, index_upkeep, recall, store
+from tests.memory.remembering import (
+    ME,
+    NOW,
+    before,
+    calls,
+    diary,
+    hits,
+    marks,
+    published,
+    recalled,
+    run_hourly_job,
+    said,
+)
 
 SENSES = (("cat", "kitten"), ("tax", "money"), ("run", "jog"), ("rain", "storm"))
 
@@ -103,16 +115,16 @@ def test_another_model_embeds_everything_again_and_never_meets_the_old_vectors(s
 
 
 @pytest.mark.parametrize("failure", [ModelBusy(), OverBudget("stack"), ModelRejected("key")])
-def test_a_model_failure_keeps_what_was_paid_for_and_the_rest_follows_later(app, clock, embedder, failure):
+def test_a_model_failure_keeps_what_was_paid_for_and_the_rest_follows_later(stack, app, clock, embedder, failure):
     store.add(app, [said(f"entry {number}") for number in range(150)])
     clock.advance(timedelta(hours=1))
     embedder.failures = [None, failure]
-    index_upkeep.refresh_due(app)
+    run_hourly_job(stack)
     assert [(len(index), len(index.vectors.rows)) for index in published(app)] == [(150, 100)]
 
     clock.advance(timedelta(hours=1))
-    index_upkeep.refresh_due(app)
-    assert (len(embedder.texts), indexes_due.marks(app)) == (150, {})
+    run_hourly_job(stack)
+    assert (len(embedder.texts), marks(app)) == (150, [])
 
 
 def test_a_text_too_long_for_the_model_does_not_block_the_others(app, embedder):
@@ -129,14 +141,14 @@ def test_past_its_deadline_a_refresh_publishes_but_embeds_nothing(app, embedder)
 
 def test_many_writes_in_an_hour_make_one_mark_and_none_is_missed(stack, app, clock, embedder):
     store.add(app, [said("cat")])
-    index_upkeep.refresh_due(app)
+    run_hourly_job(stack)
     with calls(stack) as made:
         store.add(app, [said("tax")])
     assert made.count("PutItem") == 2
 
     clock.advance(timedelta(hours=1))
-    index_upkeep.refresh_due(app)
-    assert (embedder.texts, indexes_due.marks(app)) == (["cat", "tax"], {})
+    run_hourly_job(stack)
+    assert (embedder.texts, marks(app)) == (["cat", "tax"], [])
 
 
 def test_a_query_goes_without_a_vector_when_the_model_fails(app, embedder):

@@ -9,7 +9,7 @@ from kodama.aws.keys import Folder, Shelf
 from kodama.memory import cache, changes, index_loader, index_upkeep, recall, store
 from kodama.memory.postings import term_hash
 from kodama.records import Record
-from tests.memory.remembering import ME, NOW, before, calls, diary, published, recalled, said, watching
+from tests.memory.remembering import ME, NOW, before, calls, diary, published, recalled, run_hourly_job, said, watching
 
 
 def table_fails():
@@ -207,19 +207,19 @@ def test_the_hourly_job_finishes_a_removal_that_s3_interrupted(stack, app):
         remove_piano(app)
     assert recalled(app, "piano") == []
 
-    index_upkeep.refresh_due(stack.app_of("summarize"))
+    run_hourly_job(stack)
     assert [holds(index, "piano") for index in published(app)] == [False]
 
 
-def test_an_expired_memory_leaves_recall_the_table_and_the_index(app, clock):
+def test_an_expired_memory_leaves_recall_the_table_and_the_index(stack, app, clock):
     store.add(app, [said("piano", expires=NOW + timedelta(3)), said("violin", 5)])
     clock.advance(timedelta(hours=2))
-    index_upkeep.refresh_due(app)
+    run_hourly_job(stack)
     assert recalled(app, "piano") == ["piano"]
 
     clock.advance(timedelta(3))
     assert (recalled(app, "piano"), store.get(app, ME, "piano")) == ([], None)
-    index_upkeep.refresh_due(app)
+    run_hourly_job(stack)
     assert [holds(index, "piano") for index in published(app)] == [False]
 
 

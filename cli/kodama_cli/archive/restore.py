@@ -126,10 +126,11 @@ def _rebuild(app: App, archive: Archive) -> None:
             choose(app, place)
     for scope in {row.owner for row in archive.on(Shelf.MEMORY)}:
         store.reindex(app, scope)
-        index_publisher.publish(app, scope)
-    reminders.sweep(app, {row.owner for row in archive.on(Shelf.REMINDER)})
-    ritual_store.sweep(app, {row.owner for row in archive.on(Shelf.RITUAL)})
-    tasks.sweep(app, {row.owner for row in archive.on(Shelf.LISTENING)})
+        while index_publisher.publish_piece(app, scope)[1]:
+            pass
+    reminders.restore(app, {row.owner for row in archive.on(Shelf.REMINDER)})
+    ritual_store.restore(app, {row.owner for row in archive.on(Shelf.RITUAL)})
+    tasks.restore(app, {row.owner for row in archive.on(Shelf.LISTENING)})
     for scope, character in {(f.owner, f.name.partition("/")[0]) for f in archive.files if f.folder is Folder.VAULTS}:
         Vault(app, scope, character).refresh()
 

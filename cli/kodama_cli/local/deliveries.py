@@ -50,14 +50,16 @@ def sources_of(template: Template) -> list[Source]:
             arn = trigger["Queue"]
             sources.append(Source(function.name, name_in(arn), arn, trigger["BatchSize"], concurrency, 0, reports))
         if function.triggers("Schedule") or function.triggers("EventBridgeRule"):
-            sources.append(Source(function.name, function.name, retries=function.retries))
+            workers = int(function.variables["KODAMA_JOB_CONCURRENCY"])
+            sources.append(Source(function.name, function.name, concurrency=workers, retries=function.retries))
     return sources
 
 
-def run_batch(invoke: Callable[[str, Any], Any], source: Source, batch: list[Answer]) -> list[Answer]:
+def run_batch(invoke: Callable[..., Any], source: Source, batch: list[Answer]) -> list[Answer]:
     """Returns the messages that the function handled."""
     if not source.arn:
-        invoke(source.function, json.loads(batch[0]["Body"]))
+        # Lambda's retry of an event has the same request id.
+        invoke(source.function, json.loads(batch[0]["Body"]), batch[0]["MessageId"])
         return batch
     answer = invoke(source.function, {"Records": [to_record(message, source.arn) for message in batch]})
     failures = (answer or {}).get("batchItemFailures", ()) if source.reports_failures else ()

@@ -4,7 +4,7 @@ import importlib.util
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -37,8 +37,8 @@ class Context:
     memory_limit_in_mb: int
     deadline: datetime
     clock: Clock
+    aws_request_id: str
     function_version: str = "$LATEST"
-    aws_request_id: str = field(default_factory=lambda: str(uuid4()))
 
     @property
     def invoked_function_arn(self) -> str:
@@ -59,7 +59,7 @@ class Lambdas:
         self._idle: dict[str, list[Host]] = {}
         self._dead: WeakSet[Host] = WeakSet()
 
-    def invoke(self, name: str, event: Any) -> Any:
+    def invoke(self, name: str, event: Any, request_id: str = "") -> Any:
         function = self._functions[name]
         handler = self.handlers.get(name) or _load(function.source, function.entry)
         idle = self._idle.setdefault(name, [])
@@ -69,7 +69,7 @@ class Lambdas:
             host = self.new_host(name, function.variables)
         try:
             with running_on(host):
-                answer = handler(event, self._context(function))
+                answer = handler(event, self._context(function, request_id or str(uuid4())))
         except Exception:
             if host not in self._dead:
                 idle.append(host)
@@ -82,8 +82,9 @@ class Lambdas:
         idle.append(host)
         return answer
 
-    def _context(self, function: Function) -> Context:
-        return Context(function.name, function.memory, self._clock.now() + self._time_limit(function), self._clock)
+    def _context(self, function: Function, request_id: str) -> Context:
+        deadline = self._clock.now() + self._time_limit(function)
+        return Context(function.name, function.memory, deadline, self._clock, request_id)
 
     def discard_containers(self) -> None:
         self._idle = {}

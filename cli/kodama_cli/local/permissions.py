@@ -16,19 +16,25 @@ _BUCKET_ACTIONS = {"ListObjectsV2": "ListBucket", "ListObjectVersions": "ListBuc
 class Need(NamedTuple):
     action: str
     resource: str
+    context: tuple[tuple[str, str], ...] = ()
+    """The request's values for the condition keys that are checked locally."""
 
 
 class Role:
     def __init__(self, statements: Iterable[Mapping[str, Any]]) -> None:
         self.grants: dict[str, list[str]] = {}
+        self._conditions: dict[str, Mapping[str, str]] = {}
         for statement in statements:
             if statement["Effect"] != "Allow":
                 raise NotImplementedError("the local stack reads only Allow statements")
             for action in _as_list(statement["Action"]):
                 self.grants.setdefault(action, []).extend(_as_list(statement["Resource"]))
+                self._conditions[action] = statement.get("Condition", {}).get("ForAllValues:StringEquals", {})
 
     def allows(self, need: Need) -> bool:
         """Actions match only when written out, so a wildcard in the template grants nothing here."""
+        if any(self._conditions.get(need.action, {}).get(key, value) != value for key, value in need.context):
+            return False
         return any(fnmatchcase(need.resource, pattern) for pattern in self.grants.get(need.action, ()))
 
 
@@ -45,11 +51,16 @@ def needs(service: str, operation: str, request: Mapping[str, Any], where: str) 
         case "ssm":
             return [Need(action, f"{arn}parameter{name}") for name in request.get("Names") or [request.get("Name")]]
         case "events":
-            return [Need(action, f"{arn}event-bus/{one.get('EventBusName', 'default')}") for one in request["Entries"]]
+            return [_on_bus(action, arn, entry) for entry in request["Entries"]]
         case "scheduler" if "Name" in request:
             schedule = Need(action, f"{arn}schedule/{request.get('GroupName', 'default')}/{request['Name']}")
             return [schedule, Need("iam:PassRole", request["Target"]["RoleArn"])] if "Target" in request else [schedule]
     return [Need(action, "*")]
+
+
+def _on_bus(action: str, arn: str, entry: Mapping[str, Any]) -> Need:
+    context = ("events:source", entry["Source"]), ("events:detail-type", entry["DetailType"])
+    return Need(action, f"{arn}event-bus/{entry.get('EventBusName', 'default')}", context)
 
 
 def _on_tables(operation: str, request: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -86,9 +86,9 @@ class LocalStack:
         """A cold container's view, with only that function's variables and permissions."""
         return app_on(self._lambdas.new_host(function, self.template.functions[function].variables))
 
-    def invoke(self, function: str, event: Any) -> Any:
+    def invoke(self, function: str, event: Any, request_id: str = "") -> Any:
         """Run a handler now. What it raises is raised here."""
-        return self._lambdas.invoke(function, event)
+        return self._lambdas.invoke(function, event, request_id)
 
     def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
         route = gateway.find_route(self.template, method, path)

@@ -239,7 +239,7 @@ class Check:
 _CONFIRMATIONS = ("forgotten", "already_forgotten")
 _NOT_SET = ("reminders.not_set", "when.past")
 _EXPECTED = {
-    *(None, "Killed", "ClientError", "ReadTimeoutError", "ReadTimeout", "JobsFailed", "TicksFailed", "Conflict"),
+    *(None, "Killed", "ClientError", "ReadTimeoutError", "ReadTimeout", "JobsFailed", "Conflict"),
     *(
         "ServiceDown",
         "TableDown",

@@ -74,9 +74,10 @@ class S3:
         return {}
 
     def list_objects_v2(self, request: Request) -> Answer:
-        require_supported(request, "Bucket", "Prefix")
+        require_supported(request, "Bucket", "Prefix", "StartAfter", "MaxKeys")
         latest = (versions[0] for versions in self._histories(request.get("Prefix", "")))
-        return _listing(Contents=[_entry(row, with_version=False) for row in latest if row["etag"]])
+        found = [row for row in latest if row["etag"] and row["key"] > request.get("StartAfter", "")]
+        return _listing(Contents=[_entry(row, with_version=False) for row in found[: request.get("MaxKeys")]])
 
     def list_object_versions(self, request: Request) -> Answer:
         require_supported(request, "Bucket", "Prefix")

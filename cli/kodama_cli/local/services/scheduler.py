@@ -59,19 +59,21 @@ class Scheduler:
         return {}
 
     def list_schedules(self, request: Request) -> Answer:
-        require_supported(request, "GroupName", "NamePrefix", "MaxResults")
+        require_supported(request, "GroupName", "NamePrefix", "MaxResults", "NextToken")
+        most, group = request.get("MaxResults"), request.get("GroupName")
         with self._database.transaction(write=False) as sql:
-            schedules = [json.loads(row[0]) for row in sql.execute("SELECT schedule FROM schedules ORDER BY name")]
+            select = "SELECT name, schedule FROM schedules WHERE name GLOB ? AND name >= ? ORDER BY name"
+            # No legal name has a character that GLOB treats specially.
+            pattern = f"{group or '*'}/{request.get('NamePrefix', '')}*"
+            rows = sql.execute(select, [pattern, request.get("NextToken", "")]).fetchall()
         summaries = [
             {
                 **{part: one[part] for part in ("Arn", "Name", "GroupName", "State")},
                 "Target": {"Arn": one["Target"]["Arn"]},
             }
-            for one in schedules
-            if one["GroupName"] == request.get("GroupName", one["GroupName"])
-            and one["Name"].startswith(request.get("NamePrefix", ""))
+            for one in (json.loads(row["schedule"]) for row in rows[:most])
         ]
-        return {"Schedules": summaries}
+        return {"Schedules": summaries, **({"NextToken": rows[most]["name"]} if most and len(rows) > most else {})}
 
     def next_due(self) -> float:
         with self._database.transaction(write=False) as sql:

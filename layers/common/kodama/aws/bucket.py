@@ -59,6 +59,11 @@ class Bucket:
     def listing(self, prefix: str) -> list[Listed]:
         return [_listed(entry) for entry in self._entries("list_objects_v2", prefix, "Contents")]
 
+    def paths(self, prefix: str, *, after: str, most: int) -> list[str]:
+        """One page of a listing. S3 gives at most 1,000."""
+        answer = self._call("list_objects_v2", Prefix=prefix, MaxKeys=most, **({"StartAfter": after} if after else {}))
+        return [entry["Key"] for entry in answer.get("Contents", ())]
+
     def versions(self, prefix: str) -> list[Listed]:
         """Every version that still has a body, each object's newest first."""
         return [_listed(entry) for entry in self._entries("list_object_versions", prefix, "Versions")]

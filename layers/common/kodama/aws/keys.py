@@ -67,6 +67,7 @@ class Roster(Enum):
     RITUALS = "rituals"
     RESEARCH = "research"
     LISTENING = "listening"
+    PIECES = "pieces"
 
     @property
     def partition(self) -> str:

@@ -42,6 +42,11 @@ def parts_of(name: str) -> tuple[str, str]:
     return owner, rest.partition("-")[0]
 
 
+def subject_of(name: str) -> str:
+    """The reminder's id or the ritual's kind in a schedule's name, without the suffix that a snooze has."""
+    return name.split("-", 2)[-1].rpartition("-")[0].partition(".")[0]
+
+
 class Scheduler:
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -91,6 +96,13 @@ class Scheduler:
             pages = self._client.get_paginator("list_schedules").paginate(**request)
             names = [schedule["Name"] for page in pages for schedule in page["Schedules"]]
         return [name for name in names if name.startswith(prefix)]
+
+    def page(self, token: str = "") -> tuple[list[str], str]:
+        """Up to a hundred names, and the token for the next page if there is one."""
+        with outages_as(SchedulerDown):
+            following = {"NextToken": token} if token else {}
+            answer = self._client.list_schedules(GroupName=self._group, MaxResults=100, **following)
+        return [schedule["Name"] for schedule in answer["Schedules"]], answer.get("NextToken") or ""
 
     def _call(self, operation: str, already_so: str, **request: Any) -> None:
         with outages_as(SchedulerDown):

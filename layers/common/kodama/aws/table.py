@@ -81,8 +81,10 @@ class Table:
         items = self.items(partition, prefix=prefix, after=after, newest_first=newest_first, limit=limit)
         return [record for _, record in readable(items, kind)]
 
-    def entries(self, partition: str, kind: type[R], *, prefix: str = "", after: str = "") -> Iterator[tuple[Key, R]]:
-        return readable(self.items(partition, prefix=prefix, after=after), kind)
+    def entries(
+        self, partition: str, kind: type[R], *, prefix: str = "", after: str = "", limit: int | None = None
+    ) -> Iterator[tuple[Key, R]]:
+        return readable(self.items(partition, prefix=prefix, after=after, limit=limit), kind)
 
     def put(self, key: Key, record: Record, *, expires: datetime | None = None) -> None:
         if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}):
@@ -125,6 +127,20 @@ class Table:
 
     def delete(self, key: Key) -> None:
         self._call("delete_item", TableName=self._name, Key=_address(key))
+
+    def delete_unchanged(self, key: Key, record: Record) -> bool:
+        """Delete only while this is what is stored, and say whether the item is gone."""
+        item = self._item(key)
+        if item is None or _record(item, type(record)) != record:
+            return item is None
+        condition = {"ConditionExpression": _IS_UNCHANGED, "ExpressionAttributeValues": {":rev": item["rev"]}}
+        try:
+            self._call("delete_item", TableName=self._name, Key=_address(key), **condition)
+        except ClientError as error:
+            if error_code(error) != "ConditionalCheckFailedException":
+                raise
+            return self._item(key) is None
+        return True
 
     def delete_many(self, keys: Iterable[Key]) -> None:
         self._write({"DeleteRequest": {"Key": _address(key)}} for key in dict.fromkeys(keys))

@@ -16,6 +16,8 @@ from kodama.inventory.owners import delete_rows, rows_of
 from kodama.memory.forgettings import count_forgetting
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person, ids_on
 from kodama.people.model import Person
+from kodama.pieces.sweeps import Sweep, in_partition
+from kodama.pieces.worker import Run
 from kodama.records import NewerFormat
 
 # What the pipeline needs to handle the confirmation again, if this run is cut short.
@@ -49,24 +51,29 @@ def finish(app: App, people: Iterable[str]) -> None:
             tombstones.put_tombstone(app, tombstone.but(stage="erased"))
 
 
-def sweep(app: App) -> None:
-    """Finish erasures that were cut short, and clear what jobs that were running then have written since."""
-    for tombstone in tombstones.tombstones(app):
-        person = tombstone.id
-        if tombstone.stage == "checked" or app.now() - tombstone.time < _QUIET_AFTER:
-            continue
-        if tombstone.stage == "begun":
-            begin(app, [person])
-            finish(app, [person])
-            continue
-        # Someone who has come back keeps what they have said since, as does someone whom a later release stored.
-        with suppress(NewerFormat):
-            stored = get_person(app, person)
-            if stored is None or stored.since < tombstone.time:
-                _leave_rooms(app, person)
-                _leave_stack(app, person)
-                _wipe(app, person)
-        tombstones.put_tombstone(app, tombstone.but(stage="checked"))
+def _finish_or_check(run: Run, found: list[Tombstone]) -> None:
+    """Finish an erasure that was cut short, or clear what jobs that were running then have written since."""
+    app, [tombstone] = run.app, found
+    person = tombstone.id
+    if tombstone.stage == "checked" or app.now() - tombstone.time < _QUIET_AFTER:
+        return
+    if tombstone.stage == "begun":
+        begin(app, [person])
+        finish(app, [person])
+        return
+    # Someone who has come back keeps what they have said since, as does someone whom a later release stored.
+    with suppress(NewerFormat):
+        stored = get_person(app, person)
+        if stored is None or stored.since < tombstone.time:
+            _leave_rooms(app, person)
+            _leave_stack(app, person)
+            _wipe(app, person)
+    tombstones.put_tombstone(app, tombstone.but(stage="checked"))
+
+
+sweep_erasures = Sweep(
+    in_partition(Shelf.LIMIT.of(STACK), Tombstone, tombstones.key_of("").name), _finish_or_check, page=100, at_once=1
+)
 
 
 def _wipe(app: App, person: str, *, sparing: tuple[Shelf, ...] = ()) -> None:

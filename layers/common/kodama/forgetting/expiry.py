@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from kodama.app import App
-from kodama.aws.keys import Roster
+from kodama.aws.keys import Key, Roster
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.turns import Turn, turn_key
-from kodama.log import log_failure
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
+from kodama.pieces.sweeps import Sweep, on_roster
+from kodama.pieces.worker import Run
 from kodama.records import Record
 
 # Under 23 hours, so that the hourly sweep has removed it within a day.
@@ -26,6 +27,10 @@ class Expiring(Record):
     stamp: int = 0
     memories: tuple[str, ...] = ()
 
+    @property
+    def key(self) -> Key:
+        return Roster.EXPIRING.key(self.place.scope, str(self.stamp or self.memories[0]))
+
 
 def expire_later(app: App, place: Place, person: str, turn: Turn | None, memories: Sequence[Memory]) -> None:
     passing = [memory for memory in memories if memory.expires]
@@ -33,22 +38,25 @@ def expire_later(app: App, place: Place, person: str, turn: Turn | None, memorie
         entry = Expiring(place=place, person=person, due=due, memories=tuple(memory.id for memory in passing))
         if turn and turn.expires:
             entry = entry.but(conversation=turn.conversation, stamp=turn.stamp)
-        app.table.put(Roster.EXPIRING.key(place.scope, str(entry.stamp or passing[0].id)), entry)
+        app.table.put(entry.key, entry)
 
 
-def sweep_expired(app: App, summarise: Callable[[SummaryDue], object]) -> None:
+def sweep_expired(summarise: Callable[[App, SummaryDue], object]) -> Sweep[Expiring]:
     """Summarise the turns that are about to go, and delete those whose time has come."""
-    now = app.now()
-    entries = dict(app.table.entries(Roster.EXPIRING.partition, Expiring))
-    for scope in {entry.place.scope for entry in entries.values() if entry.due <= now}:
-        over = {key: entry for key, entry in entries.items() if entry.place.scope == scope and entry.due <= now}
-        try:
-            app.table.delete_many(turn_key(scope, e.conversation, e.stamp) for e in over.values() if e.stamp)
-            store.remove(app, scope, [memory for entry in over.values() for memory in entry.memories])
-            app.table.delete_many(over)
-        except Exception as error:
-            log_failure("not expired", error, scope=scope)
-    soon = {e.conversation: e for e in entries.values() if now < e.due <= now + _LAST_CHANCE}
-    for conversation, entry in soon.items():
-        if conversation == entry.place.conversation:
-            summarise(SummaryDue(place=entry.place, person=entry.person, stamp=entry.stamp))
+
+    def visit(run: Run, entries: list[Expiring]) -> None:
+        app, now = run.app, run.app.now()
+        soon = {e.conversation: e for e in entries if now < e.due <= now + _LAST_CHANCE}
+        for conversation, entry in soon.items():
+            if conversation == entry.place.conversation:
+                summarise(app, SummaryDue(place=entry.place, person=entry.person, stamp=entry.stamp))
+        if over := [entry for entry in entries if entry.due <= now]:
+            _expire(app, over[0].place.scope, over)
+
+    return Sweep(on_roster(Roster.EXPIRING, Expiring), visit, page=500, at_once=4)
+
+
+def _expire(app: App, scope: str, over: Sequence[Expiring]) -> None:
+    app.table.delete_many(turn_key(scope, entry.conversation, entry.stamp) for entry in over if entry.stamp)
+    store.remove(app, scope, [memory for entry in over for memory in entry.memories])
+    app.table.delete_many(entry.key for entry in over)

@@ -47,10 +47,6 @@ def switch(app: App, scope: str, character: str, *, on: bool) -> None:
         app.table.delete(key)
 
 
-def researchers(app: App) -> list[Researcher]:
-    return app.table.query(Roster.RESEARCH.partition, Researcher)
-
-
 def read_log(app: App, scope: str, character: str, *, limit: int) -> list[Thought]:
     """The latest lines, oldest first."""
     shelf = Shelf.THOUGHT.of(scope)

@@ -27,7 +27,9 @@ class Held:
     vectors_missed: int = 0
     """How many vectors have been published since this index was loaded."""
     partial: bool = False
-    """S3 was down, and this holds only the newest memories."""
+    """Memories were skipped to save time or because S3 was down, so the copy in S3 is a better start than this."""
+    searched: datetime | None = None
+    """When it was last handed out for a search."""
 
 
 class IndexCache:

@@ -45,6 +45,11 @@ def since(app: App, scope: str, position: int, token: str) -> list[Entry] | None
     return entries[1:]
 
 
+def holds(app: App, scope: str, position: int, token: str) -> bool:
+    entry = app.table.get(Shelf.LOG.key(scope, _name(position)), Entry) if position else START
+    return entry is not None and entry.token == token
+
+
 def append(app: App, scope: str, entry: Entry, *, after: Entry) -> Entry:
     """Take the position that follows `after`, or the next free one if another writer got there first."""
     for _ in range(_ATTEMPTS):

@@ -30,6 +30,12 @@ class Index:
     recent: Postings = NO_POSTINGS
     """Kept apart so that adding one memory does not copy the postings of all the others."""
     vectors: Vectors = NO_VECTORS
+    unread_after: str | None = None
+    """While it is being built: memories whose ids sort after this one may be missing from it."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.unread_after is None
 
     def __len__(self) -> int:
         return len(self.columns["key"])
@@ -53,6 +59,13 @@ class Index:
             {unchanged[memory.id]: memory for memory in stored if memory.id in unchanged}
         )
         return restated._keeping(~stale)._appending([memory for memory in stored if memory.id not in unchanged])
+
+    def with_page(self, memories: Sequence[Memory], last: str | None) -> "Index":
+        """Add the memories that follow `unread_after` in the table, up to the id `last` or with None to the end."""
+        ids = self.columns["id"]
+        covered = (ids > (self.unread_after or "").encode()) & (last is None or ids <= last.encode())
+        reread = [*(raw.decode() for raw in ids[covered]), *(memory.id for memory in memories)]
+        return replace(self.updated(reread, memories), unread_after=last)
 
     def unexpired(self, now: datetime) -> "Index":
         return self._keeping(self.columns["expires"] > now.timestamp())

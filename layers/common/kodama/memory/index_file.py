@@ -19,6 +19,8 @@ VERSION = 1
 
 _PREAMBLE = struct.Struct("<4sIII")  # magic, version, CRC-32 of the rest, length of the header
 _MAGIC = b"KDMI"
+# The first release would take an unfinished index for a whole one. With another mark, it builds its own instead.
+_MAGIC_WHILE_UNFINISHED = b"KDMP"
 _ALIGNMENT = 8
 
 
@@ -37,6 +39,7 @@ def to_bytes(index: Index) -> bytes:
     header = {
         "position": index.position,
         "token": index.token,
+        "unread_after": index.unread_after,
         "categories": sorted(index.categories),
         "model": index.vectors.model,
         "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
@@ -48,7 +51,8 @@ def to_bytes(index: Index) -> bytes:
     checksum = 0
     for part in parts:
         checksum = zlib.crc32(part, checksum)
-    return b"".join([_PREAMBLE.pack(_MAGIC, VERSION, checksum, len(written)), *parts])
+    magic = _MAGIC if index.is_whole else _MAGIC_WHILE_UNFINISHED
+    return b"".join([_PREAMBLE.pack(magic, VERSION, checksum, len(written)), *parts])
 
 
 def from_bytes(body: bytes) -> Index:
@@ -61,7 +65,7 @@ def from_bytes(body: bytes) -> Index:
 def _read(body: bytes) -> Index:
     magic, version, checksum, length = _PREAMBLE.unpack_from(body)
     rest = memoryview(body)[_PREAMBLE.size :]
-    if (magic, version, checksum) != (_MAGIC, VERSION, zlib.crc32(rest)):
+    if magic not in (_MAGIC, _MAGIC_WHILE_UNFINISHED) or (version, checksum) != (VERSION, zlib.crc32(rest)):
         raise Damaged
     header = json.loads(bytes(rest[:length]))
     arrays: dict[str, NDArray[Any]] = {}
@@ -73,6 +77,7 @@ def _read(body: bytes) -> Index:
     return Index(
         position=header["position"],
         token=header["token"],
+        unread_after=header.get("unread_after"),
         columns={name: arrays[name] for name in columns.NAMES},
         order=arrays["order"],
         categories=frozenset(header["categories"]),

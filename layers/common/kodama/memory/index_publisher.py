@@ -17,26 +17,42 @@ _ATTEMPTS = 8
 
 
 def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda index: index) -> Index:
-    """Bring the index in S3 up to date with the log, and purge its old versions. Skips a needless write."""
-    path = index_loader.path_of(scope)
+    """Bring the index in S3 up to date with the log, and purge its old versions. Quick enough for a reply."""
     for _ in range(_ATTEMPTS):
-        held = _newest(app, scope)
+        held = index_loader.caught_up(app, scope, _newest(app, scope))
         index = improve(held.index)
-        if not index.position and not len(index):
-            app.bucket.purge(path)
+        if _written(app, scope, replace(held, index=index, unpublished=held.unpublished or index is not held.index)):
+            index_loader.ask_to_finish(app, scope, index)
             return index
-        if held.unpublished or index is not held.index:
-            try:
-                etag = app.bucket.swap(path, index_file.to_bytes(index), etag=held.etag)
-            except Conflict:
-                continue
-            held = Held(index, app.now(), etag, unpublished=False)
-            if changes.since(app, scope, index.position, index.token) is None:
-                continue  # The scope was erased meanwhile, and what was just written must not outlive it.
-        app.shared(IndexCache).put(scope, held)
-        app.bucket.purge(path, keep_current=True)
-        return index
     raise BucketDown("too much contention")
+
+
+def publish_piece(app: App, scope: str) -> tuple[Index, bool]:
+    """Like `publish`, but it skips nothing, and so may stop short. Says whether more is left."""
+    for _ in range(_ATTEMPTS):
+        held, more = index_loader.one_piece_further(app, scope, _newest(app, scope))
+        if _written(app, scope, held):
+            return held.index, more
+    raise BucketDown("too much contention")
+
+
+def _written(app: App, scope: str, held: Held) -> bool:
+    """False if it must be made again, from what another writer has left. Skips a needless write."""
+    path, index = index_loader.path_of(scope), held.index
+    if not index.position and not len(index):
+        app.bucket.purge(path)
+        return True
+    if held.unpublished:
+        try:
+            etag = app.bucket.swap(path, index_file.to_bytes(index), etag=held.etag)
+        except Conflict:
+            return False
+        held = Held(index, app.now(), etag, unpublished=False)
+        if not changes.holds(app, scope, index.position, index.token):
+            return False  # The scope was erased meanwhile, and what was just written must not outlive it.
+    app.shared(IndexCache).put(scope, held)
+    app.bucket.purge(path, keep_current=True)
+    return True
 
 
 def _newest(app: App, scope: str) -> Held:
@@ -44,7 +60,6 @@ def _newest(app: App, scope: str) -> Held:
     held = app.shared(IndexCache).get(scope)
     if held and not held.partial:
         path = index_loader.path_of(scope)
-        etag = next((listed.etag for listed in app.bucket.listing(path) if listed.path == path), None)
-        if etag == held.etag and (caught_up := index_loader.caught_up(app, scope, held)):
-            return replace(caught_up, vectors_missed=0)
-    return index_loader.load(app, scope)
+        if held.etag == next((listed.etag for listed in app.bucket.listing(path) if listed.path == path), None):
+            return replace(held, vectors_missed=0)
+    return index_loader.downloaded(app, scope)

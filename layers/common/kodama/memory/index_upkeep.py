@@ -1,60 +1,84 @@
-"""Background upkeep of indexes: publish what has changed, and embed what has no vector yet."""
+"""Background upkeep of indexes: publish what has changed, build what is missing, and embed what has no vector."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
 
 from kodama.app import App
-from kodama.aws.errors import ServiceDown
+from kodama.aws.keys import Roster
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, ModelRejected
 from kodama.llm.meter import Meter
 from kodama.log import log_failure
-from kodama.memory import changes, index_publisher, indexes_due, shelf
+from kodama.memory import changes, index_loader, index_publisher, indexes_due, shelf
 from kodama.memory.index import Index
+from kodama.memory.index_loader import BUILD
+from kodama.memory.indexes_due import Mark
 from kodama.memory.model import Memory
 from kodama.memory.vectors import Vector
+from kodama.pieces import store as pieces
+from kodama.pieces.sweeps import Sweep, on_roster
+from kodama.pieces.worker import Run
+from kodama.records import Record
 
 _BATCH = 100
 _BATCH_SECONDS = 60.0
 # Vectors are published this often, so a function that dies loses little of what was paid for.
-_ROUND = 5000
-_DUE_TIME = timedelta(minutes=2)
+_ROUND = 2000
 
 
 def refresh(app: App, scope: str, *, deadline: datetime | None = None) -> bool:
-    """Say whether everything was done. If a model error, the budget or the deadline left work, it stays due."""
-    index = index_publisher.publish(app, scope)
+    """Do every piece here and now, as the command line does, and say whether nothing is left."""
+    while _advance(app, scope, deadline):
+        pass
     model = ModelConfig.of(app.settings).embedding_model
-    while model and (lacking := index.lacking_vectors(model)[:_ROUND]):
+    return not (model and index_loader.current(app, scope).lacking_vectors(model))
+
+
+def keep_up(run: Run, scope: str) -> None:
+    """For a job that visits many scopes: do one piece, and leave any more to a job of the scope's own."""
+    app = run.app
+    if not pieces.is_under_way(app, BUILD, scope) and _advance(app, scope, run.deadline):
+        pieces.start(app, BUILD, scope)
+
+
+def build(run: Run) -> Record | None:
+    """The place is saved in the index itself, where a forgetting reaches whatever has been built so far."""
+    return Record() if _advance(run.app, run.piece.owner, run.deadline) else None
+
+
+def _visit(run: Run, marks: list[Mark]) -> None:
+    began = run.app.now()
+    if due := [mark for mark in marks if mark.hour <= began]:
+        keep_up(run, due[0].scope)
+        indexes_due.clear(run.app, due, began=began)
+
+
+# Only four at once, since each holds an index in memory.
+sweep_indexes = Sweep(on_roster(Roster.INDEXES_DUE, Mark), _visit, page=200, at_once=4, shuffled=True)
+
+
+def _advance(app: App, scope: str, deadline: datetime | None) -> bool:
+    """Say whether to go straight on. What a model error, the budget or the deadline left is marked due instead."""
+    index, more = index_publisher.publish_piece(app, scope)
+    if more:
+        return True
+    model = ModelConfig.of(app.settings).embedding_model
+    if model and (lacking := index.lacking_vectors(model)):
         with Meter(app, scope, "embedding", background=True) as meter:
-            batches = list(_embedded(app, meter, scope, lacking, deadline))
+            batches = list(_embedded(app, meter, scope, lacking[:_ROUND], deadline))
         if count := sum(len(memories) for memories, _ in batches):
             index = index_publisher.publish(app, scope, partial(_add_vectors, model, batches))
             changes.append(app, scope, changes.Entry(embedded=count), after=changes.head(app, scope))
-        if count < len(lacking):
+        if count < len(lacking[:_ROUND]):
             indexes_due.mark(app, scope)
-            break
+        else:
+            more = bool(index.lacking_vectors(model))
     if np.isfinite(expires := index.columns["expires"].min(initial=np.inf)):
         indexes_due.mark(app, scope, not_before=datetime.fromtimestamp(expires, UTC))
-    return not (model and index.lacking_vectors(model))
-
-
-def refresh_due(app: App, *, deadline: datetime | None = None) -> None:
-    """Refresh the scopes that were written to, the longest waiting first. One that fails does not stop the rest."""
-    deadline = deadline or app.now() + _DUE_TIME
-    for scope, marks in indexes_due.marks(app).items():
-        began = app.now()
-        if began >= deadline:
-            return
-        try:
-            # `refresh` marks unfinished work again, which moves that scope to the back of the queue.
-            refresh(app, scope, deadline=deadline)
-            indexes_due.clear(app, marks, began=began)
-        except ServiceDown as error:
-            log_failure("index not refreshed", error, scope=scope)
+    return more
 
 
 def _embedded(

@@ -37,15 +37,6 @@ def mark(app: App, scope: str, *, not_before: datetime | None = None) -> None:
         written.keys.add(wanted.key)
 
 
-def marks(app: App) -> dict[str, list[Mark]]:
-    """The marks whose hour has begun, by scope, the longest waiting first."""
-    found: dict[str, list[Mark]] = {}
-    for one in sorted(app.table.query(Roster.INDEXES_DUE.partition, Mark), key=lambda one: one.hour):
-        if one.hour <= app.now():
-            found.setdefault(one.scope, []).append(one)
-    return found
-
-
 def clear(app: App, done: list[Mark], *, began: datetime) -> None:
     """Keep marks whose hour is not over, since a container writes each mark only once."""
     app.table.delete_many(one.key for one in done if one.hour + HOUR <= began)

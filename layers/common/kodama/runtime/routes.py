@@ -15,6 +15,7 @@ from kodama.commands import COMMANDS, Audience, Command, OpenTo, find_command, s
 from kodama.conversation.talk import Expectation, await_answer
 from kodama.forgetting.tombstones import predates_erasure
 from kodama.guard.screen import Verdict, screen
+from kodama.memory.index_loader import searched_unfinished
 from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
@@ -40,9 +41,16 @@ def answer(ctx: ChatContext) -> Response:
     if not ctx.served and not (command and _is_open(ctx, command)):
         return _turn_away(ctx) if command or incoming.addressed or ctx.place.private else Response()
     try:
-        return _await_answer(ctx, _message(ctx, command))
+        return _owning_up_to_gaps(ctx, _await_answer(ctx, _message(ctx, command)))
     except Problem as problem:
         return explain(ctx, problem)
+
+
+def _owning_up_to_gaps(ctx: ChatContext, response: Response) -> Response:
+    """An answer that drew on an index which is still being built may have missed something."""
+    if response.bubbles and searched_unfinished(ctx.app, (*ctx.scopes, *ctx.person.hosts), since=ctx.loaded):
+        return response + ctx.tell("recall.still_indexing")
+    return response
 
 
 def _is_open(ctx: ChatContext, command: Command) -> bool:

@@ -1,6 +1,6 @@
 """Reminders in the table, and their schedules. The sweep repairs any schedule that differs from the table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
@@ -101,6 +101,14 @@ def remove(app: App, reminder: Reminder) -> None:
 
 def unlist(app: App, scope: str, reminder: str) -> None:
     app.table.delete(Roster.REMINDERS.key(scope, reminder))
+
+
+def unlist_missing(app: App, listed: Sequence[Listing]) -> None:
+    """Take off the roster the entries that have no reminder, in any format."""
+    stored = app.table.get_many((_key(entry.scope, entry.id) for entry in listed), Record)
+    for entry in listed:
+        if _key(entry.scope, entry.id) not in stored:
+            unlist(app, entry.scope, entry.id)
 
 
 def move_to_zone(app: App, person: Person) -> list[Reminder]:

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.scheduler import OVERDUE_AFTER, SchedulerDown, parts_of, schedule_name
+from kodama.aws.scheduler import OVERDUE_AFTER, SchedulerDown, schedule_name, schedule_prefix
 from kodama.messages import incoming
 from kodama.messages.incoming import Incoming
 from kodama.people.directory import Listing
 from kodama.people.model import Person
+from kodama.pieces.sweeps import Sweep, on_roster
 from kodama.schedules import stopped
 from kodama.schedules.ritual import PERIODS, REVIEWS, Kind, Ritual
 
-_KIND = "w"
+KIND = "w"  # The letter for rituals in a schedule's name.
 
 
 def get_ritual(app: App, scope: str, kind: str) -> Ritual | None:
@@ -72,23 +73,32 @@ def reschedule(app: App, person: Person) -> None:
             _disarm(app, ritual, unless=moved)
 
 
-def sweep(app: App, restored: Iterable[str] = ()) -> None:
-    """Make the schedules match the table. `restored` names people who may be missing from the roster."""
-    for ritual in rituals_in(app, restored):
-        _enlist(app, ritual.place.scope)
+def restore(app: App, scopes: Iterable[str]) -> None:
+    """For rituals that were written straight to the table, and so have no schedule and aren't on the roster."""
+    for scope in scopes:
+        _enlist(app, scope)
+        repair(app, scope)
+
+
+def repair(app: App, scope: str) -> None:
+    """Make a scope's schedules match the table."""
     scheduler, now = app.scheduler, app.now()
     # Listed before the table is read: a ritual is stored before its schedule, so a new one never looks orphaned.
-    existing = {name for name in scheduler.names() if parts_of(name)[1] == _KIND}
+    existing = set(scheduler.names(schedule_prefix(scope, KIND)))
     wanted: set[str] = set()
-    for listing in app.table.query(Roster.RITUALS.partition, Listing):
-        for ritual in _current_rituals(app, listing.id):
-            wanted |= _names_in_use(ritual, now)
-            if ritual.due < now - OVERDUE_AFTER:
-                app.queue.send(task_of(ritual))
-            elif _name(ritual) not in existing:
-                scheduler.put(_name(ritual), ritual.due, task_of(ritual))
-    for name in existing - wanted:
+    for ritual in _current_rituals(app, scope):
+        wanted |= _names_in_use(ritual, now)
+        if ritual.due < now - OVERDUE_AFTER:
+            app.queue.send(task_of(ritual))
+        elif _name(ritual) not in existing:
+            scheduler.put(_name(ritual), ritual.due, task_of(ritual))
+    for name in sorted(existing - wanted):
         scheduler.delete(name)
+
+
+sweep_rituals = Sweep(
+    on_roster(Roster.RITUALS, Listing), lambda run, listed: repair(run.app, listed[0].id), page=100, at_once=2
+)
 
 
 def _current_rituals(app: App, scope: str) -> list[Ritual]:
@@ -128,4 +138,4 @@ def _key(ritual: Ritual) -> Key:
 
 
 def _name(ritual: Ritual) -> str:
-    return schedule_name(ritual.place.scope, _KIND, ritual.kind, ritual.due)
+    return schedule_name(ritual.place.scope, KIND, ritual.kind, ritual.due)

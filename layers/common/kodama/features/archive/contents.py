@@ -8,7 +8,7 @@ from kodama.people.model import Person, Room
 
 _PASSING = {Shelf.RECEIPT, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
-_WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE}
+_WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
 
 SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)

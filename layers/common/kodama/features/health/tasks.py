@@ -1,12 +1,13 @@
 """The daily check. A problem is noted until it goes away, so the owner hears of it once."""
 
 import json
+from collections.abc import Iterable
 from datetime import timedelta
 
 from kodama.actions import Context, Response, after_send, respond
 from kodama.app import App
 from kodama.aws.errors import ServiceDown
-from kodama.aws.keys import STACK, Key, Shelf
+from kodama.aws.keys import STACK, Key, Roster, Shelf
 from kodama.aws.scheduler import schedule_name
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
@@ -16,14 +17,16 @@ from kodama.log import log_failure
 from kodama.manners.gate import get_manners, quiet_now
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
-from kodama.people.directory import all_people
+from kodama.people.directory import Listing, all_people
 from kodama.people.model import Person
+from kodama.pieces.worker import Run
 from kodama.records import Record
 
 _KIND = "h"
 _PREFIX = "ailment#"
 _STEP = timedelta(minutes=15)
 _STEPS_A_DAY = 96
+_PEOPLE_A_PIECE = 1000
 
 
 class Noted(Record):
@@ -31,9 +34,26 @@ class Noted(Record):
     told: tuple[str, ...] = ()
 
 
-def check_daily(app: App) -> None:
-    if not (people := owners(app)):
-        return
+class _Search(Record):
+    """How far the search for the stack's owners has come."""
+
+    after: str = ""
+    owners: tuple[str, ...] = ()
+
+
+def check_daily(run: Run) -> _Search | None:
+    app, search = run.app, run.place(_Search)
+    listed = dict(app.table.entries(Roster.PEOPLE.partition, Listing, after=search.after, limit=_PEOPLE_A_PIECE))
+    ids = (*search.owners, *(entry.id for entry in listed.values()))
+    people = app.table.get_many(map(Shelf.PERSON.key, ids), Person).values()
+    if len(listed) == _PEOPLE_A_PIECE:
+        return _Search(after=max(listed).name, owners=tuple(person.id for person in people if person.owner))
+    if found := _owners_among(people):
+        _check(app, found)
+    return None
+
+
+def _check(app: App, people: list[Person]) -> None:
     for subject, examine in EXAMINATIONS.items():
         try:
             _note(app, subject, examine(app))
@@ -46,9 +66,13 @@ def check_daily(app: App) -> None:
 
 
 def owners(app: App) -> list[Person]:
-    """One account of each."""
+    return _owners_among(all_people(app))
+
+
+def _owners_among(people: Iterable[Person]) -> list[Person]:
+    """The oldest account of each."""
     found: list[Person] = []
-    for person in all_people(app):
+    for person in sorted(people, key=lambda person: (person.since, person.id)):
         if person.owner and not person.blocked and not any(person.id in other.linked for other in found):
             found.append(person)
     return found

@@ -28,7 +28,7 @@ class Listening(Record):
     """Polls in a row that the platform refused."""
 
 
-class _Entry(Record):
+class Listing(Record):
     place: Place
 
 
@@ -55,11 +55,11 @@ def stop(app: App, place: Place) -> None:
 
 
 def enlist(app: App, place: Place) -> None:
-    app.table.put(_roster_key(place), _Entry(place=place))
+    app.table.put(_roster_key(place), Listing(place=place))
 
 
 def listed(app: App) -> list[Place]:
-    return [entry.place for entry in app.table.query(Roster.LISTENING.partition, _Entry)]
+    return [entry.place for entry in app.table.query(Roster.LISTENING.partition, Listing)]
 
 
 def kept_in(app: App, scope: str) -> list[Listening]:

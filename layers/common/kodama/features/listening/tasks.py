@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from kodama.actions import Context, Response, after_send, respond
 from kodama.app import App
+from kodama.aws.keys import Roster
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
 from kodama.features.listening import store
@@ -13,6 +14,9 @@ from kodama.features.listening.sleep_slots import reserve_sleep_slot
 from kodama.features.listening.store import Listening
 from kodama.log import log_failure
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle
+from kodama.messages.incoming import Place
+from kodama.pieces.sweeps import Sweep, on_roster
+from kodama.pieces.worker import Run
 from kodama.records import NewerFormat
 from kodama.texts import Language, say
 
@@ -125,20 +129,30 @@ def _refused(ctx: ChatContext, listening: Listening, obstacle: Obstacle) -> Resp
     return respond(say(listening.language, "listening.gave_up", why=why)) + stop_listening.later()
 
 
-def sweep(app: App, restored: Iterable[str] = ()) -> int:
-    """Returns how many were restarted. `restored` names scopes that may be missing from the roster."""
-    for scope in restored:
+def restore(app: App, scopes: Iterable[str]) -> None:
+    """For records that were written straight to the table, and so have no schedule and aren't on the roster."""
+    for scope in scopes:
         for kept in store.kept_in(app, scope):
             store.enlist(app, kept.place)
-    restarted = 0
-    for place in store.listed(app):
-        try:
-            listening = store.get_listening(app, place)
-        except NewerFormat:
-            continue
-        if listening is None:
-            store.stop(app, place)
-        elif listening.due < app.now() - _OVERDUE_AFTER:
-            app.queue.send(store.next_poll(listening))
-            restarted += 1
-    return restarted
+            restart_if_overdue(app, kept.place)
+
+
+def restart_if_overdue(app: App, place: Place) -> bool:
+    try:
+        listening = store.get_listening(app, place)
+    except NewerFormat:
+        return False
+    if listening is None:
+        store.stop(app, place)
+    elif listening.due < app.now() - _OVERDUE_AFTER:
+        app.queue.send(store.next_poll(listening))
+        return True
+    return False
+
+
+def _visit(run: Run, listed: list[store.Listing]) -> None:
+    for entry in listed:
+        restart_if_overdue(run.app, entry.place)
+
+
+sweep_listening = Sweep(on_roster(Roster.LISTENING, store.Listing), _visit, page=200)
