@@ -404,11 +404,24 @@ Resources:
             Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
             Resource:
               - !Sub ${Bucket.Arn}/access/*
-              - !Sub ${Bucket.Arn}/exports/*
               - !Sub ${Bucket.Arn}/indexes/*
               - !Sub ${Bucket.Arn}/missions/*
               - !Sub ${Bucket.Arn}/vaults/*
               - !Sub ${Bucket.Arn}/waiting/*
+
+  # Summarize packs exports. Reply purges them when something is forgotten, unfinished uploads included.
+  ExportsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:ListBucketMultipartUploads
+            Resource: !GetAtt Bucket.Arn
+          - Effect: Allow
+            Action: [s3:DeleteObject, s3:DeleteObjectVersion, s3:AbortMultipartUpload]
+            Resource: !Sub ${Bucket.Arn}/exports/*
 
   PlanningPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -463,7 +476,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref PlanningPolicy]
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref PlanningPolicy]
       Policies:
         - PolicyName: reply
           PolicyDocument:
@@ -484,12 +497,15 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref PlanningPolicy]
+      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref PlanningPolicy]
       Policies:
         - PolicyName: summarize
           PolicyDocument:
             Version: "2012-10-17"
             Statement:
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub ${Bucket.Arn}/exports/*
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
                 Resource: !GetAtt DeadLetters.Arn

@@ -22,7 +22,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kodama.memory import index_file, index_loader, index_publisher, ranking, recall, store
+from kodama.memory import index_file, index_loader, index_publisher, index_upkeep, ranking, recall, store
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
 from kodama.memory.question import read_question
@@ -72,6 +72,7 @@ def build(count: int) -> tuple[bytes, dict[str, int]]:
     with LocalStack(None, {}) as stack:
         app, stored = stack.app, list(memories(count))
         store.add(app, stored)
+        index_upkeep.refresh(app, SCOPE)
         index_publisher.publish(app, SCOPE, lambda index: index.embedding(MODEL, stored, vectors(count)))
         published = app.bucket.get(index_loader.path_of(SCOPE))
         assert published

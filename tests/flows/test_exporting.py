@@ -92,6 +92,37 @@ def test_the_link_is_private_short_lived_and_leads_to_a_zip_that_restores(on_dis
     assert [memory.text for memory in inside.of(empty).memories(aki.scope)] == [ZEBRA]
 
 
+def test_the_person_hears_that_it_has_begun_and_then_gets_the_link_once(platform, stack, inside):
+    aki = platform.person()
+    platform.post(platform.standin.say(aki.id, "/export"))
+    stack.drain(jobs=False)
+    assert aki.heard().text == inside.text("en", "archive.export_begun")
+    stack.advance(timedelta(minutes=10))
+    assert stack.follow(aki.heard().text.split()[-1])
+    stack.advance(timedelta(hours=2))
+    assert not aki.heard().bubbles
+
+
+def test_a_link_that_outlasts_discords_token_comes_privately(on_discord, stack):
+    aki, room = on_discord.person(), on_discord.room()
+    on_discord.post(on_discord.standin.say(aki.id, "/export", room.place))
+    stack.drain(jobs=False)
+    stack.clock.advance(timedelta(minutes=20))
+    stack.drain()
+    assert "https:" in "".join(on_discord.standin.texts(aki.place.id))
+    assert "https:" not in "".join(on_discord.standin.texts(room.place.id))
+
+
+@pytest.mark.parametrize("asking", ["/export link", "/エクスポート リンク"])
+def test_a_link_that_has_run_out_is_renewed_without_packing_again(on_line, stack, asking):
+    aki = on_line.person()
+    first = aki.say("/export").text.split()[-1]
+    packed = stack.follow(first)
+    stack.clock.advance(timedelta(minutes=30))
+    aki.say(ZEBRA)
+    assert (stack.follow(first), stack.follow(aki.say(asking).text.split()[-1])) == (None, packed)
+
+
 def test_a_line_group_gets_no_link(on_line):
     assert "https:" not in on_line.person().say("/export", on_line.room()).text
 

@@ -21,6 +21,8 @@ FORBIDDEN = [
     ("reply", "dynamodb:Scan", lambda app: app.host.client("dynamodb").scan(TableName="table")),
     ("reply", "s3:PutObject", lambda app: app.bucket.put("personas/echo/ja/core.md", b"")),
     ("reply", "s3:DeleteObject", lambda app: app.bucket.delete("prompts/ja/echo.md")),
+    ("reply", "s3:PutObject", lambda app: app.bucket.put("exports/p/all.zip", b"")),
+    ("research", "s3:DeleteObject", lambda app: app.bucket.delete("exports/p/all.zip")),
     ("reply", "ssm:PutParameter", lambda app: app.secrets.write({})),
     ("research", "events:PutEvents", lambda app: request_job(app.host, "summary")),
 ]
@@ -42,7 +44,7 @@ def test_a_call_outside_the_role_is_refused_and_recorded(stack, function, action
 @pytest.mark.parametrize("folder", [folder for folder in Folder if folder not in (Folder.PERSONAS, Folder.PROMPTS)])
 def test_reply_can_erase_every_folder_that_holds_a_persons_data(stack, folder):
     bucket = stack.app_of("reply").bucket
-    bucket.put(folder.path("someone", "file"), b"private")
+    stack.app.bucket.put(folder.path("someone", "file"), b"private")
     bucket.purge(folder.path("someone"))
     assert not bucket.versions("")
 

@@ -4,22 +4,24 @@ import io
 import json
 import shutil
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from kodama.features.archive.export import FILES, ITEMS, MANIFEST, Manifest
+from kodama.features.archive.export import FILES, ITEMS, MANIFEST, README, Manifest
 from kodama.inventory.rows import Archive, File, Row
 from kodama.records import NewerFormat, check_format
 from kodama.texts import Language, Problem
 from kodama_cli.archive.checks import check_file, check_owners, check_row
 
 Entry = TypeVar("Entry", Row, File)
-_OURS = {MANIFEST, ITEMS, FILES, "README.md", "readable"}
+_OURS = {MANIFEST, ITEMS, FILES, README, "readable"}
 # A small zip file can unpack to more than memory holds.
 _ZIPPED_MEGABYTES = 256
 
@@ -32,20 +34,21 @@ def check_destination(folder: Path, *, replace: bool) -> None:
         raise Problem("archive.not_replaceable", path=folder)
 
 
-def write_export(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Only its owner can read it. An earlier export there stays whole until this one is."""
+def write_export(folder: Path, texts: Iterable[tuple[str, str]]) -> None:
+    """Takes each file's path with its text, in parts. An earlier export there stays whole until this one is."""
     staging = folder / ".kodama-export"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     shutil.rmtree(staging, ignore_errors=True)
     try:
-        for name, content in files.items():
+        for name, parts in groupby(texts, key=itemgetter(0)):
             path = staging / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
-            path.write_bytes(content)
+            with path.open("wb") as file:
+                file.writelines(text.encode() for _, text in parts)
         shutil.rmtree(folder / "readable", ignore_errors=True)
-        for name in dict.fromkeys(name.partition("/")[0] for name in files):
-            (staging / name).replace(folder / name)
+        for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
+            path.replace(folder / path.name)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

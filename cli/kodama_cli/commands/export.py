@@ -6,7 +6,9 @@ from pathlib import Path
 import click
 
 from kodama.aws.keys import Shelf
-from kodama.features.archive import export
+from kodama.features.archive import plan
+from kodama.features.archive.export import Export, Progress
+from kodama.features.archive.time_order import InMemory
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.texts import Problem, say
@@ -30,28 +32,29 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
       kodama export mine --as me
     """
     check_destination(folder, replace=replace)
-    app = invocation.app
+    app, language = invocation.app, invocation.language
     if who is None:
-        archive = export.of_stack(app)
+        planned = plan.of_stack(app, language)
     elif person := get_person(app, person_id(account_of(who))):
-        archive = export.of_person(app, person)
+        planned = plan.of_person(app, person, language)
     else:
         raise Problem("owner.no_person", who=who)
-    write_export(folder, export.lay_out(archive, invocation.language))
+    progress = Progress()
+    write_export(folder, filter(None, Export(app, planned, progress, InMemory()).texts()))
     report = {
         "path": str(folder),
-        "people": len(archive.on(Shelf.PERSON)),
-        "memories": len(archive.on(Shelf.MEMORY)),
-        "items": len(archive.rows),
-        "files": len(archive.files),
-        "unreadable": archive.unreadable,
+        "people": progress.items.get(Shelf.PERSON, 0),
+        "memories": progress.items.get(Shelf.MEMORY, 0),
+        "items": sum(progress.items.values()),
+        "files": progress.files,
+        "unreadable": sorted(progress.unreadable),
     }
     if as_json:
         emit(report)
     else:
         click.echo(say(invocation.language, "archive.written", **report))
-    if archive.unreadable:
-        invocation.echo("archive.unreadable", count=len(archive.unreadable), err=True)
+    if progress.unreadable:
+        invocation.echo("archive.unreadable", count=len(progress.unreadable), err=True)
 
 
 @click.command("restore")

@@ -38,6 +38,12 @@ _SCHEMA = (
     f"CREATE TABLE parameters (name TEXT UNIQUE NOT NULL, {_PADDING}, value TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT}",
 )
+# Tables that the first release's files lack, and that it ignores.
+_ADDITIONS = (
+    f"""CREATE TABLE IF NOT EXISTS parts (
+        upload TEXT NOT NULL, key TEXT NOT NULL, number INTEGER NOT NULL, modified REAL NOT NULL,
+        etag TEXT NOT NULL, size INTEGER NOT NULL, {_PADDING}, body BLOB NOT NULL, UNIQUE (upload, number))""",
+)
 
 
 class Closed(BaseException):
@@ -92,6 +98,5 @@ class Database:
             found = sql.execute("PRAGMA user_version").fetchone()[0]
             if found > FORMAT:
                 raise Problem("settings.newer_format", found=found, known=FORMAT)
-            if not found:
-                for statement in _SCHEMA:
-                    sql.execute(statement)
+            for statement in _ADDITIONS if found else (*_SCHEMA, *_ADDITIONS):
+                sql.execute(statement)

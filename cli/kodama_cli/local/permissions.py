@@ -10,7 +10,12 @@ _TRANSACTION_ACTIONS = {
     "Update": "UpdateItem",
     "Delete": "DeleteItem",
 }
-_BUCKET_ACTIONS = {"ListObjectsV2": "ListBucket", "ListObjectVersions": "ListBucketVersions"}
+_BUCKET_ACTIONS = {
+    "ListObjectsV2": "ListBucket",
+    "ListObjectVersions": "ListBucketVersions",
+    "ListMultipartUploads": "ListBucketMultipartUploads",
+}
+_OBJECT_ACTIONS = dict.fromkeys(("CreateMultipartUpload", "UploadPart", "CompleteMultipartUpload"), "PutObject")
 
 
 class Need(NamedTuple):
@@ -77,7 +82,7 @@ def _on_bucket(operation: str, request: Mapping[str, Any]) -> list[Need]:
     if "Key" not in request:
         return [Need(f"s3:{_BUCKET_ACTIONS.get(operation, operation)}", bucket)]
     compared = [_on_object("GetObject", bucket, request)] if "IfMatch" in request else []
-    return [_on_object(operation, bucket, request), *compared]
+    return [_on_object(_OBJECT_ACTIONS.get(operation, operation), bucket, request), *compared]
 
 
 def _on_object(operation: str, bucket: str, request: Mapping[str, Any]) -> Need:

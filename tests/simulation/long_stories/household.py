@@ -3,12 +3,16 @@
 import json
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from kodama.actions import Caller, invoke
 from kodama.actions.context import context_for
 from kodama.aws.keys import Shelf
 from kodama.conversation.talk import choose
-from kodama.features.archive import export
+from kodama.features.archive import plan
+from kodama.features.archive.export import Export, Progress
+from kodama.features.archive.time_order import InMemory
 from kodama.features.imports.actions import import_sources
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
@@ -17,6 +21,7 @@ from kodama.people.directory import change_person, change_room, enrol, get_perso
 from kodama.people.model import Privacy
 from kodama.schedules import reminder_store
 from kodama.texts import Problem
+from kodama_cli.archive.disk import read_export, write_export
 from kodama_cli.archive.restore import restore
 from kodama_cli.standins.platform import Signed
 from kodama_cli.standins.players import Heard, Room, User
@@ -211,7 +216,10 @@ class Household:
     def restore_after_stopping(self, user: User) -> None:
         """A backup is made, they stop a ritual and their reminders, and the backup is restored."""
         self.command(user, "/rituals question 21:00")
-        backup = export.of_person(self.app, get_person(self.app, user.person_id))
+        planned = plan.of_person(self.app, get_person(self.app, user.person_id), "en")
+        with TemporaryDirectory() as folder:
+            write_export(Path(folder), filter(None, Export(self.app, planned, Progress(), InMemory()).texts()))
+            backup = read_export(Path(folder), "en")
         self.command(user, "/rituals off")
         self.rituals_off.add(user)
         for said in self.said:

@@ -13,19 +13,19 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 from kodama.clock import Clock
 from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
+from kodama_cli.local.services.uploads import Uploads
 
 _DAY = 86400
 _LINK_HOST = "bucket.local.invalid"
 
 
-class S3:
+class S3(Uploads):
     def __init__(self, database: Database, clock: Clock, properties: Mapping[str, Any]) -> None:
-        self._database = database
-        self._clock = clock
+        super().__init__(database, clock)
         self._rules = properties["LifecycleConfiguration"]["Rules"]
 
     def get_object(self, request: Request) -> Answer:
-        require_supported(request, "Bucket", "Key", "VersionId")
+        require_supported(request, "Bucket", "Key", "VersionId", "Range")
         with self._database.transaction(write=False) as sql:
             row = sql.execute(
                 "SELECT * FROM objects WHERE key = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1",
@@ -33,7 +33,9 @@ class S3:
             ).fetchone()
         if not row or not row["etag"]:
             raise ServiceError("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
-        return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(row["body"])}
+        first, _, last = request.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
+        body = row["body"][int(first) : int(last) + 1 if last else None]
+        return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(body)}
 
     def put_object(self, request: Request) -> Answer:
         require_supported(request, "Bucket", "Key", "Body", "ContentType", "Metadata", "IfMatch", "IfNoneMatch")
@@ -107,6 +109,8 @@ class S3:
         """Apply the template's lifecycle rules."""
         with self._database.transaction():
             for rule in self._rules:
+                if abort := rule.get("AbortIncompleteMultipartUpload"):
+                    self.abort_older_than(abort["DaysAfterInitiation"] * _DAY)
                 if "Prefix" in rule:
                     for versions in self._histories(rule["Prefix"]):
                         self._expire(versions, rule)
@@ -132,9 +136,6 @@ class S3:
                 [prefix, prefix + "\U0010ffff" * 2],
             )
             return [list(versions) for _, versions in groupby(rows, lambda row: row["key"])]
-
-    def _now(self) -> float:
-        return self._clock.now().timestamp()
 
 
 def _entry(row: sqlite3.Row, *, with_version: bool = True) -> Answer:

@@ -1,5 +1,7 @@
 """The S3 bucket. It keeps old versions, so only `purge` really removes text."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -7,7 +9,12 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from kodama.aws.errors import BucketDown, Conflict, error_code, outages_as
+from kodama.aws.keys import Folder
 from kodama.records import FORMAT
+
+SMALLEST_PART = 5 << 20
+"""In bytes, for every part of an upload but its last."""
+_PURGE_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,13 @@ class Bucket:
         self._client = client
         self._name = name
 
-    def get(self, path: str, *, version: str = "") -> Stored | None:
+    def get(self, path: str, *, version: str = "", span: tuple[int, int] | None = None) -> Stored | None:
+        """`span` is a start and a length, in bytes."""
+        options = {"VersionId": version} if version else {}
+        options |= {"Range": f"bytes={span[0]}-{sum(span) - 1}"} if span else {}
         try:
             with outages_as(BucketDown):
-                answer = self._call("get_object", Key=path, **({"VersionId": version} if version else {}))
+                answer = self._call("get_object", Key=path, **options)
                 body = answer["Body"].read()
         except ClientError as error:
             if error_code(error) in ("NoSuchKey", "NoSuchVersion"):
@@ -56,6 +66,19 @@ class Bucket:
                 raise Conflict(path) from None
             raise
 
+    def begin_upload(self, path: str, *, content_type: str) -> str:
+        """Only for exports, which is the one folder where `purge` looks for unfinished uploads."""
+        return str(self._call("create_multipart_upload", Key=path, ContentType=content_type)["UploadId"])
+
+    def upload_part(self, path: str, upload: str, number: int, body: bytes) -> str:
+        """Returns the part's ETag. Raises Conflict if the upload has been purged."""
+        return str(self._call_on_upload("upload_part", path, upload, PartNumber=number, Body=body)["ETag"])
+
+    def finish_upload(self, path: str, upload: str, etags: Sequence[str]) -> None:
+        """Raises Conflict if the upload has been purged."""
+        parts = [{"PartNumber": number, "ETag": etag} for number, etag in enumerate(etags, 1)]
+        self._call_on_upload("complete_multipart_upload", path, upload, MultipartUpload={"Parts": parts})
+
     def listing(self, prefix: str) -> list[Listed]:
         return [_listed(entry) for entry in self._entries("list_objects_v2", prefix, "Contents")]
 
@@ -74,6 +97,27 @@ class Bucket:
 
     def purge(self, path: str, *, keep_current: bool = False) -> None:
         """Remove every version of an object, or of all objects in a folder if the path ends with a slash."""
+        if not (path.startswith(f"{Folder.EXPORTS}/") and path.endswith("/")):
+            self._delete_versions(path, keep_current=keep_current)
+            return
+        # An export that is being packed can write between our listing and our deleting, so go on until none is found.
+        for _ in range(_PURGE_ROUNDS):
+            if not self._abort_uploads(path) + self._delete_versions(path, keep_current=keep_current):
+                return
+        raise BucketDown("too much contention")
+
+    def link(self, path: str, *, seconds: int) -> str:
+        where = {"Bucket": self._name, "Key": path}
+        return str(self._client.generate_presigned_url("get_object", Params=where, ExpiresIn=seconds))
+
+    def _abort_uploads(self, prefix: str) -> int:
+        uploads = self._entries("list_multipart_uploads", prefix, "Uploads")
+        for upload in uploads:
+            with suppress(Conflict):
+                self._call_on_upload("abort_multipart_upload", upload["Key"], upload["UploadId"])
+        return len(uploads)
+
+    def _delete_versions(self, path: str, *, keep_current: bool) -> int:
         unwanted = [
             {"Key": entry["Key"], "VersionId": entry["VersionId"]}
             for entry in self._entries("list_object_versions", path, "Versions", "DeleteMarkers")
@@ -83,10 +127,15 @@ class Bucket:
             answer = self._call("delete_objects", Delete={"Objects": unwanted[start : start + 1000], "Quiet": True})
             if answer.get("Errors"):
                 raise BucketDown(answer["Errors"][0]["Code"])
+        return len(unwanted)
 
-    def link(self, path: str, *, seconds: int) -> str:
-        where = {"Bucket": self._name, "Key": path}
-        return str(self._client.generate_presigned_url("get_object", Params=where, ExpiresIn=seconds))
+    def _call_on_upload(self, operation: str, path: str, upload: str, **request: Any) -> Any:
+        try:
+            return self._call(operation, Key=path, UploadId=upload, **request)
+        except ClientError as error:
+            if error_code(error) == "NoSuchUpload":
+                raise Conflict(path) from None
+            raise
 
     def _put(self, path: str, body: bytes, **options: str) -> str:
         return str(self._call("put_object", Key=path, Body=body, Metadata={"format": str(FORMAT)}, **options)["ETag"])

@@ -117,8 +117,6 @@ class Archive:
     files: list[File] = field(default_factory=list)
     account: str = ""
     """The account that was exported; empty for a whole stack."""
-    unreadable: tuple[str, ...] = ()
-    """The keys of the items that were left out because they, or their person or room, are of a newer format."""
 
     def on(self, shelf: Shelf) -> list[Row]:
         return [row for row in self.rows if row.shelf is shelf]

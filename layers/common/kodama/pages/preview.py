@@ -50,8 +50,8 @@ class _BucketWithDraft(Bucket):
         self._path = path
         self._draft = draft
 
-    def get(self, path: str, *, version: str = "") -> Stored | None:
-        return self._draft if path == self._path and not version else super().get(path, version=version)
+    def get(self, path: str, *, version: str = "", span: tuple[int, int] | None = None) -> Stored | None:
+        return self._draft if path == self._path and not version else super().get(path, version=version, span=span)
 
     def listing(self, prefix: str) -> list[Listed]:
         others = [entry for entry in super().listing(prefix) if entry.path != self._path]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kodama.app import App
+from kodama.features.archive.packing import EXPORT, pack
 from kodama.features.health.tasks import check_daily
 from kodama.features.listening.tasks import sweep_listening
 from kodama.features.reminders.sweep import sweep_reminders
@@ -32,7 +33,7 @@ _DAILY: dict[Job, Step] = {
     Job("health"): check_daily,
     SUMMARIES: sweep_summaries,
 }
-_ON_REQUEST: dict[Job, Step] = {index_loader.BUILD: index_upkeep.build}
+_ON_REQUEST: dict[Job, Step] = {EXPORT: pack, index_loader.BUILD: index_upkeep.build}
 _BEGUN_BY = {"hourly": list(_HOURLY), "daily": list(_DAILY), WAKE: []}
 
 

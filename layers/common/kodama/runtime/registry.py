@@ -55,6 +55,8 @@ def task(name: str) -> Callable[[ChatContext], Response]:
             from kodama.features.listening.banter import fire
         case "health":
             from kodama.features.health.tasks import fire
+        case "export":
+            from kodama.features.archive.tasks import fire
         case _:
             raise LookupError(name)
     return fire

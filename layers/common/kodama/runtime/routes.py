@@ -62,6 +62,8 @@ def _task(ctx: ChatContext) -> Response:
     if ctx.incoming.task == REPLAY:
         return Response()
     response = registry.task(ctx.incoming.task)(ctx)
+    if ctx.incoming.task == "export":
+        return response  # Whoever may ask for one gets it, paired or not.
     # The task still runs, so that a repeating one is there when the person comes back.
     return response if ctx.served and not ctx.talk.away else replace(response, bubbles=(), turn=None)
 

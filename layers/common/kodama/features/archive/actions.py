@@ -1,33 +1,51 @@
 """Choosing how much is kept, exporting it, and erasing it."""
 
-import io
-from zipfile import ZIP_DEFLATED, ZipFile
+from dataclasses import replace
 
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Effects, Result, action, after_send
+from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
+from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
 from kodama.conversation.summaries import Summary
-from kodama.features.archive.export import lay_out, of_person
+from kodama.features.archive.draft import ZIP
+from kodama.features.archive.packing import EXPORT, Order
 from kodama.forgetting import erasure
 from kodama.forgetting.rooms import erase_from_room
-from kodama.people.directory import change_room, prefer
+from kodama.ids import digest
+from kodama.messages.incoming import Incoming, Kind
+from kodama.people.directory import change_room, prefer, save_person
 from kodama.people.model import Person, Privacy, Room
+from kodama.pieces import store as pieces
 from kodama.texts import Problem
 
 LINK_MINUTES = 15
 
 
-@action("archive.export", WRITES, private=True, unpaired=True)
-def export(ctx: Context) -> tuple[str, int]:
-    """Returns a link to the zip file, and how many items it names as unreadable."""
-    packed, bucket, archive = io.BytesIO(), ctx.app.bucket, of_person(ctx.app, ctx.person)
-    with ZipFile(packed, "w", ZIP_DEFLATED) as bundle:
-        for name, content in lay_out(archive, ctx.language).items():
-            bundle.writestr(name, content)
-    path = Folder.EXPORTS.path(ctx.person.id, "kodama-export.zip")
-    bucket.put(path, packed.getvalue(), content_type="application/zip")
-    bucket.purge(path, keep_current=True)
-    return bucket.link(path, seconds=LINK_MINUTES * 60), len(archive.unreadable)
+@action("archive.export", WRITES, Caller.COMMAND, private=True, unpaired=True)
+def export(ctx: ChatContext) -> None:
+    """Begin an export. Its link follows by the queue, behind the answer to this event."""
+    if not ctx.known:
+        save_person(ctx.app, ctx.person, lambda person: person)
+    asked, name = ctx.incoming, f"export-{digest(ctx.request)}"
+    task = Incoming(name, Kind.TASK, asked.place, ctx.time, ctx.person.account, task="export")
+    # Typed in a room, the command's own text and ticket make the link as hidden as this answer is.
+    order_export(ctx, replace(task, text="/export", ticket=asked.ticket) if asked.is_hidden else task)
+
+
+@action("archive.latest_link", READS, Caller.COMMAND, private=True, unpaired=True)
+def latest_link(ctx: Context) -> str | None:
+    """A new link to the last export, if it is still kept."""
+    zips = [found for found in ctx.app.bucket.listing(Folder.EXPORTS.path(ctx.person.id)) if found.path.endswith(ZIP)]
+    return link_to(ctx.app, max(zips, key=lambda found: found.modified).path) if zips else None
+
+
+def order_export(ctx: Context, task: Incoming) -> None:
+    pieces.start(ctx.app, EXPORT, ctx.person.id, Order(task=task.to_json(), language=ctx.language))
+
+
+def link_to(app: App, path: str) -> str:
+    return app.bucket.link(path, seconds=LINK_MINUTES * 60)
 
 
 @action("archive.erase", DESTROYS, private=True, unpaired=True)

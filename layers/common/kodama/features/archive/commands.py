@@ -1,15 +1,14 @@
 """/export, /erase and /privacy."""
 
-import shlex
 import unicodedata
 from datetime import timedelta
-from urllib.parse import urlsplit
 
 from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
 from kodama.chat.keywords import subcommand
 from kodama.features.archive import actions
+from kodama.features.archive.tasks import offer
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.people.model import Person, Privacy, Room
 from kodama.records import Record
@@ -19,14 +18,11 @@ _YES = {"confirm", "yes", "erase", "はい", "確定", "消去"}
 _NO = {"cancel", "no", "いいえ", "やめる", "キャンセル"}
 
 
-def export(ctx: Context, _: str) -> Response:
-    link, unreadable = invoke(actions.export, ctx)
-    lines = [ctx.say("archive.exported", minutes=actions.LINK_MINUTES)]
-    lines += [ctx.say("archive.unreadable", count=unreadable)] if unreadable else []
-    if urlsplit(link).netloc.endswith(".invalid"):
-        lines.append(ctx.say("archive.local_link", who=shlex.quote(ctx.person.account.removeprefix("local:"))))
-    # On its own, since a signed link nearly fills a message on Discord.
-    return respond("\n".join(lines)) + respond(link)
+def export(ctx: ChatContext, text: str) -> Response:
+    if subcommand(text)[0] == "link" and (link := invoke(actions.latest_link, ctx)):
+        return offer(ctx, link)
+    invoke(actions.export, ctx)
+    return ctx.tell("archive.export_begun")
 
 
 def erase(ctx: ChatContext, text: str) -> Response:

@@ -10,6 +10,8 @@ _PASSING = {Shelf.RECEIPT, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, She
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
+# These hold for hours at most, and tell who showed signs of self-harm or was refused.
+_PASSING_TALK = {"gentle", "paused", "expecting"}
 
 SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)
 ROSTERS = tuple(roster for roster in Roster if roster not in _WORK_TO_DO | _REBUILT)
@@ -31,7 +33,18 @@ def share_of(person: Person, archive: Archive) -> Archive:
     theirs = Archive(rows)
     rooms = {row.owner for row in rows} | {room for one in people_in(theirs) for room in one.rooms}
     rows += [_as_seen_by(own, row) for row in archive.on(Shelf.ROOM) if row.owner in rooms]
-    return Archive(rows, [file for file in archive.files if file.owner in own], person.account, archive.unreadable)
+    return Archive(rows, [file for file in archive.files if file.owner in own], person.account)
+
+
+def as_exported(row: Row, own: Collection[str]) -> Row | None:
+    """None if it is left out. `own` are the scopes of the person whose export it is, or empty for a stack's."""
+    if own and row.shelf is Shelf.ROOM and row.is_readable:
+        return _as_seen_by(own, row)
+    if own and not is_theirs(row, own):
+        return None
+    if row.shelf is Shelf.TALK:
+        return row.model_copy(update={"data": {name: it for name, it in row.data.items() if name not in _PASSING_TALK}})
+    return row
 
 
 def is_theirs(row: Row, own: Collection[str]) -> bool:
