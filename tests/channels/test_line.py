@@ -83,6 +83,22 @@ def test_a_lost_answer_makes_no_duplicate(line, channel, asked, task, way):
     assert len(line.shown) == 1
 
 
+@pytest.mark.parametrize(("seconds", "copies"), [(40, 1), (61, 2)])
+def test_a_marked_send_is_known_to_have_arrived_only_while_the_token_is_fresh(line, app, asked, clock, seconds, copies):
+    marked = clock.now()
+    LineChannel(app).send(asked, HELLO)
+    clock.advance(timedelta(seconds=seconds))
+    assert not LineChannel(app).send(asked, HELLO, tried_at=marked).undelivered
+    assert len(line.shown) == copies
+
+
+def test_a_token_that_line_no_longer_renews_proves_nothing(line, channel, aki, arrive, clock):
+    signed = line.say(aki, "hi")
+    clock.advance(timedelta(minutes=21))
+    channel.send(arrive(line, line.redelivered(signed)), HELLO, tried_at=clock.now())
+    assert [(one.text, one.pushed) for one in line.shown] == [("hello", True)]
+
+
 def test_text_is_held_when_it_may_not_be_pushed(line, channel, asked, clock):
     clock.advance(timedelta(minutes=2))
     assert channel.send(asked, HELLO, may_push=False) == Delivery(undelivered=HELLO.bubbles)

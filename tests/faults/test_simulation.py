@@ -53,6 +53,21 @@ GUARDS = {
         (REMINDER, OneFault, "POST bot/message/push", Fault.DEATH),
         "answered once",
     ),
+    "the mark of a send": (
+        {"kodama.runtime.sending._tried_at": lambda *_: None},
+        (REPLY, OneFault, "POST bot/message/reply", Fault.DEATH),
+        "answered once",
+    ),
+    "the retry within the token's minute": (
+        {"kodama.runtime.pipeline._retried_in_time": lambda *_: nullcontext()},
+        (REPLY, OneFault, "POST bot/message/reply", Fault.DEATH),
+        "answered once",
+    ),
+    "the search of Discord's history": (
+        {"kodama.channels.discord.sender.Sender._look_for": lambda *_: ""},
+        ("two characters in a Discord channel", OneFault, "POST webhooks", Fault.DEATH),
+        "answered once",
+    ),
     "the count of forgettings": (
         {"kodama.chat.summary_job.guard": lambda *_: None},
         ("a summary, overtaken by a forgetting", Overtaking, "POST chat/completions", None),

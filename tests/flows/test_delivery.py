@@ -42,7 +42,8 @@ def test_a_crash_after_the_send_waits_one_visibility_timeout_and_repeats_nothing
     die_once(stack, writes_to("turn"))
     sent = clock.now()
     aki.say(NEWS)
-    assert timedelta(minutes=9) <= clock.now() - sent < timedelta(minutes=10)
+    # A reply on LINE leaves its message hidden only until the function must have ended.
+    assert (clock.now() - sent) // timedelta(minutes=1) == {"line": 2, "discord": 9}[aki.place.channel]
     assert platform.standin.texts(aki.id) == ["(scripted reply)"]
     assert (len(model.requests), texts(inside, aki)) == (1, [NEWS])
     assert len(inside.turns(aki)) == 1

@@ -113,6 +113,27 @@ def test_mentions_do_not_wait_for_one_that_no_character_answers(
     assert listening.heard().text.count("An answer.") == 1
 
 
+@pytest.mark.parametrize("heard", [{"request": "reminder"}, {"concern": "sexual_or_dependence"}])
+def test_a_question_is_answered_though_code_answers_the_last_mention(
+    listening, on_discord, aki, discord, stack, model, inside, heard
+):
+    ben = on_discord.person("Ben")
+
+    def respond(asked):
+        message = asked.messages[-1]["content"].rpartition("## ")[2]
+        return {"reply": "It is on."} if "picnic" in message else {"reply": "Sure.", **heard}
+
+    model.respond = respond
+    discord.write(aki.id, "is the picnic on?", listening.place, mention=True)
+    discord.write(aki.id, "lovely weather", listening.place)
+    discord.write(ben.id, "the bins go out at seven", listening.place, mention=True)
+    stack.advance(MINUTE)
+    first, second = listening.heard().bubbles
+    assert (first.text, second.name) == ("It is on.", "")
+    (reply,) = inside.turns(listening)[-1].replies
+    assert inside.memories(listening.scope)[0].id in reply.sources
+
+
 def test_a_private_command_typed_in_a_channel_gets_no_personal_answer(listening, aki, discord, stack, inside):
     discord.write(aki.id, "/mission", listening.place)
     stack.advance(MINUTE)

@@ -155,9 +155,35 @@ def test_a_refused_name_or_a_deleted_webhook_costs_no_message(discord, channel, 
 def test_a_lost_answer_and_a_repeat_from_another_container_make_no_duplicate(discord, app, room, ask, in_room):
     incoming = ask("hi", room if in_room else None)
     discord.drop_answer("POST /api/v10/webhooks")
-    first, second = (DiscordChannel(app).send(incoming, TRIO) for _ in range(2))
+    first, second = (DiscordChannel(app).send(incoming, TRIO, tried_at=at) for at in (None, incoming.time))
     assert spoken(discord) == SPOKEN
     assert first == second
+
+
+@pytest.mark.parametrize("outgoing", [HELLO, TRIO])
+def test_a_marked_send_is_found_again_after_its_interaction_has_ended(discord, app, room, ask, clock, outgoing):
+    incoming = ask("hi", room)
+    clock.advance(timedelta(seconds=30))
+    marked = clock.now()
+    DiscordChannel(app).send(incoming, outgoing)
+    before = spoken(discord)
+    clock.advance(timedelta(hours=1))
+    DiscordChannel(app).send(incoming, outgoing, tried_at=marked)
+    assert spoken(discord) == before
+
+
+def test_another_questions_answer_is_not_taken_for_a_marked_send(discord, app, room, ask, clock):
+    first, second = ask("one", room), ask("two", room)
+    DiscordChannel(app).send(second, HELLO)
+    clock.advance(timedelta(hours=1))
+    DiscordChannel(app).send(first, HELLO, tried_at=first.time)
+    assert spoken(discord) == [("", "hello")] * 2
+
+
+def test_a_notice_never_takes_the_place_of_an_answer(discord, channel, ask):
+    assert channel.send_if_unanswered(incoming := ask(), HELLO)
+    assert channel.send_if_unanswered(incoming, notice("sorry")) is None
+    assert spoken(discord) == [("", "hello")]
 
 
 def test_the_same_answer_to_two_waiting_questions_is_given_twice(discord, app, room, ask):

@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
 from math import inf
 
 from kodama.aws.keys import Shelf
@@ -71,10 +70,10 @@ class Check:
         return event.incoming is not None and event.incoming.id in self._dead
 
     def _at_most_once(self, event: Event) -> None:
-        extra = max(0, self._copies(event) - 1)
-        doubts = [doubt for doubt in event.doubts if doubt is not Window.AFRESH or len(event.answers) > 1]
-        self._require(extra <= len(doubts), "answered once", f"event {event.number} {extra + 1} times")
-        self.verdict.windows.update(doubts[:extra])
+        extra = {part: shown - 1 for part, shown in self._marks[event.number].items() if "of" in part and shown > 1}
+        excused = all(copies <= self._trace.copies.excused[event.number, part] for part, copies in extra.items())
+        case = f"event {event.number} {self._copies(event)} times"
+        self._require(not extra, "answered once", case, Window.UNRECORDED if excused else None)
 
     def _handled(self, sent: Sent) -> None:
         event, marks = sent.event, self._marks[sent.event.number]
@@ -84,10 +83,9 @@ class Check:
         if self._is_dead(event):
             self.verdict.seen["dead letters"] += 1
             if sent.kind not in ("aside", "unsend"):
-                excuse = Window.UNTOLD if event.troubled else None
                 # On Discord, the answer to a later copy of the event takes the apology's place.
                 told = marks["sorry"] or (event.apologised and self._is_answered(event))
-                self._require(told, "told of a dead letter", f"event {event.number}", excuse)
+                self._require(told, "told of a dead letter", f"event {event.number}")
         elif sent.kind in ("aside", "unsend"):
             self._require(event.answers, "handled", f"event {event.number}")
         elif not (self._is_answered(event) or marks["retry"]):
@@ -96,10 +94,9 @@ class Check:
     def _unanswered(self, sent: Sent) -> None:
         event = sent.event
         if not event.joined:
-            hidden = event.incoming and event.incoming.ticket and event.incoming.ticket.ephemeral
-            excuse = Window.UNTOLD if hidden and event.delay else None
+            excuse = None
             unwanted = (one for one in self._world.sent if one.chat is sent.chat and self._is_doomed(one))
-            if event.delay and any((self._forgotten_at(one) or inf) > event.queued for one in unwanted):
+            if event.delayed and any((self._forgotten_at(one) or inf) > event.queued for one in unwanted):
                 excuse = Window.WITHDRAWN
             self._require(False, "answered", f"event {event.number}", excuse)
             return
@@ -113,8 +110,7 @@ class Check:
         elif not self._is_dead(last.event) and last.event.incoming:
             asked = [prompt for prompt in self._trace.prompts if prompt.event == last.event.incoming.id]
             covered = not asked or sent.word in asked[-1].words or self._is_doomed(sent)
-            excuse = Window.BURST_SPLIT if last.event.offline else None
-            self._require(covered and last.kind == "say", "answered", f"event {event.number} of a burst", excuse)
+            self._require(covered and last.kind == "say", "answered", f"event {event.number} of a burst")
 
     def _is_doomed(self, said: Sent) -> bool:
         return said.word in self._world.removed_by_owner or any(sent.about is said for sent in self._world.sent)
@@ -139,11 +135,8 @@ class Check:
         logged = sent.memory in changes.ids_in(changes.since(self._app, scope, 0, "") or [])
         found = len(memories), len(turns), int(logged)
         due = sent.acknowledged and incoming and not self._is_dead(sent.event)
-        due = due and not self._marks[sent.event.number]["retry"] and not self._was_untold(sent.event)
+        due = due and not self._marks[sent.event.number]["retry"]
         self._require(found == (1, 1, 1) if due else max(found) <= 1, "stored once", f"{sent.word}: {found}")
-
-    def _was_untold(self, event: Event) -> bool:
-        return event.refused and not self._is_answered(event)
 
     def _forgotten(self, said: Sent, when: int) -> None:
         self.verdict.seen["forgettings"] += 1
@@ -198,10 +191,11 @@ class Check:
         for chat in self._world.chats:
             events = [sent.event for sent in self._world.sent if sent.chat is chat and sent.event.taken]
             events.sort(key=lambda event: event.queued)
-            overtaken = {id(first): first for first, second in combinations(events, 2) if first.taken > second.taken}
-            for event in overtaken.values():
-                excuse = Window.PUT_OFF if event.refused else event.delay
-                self._require(False, "in order", f"event {event.number} was overtaken", excuse)
+            for at, event in enumerate(events):
+                ahead = [later for later in events[at + 1 :] if later.taken < event.taken]
+                unseen = all(it.sent_without_table or (event.waited and it.sent_without_waiting) for it in ahead)
+                excuse = Window.OVERTAKEN if unseen and (event.waited or event.delayed) else None
+                self._require(not ahead, "in order", f"event {event.number} was overtaken", excuse)
 
     def _uncrossed(self) -> None:
         homes = {sent.word: sent.chat.place.scope for sent in self._world.sent}

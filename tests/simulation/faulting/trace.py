@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import partialmethod
+from functools import partial, partialmethod
 from typing import Any
 from unittest.mock import patch
 
@@ -16,23 +15,25 @@ from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.line.channel import LineChannel
 from kodama.chat.context import ChatContext
 from kodama.clock import Clock
+from kodama.conversation import receipts
+from kodama.conversation.receipts import Receipt
 from kodama.llm.meter import Meter
-from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming
 from kodama.messages.outgoing import Outgoing
-from kodama.runtime import pipeline, routes
+from kodama.runtime import pipeline, routes, sending
 
+from .copies import Copies
 from .running import Invocation, Running, current
 from .weather import Call
 
 MARK = re.compile(r"MARK(\d+)x([a-z]+|\d+of\d+)")
 WORD = re.compile(r"zq\d+z")
 """Each message holds one such word, which nothing else does."""
-_LAST_DELIVERY = "4"
 _NOTICES = {
     "chat.sorry": "sorry",
     "chat.sorry_reminder": "sorry",
     "delivery.sorry_unsaved": "sorry",
+    "delivery.sorry_late": "sorry",
     "chat.put_off": "wait",
     "chat.try_later": "retry",
 }
@@ -41,16 +42,9 @@ _NOTICES = {
 class Window(StrEnum):
     """A case that docs/reliability.md admits to."""
 
-    LINE_UNRECORDED = "twice: LINE took a reply, and the function died or could store nothing"
-    DISCORD_UNRECORDED = "twice: Discord took an answer, and the function died or could store nothing"
-    AFRESH = "twice: a push went unrecorded, and the event was answered afresh"
-    PLATFORM_UNSURE = "twice: the platform took the text, and failed before saying so"
-    RECEIPT_UNREADABLE = "twice: an answered event came again while its receipt could not be read"
-    HELD = "late: the answer could not be sent, and was held"
-    PUT_OFF = "late: the event waited for the table"
-    BURST_SPLIT = "partial: the table failed inside a burst, so the answer saw only its end"
+    UNRECORDED = "twice: the platform took the text, and nothing could tell the next delivery so"
+    OVERTAKEN = "late: overtaken while an outage of the table kept it out of sight"
     WITHDRAWN = "withdrawn: a held answer was dropped by a forgetting in its chat"
-    UNTOLD = "untold: the apology or notice met a fault too"
     PLATFORM_HISTORY = "recalled: Discord's own history still showed the words"
     IN_FLIGHT = "recalled: an answer to words that were forgotten while it was queued or under way"
     NOTE_UNCHECKED = "recalled: research wrote a note during the forgetting, and failed before checking it"
@@ -68,15 +62,23 @@ class Event:
     answers: list[tuple[int, str]] = field(default_factory=list)
     """When each was written, and its text."""
     joined: bool = False
-    offline: bool = False
-    refused: bool = False
-    """The person was to be told that it wasn't done."""
     apologised: bool = False
-    troubled: bool = False
-    """A fault met the delivery that was to apologise."""
-    doubts: list[Window] = field(default_factory=list)
-    """Each allows one more copy."""
-    delay: Window | None = None
+    delayed: bool = False
+    """Its answer was held, or it was put off."""
+    waited: bool = False
+    """It was left in S3 when the table failed."""
+    sent_without_table: bool = False
+    sent_without_waiting: bool = False
+    """What was waiting in S3 could not be read when its answer was sent."""
+
+
+@dataclass
+class _Handling:
+    """One invocation's turn at one event."""
+
+    last_try: bool
+    table_failed: bool = False
+    waiting_unread: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ class Trace:
         """When a platform last took each word."""
         self.lines: list[str] = []
         self._running, self._clock = running, clock
-        self._unrecorded: defaultdict[Invocation | None, dict[int, Window]] = defaultdict(dict)
+        self.copies = Copies(clock)
+        self._handling: dict[Invocation | None, _Handling] = {}
         self._sending: dict[Invocation | None, Incoming] = {}
         self._payers: dict[Invocation | None, str] = {}
         self._offline: dict[Invocation | None, bool] = {}
@@ -121,10 +124,12 @@ class Trace:
         with ExitStack() as patches:
             patches.enter_context(patch.object(routes, "answer", lambda ctx: self._answer(answer, ctx)))
             patches.enter_context(patch.object(pipeline, "handle", lambda *a, **k: self._handle(handle, *a, **k)))
+            patches.enter_context(patch.object(sending, "send", partial(self._send_answer, sending.send)))
             patches.enter_context(patch.object(ChatContext, "tell", _around(self._tell, ChatContext.tell)))
             patches.enter_context(patch.object(Meter, "ask", _around(self._ask, Meter.ask)))
             for channel in (LineChannel, DiscordChannel):
-                patches.enter_context(patch.object(channel, "send", _around(self._send, channel.send)))
+                for way in ("send", "send_if_unanswered"):
+                    patches.enter_context(patch.object(channel, way, _around(self._send, getattr(channel, way))))
             yield
 
     def aws_done(self, call: Call, params: Mapping[str, Any]) -> None:
@@ -132,16 +137,23 @@ class Trace:
             incoming = Incoming.from_json(params["MessageBody"])
             event = self.event(incoming.id)
             event.incoming, event.queued = incoming, event.queued or self._running.tick()
-        elif call.name in ("PutItem receipt", "PutObject waiting"):
-            self._unrecorded[current.get()].clear()
+        elif call.name == "PutItem receipt":
+            self.copies.receipt_stored()
+        elif call.name == "PutObject waiting":
+            self.copies.receipt_stored()
+            left = receipts.Waiting.model_validate_json(params["Body"])
+            self.event(left.incoming.id).waited |= self._handling[current.get()].table_failed
+        elif call.name == "DeleteItem receipt":
+            for incoming in filter(None, (event.incoming for event in self.events.values())):
+                if receipts._key(incoming).name == params["Key"]["sk"]["S"]:
+                    self.copies.receipt_deleted(incoming)
 
     def aws_failed(self, call: Call) -> None:
-        invocation = current.get()
         if call.service == "dynamodb":
-            self._table_up[invocation] = False
-        if invocation and invocation.event and not call.writes and call.name.endswith((" receipt", " waiting")):
-            event = self.event(invocation.event)
-            event.doubts += [Window.RECEIPT_UNREADABLE] * bool(event.taken)
+            self._table_up[current.get()] = False
+        if handling := self._handling.get(current.get()):
+            handling.table_failed |= call.service == "dynamodb"
+            handling.waiting_unread |= call.name.endswith(" waiting") and not call.writes
 
     def http_done(self, call: Call, body: str, answer: str) -> None:
         invocation = current.get()
@@ -153,50 +165,47 @@ class Trace:
             self.from_history.update(WORD.findall(answer))
         elif call.service in ("line", "discord"):
             self.last_said |= dict.fromkeys(WORD.findall(body), self._running.tick())
-            for number, part in MARK.findall(body):
+            marks = [(int(number), part) for number, part in MARK.findall(body)]
+            for number, part in marks:
                 self.note(f"{call.name} takes {number} {part}")
-                self._numbered(int(number)).apologised |= part == "sorry"
-                if part[0].isdigit():
-                    event = self._numbered(int(number))
-                    event.taken = event.taken or self._running.tick()
-                    window = Window.LINE_UNRECORDED if call.service == "line" else Window.DISCORD_UNRECORDED
-                    self._unrecorded[invocation][event.number] = Window.AFRESH if "push" in call.name else window
+                self._numbered(number).apologised |= part == "sorry"
+            if parts := [(number, part) for number, part in marks if part[0].isdigit()]:
+                self._taken(call, parts)
 
-    def line_unanswered(self) -> None:
-        """A token that may have expired is refused in the same words as one that was spent."""
-        ticket = (incoming := self._sending.get(current.get())) and incoming.ticket
-        if ticket and self._clock.now() >= ticket.expires:
-            self._doubt(current.get(), Window.PLATFORM_UNSURE)
+    def token_refused(self) -> None:
+        self.copies.token_refused(self._sending[current.get()])
+
+    def _taken(self, call: Call, parts: list[tuple[int, str]]) -> None:
+        handling = self._handling[current.get()]
+        self.copies.taken(call, self._sending[current.get()], parts, last_try=handling.last_try)
+        for event in (self._numbered(number) for number, _ in parts):
+            if not event.taken:
+                event.taken = self._running.tick()
+                event.sent_without_table, event.sent_without_waiting = handling.table_failed, handling.waiting_unread
 
     def _numbered(self, number: int) -> Event:
         return list(self.events.values())[number]
 
-    def _doubt(self, invocation: Invocation | None, window: Window | None = None) -> None:
-        for number, unrecorded in self._unrecorded.pop(invocation, {}).items():
-            self._numbered(number).doubts.append(window or unrecorded)
-
     def _close(self, invocation: Invocation) -> None:
-        self._doubt(invocation)
         if invocation.function == "reply":
-            for record in invocation.trigger["Records"]:
-                last = record["attributes"]["ApproximateReceiveCount"] == _LAST_DELIVERY
-                self.event(json.loads(record["body"])["id"]).troubled |= last and bool(invocation.failed)
             self.note("dies" if invocation.dead else "returns")
 
-    def _handle(self, handle: Callable[..., None], app: Any, incoming: Incoming, *rest: Any, **more: Any) -> None:
+    def _handle(
+        self, handle: Callable[..., bool], app: Any, incoming: Incoming, attempt: Any, *rest: Any, **more: Any
+    ) -> bool:
         invocation, event = current.get(), self.event(incoming.id)
         assert invocation
-        self._doubt(invocation)
+        self._handling[invocation] = _Handling(last_try=not attempt.tries_left)
         invocation.event, event.incoming = incoming.id, event.incoming or incoming
         self.note(f"handles {event.number} {incoming.task or incoming.kind} {incoming.text}")
-        handle(app, incoming, *rest, **more)
+        return handle(app, incoming, attempt, *rest, **more)
 
     def _answer(self, answer: Callable[[ChatContext], Response], ctx: ChatContext) -> Response:
         self._offline[current.get()] = ctx.offline
         response, event = answer(ctx), self.event(ctx.incoming.id)
         bubbles = response.bubbles
         event.answers.append((self._running.tick(), "\n".join(bubble.text for bubble in bubbles)))
-        event.joined, event.offline = ctx.incoming.arguments.get("answer") == "later", ctx.offline
+        event.joined = ctx.incoming.is_answered_later
         self.note(f"answers {event.number}{' offline' * ctx.offline}: {event.answers[-1][1]!r:.150}")
         marked = (b.but(text=f"{b.text} MARK{event.number}x{n}of{len(bubbles)}") for n, b in enumerate(bubbles))
         return replace(response, bubbles=tuple(marked))
@@ -213,26 +222,22 @@ class Trace:
         if key not in _NOTICES:
             return outgoing
         event, (bubble,) = self.event(ctx.incoming.id.removesuffix("-sorry")), outgoing.bubbles
-        if key == "chat.put_off":
-            event.delay = Window.PUT_OFF
-        event.refused |= key == "chat.try_later"
+        event.delayed |= key == "chat.put_off"
         return replace(outgoing, bubbles=(bubble.but(text=f"{bubble.text} MARK{event.number}x{_NOTICES[key]}"),))
 
     def _send(self, send: Callable[..., Any], channel: Any, incoming: Incoming, outgoing: Outgoing, **more: Any) -> Any:
-        invocation, held = current.get(), outgoing.bubbles
-        self._sending[invocation] = incoming
+        self._sending[current.get()] = incoming
         try:
-            delivery = send(channel, incoming, outgoing, **more)
-            held = delivery.undelivered
-        except ChannelDown:
-            self._doubt(invocation, Window.PLATFORM_UNSURE)
-            raise
+            return send(channel, incoming, outgoing, **more)
         finally:
-            del self._sending[invocation]
-            for number, _ in MARK.findall(" ".join(bubble.text for bubble in held)):
-                event = self._numbered(int(number))
-                event.delay = event.delay or Window.HELD
-        return delivery
+            self._sending.pop(current.get(), None)
+
+    def _send_answer(self, send: Callable[..., Receipt], *arguments: Any, **more: Any) -> Receipt:
+        receipt = send(*arguments, **more)
+        for bubble in (*receipt.undelivered, *receipt.outgoing.bubbles):
+            for number, _ in MARK.findall(bubble.text):
+                self._numbered(int(number)).delayed = True
+        return receipt
 
 
 def _around(wrapper: Callable[..., Any], method: Callable[..., Any]) -> Any:

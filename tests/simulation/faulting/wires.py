@@ -55,6 +55,7 @@ class Wires:
         if invocation.dead:
             raise Killed
         self._running.give_way()
+        self._trace.copies.calling()
         self._stack.clock.sleep(_ROUND_TRIP)
         fault = None if invocation.function == "owner" else self._weather.fault(call, self._stack.clock)
         if fault:
@@ -69,12 +70,15 @@ class Wires:
             invocation.dead = True
             raise Killed
         self._stack.clock.sleep(_READ_TIMEOUT)
+        self._trace.copies.answer_lost()
         raise lost()
 
     @contextmanager
     def _aws(self, call: AwsCall) -> Iterator[None]:
         writes = not call.operation.startswith(("Get", "List", "Query", "BatchGet"))
         named = Call(call.service, f"{call.operation} {_subject(call.params)}".strip(), writes)
+        if call.operation == "ChangeMessageVisibility":
+            self._trace.copies.visibility_asked(call.params["VisibilityTimeout"])
         try:
             with self._failing(named, lambda: ReadTimeoutError(endpoint_url="")) as refused:
                 if refused:
@@ -103,6 +107,8 @@ class Wires:
             content = b"".join(chunks)
             if status.startswith("2"):
                 self._trace.http_done(call, body.decode(), content.decode())
+        if b"Invalid reply token" in content:
+            self._trace.token_refused()
         return int(status[:3]), dict(answered), content
 
     def _httpx(self, request: httpx2.Request) -> httpx2.Response:
@@ -116,7 +122,6 @@ class Wires:
         try:
             status, answered, content = self._http(method, url, headers, (body or "").encode())
         except _Unanswered:
-            self._trace.line_unanswered()
             raise urllib3.exceptions.TimeoutError("no answer") from None
         return urllib3.HTTPResponse(BytesIO(content), answered, status, preload_content=False)
 

@@ -1,9 +1,13 @@
 """The FIFO queue that everything to be said goes through. The webhook uses this, so it imports no SDK."""
 
+from datetime import timedelta
 from typing import Any
 
 from kodama.ids import digest
 from kodama.messages.incoming import Incoming
+
+DROPS_REPEATS_FOR = timedelta(minutes=5)
+"""An older event may be a copy of one that has been handled."""
 
 
 class Queue:
@@ -21,7 +25,7 @@ class Queue:
         )
 
     def retry_in(self, receipt_handle: str, seconds: int) -> None:
-        """Bring a failed message back soon; otherwise its conversation is frozen for the visibility timeout."""
+        """Say when a message is to come back unless it is finished. Until then its conversation is frozen."""
         self._client.change_message_visibility(
             QueueUrl=self._url, ReceiptHandle=receipt_handle, VisibilityTimeout=seconds
         )

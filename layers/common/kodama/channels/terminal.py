@@ -32,11 +32,19 @@ class TerminalChannel(Channel):
     def __init__(self, app: App) -> None:
         self._app = app
 
-    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+    def send(
+        self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
+    ) -> Delivery:
         key = Shelf.OUTBOX.key(incoming.place.scope, incoming.id)
         letter = Letter(event=incoming.id, time=self._app.now(), outgoing=outgoing, unasked=bool(incoming.task))
         (self._app.table.create if letter.unasked else self._app.table.put)(key, letter)
         return Delivery()
+
+    def send_if_unanswered(
+        self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None
+    ) -> Delivery | None:
+        # An event has one place in the outbox, so its answer never stands there twice.
+        return self.send(incoming, outgoing)
 
     def dismiss(self, incoming: Incoming) -> None:
         if not incoming.task:

@@ -4,7 +4,8 @@ It makes every delivery of an event after the first carry on where the last one 
 holds no text. While the table is down, receipts and unanswered events wait in S3 instead.
 """
 
-from datetime import timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -13,6 +14,7 @@ from pydantic import Field
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
 from kodama.conversation.friend_book import Meeting
+from kodama.conversation.talk import Unconfirmed
 from kodama.conversation.turns import Turn
 from kodama.ids import digest
 from kodama.log import log_failure
@@ -52,12 +54,18 @@ class PendingStep(Record):
 class Receipt(Derived):
     stage: Literal["answered", "sent", "done"] = "answered"
     outgoing: Outgoing = Outgoing()
+    sending_since: datetime | None = None
+    """The mark of the send, stored before it is made: from then on the platform may have the answer."""
     may_push: bool = True
     unasked: bool = False
     """Nobody asked for it, so a late send must still keep to quiet hours."""
     carried: tuple[str, ...] = ()
     """The events whose held text is going out with this."""
+    carried_bubbles: int = 0
+    """How many of the first bubbles are theirs."""
     undelivered: tuple[Bubble, ...] = ()
+    unconfirmed: Unconfirmed | None = None
+    """Set if the platform may have what is undelivered after all."""
     sent_ids: tuple[str, ...] = ()
     turn: Turn | None = None
     memories: tuple[Memory, ...] = ()
@@ -92,6 +100,16 @@ def furthest(*receipts: Receipt | None) -> Receipt | None:
 
 def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
     return app.table.get(_key(incoming), Receipt)
+
+
+def is_done(app: App, *events: Incoming) -> bool:
+    """Whether any of these is finished."""
+    return any(receipt.stage == "done" for receipt in app.table.get_many(map(_key, events), Receipt).values())
+
+
+def apology_for(incoming: Incoming) -> Incoming:
+    """An apology has an id of its own, and so a receipt of its own."""
+    return replace(incoming, id=f"{incoming.id}-sorry")
 
 
 def create_receipt(app: App, incoming: Incoming, receipt: Receipt) -> Receipt:
@@ -139,7 +157,8 @@ def drop_waiting(app: App, incoming: Incoming) -> None:
 
 
 def _body(incoming: Incoming, receipt: Receipt | None) -> bytes:
-    return Waiting(event=incoming.to_json(), receipt=receipt).model_dump_json().encode()
+    # The rest of a burst is left out: by the time of the replay, its turns can be read.
+    return Waiting(event=incoming.carrying(()).to_json(), receipt=receipt).model_dump_json().encode()
 
 
 def _key(incoming: Incoming) -> Key:

@@ -9,18 +9,37 @@ from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.ids import digest
 from kodama.messages.incoming import Place
-from kodama.messages.outgoing import Bubble
+from kodama.messages.outgoing import Bubble, Button
 from kodama.people.directory import keep_copy, read_copy
 from kodama.records import Derived, NewerFormat, Record
 
 PAST_SELF = "echo"
 
 
+class Unconfirmed(Record):
+    """A send that the platform may have taken without saying so."""
+
+    event: str
+    time: datetime
+    """The event's own."""
+    since: datetime
+
+
 class Held(Derived):
-    """Text that couldn't be delivered. It goes out with the next reply."""
+    """Text that couldn't be delivered. It goes out before anything later."""
 
     event: str
     bubbles: tuple[Bubble, ...]
+    unconfirmed: Unconfirmed | None = None
+    """If set, that send is repeated as it was, so that the platform can recognise it."""
+    buttons: tuple[Button, ...] = ()
+
+
+class Claim(Record):
+    """Lanes run side by side, and only one at a time may send the held text."""
+
+    lane: str
+    until: datetime
 
 
 class Expectation(Record):
@@ -39,6 +58,7 @@ class Talk(Record):
     heard_at: datetime | None = None
     """When a person last said anything to us here."""
     held: tuple[Held, ...] = ()
+    claim: Claim | None = None
     expecting: dict[str, Expectation] = {}
     paused: dict[str, datetime] = {}
     """Until when each person's talk is paused, after repeated refusals."""

@@ -81,11 +81,24 @@ class Channel:
     abilities: Abilities
 
     @abstractmethod
-    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+    def send(
+        self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
+    ) -> Delivery:
         """Answer with the ticket while it is good, and otherwise unasked, keyed on the event. Raises ChannelDown.
 
-        What was meant for the asker alone is never sent where others see it.
+        What was meant for the asker alone is never sent where others see it. `tried_at` says that a send of this
+        answer began then and may have got through, so what the platform is found to have is not sent again.
         """
+
+    def send_if_unanswered(
+        self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None
+    ) -> Delivery | None:
+        """Send only if the ticket shows that the event has had no answer, and else return None. Raises ChannelDown."""
+        return None
+
+    def proof_expires(self, incoming: Incoming) -> datetime | None:
+        """If only the ticket can show that an answer got through, and it still can: when that ends."""
+        return None
 
     def dismiss(self, incoming: Incoming) -> None:
         """Say nothing, and clear any "thinking" state that the platform shows. Never raises."""

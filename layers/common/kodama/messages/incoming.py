@@ -1,8 +1,8 @@
 """What arrives, in the one shape that the queue carries. Standard library only: the webhook builds these."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
@@ -77,6 +77,7 @@ class Ticket:
 
 ANSWER_LATER = {"answer": "later"}
 """As a message's arguments: keep it, and let the answer to the next one cover both."""
+_BURST = "burst"
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Incoming:
     attachments: tuple[Attachment, ...] = ()
     ticket: Ticket | None = None
     task: str = ""
-    arguments: Mapping[str, str] = field(default_factory=dict)
+    arguments: Mapping[str, str] = field(default_factory=dict, repr=False)
     lane: str = ""
     """Slow tasks wait in a lane of their own, so they don't hold up the conversation."""
 
@@ -107,6 +108,21 @@ class Incoming:
     def is_hidden(self) -> bool:
         """Only the asker is to see the answer."""
         return self.ticket is not None and self.ticket.ephemeral
+
+    @property
+    def is_answered_later(self) -> bool:
+        return ANSWER_LATER.items() <= self.arguments.items()
+
+    @property
+    def burst(self) -> tuple["Incoming", ...]:
+        """The messages just before this one, which its answer must cover too."""
+        return tuple(map(Incoming.from_json, json.loads(self.arguments.get(_BURST, "[]"))))
+
+    def carrying(self, burst: Sequence["Incoming"]) -> Self:
+        """With this as its `burst`, in place of any other."""
+        others = {name: value for name, value in self.arguments.items() if name != _BURST}
+        carried = {_BURST: json.dumps([message.to_json() for message in burst])} if burst else {}
+        return replace(self, arguments=others | carried)
 
     def to_json(self) -> str:
         # Version 1 is not written, because the first release fails on any field that it doesn't know.

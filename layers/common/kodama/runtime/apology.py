@@ -1,23 +1,33 @@
-"""An event's last delivery only tells the person, in case it was the work itself that killed the function."""
+"""Telling a person that their message became a dead letter.
+
+An event's last delivery only apologises, in case it was the work itself that killed the function. If that fails too,
+the hourly job finds the dead letter and queues the apology as a task. Its receipt records that the person was told.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
 
-from kodama.actions import Attempt
+from kodama.actions import Attempt, Response
 from kodama.app import App
+from kodama.aws import dead_letters
 from kodama.aws.errors import ServiceDown
 from kodama.chat.context import ChatContext
 from kodama.conversation import receipts
-from kodama.conversation.receipts import Receipt
+from kodama.conversation.receipts import DONE, Receipt
 from kodama.messages.channel import ChannelDown
-from kodama.messages.incoming import Incoming
+from kodama.messages.incoming import Incoming, Kind
+from kodama.messages.outgoing import Outgoing
 from kodama.records import NewerFormat
-from kodama.runtime.commit import hold
+from kodama.runtime.held_text import hold
 from kodama.runtime.loading import bare_context, is_spoken_to, load_context, load_offline
+
+_TASK = "apology"
 
 
 def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
-    """False if there is no need: the event turns out to be finished, or to be waiting in S3."""
+    """False if no dead letter is needed: the event turns out to be finished, or will come again."""
+    if incoming.task == _TASK:
+        return False  # The hourly job queues it again.
     receipt = None
     with suppress(ServiceDown):
         receipt = receipts.get_receipt(app, incoming)
@@ -25,14 +35,42 @@ def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
         if (receipt and receipt.stage == "done") or receipts.get_waiting(app, incoming):
             return False
     if apology := _apology(incoming, receipt):
-        ctx = _any_context(app, replace(incoming, id=f"{incoming.id}-sorry"), attempt)
-        sorry = ctx.tell(apology).outgoing
-        undelivered = sorry.bubbles
-        with suppress(ChannelDown):
-            undelivered = ctx.channel.send(ctx.incoming, sorry, may_push=ctx.served).undelivered
-        if undelivered and ctx.served:
-            hold(ctx, undelivered)
+        ctx = _any_context(app, receipts.apology_for(incoming), attempt)
+        if ctx.served and ctx.talk.held:
+            app.queue.send(_task_for(incoming))  # Held text goes first, which takes the whole pipeline.
+        elif _tell(ctx, ctx.tell(apology).outgoing):
+            with suppress(ServiceDown):  # Then the hourly job apologises once more.
+                receipts.put_receipt(app, ctx.incoming, DONE)
     return True
+
+
+def apologise_for_dead_letters(app: App) -> None:
+    """Queue an apology for each dead letter whose person is not known to have had one."""
+    for incoming in filter(None, (letter.incoming for letter in dead_letters.look(app.host))):
+        with suppress(NewerFormat):
+            if _apology(incoming, None) and not receipts.is_done(app, incoming, receipts.apology_for(incoming)):
+                app.queue.send(_task_for(incoming))
+
+
+def fire(ctx: ChatContext) -> Response:
+    about = ctx.incoming.arguments
+    failed = replace(ctx.incoming, id=about["event"], task=about["task"])
+    receipt = receipts.get_receipt(ctx.app, failed)
+    if receipt and (receipt.stage == "done" or (receipt.stage == "sent" and failed.task)):
+        return Response()
+    if failed.task:
+        return ctx.tell("chat.sorry_reminder")
+    return ctx.tell("delivery.sorry_late", time=ctx.stamp(ctx.time))
+
+
+def _task_for(failed: Incoming) -> Incoming:
+    """It holds none of their words. A hidden ticket stays, spent, so that the apology goes to the asker alone."""
+    ticket = replace(failed.ticket, token="", expires=failed.time) if failed.ticket and failed.is_hidden else None
+    about = {"event": failed.id, "task": failed.task}
+    event = receipts.apology_for(failed).id
+    return Incoming(
+        event, Kind.TASK, failed.place, failed.time, failed.account, ticket=ticket, task=_TASK, arguments=about
+    )
 
 
 def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
@@ -42,6 +80,21 @@ def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
     if is_spoken_to(incoming):
         return "delivery.sorry_unsaved" if sent else "chat.sorry"
     return ""
+
+
+def _tell(ctx: ChatContext, sorry: Outgoing) -> bool:
+    """Whether to record it as told: nothing is kept about a stranger. It never takes an answer's place."""
+    incoming, ticket = ctx.incoming, ctx.incoming.ticket
+    with suppress(ChannelDown):
+        if ctx.channel.send_if_unanswered(incoming, sorry):
+            return ctx.served
+        spent = replace(incoming, ticket=ticket and replace(ticket, expires=incoming.time))
+        if ctx.served and not ctx.channel.send(spent, sorry).undelivered:
+            return True
+    if not ctx.served or incoming.is_hidden:
+        return False
+    hold(ctx, sorry.bubbles)
+    return True
 
 
 def _any_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:

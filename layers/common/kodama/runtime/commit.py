@@ -10,20 +10,18 @@ from kodama.chat.context import ChatContext
 from kodama.conversation import friend_book
 from kodama.conversation.receipts import Receipt, Step
 from kodama.conversation.summaries import SummaryDue
-from kodama.conversation.talk import Held, Talk, change_talk
+from kodama.conversation.talk import Talk, change_talk
 from kodama.conversation.turns import PROGRESS_A_SUMMARY, Turn, progress_of, turn_key
 from kodama.forgetting.expiry import expire_later
 from kodama.forgetting.sweep import sweep_again
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
 from kodama.messages.incoming import Kind
-from kodama.messages.outgoing import Bubble
 from kodama.people.directory import change_room, get_person, save_person
 from kodama.people.model import Person
 from kodama.records import Record
-from kodama.runtime import registry
+from kodama.runtime import held_text, registry
 
-_MOST_HELD = 20
 _QUOTABLE_FOR = timedelta(days=90)
 
 
@@ -37,11 +35,6 @@ def commit(ctx: ChatContext, receipt: Receipt) -> None:
     sweep_again(ctx.app, ctx.scopes, receipt, ctx.request)
     if receipt.turn:
         _ask_for_a_summary(ctx, talk, receipt.turn)
-
-
-def hold(ctx: ChatContext, bubbles: tuple[Bubble, ...]) -> None:
-    """Have these go out with the next reply."""
-    change_talk(ctx.app, ctx.place, lambda talk: _holding(talk, ctx, Receipt(undelivered=bubbles)))
 
 
 def _ask_for_a_summary(ctx: ChatContext, talk: Talk, turn: Turn) -> None:
@@ -92,24 +85,8 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
             app.table.put(Shelf.SENT.key(ctx.scope, sent), Record(), expires=app.now() + _QUOTABLE_FOR)
 
 
-def _holding(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
-    event, rest = ctx.request, receipt.undelivered
-    held = []
-    for text in talk.held:
-        # Text that failed again keeps its own sources, so that forgetting a later message doesn't take it too.
-        if text.event in receipt.carried and rest[: len(text.bubbles)] == text.bubbles:
-            held.append(text)
-            rest = rest[len(text.bubbles) :]
-        elif text.event not in (*receipt.carried, event):
-            held.append(text)
-    # What only the asker was to see must not ride on a reply to the whole room.
-    if rest and (ctx.place.private or not ctx.incoming.is_hidden):
-        held.append(Held(event=event, bubbles=rest, sources=receipt.sources))
-    return talk.but(held=tuple(held[-_MOST_HELD:]))
-
-
 def _after(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
-    incoming, turn, talk = ctx.incoming, receipt.turn, _holding(talk, ctx, receipt)
+    incoming, turn, talk = ctx.incoming, receipt.turn, held_text.after_sending(talk, ctx, receipt)
     if turn and turn.stamp > talk.last_stamp:
         talk = talk.but(last_stamp=turn.stamp, progress=talk.progress + progress_of(turn))
     if incoming.kind is not Kind.MESSAGE or (turn and turn.overheard):

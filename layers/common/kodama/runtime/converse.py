@@ -1,22 +1,22 @@
 """What people do in a chat besides commands: talk, edit or take back a message, arrive and leave."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.attachments import PHOTO, Heard, perceive
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import is_journal, keep, keep_turn, memory_id, own_memory_id
-from kodama.chat.speaking import Spoken, speak
+from kodama.chat.speaking import Spoken
 from kodama.conversation.talk import change_talk
 from kodama.conversation.turns import Reply
 from kodama.forgetting import sweep as forgetting
 from kodama.guard.screen import Verdict
 from kodama.memory import store
 from kodama.memory.categories import guess_category
-from kodama.messages.incoming import ANSWER_LATER, Kind
+from kodama.messages.incoming import Kind
 from kodama.people.model import Privacy
+from kodama.runtime import bursts
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
 from kodama.when.cues import might_be_a_request
@@ -52,42 +52,42 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
         from kodama.features.reminders.commands import in_plain_words
 
         if confirmation := in_plain_words(ctx):
-            return confirmation
+            return bursts.answer_the_rest(ctx) + confirmation
     if ctx.talk.mode == "journal" and ctx.place.private:
         from kodama.features.journal.commands import acknowledge
 
         return acknowledge(ctx, heard)
     screening.check_not_paused(ctx)
     if refusal := screening.overrule(ctx, verdict):
-        return refusal
-    if ctx.incoming.arguments == ANSWER_LATER and not ctx.offline and ctx.privacy is not Privacy.OFF:
+        return _for_the_others(ctx) + refusal
+    if ctx.incoming.is_answered_later and not ctx.offline and ctx.privacy is not Privacy.OFF:
         return Response() + _turn(ctx, heard, (), burst=True)
-    spoken = speak(ctx, heard, _with_unanswered(ctx, heard.text))
+    spoken = bursts.speak_to_all(ctx, heard)
     return spoken.response + _conclude(ctx, heard, spoken)
 
 
 def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
     """What code adds to the characters' answer, or says in its place."""
     if instead := screening.overrule(ctx, spoken.verdict):
+        instead = _for_the_others(ctx) + instead
         return instead + _turn(ctx, heard, ()) if spoken.verdict is Verdict.CRISIS else instead
     if spoken.wants_reminder:
         from kodama.features.reminders.commands import as_the_model_hears_it
 
-        return as_the_model_hears_it(ctx) or ctx.tell("chat.no_reminder")
+        return bursts.answer_the_rest(ctx) + (as_the_model_hears_it(ctx) or ctx.tell("chat.no_reminder"))
     filed = keep(ctx, (memory.but(category=spoken.category) for memory in heard.memories if spoken.category))
     return Response() + filed + _turn(ctx, heard, spoken.replies)
+
+
+def _for_the_others(ctx: ChatContext) -> Response:
+    """The guard's answer covers all that this person has just said, but nobody else's question."""
+    return bursts.answer_the_rest(ctx) if bursts.holds_others(ctx) else Response()
 
 
 def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bool = False) -> Effects:
     # A sticker makes no memory, but its turn must still go if it is unsent.
     ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(ctx),)
     return keep_turn(ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst)
-
-
-def _with_unanswered(ctx: ChatContext, text: str) -> str:
-    """What to recall by: this message, after the rest of its burst."""
-    burst = takewhile(lambda turn: turn.burst and turn.journal == is_journal(ctx), reversed(ctx.turns))
-    return "\n".join((*reversed([turn.text for turn in burst]), text))
 
 
 def arrive(ctx: ChatContext) -> Response:

@@ -57,6 +57,8 @@ def task(name: str) -> Callable[[ChatContext], Response]:
             from kodama.features.health.tasks import fire
         case "export":
             from kodama.features.archive.tasks import fire
+        case "apology":
+            from kodama.runtime.apology import fire
         case _:
             raise LookupError(name)
     return fire

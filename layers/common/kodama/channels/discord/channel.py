@@ -1,6 +1,6 @@
 """Discord as a `Channel`."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from kodama.app import App
 from kodama.channels.discord import places
@@ -25,9 +25,20 @@ class DiscordChannel(Channel):
         self._places = Places(self._api, self._clock)
         self._sent: Recent[str] = Recent(self._clock, timedelta(hours=1))
 
-    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
+    def send(
+        self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
+    ) -> Delivery:
         sender = Sender(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
-        return sender.deliver(lay_out(incoming, outgoing))
+        return sender.deliver(lay_out(incoming, outgoing), tried_at)
+
+    def send_if_unanswered(
+        self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None
+    ) -> Delivery | None:
+        ticket = incoming.ticket
+        if ticket is None or self._clock.now() >= ticket.expires:
+            return None
+        untouched = Interaction(self._api(), self._clock, ticket).is_untouched()
+        return self.send(incoming, outgoing, may_push=False) if untouched else None
 
     @quietly(None)
     def dismiss(self, incoming: Incoming) -> None:

@@ -26,6 +26,11 @@ def time_of(snowflake: str) -> datetime:
     return EPOCH + timedelta(milliseconds=number_of(snowflake) % 2**64 >> 22)
 
 
+def id_at(moment: datetime) -> str:
+    """Every message from this moment on has a greater id."""
+    return str(max(0, (moment - EPOCH) // timedelta(milliseconds=1)) << 22)
+
+
 def name_of(user: Fields, member: Fields) -> str:
     return member.text("nick") or user.text("global_name") or user.text("username")
 

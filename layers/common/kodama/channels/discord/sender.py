@@ -7,7 +7,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,7 @@ from kodama.ids import digest
 from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Unanswered
 from kodama.messages.incoming import Incoming, Place, Ticket
 
-_LOOK_BACK = 20
+_LOOKED_THROUGH = 100
 _CLOCK_SKEW = timedelta(seconds=1)
 _MAX_AVATAR_URL = 2048
 # We can be ready before Discord has taken in the deferral, for which it allows three seconds.
@@ -92,14 +92,16 @@ class Sender:
         self._quote = quote_of(incoming)
         self._original_id: str | None = None
         self._follow_ups = 0
-        self._may_be_a_repeat = True
+        self._since = clock.now()
+        self._may_be_a_repeat = False
 
-    def deliver(self, parts: list[Part]) -> Delivery:
+    def deliver(self, parts: list[Part], tried_at: datetime | None) -> Delivery:
+        if tried_at:
+            self._since = tried_at
+            self._may_be_a_repeat = not (self._interaction and self._interaction.is_untouched())
         # One character's answer to a request is edited into its deferral, under the quote.
         names = {part.bubble.name for part in parts} - {""}
         webhook = self._webhook() if len(names) > bool(self._interaction) else None
-        if self._interaction and (webhook or len(parts) > 1):
-            self._may_be_a_repeat = not self._interaction.is_untouched()
         sent_ids: list[str] = []
         obstacle = None
         try:
@@ -124,16 +126,16 @@ class Sender:
         if webhook and part.bubble.name:
             with suppress(Blocked):
                 return self._through_webhook(part, key, webhook)
-        body, obstacle = part.body(labelled=True), Obstacle.UNREACHABLE
+        obstacle = Obstacle.UNREACHABLE
         if self._interaction:
             try:
-                return self._through_interaction(body, key, self._interaction)
+                return self._through_interaction(part, key, self._interaction)
             except Blocked as blocked:
                 obstacle = blocked.obstacle
         # A message that was refused for what it says would be refused from the bot too.
         if not self._may_push or obstacle is Obstacle.REJECTED:
             raise Blocked(obstacle)
-        return self._from_the_bot(body, key)
+        return self._from_the_bot(part, key)
 
     def _through_webhook(self, part: Part, key: str, webhook: Webhook) -> str:
         if self._interaction and self._quote and self._original_id is None:
@@ -148,16 +150,17 @@ class Sender:
         query = {"wait": "true", **({"thread_id": webhook.thread_id} if webhook.thread_id else {})}
         post = partial(self._api.call, "POST", "webhooks", webhook.id, webhook.token, body=body, query=query)
         try:
-            return self._once(key, body, lambda: Fields(post(repeatable=False)).text("id"))
+            return self._once(key, part, lambda: Fields(post(repeatable=False)).text("id"))
         except DiscordRefusal as refusal:
             if refusal.status in (401, 404):
                 self._places.forget_webhook(self._incoming.place)
             raise
 
-    def _through_interaction(self, body: dict[str, Any], key: str, interaction: Interaction) -> str:
+    def _through_interaction(self, part: Part, key: str, interaction: Interaction) -> str:
+        body = part.body(labelled=True)
         if self._original_id is not None:
             self._follow_ups += 1
-            return self._once(key, body, partial(interaction.follow_up, body, number=self._follow_ups))
+            return self._once(key, part, partial(interaction.follow_up, body, number=self._follow_ups))
         try:
             self._original_id = interaction.edit(body | {"content": under_quote(self._quote, body["content"])})
         except Blocked as blocked:
@@ -166,55 +169,56 @@ class Sender:
             raise
         return self._original_id
 
-    def _from_the_bot(self, body: dict[str, Any], key: str) -> str:
+    def _from_the_bot(self, part: Part, key: str) -> str:
         place = self._incoming.place
         if self._hidden:
             place = Place("discord", self._incoming.account.removeprefix("discord:"), private=True)
         elif self._user_install and not place.private:
             raise Blocked(Obstacle.TOO_LARGE if self._interaction else Obstacle.UNREACHABLE)
         path = ("channels", self._places.channel_id(place), "messages")
-        body = body | {"nonce": key, "enforce_nonce": True}
-
-        def post() -> str:
-            return Fields(self._api.call("POST", *path, body=body)).text("id")
-
-        # A nonce expires before a killed function's message is redelivered, so a late task checks the history.
-        lapsed = self._incoming.task and self._clock.now() - self._incoming.time > timedelta(minutes=2)
-        return self._sent.get(key, lambda: (lapsed and self._find(body)) or post())
-
-    def _once(self, key: str, body: dict[str, Any], post: Callable[[], str]) -> str:
-        """Webhooks and follow-ups take no nonce, so when in doubt we look whether the message is there already."""
+        body = part.body(labelled=True) | {"nonce": key, "enforce_nonce": True}
 
         def post_unless_there() -> str:
-            try:
-                return (self._may_be_a_repeat and self._find(body)) or post()
-            except Unanswered:
-                # If looking fails too, posting again at once would most likely add a copy.
-                return self._look_for(body) or post()
+            # A nonce lasts only a few minutes, and the earlier try may have taken another route.
+            there = self._may_be_a_repeat and self._look_for(part, place)
+            return there or Fields(self._api.call("POST", *path, body=body)).text("id")
 
         return self._sent.get(key, post_unless_there)
 
-    def _find(self, body: dict[str, Any]) -> str:
-        with suppress(ChannelDown):
-            return self._look_for(body)
-        return ""
+    def _once(self, key: str, part: Part, post: Callable[[], str]) -> str:
+        """Webhooks and follow-ups take no nonce, so when in doubt we look whether the message is there already."""
 
-    def _look_for(self, body: dict[str, Any]) -> str:
-        if self._hidden or self._user_install:
-            return ""
+        def look() -> str:
+            return "" if self._hidden or self._user_install else self._look_for(part, self._incoming.place)
+
+        def post_unless_there() -> str:
+            if there := self._may_be_a_repeat and look():
+                return there
+            try:
+                return post()
+            except Unanswered:
+                return look() or post()
+
+        return self._sent.get(key, post_unless_there)
+
+    def _look_for(self, part: Part, place: Place) -> str:
+        """The id of our message with this text, by any route. Raises ChannelDown, since posting might add a copy."""
         try:
-            path = ("channels", self._places.channel_id(self._incoming.place), "messages")
-            latest = objects(self._api.call("GET", *path, query={"limit": _LOOK_BACK}, repeatable=False))
+            path = ("channels", self._places.channel_id(place), "messages")
+            # A deferral keeps its place when it is edited, so the search starts at the event.
+            query = {"after": payloads.id_at(self._incoming.time - _CLOCK_SKEW), "limit": str(_LOOKED_THROUGH)}
+            following = objects(self._api.call("GET", *path, query=query, repeatable=False))
         except Blocked:
             return ""
         accounted_for = {self._original_id, *self._sent.values()}
-        for message in reversed(latest):
-            if (
-                message.text("content") == body["content"]
-                and body.get("username") in (None, message["author"].text("username"))
-                and self._places.own_id() in (message.text("application_id"), message["author"].text("id"))
-                and payloads.time_of(message.text("id")) > self._incoming.time - _CLOCK_SKEW
-                and message.text("id") not in accounted_for
-            ):
+        for message in reversed(following):
+            same_text = message.text("content").endswith(part.bubble.text)
+            if same_text and message.text("id") not in accounted_for and self._is_from_this_send(message):
                 return message.text("id")
         return ""
+
+    def _is_from_this_send(self, message: Fields) -> bool:
+        if interaction := message["interaction_metadata"].text("id"):
+            return interaction == self._incoming.id
+        ours = self._places.own_id() in (message.text("application_id"), message["author"].text("id"))
+        return ours and payloads.time_of(message.text("id")) > self._since - _CLOCK_SKEW

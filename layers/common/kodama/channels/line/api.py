@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -70,10 +71,10 @@ class LineApi:
             raise Blocked(Obstacle.NOT_CONFIGURED)
         return cls(token, clock, settings.get("KODAMA_LINE_API_URL"))
 
-    def reply(self, token: str, messages: list[Message], *, surely_fresh: bool) -> tuple[str, ...]:
-        """The ids of the messages. `surely_fresh` says that the token can't have expired yet."""
+    def reply(self, token: str, messages: list[Message], *, fresh_until: datetime, tried: bool) -> tuple[str, ...]:
+        """The ids of the messages. `tried` says that an earlier reply with this token may have got through."""
         request = self._sdk.ReplyMessageRequest.from_dict({"replyToken": token, "messages": messages})
-        unanswered = False
+        unanswered = tried
 
         def attempt() -> tuple[str, ...]:
             nonlocal unanswered
@@ -84,7 +85,7 @@ class LineApi:
                 raise
             except LineRefusal as refusal:
                 # Replies have no retry key. If a fresh token is now used up, our unanswered attempt got through.
-                if unanswered and surely_fresh and refusal.is_about_the_reply_token:
+                if unanswered and self._clock.now() < fresh_until and refusal.is_about_the_reply_token:
                     return ()
                 raise
 

@@ -1,11 +1,13 @@
 """LINE as a `Channel`. It uses the free reply token first, and pushes only if that fails."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import partial
 from uuid import NAMESPACE_OID, uuid5
 
 from kodama.app import App
+from kodama.aws.queue import DROPS_REPEATS_FOR
 from kodama.channels.line.api import LineApi, LineRefusal, Message
 from kodama.channels.line.layout import Layout, lay_out
 from kodama.channels.quietly import quietly
@@ -17,6 +19,9 @@ from kodama.messages.outgoing import Outgoing
 
 # The longest that LINE allows. The animation cannot be stopped, but it ends at our next message.
 _LOADING_SECONDS = 60
+# A webhook that LINE sends again gives its token another minute, but only while the event is this young.
+_RENEWED_FOR = timedelta(minutes=20)
+_CLOCK_SKEW = timedelta(seconds=3)
 
 
 class LineChannel(Channel):
@@ -27,18 +32,33 @@ class LineChannel(Channel):
         self._sent: Recent[tuple[str, ...]] = Recent(app.host.clock, timedelta(hours=1))
         self._names: Recent[str] = Recent(app.host.clock, timedelta(hours=1))
 
-    def send(self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True) -> Delivery:
-        layouts = [lay_out(outgoing, incoming.place, plain=plain) for plain in (False, True)]
+    def send(
+        self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
+    ) -> Delivery:
+        layouts = _layouts(incoming, outgoing)
         if not layouts[0].messages:
             return Delivery()
         try:
-            if delivery := self._reply(incoming, layouts):
+            if delivery := self._reply(incoming, layouts, tried=tried_at is not None):
                 return delivery
             if not may_push:
                 return Delivery(undelivered=outgoing.bubbles)
             return self._deliver(incoming, layouts, partial(self._push, incoming))
         except Blocked as blocked:
             return Delivery(undelivered=outgoing.bubbles, obstacle=blocked.obstacle)
+
+    def send_if_unanswered(
+        self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None
+    ) -> Delivery | None:
+        # A webhook that comes again this late renews an unused token, though its answer may have been pushed.
+        if self._app.now() - incoming.time >= DROPS_REPEATS_FOR:
+            return None
+        with suppress(Blocked):
+            return self._reply(incoming, _layouts(incoming, outgoing), tried=tried_at is not None)
+        return None
+
+    def proof_expires(self, incoming: Incoming) -> datetime | None:
+        return _fresh_until(incoming) if incoming.ticket and self._app.now() < _fresh_until(incoming) else None
 
     @quietly(None)
     def show_typing(self, incoming: Incoming) -> None:
@@ -87,11 +107,11 @@ class LineChannel(Channel):
             return None
         return Quota(limit, api.monthly_usage(), cost=1 if place.private else api.member_count(place.id))
 
-    def _reply(self, incoming: Incoming, layouts: list[Layout]) -> Delivery | None:
+    def _reply(self, incoming: Incoming, layouts: list[Layout], *, tried: bool) -> Delivery | None:
         if not (ticket := incoming.ticket):
             return None
         # Tried even when it should have expired: LINE says that the limit may change, and trying is free.
-        reply = partial(self._api().reply, ticket.token, surely_fresh=self._app.now() < ticket.expires)
+        reply = partial(self._api().reply, ticket.token, fresh_until=_fresh_until(incoming), tried=tried)
         try:
             return self._deliver(incoming, layouts, reply)
         except LineRefusal as refusal:
@@ -116,6 +136,18 @@ class LineChannel(Channel):
             if refusal.status != 400 or refusal.is_about_the_reply_token or plain == full:
                 raise
         return attempt(plain)
+
+
+def _layouts(incoming: Incoming, outgoing: Outgoing) -> list[Layout]:
+    return [lay_out(outgoing, incoming.place, plain=plain) for plain in (False, True)]
+
+
+def _fresh_until(incoming: Incoming) -> datetime:
+    """Until then the reply token can't have expired, so if LINE refuses it, it has been used."""
+    ticket = incoming.ticket
+    if ticket is None or ticket.expires - incoming.time > _RENEWED_FOR:
+        return incoming.time
+    return ticket.expires - _CLOCK_SKEW
 
 
 def _retry_key(incoming: Incoming, messages: list[Message]) -> str:

@@ -1,0 +1,89 @@
+"""Text that couldn't be delivered. It is kept with its conversation, and goes out before anything later."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from kodama.chat.context import ChatContext
+from kodama.conversation.receipts import Receipt
+from kodama.conversation.talk import Claim, Held, Talk, Unconfirmed, change_talk, get_talk
+from kodama.messages.incoming import Incoming, Kind
+from kodama.messages.outgoing import Bubble, Outgoing
+
+_MOST_HELD = 20
+
+
+def claim(ctx: ChatContext) -> tuple[Held, ...]:
+    """What is held now, which this event is to send. Nothing, if an event in another lane is sending it."""
+    incoming = ctx.incoming
+    ours = Claim(lane=incoming.lane, until=ctx.attempt.deadline)
+
+    def claimed(talk: Talk) -> Talk:
+        taken = talk.claim and talk.claim.lane != ours.lane and talk.claim.until > ctx.app.now()
+        return talk if taken or not talk.held else talk.but(claim=ours)
+
+    # A private command that was typed in a room has loaded the asker's own chat.
+    if not (ctx.talk if ctx.place == incoming.place else get_talk(ctx.app, incoming.place)).held:
+        return ()
+    talk = change_talk(ctx.app, incoming.place, claimed)
+    return talk.held if talk.claim == ours else ()
+
+
+def send_alone(ctx: ChatContext, held: Sequence[Held], *, may_push: bool) -> tuple[Held, ...]:
+    """Send held text in requests of its own, and return what the platform refused. Raises ChannelDown."""
+    now, left = ctx.app.now(), list(held)
+    for tried, group in groupby(held, lambda it: it.unconfirmed or Unconfirmed(event=it.event, time=now, since=now)):
+        texts = list(group)
+        first_time = texts[0].unconfirmed is None
+        if first_time:
+            _replace(ctx, texts, [text.but(unconfirmed=tried) for text in texts])
+        # Under the first try's id and with its buttons, so that the platform recognises a repeat.
+        event = Incoming(tried.event, Kind.TASK, ctx.incoming.place, tried.time)
+        outgoing = Outgoing(bubbles=tuple(it for text in texts for it in text.bubbles), buttons=texts[-1].buttons)
+        delivery = ctx.channel.send(event, outgoing, may_push=may_push, tried_at=None if first_time else tried.since)
+        if delivery.undelivered and not delivery.sent_ids:
+            break
+        sources = tuple(source for text in texts for source in text.sources)
+        rest = [Held(event=f"{tried.event}-rest", bubbles=delivery.undelivered, sources=sources)]
+        _replace(ctx, texts, rest if delivery.undelivered else [])
+        left = left[len(texts) :]
+        if delivery.undelivered:
+            return (*rest, *left)
+    return tuple(left)
+
+
+def hold(ctx: ChatContext, bubbles: tuple[Bubble, ...]) -> None:
+    """Have these go out before whatever is sent next."""
+    change_talk(ctx.app, ctx.place, lambda talk: after_sending(talk, ctx, Receipt(undelivered=bubbles)))
+
+
+def after_sending(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
+    """Without the text that this receipt delivered, and with what it couldn't."""
+    event, rest, unconfirmed = ctx.request, receipt.undelivered, receipt.unconfirmed
+    held = []
+    for text in talk.held:
+        # Text that failed again keeps its own sources, so that forgetting a later message doesn't take it too.
+        if text.event in receipt.carried and rest[: len(text.bubbles)] == text.bubbles:
+            held.append(text.but(unconfirmed=unconfirmed or text.unconfirmed))
+            rest = rest[len(text.bubbles) :]
+        elif text.event not in (*receipt.carried, event):
+            held.append(text)
+    # What only the asker was to see must not ride on a reply to the whole room.
+    if rest and (ctx.place.private or not ctx.incoming.is_hidden):
+        buttons = receipt.outgoing.buttons
+        held.append(Held(event=event, bubbles=rest, buttons=buttons, sources=receipt.sources, unconfirmed=unconfirmed))
+    others = talk.claim if talk.claim and talk.claim.lane != ctx.incoming.lane else None
+    return talk.but(held=tuple(held[-_MOST_HELD:]), claim=others if held else None)
+
+
+def _replace(ctx: ChatContext, old: Sequence[Held], new: Sequence[Held]) -> None:
+    """Put `new` where `old` stands, unless that has been forgotten meanwhile."""
+    events = {text.event for text in old}
+
+    def replaced(talk: Talk) -> Talk:
+        others = [text for text in talk.held if text.event not in events]
+        if len(talk.held) - len(others) == len(old):
+            at = next(at for at, text in enumerate(talk.held) if text.event in events)
+            others[at:at] = new
+        return talk.but(held=tuple(others))
+
+    change_talk(ctx.app, ctx.incoming.place, replaced)

@@ -1,0 +1,98 @@
+"""Sending a receipt's answer: once, and after whatever text is held for the conversation."""
+
+from datetime import datetime
+from itertools import takewhile
+
+from kodama.chat.context import ChatContext
+from kodama.conversation import receipts
+from kodama.conversation.receipts import Receipt
+from kodama.conversation.talk import Held, Unconfirmed
+from kodama.log import log_failure
+from kodama.messages.channel import ChannelDown, Delivery
+from kodama.messages.outgoing import Outgoing
+from kodama.runtime import held_text
+from kodama.runtime.loading import is_talk
+
+
+def with_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
+    """Put in front of a new answer the held text that can share its request, which on LINE makes it free."""
+    if ctx.incoming.is_hidden or not _waits_its_turn(ctx, receipt):
+        return receipt
+    riding = takewhile(lambda text: text.unconfirmed is None, reversed(held_text.claim(ctx)))
+    return _carrying(receipt, tuple(riding)[::-1])
+
+
+def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> Receipt:
+    """Returns the receipt as sent, or unchanged if the answer has to wait. Raises ChannelDown to be tried again.
+
+    `resumed` says that an earlier delivery stored this receipt, and so may have sent it.
+    `blind` says that an earlier delivery may have answered, and its record can't be read.
+    """
+    if not receipt.outgoing.bubbles:
+        ctx.channel.dismiss(ctx.incoming)
+        return _as_sent(receipt, Delivery())
+    whole = receipt
+    try:
+        if _waits_its_turn(ctx, receipt):
+            whole = _after_held_text(ctx, receipt)
+        if not blind:
+            tried_at = _tried_at(ctx, receipt) if resumed else None
+            delivery = ctx.channel.send(ctx.incoming, whole.outgoing, may_push=receipt.may_push, tried_at=tried_at)
+            return _as_sent(whole, delivery)
+        # A command's ticket may have gone on a notice, but only an answer spends the ticket of talk.
+        tried_at = _tried_at(ctx, receipt) if is_talk(ctx.incoming) else None
+        unseen = ctx.channel.send_if_unanswered(ctx.incoming, whole.outgoing, tried_at=tried_at)
+        return _as_sent(whole, unseen) if unseen else receipt
+    except ChannelDown as error:
+        # A hidden answer can't be held, since held text goes out where the room sees it.
+        if ctx.attempt.tries_left or ctx.incoming.is_hidden:
+            raise
+        log_failure("platform down; keeping the answer", error, event=ctx.request)
+        # Held text waits until something else is sent, which is too long for a reminder.
+        return receipt if blind or ctx.incoming.task == "reminder" else _as_unsent(ctx, whole)
+
+
+def _waits_its_turn(ctx: ChatContext, receipt: Receipt) -> bool:
+    return bool(receipt.outgoing.bubbles) and ctx.served and not ctx.offline and not receipt.traceless
+
+
+def _after_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
+    """Send the held text that the receipt doesn't carry. What the platform refuses goes in front of the answer."""
+    held = held_text.claim(ctx)
+    if receipt.carried_bubbles and not any(text.event in receipt.carried for text in held):
+        # While this answer waited, another carried the text.
+        own = receipt.outgoing.bubbles[receipt.carried_bubbles :]
+        receipt = receipt.but(outgoing=receipt.outgoing.but(bubbles=own), carried=(), carried_bubbles=0)
+    ahead = [text for text in held if text.event not in (*receipt.carried, ctx.request)]
+    refused = held_text.send_alone(ctx, ahead, may_push=receipt.may_push)
+    return receipt if ctx.incoming.is_hidden else _carrying(receipt, refused)
+
+
+def _carrying(receipt: Receipt, held: tuple[Held, ...]) -> Receipt:
+    bubbles = tuple(bubble for text in held for bubble in text.bubbles)
+    return receipt.but(
+        outgoing=receipt.outgoing.but(bubbles=(*bubbles, *receipt.outgoing.bubbles)),
+        sources=tuple(dict.fromkeys((*receipt.sources, *(source for text in held for source in text.sources)))),
+        carried=(*(text.event for text in held), *receipt.carried),
+        carried_bubbles=len(bubbles) + receipt.carried_bubbles,
+    )
+
+
+def _tried_at(ctx: ChatContext, receipt: Receipt) -> datetime | None:
+    ticket_is_proof = ctx.channel.proof_expires(ctx.incoming) is not None
+    if ticket_is_proof and not ctx.offline and receipts.is_done(ctx.app, receipts.apology_for(ctx.incoming)):
+        return None  # A dead letter was redriven at once. Its ticket went on the apology, and proves nothing.
+    return receipt.sending_since or ctx.incoming.time
+
+
+def _as_sent(receipt: Receipt, delivery: Delivery) -> Receipt:
+    return receipt.but(stage="sent", outgoing=Outgoing(), undelivered=delivery.undelivered, sent_ids=delivery.sent_ids)
+
+
+def _as_unsent(ctx: ChatContext, receipt: Receipt) -> Receipt:
+    """The platform may have taken the text before it failed. Where it can tell us later, keep the means to ask."""
+    unsent = _as_sent(receipt, Delivery(undelivered=receipt.outgoing.bubbles))
+    if not receipt.may_push or ctx.channel.proof_expires(ctx.incoming):
+        return unsent
+    tried = Unconfirmed(event=ctx.request, time=ctx.time, since=receipt.sending_since or ctx.time)
+    return unsent.but(unconfirmed=tried, outgoing=receipt.outgoing.but(bubbles=()))

@@ -1,0 +1,51 @@
+"""When the queue brings back a conversation's messages, if this function doesn't finish them."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from kodama.app import App
+from kodama.log import log_failure
+
+_TO_START_AGAIN = timedelta(seconds=12)
+_TO_SEND = timedelta(seconds=3)
+_AFTER_THE_DEADLINE = timedelta(seconds=30)
+_LONGEST = timedelta(hours=11)
+
+
+@dataclass(frozen=True)
+class Visibility:
+    app: App
+    handles: Sequence[str]
+    """All the conversation's messages in the batch: a FIFO queue delivers none of a group while one is hidden."""
+    deadline: datetime
+    """When the function will be stopped."""
+
+    @contextmanager
+    def back_before(self, moment: datetime | None) -> Iterator[None]:
+        """If the function dies inside this block, the next delivery comes before `moment`, not minutes later."""
+        hidden_for = moment - self.app.now() - _TO_START_AGAIN if moment else timedelta()
+        if hidden_for < _TO_SEND:
+            yield
+            return
+        self.hide_for(hidden_for)
+        try:
+            yield
+        except Exception:
+            self._hide_until_stopped()
+            raise
+        self._hide_until_stopped()
+
+    def hide_for(self, time: timedelta) -> None:
+        wait([self.app.start(self._hide, handle, int(time.total_seconds())) for handle in self.handles])
+
+    def _hide_until_stopped(self) -> None:
+        self.hide_for(min(self.deadline - self.app.now() + _AFTER_THE_DEADLINE, _LONGEST))
+
+    def _hide(self, handle: str, seconds: int) -> None:
+        try:
+            self.app.queue.retry_in(handle, seconds)
+        except Exception as error:
+            log_failure("retry not moved", error)
