@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from functools import cache
 from uuid import uuid4
 

@@ -71,6 +71,9 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
                 getattr(world, act)(world.sent[0])
             elif act in ("summarise", "research"):
                 getattr(world, act)(chat)
+            elif act == "burst":
+                for _ in range(2):
+                    world.say(chat)
             else:
                 world.say(chat, act)
 
@@ -87,6 +90,7 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
 SCENES = {
     "a reply on LINE": _scene("line", "echo", "say"),
     "two characters in a Discord channel": _scene("discord", "lenora nimbo", "say", room=True),
+    "a burst on LINE": _scene("line", "lenora", "burst"),
     "a reminder on LINE": _scene("line", "echo", "remind"),
     "a reminder on Discord": _scene("discord", "echo", "remind"),
     "a summary": _scene("line", "lenora", "say", "summarise"),
