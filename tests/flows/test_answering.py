@@ -158,6 +158,16 @@ def test_someone_who_had_the_apology_at_once_gets_no_other(phone, stack, outage)
     assert not phone.heard()
 
 
+def test_a_dead_letter_that_a_later_copy_finished_is_discarded(phone, stack, clock, outage):
+    with outage("dynamodb"), outage("s3"):
+        phone.say(NEWS)
+    clock.advance(timedelta(minutes=6))
+    assert phone.send(phone.last_request).text.startswith("Noted")
+    assert stack.dead_letters()
+    stack.advance(HOUR)
+    assert not (phone.heard() or stack.dead_letters())
+
+
 def test_a_hidden_answer_that_could_not_be_sent_is_apologised_for_in_private(desk, on_discord, discord, stack):
     room = on_discord.room(by=desk)
     discord.fail("/api/", 500, times=100)

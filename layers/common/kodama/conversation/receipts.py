@@ -4,6 +4,7 @@ It makes every delivery of an event after the first carry on where the last one 
 holds no text. While the table is down, receipts and unanswered events wait in S3 instead.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -102,9 +103,11 @@ def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
     return app.table.get(_key(incoming), Receipt)
 
 
-def is_done(app: App, *events: Incoming) -> bool:
-    """Whether any of these is finished."""
-    return any(receipt.stage == "done" for receipt in app.table.get_many(map(_key, events), Receipt).values())
+def is_done(app: App, incoming: Incoming) -> bool:
+    with suppress(NewerFormat):
+        receipt = get_receipt(app, incoming)
+        return receipt is not None and receipt.stage == "done"
+    return False
 
 
 def apology_for(incoming: Incoming) -> Incoming:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from kodama.actions import Attempt, Response
 from kodama.app import App
 from kodama.aws import dead_letters
+from kodama.aws.dead_letters import DeadLetter
 from kodama.aws.errors import ServiceDown
 from kodama.chat.context import ChatContext
 from kodama.conversation import receipts
@@ -45,11 +46,19 @@ def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
 
 
 def apologise_for_dead_letters(app: App) -> None:
-    """Queue an apology for each dead letter whose person is not known to have had one."""
-    for incoming in filter(None, (letter.incoming for letter in dead_letters.look(app.host))):
-        with suppress(NewerFormat):
-            if _apology(incoming, None) and not receipts.is_done(app, incoming, receipts.apology_for(incoming)):
-                app.queue.send(_task_for(incoming))
+    """Queue an apology for each whose person is not known to have had one, and discard those that got finished."""
+
+    def is_needless(letter: DeadLetter) -> bool:
+        if (incoming := letter.incoming) is None:
+            return False
+        # A function that dies takes its whole batch back to the queue, finished events included.
+        if incoming.task == _TASK or receipts.is_done(app, incoming):
+            return True
+        if _apology(incoming, None) and not receipts.is_done(app, receipts.apology_for(incoming)):
+            app.queue.send(_task_for(incoming))
+        return False
+
+    dead_letters.discard(app.host, is_needless)
 
 
 def fire(ctx: ChatContext) -> Response:
