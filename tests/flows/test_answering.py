@@ -7,6 +7,7 @@ import pytest
 
 from kodama.aws import dead_letters
 from kodama.conversation.talk import Claim, change_talk
+from kodama.forgetting.tombstones import Tombstone, put_tombstone
 from kodama_cli.local.stack import Killed
 
 NEWS = "I signed the lease on the shop."
@@ -164,6 +165,14 @@ def test_a_dead_letter_that_a_later_copy_finished_is_discarded(phone, stack, clo
     clock.advance(timedelta(minutes=6))
     assert phone.send(phone.last_request).text.startswith("Noted")
     assert stack.dead_letters()
+    stack.advance(HOUR)
+    assert not (phone.heard() or stack.dead_letters())
+
+
+def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(phone, stack, app, clock, outage):
+    with outage("dynamodb"), outage("s3"):
+        phone.say(NEWS)
+    put_tombstone(app, Tombstone(id=phone.person_id, time=clock.now(), stage="checked"))
     stack.advance(HOUR)
     assert not (phone.heard() or stack.dead_letters())
 

@@ -56,8 +56,10 @@ def look(host: Host) -> list[DeadLetter]:
     return _scan(host, lambda _letter: False)[1]
 
 
-def discard(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
-    return _scan(host, chosen)[0]
+def discard(
+    host: Host, chosen: Callable[[DeadLetter], bool], *, has_time: Callable[[], bool] = lambda: True
+) -> list[DeadLetter]:
+    return _scan(host, chosen, has_time)[0]
 
 
 def redrive(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter]:
@@ -78,14 +80,16 @@ def redrive(host: Host, chosen: Callable[[DeadLetter], bool]) -> list[DeadLetter
     return _scan(host, sent_again)[0]
 
 
-def _scan(host: Host, take: Callable[[DeadLetter], bool]) -> tuple[list[DeadLetter], list[DeadLetter]]:
+def _scan(
+    host: Host, take: Callable[[DeadLetter], bool], has_time: Callable[[], bool] = lambda: True
+) -> tuple[list[DeadLetter], list[DeadLetter]]:
     """The letters that `take` accepted, which are deleted, and the rest, which stay on the queue."""
     taken: list[DeadLetter] = []
     seen: dict[str, DeadLetter] = {}
     # Stop at the initial count, since a redriven letter can fail again and return during the loop.
     total = count(host)
     try:
-        while len(taken) + len(seen) < total and (batch := _receive(host)):
+        while len(taken) + len(seen) < total and has_time() and (batch := _receive(host)):
             seen.update((letter.id, letter) for letter in batch)
             for letter in batch:
                 if take(letter):

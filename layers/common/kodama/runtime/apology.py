@@ -15,9 +15,12 @@ from kodama.aws.errors import ServiceDown
 from kodama.chat.context import ChatContext
 from kodama.conversation import receipts
 from kodama.conversation.receipts import DONE, Receipt
+from kodama.forgetting.tombstones import tombstone_of
+from kodama.ids import person_id
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing
+from kodama.pieces.worker import Run
 from kodama.records import NewerFormat
 from kodama.runtime.held_text import hold
 from kodama.runtime.loading import bare_context, is_spoken_to, load_context, load_offline
@@ -45,20 +48,20 @@ def give_up(app: App, incoming: Incoming, attempt: Attempt) -> bool:
     return True
 
 
-def apologise_for_dead_letters(app: App) -> None:
-    """Queue an apology for each whose person is not known to have had one, and discard those that got finished."""
+def sweep_dead_letters(run: Run) -> None:
+    """Queue an apology for each whose person is not known to have had one, and discard those that need no keeping."""
+    app = run.app
 
-    def is_needless(letter: DeadLetter) -> bool:
+    def dealt_with(letter: DeadLetter) -> bool:
         if (incoming := letter.incoming) is None:
             return False
-        # A function that dies takes its whole batch back to the queue, finished events included.
-        if incoming.task == _TASK or receipts.is_done(app, incoming):
+        if _needs_no_keeping(app, incoming):
             return True
         if _apology(incoming, None) and not receipts.is_done(app, receipts.apology_for(incoming)):
             app.queue.send(_task_for(incoming))
         return False
 
-    dead_letters.discard(app.host, is_needless)
+    dead_letters.discard(app.host, dealt_with, has_time=lambda: run.has_time)
 
 
 def fire(ctx: ChatContext) -> Response:
@@ -70,6 +73,15 @@ def fire(ctx: ChatContext) -> Response:
     if failed.task:
         return ctx.tell("chat.sorry_reminder")
     return ctx.tell("delivery.sorry_late", time=ctx.stamp(ctx.time))
+
+
+def _needs_no_keeping(app: App, incoming: Incoming) -> bool:
+    # A function that dies takes its whole batch back to the queue, finished events included.
+    if incoming.task == _TASK or receipts.is_done(app, incoming):
+        return True
+    # An erasure can't see the letters that this job is looking at just then.
+    erased = tombstone_of(app, person_id(incoming.account)) if incoming.account else None
+    return erased is not None and incoming.time < erased.time
 
 
 def _task_for(failed: Incoming) -> Incoming:

@@ -13,6 +13,7 @@ from kodama.forgetting.expiry import sweep_expired
 from kodama.memory import index_loader, index_upkeep
 from kodama.pieces.store import WAKE, Job
 from kodama.pieces.worker import Step, work
+from kodama.runtime.apology import sweep_dead_letters
 from kodama.runtime.replays import sweep_waiting
 from kodama.runtime.summaries import SUMMARIES, ask_for_summary, sweep_summaries
 from kodama.schedules.orphans import delete_orphans
@@ -23,6 +24,7 @@ _HOURLY: dict[Job, Step] = {
     Job("listening"): sweep_listening,
     Job("erasures"): sweep_erasures,
     Job("replays"): sweep_waiting,
+    Job("apologies"): sweep_dead_letters,
     Job("expiry"): sweep_expired(ask_for_summary),
     SUMMARIES: sweep_summaries,
     Job("indexes"): index_upkeep.sweep_indexes,
