@@ -121,11 +121,29 @@ def test_held_text_is_left_to_the_lane_that_is_sending_it(phone, line, app, cloc
     line.fail(LINE_SENDS, 500, times=100)
     phone.say(NEWS)
     line.recover()
-    claim = Claim(lane="banter", until=clock.now() + timedelta(minutes=1))
+    claim = Claim(event="a line", time=clock.now(), lane="banter", until=clock.now() + timedelta(minutes=1))
     change_talk(app, phone.place, lambda talk: talk.but(claim=claim))
     assert phone.say("Hello?").text == "Second."
     clock.advance(timedelta(minutes=1))
     assert phone.say("Anyone?").text == "Held.\nThird."
+
+
+@pytest.mark.parametrize("taken", [True, False])
+def test_held_text_shows_once_when_the_reminder_that_carries_it_fails(phone, line, stack, model, taken):
+    phone.say("remind me in 30 minutes to make tea")
+    model.script({"reply": "Held."})
+    line.fail(LINE_SENDS, 500, times=100)
+    phone.say(NEWS)
+    line.recover()
+    for _ in range(18):
+        line.drop_answer("push") if taken else line.fail("push", 500)
+    stack.advance(timedelta(minutes=35))
+    phone.say("Are you there?")
+    line.recover()
+    phone.say("Hello?")
+    stack.advance(HOUR)
+    shown = " ".join(line.texts(phone.id))
+    assert (shown.count("Held."), shown.count("⏰ make tea")) == (1, 1)
 
 
 def test_a_push_that_was_never_confirmed_is_not_shown_again_with_the_next_reply(
@@ -166,7 +184,8 @@ def test_a_dead_letter_that_a_later_copy_finished_is_discarded(phone, stack, clo
     assert phone.send(phone.last_request).text.startswith("Noted")
     assert stack.dead_letters()
     stack.advance(HOUR)
-    assert not (phone.heard() or stack.dead_letters())
+    assert not phone.heard()
+    assert not stack.dead_letters()
 
 
 def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(phone, stack, app, clock, outage):
@@ -174,7 +193,8 @@ def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(phone, stack, 
         phone.say(NEWS)
     put_tombstone(app, Tombstone(id=phone.person_id, time=clock.now(), stage="checked"))
     stack.advance(HOUR)
-    assert not (phone.heard() or stack.dead_letters())
+    assert not phone.heard()
+    assert not stack.dead_letters()
 
 
 def test_a_hidden_answer_that_could_not_be_sent_is_apologised_for_in_private(desk, on_discord, discord, stack):

@@ -126,6 +126,11 @@ def put_receipt(app: App, incoming: Incoming, receipt: Receipt) -> None:
     app.table.put(_key(incoming), receipt, expires=app.now() + _KEPT_FOR)
 
 
+def change_receipt(app: App, incoming: Incoming, receipt: Receipt) -> None:
+    """Like `put_receipt`, but one that a forgetting has deleted stays deleted."""
+    app.table.update(_key(incoming), Receipt, lambda stored: stored and receipt)
+
+
 def get_waiting(app: App, incoming: Incoming) -> Waiting | None:
     return read_waiting(app, _path(incoming))
 

@@ -36,10 +36,14 @@ class Held(Derived):
 
 
 class Claim(Record):
-    """Lanes run side by side, and only one at a time may send the held text."""
+    """The one event that may send the held text. It is stored before the send, and lifted when that is recorded."""
 
+    event: str
+    time: datetime
+    """The event's own."""
     lane: str
     until: datetime
+    """When its function must have stopped."""
 
 
 class Expectation(Record):

@@ -12,20 +12,33 @@ from kodama.messages.outgoing import Bubble, Outgoing
 _MOST_HELD = 20
 
 
-def claim(ctx: ChatContext) -> tuple[Held, ...]:
-    """What is held now, which this event is to send. Nothing, if an event in another lane is sending it."""
+def claim(ctx: ChatContext) -> Talk:
+    """Claim the held text for this event, unless another has. Returns the conversation's state as it then is."""
     incoming = ctx.incoming
-    ours = Claim(lane=incoming.lane, until=ctx.attempt.deadline)
+    ours = Claim(event=incoming.id, time=incoming.time, lane=incoming.lane, until=ctx.attempt.deadline)
 
     def claimed(talk: Talk) -> Talk:
-        taken = talk.claim and talk.claim.lane != ours.lane and talk.claim.until > ctx.app.now()
-        return talk if taken or not talk.held else talk.but(claim=ours)
+        is_free = talk.claim is None or talk.claim.event == ours.event
+        return talk.but(claim=ours) if talk.held and is_free else talk
 
     # A private command that was typed in a room has loaded the asker's own chat.
     if not (ctx.talk if ctx.place == incoming.place else get_talk(ctx.app, incoming.place)).held:
-        return ()
-    talk = change_talk(ctx.app, incoming.place, claimed)
-    return talk.held if talk.claim == ours else ()
+        return Talk()
+    return change_talk(ctx.app, incoming.place, claimed)
+
+
+def claimed_by(talk: Talk, event: str) -> tuple[Held, ...]:
+    return talk.held if talk.claim and talk.claim.event == event else ()
+
+
+def lift(ctx: ChatContext, abandoned: Claim, delivered: Sequence[str]) -> None:
+    """End the claim of an event that failed, and drop the text of the events that it did deliver."""
+
+    def lifted(talk: Talk) -> Talk:
+        held = tuple(text for text in talk.held if text.event not in delivered)
+        return talk.but(held=held, claim=None) if talk.claim == abandoned else talk
+
+    change_talk(ctx.app, ctx.incoming.place, lifted)
 
 
 def send_alone(ctx: ChatContext, held: Sequence[Held], *, may_push: bool) -> tuple[Held, ...]:
@@ -71,7 +84,7 @@ def after_sending(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
     if rest and (ctx.place.private or not ctx.incoming.is_hidden):
         buttons = receipt.outgoing.buttons
         held.append(Held(event=event, bubbles=rest, buttons=buttons, sources=receipt.sources, unconfirmed=unconfirmed))
-    others = talk.claim if talk.claim and talk.claim.lane != ctx.incoming.lane else None
+    others = talk.claim if talk.claim and talk.claim.event != event else None
     return talk.but(held=tuple(held[-_MOST_HELD:]), claim=others if held else None)
 
 

@@ -6,9 +6,10 @@ from itertools import takewhile
 from kodama.chat.context import ChatContext
 from kodama.conversation import receipts
 from kodama.conversation.receipts import Receipt
-from kodama.conversation.talk import Held, Unconfirmed
+from kodama.conversation.talk import Claim, Held, Unconfirmed
 from kodama.log import log_failure
 from kodama.messages.channel import ChannelDown, Delivery
+from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing
 from kodama.runtime import held_text
 from kodama.runtime.loading import is_talk
@@ -18,7 +19,8 @@ def with_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
     """Put in front of a new answer the held text that can share its request, which on LINE makes it free."""
     if ctx.incoming.is_hidden or not _waits_its_turn(ctx, receipt):
         return receipt
-    riding = takewhile(lambda text: text.unconfirmed is None, reversed(held_text.claim(ctx)))
+    held = held_text.claimed_by(held_text.claim(ctx), ctx.request)
+    riding = takewhile(lambda text: text.unconfirmed is None, reversed(held))
     return _carrying(receipt, tuple(riding)[::-1])
 
 
@@ -58,14 +60,31 @@ def _waits_its_turn(ctx: ChatContext, receipt: Receipt) -> bool:
 
 def _after_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
     """Send the held text that the receipt doesn't carry. What the platform refuses goes in front of the answer."""
-    held = held_text.claim(ctx)
-    if receipt.carried_bubbles and not any(text.event in receipt.carried for text in held):
-        # While this answer waited, another carried the text.
-        own = receipt.outgoing.bubbles[receipt.carried_bubbles :]
-        receipt = receipt.but(outgoing=receipt.outgoing.but(bubbles=own), carried=(), carried_bubbles=0)
+    talk = held_text.claim(ctx)
+    other = talk.claim if talk.claim and talk.claim.event != ctx.request else None
+    # Lanes run side by side, so an event in another may be sending it right now.
+    if other and (other.lane == ctx.incoming.lane or other.until <= ctx.app.now()):
+        _finish_the_send_of(ctx, other)
+        talk = held_text.claim(ctx)
+    held = held_text.claimed_by(talk, ctx.request)
     ahead = [text for text in held if text.event not in (*receipt.carried, ctx.request)]
     refused = held_text.send_alone(ctx, ahead, may_push=receipt.may_push)
     return receipt if ctx.incoming.is_hidden else _carrying(receipt, refused)
+
+
+def _finish_the_send_of(ctx: ChatContext, claim: Claim) -> None:
+    """An event failed while it carried the held text. Its request is repeated as it was, so that it shows only once."""
+    failed = Incoming(claim.event, Kind.TASK, ctx.incoming.place, claim.time)
+    receipt = receipts.get_receipt(ctx.app, failed) or Receipt()
+    if receipt.carried and receipt.stage == "answered":
+        delivery = ctx.channel.send(failed, receipt.outgoing, may_push=receipt.may_push, tried_at=receipt.sending_since)
+        if not delivery.undelivered:
+            receipt = _as_sent(receipt, delivery)
+        else:
+            own = receipt.outgoing.bubbles[receipt.carried_bubbles :]
+            receipt = receipt.but(outgoing=receipt.outgoing.but(bubbles=own), carried=(), carried_bubbles=0)
+        receipts.change_receipt(ctx.app, failed, receipt)
+    held_text.lift(ctx, claim, () if receipt.undelivered else receipt.carried)
 
 
 def _carrying(receipt: Receipt, held: tuple[Held, ...]) -> Receipt:
