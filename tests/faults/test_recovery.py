@@ -2,7 +2,10 @@ from datetime import timedelta
 
 import pytest
 
+from kodama.aws import dead_letters
 from kodama.chat.recording import memory_id
+from kodama.conversation.talk import Claim, change_talk
+from kodama.forgetting.tombstones import Tombstone, put_tombstone
 from kodama.memory import store
 
 NEWS = "I signed the lease on the shop."
@@ -74,3 +77,36 @@ def test_a_held_answer_outlasts_the_forgetting_of_a_later_message(aki, line, mod
     line.recover()
     heard = aki.say(f"/forget {memory_id(aki.place, aki.last_request.message_id)}").text
     assert ("First." in heard, "Second." in heard) == (True, False)
+
+
+def test_held_text_is_left_to_the_lane_that_is_sending_it(aki, line, app, clock, model):
+    model.script({"reply": "Held."}, {"reply": "Second."}, {"reply": "Third."})
+    line.fail(SENDS, 500, times=100)
+    aki.say(NEWS)
+    line.recover()
+    claim = Claim(event="a line", time=clock.now(), lane="banter", until=clock.now() + timedelta(minutes=1))
+    change_talk(app, aki.place, lambda talk: talk.but(claim=claim))
+    assert aki.say("Hello?").text == "Second."
+    clock.advance(timedelta(minutes=1))
+    assert aki.say("Anyone?").text == "Held.\nThird."
+
+
+def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(aki, stack, app, clock, outage):
+    with outage("dynamodb"), outage("s3"):
+        aki.say(NEWS)
+    put_tombstone(app, Tombstone(id=aki.person_id, time=clock.now(), stage="checked"))
+    stack.advance(timedelta(hours=1))
+    assert not aki.heard()
+    assert not stack.dead_letters()
+
+
+def test_a_dead_letter_that_is_redriven_at_once_is_answered_though_the_apology_spent_its_token(
+    aki, stack, app, model, monkeypatch
+):
+    model.script({"reply": "At last."})
+    with monkeypatch.context() as broken:
+        broken.setattr("kodama.runtime.sending.send", lambda *_, **__: 1 / 0)
+        assert aki.say(NEWS).text.startswith("Sorry")
+    dead_letters.redrive(app.host, bool)
+    stack.drain()
+    assert aki.heard().text == "At last."

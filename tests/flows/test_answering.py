@@ -5,9 +5,6 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.aws import dead_letters
-from kodama.conversation.talk import Claim, change_talk
-from kodama.forgetting.tombstones import Tombstone, put_tombstone
 from kodama_cli.local.stack import Killed
 
 NEWS = "I signed the lease on the shop."
@@ -116,18 +113,6 @@ def test_held_text_goes_to_the_room_before_a_hidden_answer(desk, on_discord, dis
     assert [one.only_for for one in discord.shown if "Held." in one.text] == [""]
 
 
-def test_held_text_is_left_to_the_lane_that_is_sending_it(phone, line, app, clock, model):
-    model.script({"reply": "Held."}, {"reply": "Second."}, {"reply": "Third."})
-    line.fail(LINE_SENDS, 500, times=100)
-    phone.say(NEWS)
-    line.recover()
-    claim = Claim(event="a line", time=clock.now(), lane="banter", until=clock.now() + timedelta(minutes=1))
-    change_talk(app, phone.place, lambda talk: talk.but(claim=claim))
-    assert phone.say("Hello?").text == "Second."
-    clock.advance(timedelta(minutes=1))
-    assert phone.say("Anyone?").text == "Held.\nThird."
-
-
 @pytest.mark.parametrize("taken", [True, False])
 def test_held_text_shows_once_when_the_reminder_that_carries_it_fails(phone, line, stack, model, taken):
     phone.say("remind me in 30 minutes to make tea")
@@ -188,15 +173,6 @@ def test_a_dead_letter_that_a_later_copy_finished_is_discarded(phone, stack, clo
     assert not stack.dead_letters()
 
 
-def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(phone, stack, app, clock, outage):
-    with outage("dynamodb"), outage("s3"):
-        phone.say(NEWS)
-    put_tombstone(app, Tombstone(id=phone.person_id, time=clock.now(), stage="checked"))
-    stack.advance(HOUR)
-    assert not phone.heard()
-    assert not stack.dead_letters()
-
-
 def test_a_hidden_answer_that_could_not_be_sent_is_apologised_for_in_private(desk, on_discord, discord, stack):
     room = on_discord.room(by=desk)
     discord.fail("/api/", 500, times=100)
@@ -204,15 +180,3 @@ def test_a_hidden_answer_that_could_not_be_sent_is_apologised_for_in_private(des
     discord.recover()
     stack.advance(HOUR)
     assert [(one.chat, one.text[:5]) for one in discord.shown] == [(desk.id, "Sorry")]
-
-
-def test_a_dead_letter_that_is_redriven_at_once_is_answered_though_the_apology_spent_its_token(
-    phone, stack, app, model, monkeypatch
-):
-    model.script({"reply": "At last."})
-    with monkeypatch.context() as broken:
-        broken.setattr("kodama.runtime.sending.send", lambda *_, **__: 1 / 0)
-        assert phone.say(NEWS).text.startswith("Sorry")
-    dead_letters.redrive(app.host, bool)
-    stack.drain()
-    assert phone.heard().text == "At last."

@@ -101,10 +101,11 @@ def _finish(work: _Work, ctx: ChatContext) -> bool:
             ctx.channel.dismiss(incoming)
             return True
         work.receipt = work.written = sending.with_held_text(ctx, work.receipt)
-        work.receipt = receipts.create_receipt(app, incoming, work.receipt)
     elif work.receipt.stage == "answered" and work.receipt.unasked and quiet_now(app, ctx.person):
         work.receipt = work.receipt.but(may_push=False)
     with _retried_in_time(work, ctx, work.receipt):
+        if work.receipt is work.written:
+            work.receipt = receipts.create_receipt(app, incoming, work.receipt)
         if work.receipt.stage == "answered":
             work.receipt = _send(work, ctx, work.receipt)
         if work.receipt.stage == "answered":
@@ -209,10 +210,10 @@ def _without_the_table(app: App, work: _Work) -> None:
             _put_off(ctx)
         return
     receipt = receipt or _answer(work, ctx) or Receipt()
-    if waiting is None:
-        receipts.create_waiting(app, incoming, receipt)
-    if receipt.stage == "answered":
-        with _retried_in_time(work, ctx, receipt):
+    with _retried_in_time(work, ctx, receipt):
+        if waiting is None:
+            receipts.create_waiting(app, incoming, receipt)
+        if receipt.stage == "answered":
             receipts.put_waiting(app, incoming, _send(work, ctx, receipt))
 
 

@@ -1,7 +1,7 @@
 """When the queue brings back a conversation's messages, if this function doesn't finish them."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -30,19 +30,24 @@ class Visibility:
         if hidden_for < _TO_SEND:
             yield
             return
-        self.hide_for(hidden_for)
+        # Not waited for, so that it goes out beside the block's first request and delays no answer.
+        shortening = self._start_hiding(hidden_for)
         try:
             yield
         except Exception:
-            self._hide_until_stopped()
+            self._hide_until_stopped(after=shortening)
             raise
-        self._hide_until_stopped()
+        self._hide_until_stopped(after=shortening)
 
     def hide_for(self, time: timedelta) -> None:
-        wait([self.app.start(self._hide, handle, int(time.total_seconds())) for handle in self.handles])
+        wait(self._start_hiding(time))
 
-    def _hide_until_stopped(self) -> None:
+    def _hide_until_stopped(self, after: list[Future[None]]) -> None:
+        wait(after)
         self.hide_for(min(self.deadline - self.app.now() + _AFTER_THE_DEADLINE, _LONGEST))
+
+    def _start_hiding(self, time: timedelta) -> list[Future[None]]:
+        return [self.app.start(self._hide, handle, int(time.total_seconds())) for handle in self.handles]
 
     def _hide(self, handle: str, seconds: int) -> None:
         try:
