@@ -1,4 +1,4 @@
-from contextlib import nullcontext
+from datetime import timedelta
 from functools import cache
 from uuid import uuid4
 
@@ -60,7 +60,7 @@ GUARDS = {
         "answered once",
     ),
     "the retry within the token's minute": (
-        {"kodama.runtime.pipeline._retried_in_time": lambda *_: nullcontext()},
+        {"kodama.runtime.visibility._TO_START_AGAIN": timedelta(minutes=-8)},
         (REPLY, OneFault, "POST bot/message/reply", Fault.DEATH),
         "answered once",
     ),
