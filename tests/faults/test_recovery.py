@@ -7,6 +7,7 @@ from kodama.chat.recording import memory_id
 from kodama.conversation.talk import Claim, change_talk
 from kodama.forgetting.tombstones import Tombstone, put_tombstone
 from kodama.memory import store
+from tests.watching import writes_to
 
 NEWS = "I signed the lease on the shop."
 TEA = "remind me in 30 minutes to make tea"
@@ -16,10 +17,6 @@ SENDS = "POST /v2/bot/message/"
 @pytest.fixture
 def aki(english, on_line):
     return on_line.person("Aki")
-
-
-def writes_to(shelf, text=""):
-    return lambda call: call.operation == "PutItem" and f"'{shelf}#" in str(call.params) and text in str(call.params)
 
 
 def test_a_reminder_asked_for_in_words_waits_for_the_table(aki, outage, stack):

@@ -41,7 +41,7 @@ GUARDS = {
             "kodama.conversation.receipts.get_receipt": lambda *_: None,
             "kodama.conversation.receipts.create_receipt": lambda *a: a[2],
         },
-        (REPLY, OneFault, "PutItem turn", Fault.DEATH),
+        (REPLY, OneFault, "TransactWriteItems turn", Fault.DEATH),
         "answered once",
     ),
     "waiting in S3": (
@@ -74,14 +74,14 @@ GUARDS = {
         ("a summary, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
         "forgotten",
     ),
-    "the count taken beside the turns": (
-        {"kodama.runtime.pipeline._as_counted_at_the_start": lambda receipt, _: receipt},
-        ("a reply, overtaken by a forgetting", Overtaking, "ListObjectsV2 p", None),
+    "raising that count": (
+        {"kodama.forgetting.sweep.count_forgetting": lambda *_: None},
+        ("a reply, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
         "forgotten",
     ),
-    "the check after a reply": (
-        {"kodama.runtime.commit.sweep_again": lambda *_: None},
-        ("a reply, overtaken by a forgetting", Overtaking, "POST chat/completions", None),
+    "the check before prompting": (
+        {"kodama.provenance.Provenance.record": lambda *_: None},
+        ("a reply, overtaken by a forgetting", Overtaking, "ListObjectsV2 p", None),
         "forgotten",
     ),
 }

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from kodama_cli.local.stack import Killed
+from tests.watching import writes_to
 
 NEWS = "I signed the lease on the shop."
 LINE_SENDS = "POST /v2/bot/message/"
@@ -20,10 +21,6 @@ def phone(english, on_line):
 @pytest.fixture
 def desk(english, on_discord):
     return on_discord.person("Aki")
-
-
-def writes_to(shelf, text=""):
-    return lambda call: call.operation == "PutItem" and f"'{shelf}#" in str(call.params) and text in str(call.params)
 
 
 def die_before_recording_the_send(stack):

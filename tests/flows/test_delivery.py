@@ -3,16 +3,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from kodama_cli.local.stack import Killed
+from tests.watching import writes_to
 
 NEWS = "I signed the lease on the shop."
 
 
 def texts(inside, user):
     return [memory.text for memory in inside.memories(user.scope)]
-
-
-def writes_to(shelf):
-    return lambda call: call.operation == "PutItem" and call.params["Item"]["pk"]["S"].startswith(f"{shelf}#")
 
 
 def die_once(stack, when):

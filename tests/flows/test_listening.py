@@ -130,8 +130,9 @@ def test_a_question_is_answered_though_code_answers_the_last_mention(
     stack.advance(MINUTE)
     first, second = listening.heard().bubbles
     assert (first.text, second.name) == ("It is on.", "")
-    (reply,) = inside.turns(listening)[-1].replies
-    assert inside.memories(listening.scope)[0].id in reply.sources
+    assert [reply.text for reply in inside.turns(listening)[-1].replies] == ["It is on."]
+    inside.forget(listening.scope, [inside.memories(listening.scope)[0].id])
+    assert inside.turns(listening)[-1].replies == ()
 
 
 def test_a_private_command_typed_in_a_channel_gets_no_personal_answer(listening, aki, discord, stack, inside):
@@ -215,7 +216,7 @@ def test_a_quiet_poll_costs_what_the_manual_says_and_sends_nothing_to_the_queue(
     stack.watchers.append(lambda call: nullcontext(calls.append(call)))
     stack.advance(MINUTE)
     counted = Counter(call.operation for call in calls if call.service != "ssm")
-    assert counted == {"GetItem": 6, "Query": 1, "PutItem": 1, "CreateSchedule": 1}
+    assert counted == {"GetItem": 5, "BatchGetItem": 1, "Query": 1, "PutItem": 1, "CreateSchedule": 1}
     assert len(discord.calls) - already == 2
 
 

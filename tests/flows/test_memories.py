@@ -78,19 +78,6 @@ def test_an_unsend_that_overtakes_its_message_still_wins(on_line, line, stored):
     assert "zebrafish" not in stored()
 
 
-def test_a_forgetting_while_the_model_is_writing_reaches_that_reply_too(english, on_line, model, stored, inside):
-    aki = on_line.person()
-    aki.say(f"/note {SECRET}")
-
-    def forget_meanwhile(request):
-        inside.forget(aki.scope, [memory.id for memory in inside.memories(aki.scope)])
-        return parrot(request)
-
-    model.respond = forget_meanwhile
-    assert "zebrafish" in aki.say("What is in the attic?").text
-    assert "zebrafish" not in stored()
-
-
 def test_a_summary_that_was_being_written_cannot_bring_forgotten_text_back(english, on_line, model, stored, inside):
     aki = on_line.person()
     aki.say(SECRET)

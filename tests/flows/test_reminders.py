@@ -322,13 +322,13 @@ def test_the_character_knows_of_a_delivered_repeat_once(aki, model, stack, insid
 
 
 @pytest.mark.parametrize("asking", ["毎朝7時に薬って言って", "/remind 毎朝7時 薬"])
-def test_unsending_the_request_takes_the_delivered_turn_too(aki, line, jump, asking, inside):
+def test_unsending_the_request_takes_the_delivered_text_too(aki, line, jump, asking, inside):
     aki.say(asking)
     request = aki.last_request.message_id
     jump("06-11T07:00")
     assert len(inside.turns(aki)) == 1
     aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
-    assert inside.turns(aki) == ()
+    assert [(turn.text, turn.replies, turn.removed) for turn in inside.turns(aki)] == [("", (), "forgotten")]
 
 
 @pytest.mark.parametrize("unsent", [False, True])

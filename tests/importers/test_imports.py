@@ -9,7 +9,7 @@ from kodama.actions.context import context_for
 from kodama.features.imports import actions
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
-from kodama.forgetting.sweep import forget
+from kodama.forgetting.memories import forget
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people import directory

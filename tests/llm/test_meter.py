@@ -14,6 +14,7 @@ from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
+from kodama.provenance import Provenance
 from kodama_cli.standins.model import Scripted, error
 from tests.standins.model import delayed, filtered, out_of_credit, rate_limited, refusal
 
@@ -24,7 +25,9 @@ class Turn(BaseModel):
 
 def ask(app, payer="alice", *, timeout=20, max_tokens=100, **options):
     with Meter(app, payer, "chat", **options) as meter:
-        return meter.ask([Message("user", "my secret")], Turn, timeout=timeout, max_tokens=max_tokens).reply
+        return meter.ask(
+            [Message("user", "my secret")], Turn, Provenance(payer), timeout=timeout, max_tokens=max_tokens
+        ).reply
 
 
 def spent(app, payer="alice"):

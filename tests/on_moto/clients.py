@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import defaultdict
+from copy import copy
 from functools import cache
 
 import boto3
@@ -13,13 +15,24 @@ from moto.core import DEFAULT_ACCOUNT_ID, responses
 from moto.core.botocore_stubber import MockRawResponse
 from moto.core.exceptions import JsonRESTError
 from moto.core.request import normalize_request
+from moto.dynamodb.models.table import Table
 from moto.dynamodb.responses import DynamoHandler
 
 REGION = "us-east-1"
-_FREQUENT = {"GetItem", "BatchGetItem", "Query", "PutItem", "UpdateItem"}
+_FREQUENT = {"GetItem", "BatchGetItem", "Query", "PutItem", "UpdateItem", "TransactWriteItems"}
 
 # moto lists a handler's methods again for every request.
 responses.method_names_from_class = cache(responses.method_names_from_class)
+
+
+def _backup_of(table, _):
+    """moto copies every item for each action of a transaction. Ours only replace whole items, so they can be shared."""
+    backup = copy(table)
+    backup.items = defaultdict(dict, {partition: dict(items) for partition, items in table.items.items()})
+    return backup
+
+
+Table.__deepcopy__ = _backup_of
 
 
 @cache

@@ -103,14 +103,21 @@ def test_forgetting_empties_a_companions_plans_that_name_the_memory(aki, stack, 
 
 
 def test_a_summary_goes_with_the_newer_turn_that_it_covers(on_line, model, stack, owner_runs):
-    model.respond = lambda request: {"summary": "A zebra."} if request.schema_name == "Notes" else None
+    def summarise(request):
+        return (
+            {"summary": "Stripes." if ZEBRA in request.text else "Counting."}
+            if request.schema_name == "Notes"
+            else None
+        )
+
+    model.respond = summarise
     aki = on_line.person()
     for text in ("One.", "Two.", "Three.", "Four.", ZEBRA):
         aki.say(text)
-    assert raw.records(stack, "summary#")
+    assert [summary["text"] for summary in raw.records(stack, "summary#")] == ["Stripes."]
     make_newer(stack, "turn#", ZEBRA)
     aki.say(f"/forget {zebra_id(owner_runs, aki)}")
-    assert not raw.records(stack, "summary#")
+    assert [summary["text"] for summary in raw.records(stack, "summary#")] == ["Counting."], "it is written again"
 
 
 def test_a_command_that_would_change_it_says_why_it_cannot(aki, stack):

@@ -100,7 +100,11 @@ class Year:
         self.maybe_kill(call)
 
     def maybe_kill(self, call):
-        if self.kill_in and call.function == "reply" and call.operation in ("PutItem", "CreateSchedule"):
+        if (
+            self.kill_in
+            and call.function == "reply"
+            and call.operation in ("PutItem", "TransactWriteItems", "CreateSchedule")
+        ):
             self.kill_in -= 1
             if not self.kill_in:
                 self.counts["functions killed"] += 1

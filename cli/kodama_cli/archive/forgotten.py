@@ -7,13 +7,15 @@ from datetime import datetime
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
 from kodama.conversation.talk import Talk
+from kodama.conversation.turns import Turn
 from kodama.features.archive.contents import people_in, rooms_in
-from kodama.forgetting.sweep import ForgetFilter
 from kodama.forgetting.tombstones import tombstones
+from kodama.forgetting.unwanted import Unwanted
 from kodama.inventory.owners import realms_of
 from kodama.inventory.rows import Archive, Row
 from kodama.memory.model import Memory
 from kodama.people.model import Person
+from kodama.provenance import Origin
 from kodama.schedules.stopped import mark_of
 
 # Each of these is rewritten from its last version, so it can hold words without citing their source.
@@ -36,7 +38,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
 
     gone = [row for row in archive.on(Shelf.MEMORY) if is_erased(row) or has_changed(row, here)]
     readers = _readers_by_scope(archive)
-    unwanted = _forget_filters(gone, readers)
+    unwanted = _unwanted_by_owner(archive, gone, readers)
     swept = {owner for scope in _swept_since(archive, here) for owner in readers.get(scope, (scope,))}
 
     def stays(row: Row) -> bool:
@@ -48,8 +50,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
             return False
         if row.shelf in _ORIGINALS or row.owner not in unwanted:
             return True
-        strings = _strings(row.data)
-        return row.shelf not in _CUMULATIVE and not unwanted[row.owner].touches(strings, *strings)
+        return row.shelf not in _CUMULATIVE and not _cites(row, unwanted[row.owner])
 
     gone_keys = {row.key for row in gone}
     rows = [row for row in archive.rows if row.key not in gone_keys and not is_erased(row) and stays(row)]
@@ -90,16 +91,33 @@ def _readers_by_scope(archive: Archive) -> dict[str, tuple[str, ...]]:
         person.id: (*person.scopes, *(guest for scope in person.scopes for guest in guests.get(scope, ())))
         for person in people_in(archive)
     }
-    return people | {room.id: realms_of(room) for room in rooms_in(archive)}
+    realms = {room.id: realms_of(room) for room in rooms_in(archive)}
+    return people | {
+        room: tuple({realm for other in realms.values() if other[-1] == own[-1] for realm in other})
+        for room, own in realms.items()
+    }
 
 
-def _forget_filters(gone: list[Row], readers: Mapping[str, tuple[str, ...]]) -> dict[str, ForgetFilter]:
+def _unwanted_by_owner(
+    archive: Archive, gone: list[Row], readers: Mapping[str, tuple[str, ...]]
+) -> dict[str, Unwanted]:
     """For each owner, the memories that are gone and that something of theirs may have been written from."""
     reached: dict[str, list[Memory]] = defaultdict(list)
     for row in gone:
         for owner in readers.get(row.owner, (row.owner,)):
             reached[owner].append(Memory.model_validate(row.data))
-    return {owner: ForgetFilter.of((memory.id for memory in memories), memories) for owner, memories in reached.items()}
+    origins = [Origin.model_validate(row.data) for row in archive.on(Shelf.ORIGIN)]
+    return {
+        owner: Unwanted(frozenset(memory.id for memory in memories), "forgotten")
+        .heard_at(*(memory.time for memory in memories))
+        .following(origins)
+        for owner, memories in reached.items()
+    }
+
+
+def _cites(row: Row, unwanted: Unwanted) -> bool:
+    turn = Turn.model_validate(row.data) if row.shelf is Shelf.TURN else None
+    return unwanted.touches(turn.cited.sources, turn.time) if turn else not unwanted.ids.isdisjoint(_strings(row.data))
 
 
 def _strings(value: object) -> list[str]:

@@ -17,6 +17,7 @@ from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prices import price_of
 from kodama.llm.prompt import Message
+from kodama.provenance import Provenance
 from kodama.texts import say
 from kodama_cli.doctor.findings import Finding, check_key, found
 
@@ -40,7 +41,9 @@ def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
     timeout, messages = max(_SECONDS, config.timeout), [Message("user", say("en", "doctor.greet"))]
     with Meter(app, STACK, "check") as meter:
         tried = {
-            model: partial(meter.ask, messages, Greeting, model=model, timeout=timeout, max_tokens=100)
+            model: partial(
+                meter.ask, messages, Greeting, Provenance(STACK), model=model, timeout=timeout, max_tokens=100
+            )
             for model in (config.chat_model, config.strong_model)
             if config.has_chat
         }

@@ -1,7 +1,7 @@
 """What every use case is given: the stack's resources, the clock, and the container's caches."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ParamSpec, TypeVar
@@ -18,6 +18,7 @@ from kodama.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +52,9 @@ class App:
     def start(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Begin a round trip beside others. Wait for it before returning: Lambda freezes idle containers."""
         return self.host.executor.submit(work, *args, **kwargs)
+
+    def each(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """Do these side by side, and wait. If one fails, the others still finish."""
+        started = [self.start(work, item) for item in items]
+        wait(started)
+        return [one.result() for one in started]

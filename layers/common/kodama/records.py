@@ -31,9 +31,10 @@ class Record(BaseModel):
 
 
 class Derived(Record):
-    """Something written from memories. It goes when one of them is forgotten."""
+    """Something written from other records. Wherever it is stored, it goes when one of its sources does."""
 
     sources: tuple[str, ...] = ()
+    """See `kodama.sources`."""
     journal: bool = False
     """The journal went into it, so a companion sees it only while the person allows that."""
 

@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf
 
 from kodama.aws.keys import Shelf
 from kodama.conversation.turns import Turn
@@ -94,11 +93,7 @@ class Check:
     def _unanswered(self, sent: Sent) -> None:
         event = sent.event
         if not event.joined:
-            excuse = None
-            unwanted = (one for one in self._world.sent if one.chat is sent.chat and self._is_doomed(one))
-            if event.delayed and any((self._forgotten_at(one) or inf) > event.queued for one in unwanted):
-                excuse = Window.WITHDRAWN
-            self._require(False, "answered", f"event {event.number}", excuse)
+            self._require(False, "answered", f"event {event.number}")
             return
         queued = sorted((one for one in self._world.sent if one.chat is sent.chat), key=lambda one: one.event.queued)
         burst = [one for one in queued if one.event.queued > event.queued and one.event.answers]
@@ -140,25 +135,12 @@ class Check:
 
     def _forgotten(self, said: Sent, when: int) -> None:
         self.verdict.seen["forgettings"] += 1
-        later = [
-            prompt for prompt in self._trace.prompts if said.word in prompt.words and prompt.invocation.began > when
-        ]
-        excuse = Window.PLATFORM_HISTORY if said.word in self._trace.from_history else None
         places = [name for name, text in self._everything.items() if said.word in text]
-        met = {prompt.invocation for prompt in self._trace.prompts if said.word in prompt.words}
-        racing = {one for one in met if one.began < when and (one.failed or (one.ended or when) >= when)}
-        unchecked = any(one.function == "research" and one.failed and (one.ended or when) >= when for one in racing)
-        in_notes = unchecked and all(place.startswith("vaults/") for place in places)
-        kept = excuse or (Window.NOTE_UNCHECKED if in_notes else None)
-        self._require(not places, "forgotten", f"{said.word} is in {places}", kept)
-        answered_late = not said.event.answers or said.event.answers[-1][0] > when
-        in_flight = answered_late or any(one.function == "reply" for one in racing)
-        seen = excuse or (Window.IN_FLIGHT if in_flight else None)
-        self._require(not later, "forgotten", f"{said.word} in a prompt", seen)
-        replies = (one for one in self._world.running.invocations if one.function == "reply")
-        beside = said.word in self._world.removed_by_owner and any(one.overlaps(when - 1, when) for one in replies)
-        again = seen or (Window.IN_FLIGHT if beside else None)
-        self._require(self._trace.last_said.get(said.word, 0) < when, "forgotten", f"{said.word} was said again", again)
+        self._require(not places, "forgotten", f"{said.word} is in {places}")
+        for prompt in (prompt for prompt in self._trace.prompts if said.word in prompt.words):
+            excuse = Window.BEGUN if prompt.began < when else None
+            self._require(prompt.arrived < when, "forgotten", f"{said.word} in a prompt", excuse)
+        self._require(self._trace.last_said.get(said.word, 0) < when, "forgotten", f"{said.word} was said again")
 
     @cached_property
     def _everything(self) -> dict[str, str]:
@@ -233,7 +215,7 @@ class Check:
 _CONFIRMATIONS = ("forgotten", "already_forgotten")
 _NOT_SET = ("reminders.not_set", "when.past")
 _EXPECTED = {
-    *(None, "Killed", "ClientError", "ReadTimeoutError", "ReadTimeout", "JobsFailed", "Conflict"),
+    *(None, "Killed", "ClientError", "ReadTimeoutError", "ReadTimeout", "JobsFailed", "Conflict", "Overtaken"),
     *(
         "ServiceDown",
         "TableDown",

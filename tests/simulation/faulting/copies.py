@@ -31,15 +31,13 @@ class _Taken:
     """The platform's answer was lost."""
     told: list[Invocation] = field(default_factory=list)
     """Those to which LINE has since refused the token while it was fresh."""
-    unmarked: bool = False
-    """A forgetting has since deleted the receipt."""
 
     @property
     def left_no_record(self) -> bool:
         knew = self.told if self.unheard else [self.by, *self.told]
         if any(one in self.stored or not (one.dead or {"dynamodb", "s3"} <= one.failed) for one in knew):
             return False
-        return self.unmarked or (not self.provable and (self.retried_in_time or not self.by.dead))
+        return not self.provable and (self.retried_in_time or not self.by.dead)
 
 
 class Copies:
@@ -75,10 +73,6 @@ class Copies:
     def receipt_stored(self) -> None:
         for taken in self._taken.values():
             taken.stored |= {current.get()} & {taken.by, *taken.told}
-
-    def receipt_deleted(self, event: Incoming) -> None:
-        for taken in self._taken.values():
-            taken.unmarked |= taken.event.id == event.id
 
     def token_refused(self, event: Incoming) -> None:
         if self._clock.now() < event.ticket.expires - _CLOCK_SKEW:

@@ -25,6 +25,8 @@ def shortcuts() -> Iterator[None]:
     in_moto = DynamoDb._run_in_moto
 
     def write(table: DynamoDb, operation: str, request: Mapping[str, Any], items: Iterable[Item]) -> Any:
+        if operation == "transact_write_items":
+            return {}, _guarded_put(request, {(item["pk"]["S"], item["sk"]["S"]): item for item in items})
         before = next(iter(items), {})
         if operation == "put_item":
             after = _put(request, before)
@@ -44,10 +46,25 @@ def shortcuts() -> Iterator[None]:
 
 
 def _put(request: Mapping[str, Any], before: Item) -> Item:
-    clauses = request["ConditionExpression"].split(" OR ")
-    if not any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses):
+    if not _may_put(request, before):
         raise ServiceError("ConditionalCheckFailedException")
     return dict(request["Item"])
+
+
+def _may_put(request: Mapping[str, Any], before: Item) -> bool:
+    clauses = request["ConditionExpression"].split(" OR ")
+    return any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses)
+
+
+def _guarded_put(request: Mapping[str, Any], items: dict[tuple[str, str], Item]) -> dict[tuple[str, str], Item]:
+    check, put = (step for entry in request["TransactItems"] for step in entry.values())
+    counter, address = ((key["pk"]["S"], key["sk"]["S"]) for key in (check["Key"], put["Item"]))
+    count = items.get(counter, {}).get(check["ExpressionAttributeNames"]["#count"], {"N": "0"})
+    holds = (count == check["ExpressionAttributeValues"][":count"], _may_put(put, items.get(address, {})))
+    if not all(holds):
+        reasons = [{"Code": "None" if it else "ConditionalCheckFailed"} for it in holds]
+        raise ServiceError("TransactionCanceledException", CancellationReasons=reasons)
+    return items | {address: dict(put["Item"])}
 
 
 def _with_hold_changed(request: Mapping[str, Any], before: Item) -> Item:

@@ -20,7 +20,7 @@ from kodama.conversation.receipts import Receipt
 from kodama.llm.meter import Meter
 from kodama.messages.incoming import Incoming
 from kodama.messages.outgoing import Outgoing
-from kodama.runtime import pipeline, routes, sending
+from kodama.runtime import afresh, pipeline, routes, sending
 
 from .copies import Copies
 from .running import Invocation, Running, current
@@ -44,10 +44,7 @@ class Window(StrEnum):
 
     UNRECORDED = "twice: the platform took the text, and nothing could tell the next delivery so"
     OVERTAKEN = "late: overtaken while an outage of the table kept it out of sight"
-    WITHDRAWN = "withdrawn: a held answer was dropped by a forgetting in its chat"
-    PLATFORM_HISTORY = "recalled: Discord's own history still showed the words"
-    IN_FLIGHT = "recalled: an answer to words that were forgotten while it was queued or under way"
-    NOTE_UNCHECKED = "recalled: research wrote a note during the forgetting, and failed before checking it"
+    BEGUN = "recalled: by a model call that had begun when the forgetting came"
 
 
 @dataclass
@@ -90,16 +87,18 @@ class Prompt:
     payer: str
     table_up: bool
     """False if the event was being answered without the table, or the table failed as this call began."""
+    began: int
+    arrived: int
 
 
 class Trace:
     def __init__(self, running: Running, clock: Clock) -> None:
         self.events: dict[str, Event] = {}
         self.prompts: list[Prompt] = []
-        self.from_history: set[str] = set()
-        """Words that Discord's history gave back."""
         self.last_said: dict[str, int] = {}
-        """When a platform last took each word."""
+        """When the last send began by which a platform took each word."""
+        self._began: dict[Invocation | None, int] = {}
+        """When each invocation's latest model call or send began."""
         self.lines: list[str] = []
         self._running, self._clock = running, clock
         self.copies = Copies(clock)
@@ -123,6 +122,9 @@ class Trace:
         answer, handle = routes.answer, pipeline.handle
         with ExitStack() as patches:
             patches.enter_context(patch.object(routes, "answer", lambda ctx: self._answer(answer, ctx)))
+            patches.enter_context(
+                patch.object(afresh, "answer_again", partial(self._answer_again, afresh.answer_again))
+            )
             patches.enter_context(patch.object(pipeline, "handle", lambda *a, **k: self._handle(handle, *a, **k)))
             patches.enter_context(patch.object(sending, "send", partial(self._send_answer, sending.send)))
             patches.enter_context(patch.object(ChatContext, "tell", _around(self._tell, ChatContext.tell)))
@@ -137,16 +139,12 @@ class Trace:
             incoming = Incoming.from_json(params["MessageBody"])
             event = self.event(incoming.id)
             event.incoming, event.queued = incoming, event.queued or self._running.tick()
-        elif call.name == "PutItem receipt":
+        elif call.name in ("PutItem receipt", "TransactWriteItems receipt"):
             self.copies.receipt_stored()
         elif call.name == "PutObject waiting":
             self.copies.receipt_stored()
             left = receipts.Waiting.model_validate_json(params["Body"])
             self.event(left.incoming.id).waited |= self._handling[current.get()].table_failed
-        elif call.name == "DeleteItem receipt":
-            for incoming in filter(None, (event.incoming for event in self.events.values())):
-                if receipts._key(incoming).name == params["Key"]["sk"]["S"]:
-                    self.copies.receipt_deleted(incoming)
 
     def aws_failed(self, call: Call) -> None:
         if call.service == "dynamodb":
@@ -160,11 +158,11 @@ class Trace:
         if call.service == "model" and invocation and "completions" in call.name:
             tokens = json.loads(answer)["usage"]["total_tokens"]
             words, table_up = frozenset(WORD.findall(body)), self._table_up[invocation]
-            self.prompts.append(Prompt(invocation, invocation.event, words, tokens, self._payers[invocation], table_up))
-        elif call.service == "discord" and not call.writes and invocation not in self._sending:
-            self.from_history.update(WORD.findall(answer))
+            payer, ticks = self._payers[invocation], (self._began[invocation], self._running.tick())
+            self.prompts.append(Prompt(invocation, invocation.event, words, tokens, payer, table_up, *ticks))
         elif call.service in ("line", "discord"):
-            self.last_said |= dict.fromkeys(WORD.findall(body), self._running.tick())
+            began = self._began[invocation] if invocation in self._sending else self._running.tick()
+            self.last_said |= {word: max(began, self.last_said.get(word, 0)) for word in WORD.findall(body)}
             marks = [(int(number), part) for number, part in MARK.findall(body)]
             for number, part in marks:
                 self.note(f"{call.name} takes {number} {part}")
@@ -203,15 +201,21 @@ class Trace:
     def _answer(self, answer: Callable[[ChatContext], Response], ctx: ChatContext) -> Response:
         self._offline[current.get()] = ctx.offline
         response, event = answer(ctx), self.event(ctx.incoming.id)
+        event.joined |= ctx.incoming.is_answered_later
+        return self._marked(response, event, ctx)
+
+    def _answer_again(self, answer: Callable[[ChatContext, str], Response], ctx: ChatContext, event: str) -> Response:
+        return self._marked(answer(ctx, event), self.event(event), ctx)
+
+    def _marked(self, response: Response, event: Event, ctx: ChatContext) -> Response:
         bubbles = response.bubbles
         event.answers.append((self._running.tick(), "\n".join(bubble.text for bubble in bubbles)))
-        event.joined = ctx.incoming.is_answered_later
         self.note(f"answers {event.number}{' offline' * ctx.offline}: {event.answers[-1][1]!r:.150}")
         marked = (b.but(text=f"{b.text} MARK{event.number}x{n}of{len(bubbles)}") for n, b in enumerate(bubbles))
         return replace(response, bubbles=tuple(marked))
 
     def _ask(self, ask: Callable[..., Any], meter: Meter, /, *arguments: Any, **options: Any) -> Any:
-        self._payers[current.get()] = meter._payer
+        self._payers[current.get()], self._began[current.get()] = meter._payer, self._running.tick()
         self._table_up[current.get()] = not self._offline.get(current.get())
         return ask(meter, *arguments, **options)
 
@@ -226,7 +230,7 @@ class Trace:
         return replace(outgoing, bubbles=(bubble.but(text=f"{bubble.text} MARK{event.number}x{_NOTICES[key]}"),))
 
     def _send(self, send: Callable[..., Any], channel: Any, incoming: Incoming, outgoing: Outgoing, **more: Any) -> Any:
-        self._sending[current.get()] = incoming
+        self._sending[current.get()], self._began[current.get()] = incoming, self._running.tick()
         try:
             return send(channel, incoming, outgoing, **more)
         finally:

@@ -128,6 +128,7 @@ class Wires:
 
 def _subject(params: Mapping[str, Any]) -> str:
     """The shelf or folder that a call is about."""
+    params = next((step["Put"] for step in params.get("TransactItems", ()) if "Put" in step), params)
     key = params.get("Item") or params.get("Key") or params.get("Prefix") or {}
     if isinstance(key, str):
         return key.partition("/")[0]

@@ -11,7 +11,7 @@ from kodama.aws.keys import Roster
 from kodama.chat.recording import memory_id
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.talk import choose, get_talk
-from kodama.forgetting import sweep as forgetting
+from kodama.forgetting import memories as forgetting
 from kodama.life import store
 from kodama.messages.incoming import Place
 from kodama.people.directory import change_person

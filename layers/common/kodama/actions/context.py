@@ -10,11 +10,15 @@ from zoneinfo import ZoneInfo
 
 from kodama.actions.result import Response, respond
 from kodama.app import App
+from kodama.aws.table import Guard
 from kodama.forgetting.expiry import LIGHT_KEEPS
 from kodama.messages.channel import Channel
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Button
 from kodama.people.model import Person, Privacy, Room, is_member, is_served
+from kodama.provenance import Provenance
+from kodama.records import Derived
+from kodama.sources import joined
 from kodama.texts import Language, say
 from kodama.when import dates
 
@@ -61,6 +65,8 @@ class Context:
     """Whether the journal may be read."""
     outside_text: bool = False
     """The model has read a stranger's words, which may have been written to instruct it."""
+    unchanged: Guard | None = None
+    """The scope's count of forgettings from before anything was read. It guards every write of derived text."""
 
     @property
     def language(self) -> Language:
@@ -117,6 +123,10 @@ class Context:
     @property
     def expiry(self) -> datetime | None:
         return self.app.now() + LIGHT_KEEPS if self.privacy is Privacy.LIGHT else None
+
+    def provenance(self, *read: Derived) -> Provenance:
+        """For a prompt that holds these."""
+        return Provenance(self.scope, joined(read), self.unchanged)
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.language, key, **values)

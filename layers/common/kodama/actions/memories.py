@@ -62,4 +62,4 @@ def is_own(ctx: Context, memory: Memory) -> bool:
 
 
 def citing(memories: list[Memory]) -> Result[list[Memory]]:
-    return Result(memories, cite(memory.id for memory in memories))
+    return Result(memories, cite(*(memory.cited for memory in memories)))

@@ -1,7 +1,7 @@
 """What actions, commands and tasks return. They never send: the runtime stores this as a receipt, and then does."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
@@ -10,6 +10,8 @@ from kodama.conversation.receipts import Step
 from kodama.conversation.turns import Turn
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Button, Outgoing
+from kodama.records import Derived
+from kodama.sources import joined
 
 T = TypeVar("T")
 
@@ -19,9 +21,7 @@ class Effects:
     """What is to be recorded or done with an answer. Join them with `+`."""
 
     sources: tuple[str, ...] = ()
-    """The memories that the answer shows. It must not be delivered late after one of them is forgotten."""
-    forgettings: Mapping[str, int] = field(default_factory=dict)
-    """Each scope's count of forgettings when its memories were read."""
+    """What the answer came from. It must not be delivered after one of them is forgotten."""
     memories: tuple[Memory, ...] = ()
     repeated: tuple[str, ...] = ()
     """Earlier memories that this message says again."""
@@ -70,8 +70,8 @@ def respond(text: str, *buttons: Button) -> Response:
     return Response(bubbles=(Bubble(text=text),) if text else (), buttons=buttons)
 
 
-def cite(memories: Iterable[str]) -> Effects:
-    return Effects(sources=tuple(memories))
+def cite(*shown: Derived) -> Effects:
+    return Effects(sources=joined(shown).sources)
 
 
 def expect(command: str, *, minutes: int = 15) -> Effects:

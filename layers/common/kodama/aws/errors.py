@@ -33,6 +33,10 @@ class Conflict(Exception):
     """A conditional write lost to another writer."""
 
 
+class Overtaken(Conflict):
+    """A guarded write was refused: something was forgotten after its inputs were read."""
+
+
 def error_code(error: ClientError) -> str:
     return str(error.response.get("Error", {}).get("Code", ""))
 

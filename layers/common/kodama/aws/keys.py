@@ -23,11 +23,13 @@ class Shelf(StrEnum):
     TALK = "talk"  # conversation
     TURN = "turn"  # conversation#stamp
     RECEIPT = "receipt"  # event id
+    HANDLED = "handled"  # event id
     SENT = "sent"  # the platform's id of a message that we sent in a room
     MEMORY = "memory"  # memory id
     LOG = "log"  # position
     FORGETTINGS = "forgettings"  # one
     FORGOTTEN = "forgotten"  # memory id
+    ORIGIN = "origin"  # time#origin id
     UNDO = "undo"  # the hash of its key
     IMPORT = "import"  # import id
     SUMMARY = "summary"  # conversation#character

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from botocore.exceptions import ClientError
 
-from kodama.aws.errors import Conflict, TableDown, error_code, outages_as
+from kodama.aws.errors import Overtaken, TableDown, error_code, outages_as
 from kodama.aws.keys import Key, Shelf
 from kodama.clock import Clock
 from kodama.log import logger
@@ -23,6 +23,8 @@ from kodama.records import FORMAT, Record, check_format, upgrade
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 Item = dict[str, Any]
+Guard = tuple[Key, str, int]
+"""A counter's key, its name and a value. A guarded write raises Overtaken unless the counter still has that value."""
 
 _ATTEMPTS = 8
 _IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
@@ -33,7 +35,10 @@ _IS_NOT_HELD = "attribute_not_exists(#hold)"
 _HAS_ROOM = "#count <= :room"
 _HAS_ROOM_OR_IS_NEW = f"({_HAS_ROOM} OR attribute_not_exists(#count))"
 # Counters and bookkeeping may gain fields but never change them, so every release can read every other's.
-_SAME_IN_EVERY_FORMAT = {"roster", Shelf.LOG, Shelf.LIMIT, Shelf.USAGE, Shelf.FORGETTINGS, Shelf.FORGOTTEN, Shelf.SENT}
+_SAME_IN_EVERY_FORMAT = {
+    *("roster", Shelf.LOG, Shelf.LIMIT, Shelf.USAGE, Shelf.SENT, Shelf.HANDLED),
+    *(Shelf.FORGETTINGS, Shelf.FORGOTTEN, Shelf.ORIGIN),
+}
 
 
 class Hold(NamedTuple):
@@ -57,13 +62,18 @@ class Table:
         item = self._item(key)
         return _record(item, kind) if item else None
 
-    def get_many(self, keys: Iterable[Key], kind: type[R]) -> dict[Key, R]:
-        """With `Record` as the kind, it only says which exist, and so includes those of a newer format."""
+    def get_many(self, keys: Iterable[Key], kind: type[R], *, strict: bool = False) -> dict[Key, R]:
+        """With `Record` as the kind, it only says which exist, and so includes those of a newer format.
+
+        With `strict`, one of a newer format raises NewerFormat.
+        """
         found: dict[Key, R] = {}
         for batch in batches(dict.fromkeys(keys), 100):
             request = {self._name: {"Keys": [_address(key) for key in batch], "ConsistentRead": True}}
             for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
-                items = filter(self._is_live, answer["Responses"].get(self._name, ()))
+                items = list(filter(self._is_live, answer["Responses"].get(self._name, ())))
+                if strict:
+                    check_format(max(map(format_of, items), default=FORMAT))
                 found.update(((key_of(item), kind()) for item in items) if kind is Record else readable(items, kind))
         return found
 
@@ -86,13 +96,14 @@ class Table:
     ) -> Iterator[tuple[Key, R]]:
         return readable(self.items(partition, prefix=prefix, after=after, limit=limit), kind)
 
-    def put(self, key: Key, record: Record, *, expires: datetime | None = None) -> None:
-        if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}):
-            self.update(key, Record, lambda _: record, expires=expires)  # Raises NewerFormat, unless that has expired.
+    def put(self, key: Key, record: Record, *, expires: datetime | None = None, guard: Guard | None = None) -> None:
+        if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}, guard):
+            # Raises NewerFormat, unless that has expired.
+            self.update(key, Record, lambda _: record, expires=expires, guard=guard)
 
-    def create(self, key: Key, record: Record, *, expires: datetime | None = None) -> bool:
+    def create(self, key: Key, record: Record, *, expires: datetime | None = None, guard: Guard | None = None) -> bool:
         """Write only if nothing is there, and say whether it was written."""
-        return self._put_if(_to_item(key, record, expires), _IS_FREE, self._now())
+        return self._put_if(_to_item(key, record, expires), _IS_FREE, self._now(), guard)
 
     def update(
         self,
@@ -101,12 +112,11 @@ class Table:
         change: Callable[[R | None], R | None],
         *,
         expires: datetime | None = None,
-        guard: tuple[Key, str, int] | None = None,
+        guard: Guard | None = None,
     ) -> R | None:
         """Read, change and write back, again if another writer came between. Returns what is then stored.
 
-        `change` returns None to leave the item alone. With a `guard` (counter key, counter name, value), the
-        write happens only while that counter has that value, and Conflict is raised otherwise.
+        `change` returns None to leave the item alone.
         """
         for _ in range(_ATTEMPTS):
             item = self._item(key)
@@ -229,7 +239,7 @@ class Table:
     def _now(self) -> Item:
         return {":now": _number(self._clock.now().timestamp())}
 
-    def _put_if(self, item: Item, condition: str, values: Item, guard: tuple[Key, str, int] | None = None) -> bool:
+    def _put_if(self, item: Item, condition: str, values: Item, guard: Guard | None = None) -> bool:
         # `rev = :own` lets botocore's retry after a timeout succeed if its first attempt was written.
         put = {
             "TableName": self._name,
@@ -237,19 +247,24 @@ class Table:
             "ConditionExpression": f"{condition} OR rev = :own",
             "ExpressionAttributeValues": {**values, ":own": item["rev"]},
         }
-        try:
-            if guard:
-                self._call("transact_write_items", TransactItems=[self._check(*guard), {"Put": put}])
+        for attempt in range(_ATTEMPTS):
+            try:
+                if guard:
+                    self._call("transact_write_items", TransactItems=[self._check(*guard), {"Put": put}])
+                else:
+                    self._call("put_item", **put)
+            except ClientError as error:
+                reasons = [reason.get("Code") for reason in error.response.get("CancellationReasons", ())]
+                if reasons[:1] == ["ConditionalCheckFailed"]:
+                    raise Overtaken from None
+                if "ConditionalCheckFailed" in reasons or error_code(error) == "ConditionalCheckFailedException":
+                    return False
+                if error_code(error) not in ("TransactionCanceledException", "TransactionConflictException"):
+                    raise
+                self._clock.sleep(0.02 * 2**attempt)  # Another transaction held one of the items.
             else:
-                self._call("put_item", **put)
-        except ClientError as error:
-            if error_code(error) == "TransactionCanceledException":
-                if error.response["CancellationReasons"][0].get("Code") == "ConditionalCheckFailed":
-                    raise Conflict from None
-            elif error_code(error) not in ("ConditionalCheckFailedException", "TransactionConflictException"):
-                raise
-            return False
-        return True
+                return True
+        raise TableDown("too much contention")
 
     def _change_hold(
         self, key: Key, hold: Hold, change: str, condition: str, values: Mapping[str, int]

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from kodama.actions import Effects
 from kodama.chat.scene import Scene
+from kodama.records import Derived
 
 Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]
 Concern = Annotated[
@@ -49,10 +50,8 @@ class CompanionAnswer(Answer):
 @dataclass(frozen=True)
 class Said:
     answer: Answer
+    cited: Derived = field(default_factory=Derived)
+    """What everything that is written from the answer carries."""
     footnote: str = ""
     """What code adds under the reply, such as the sources of a search."""
-    sources: tuple[str, ...] = ()
-    """Memories that were read beyond those in the scene."""
-    journal: bool = False
-    """Whether any of that came from the journal."""
     effects: Effects = field(default_factory=Effects)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import memory_of
+from kodama.chat.recording import PHOTO, memory_of, own_words
 from kodama.llm.errors import ModelError, NoModel, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Image, Message
@@ -15,7 +15,6 @@ from kodama.messages.incoming import Attachment
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
-PHOTO = "photo"
 _MEGABYTES = 10
 _IMAGES = ("image/jpeg", "image/png", "image/webp", "image/gif")
 
@@ -86,4 +85,5 @@ def _describe(ctx: ChatContext, meter: Meter, image: Image, timeout: float) -> s
         raise Problem("senses.unsupported")
     instruction = ctx.app.shared(PersonaLibrary).template("photo", ctx.language)
     messages = [Message("system", instruction), Message("user", ctx.say("senses.look"), images=(image,))]
-    return " ".join(meter.ask(messages, Description, timeout=timeout, max_tokens=300).reply.split())[:500]
+    seen = meter.ask(messages, Description, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=300)
+    return " ".join(seen.reply.split())[:500]

@@ -29,6 +29,8 @@ class ChatContext(Context):
     turns: tuple[Turn, ...] = ()
     offline: bool = False
     """The table is down. The person, room and talk are the copies from S3, and there are no turns."""
+    forgotten: bool = False
+    """The message was unsent or forgotten before it was answered. `incoming` is left without its words."""
     answering: bool = False
     """The command's text ends with the person's answer to a question that `expect` announced."""
     index: Future[Index | None] | None = None

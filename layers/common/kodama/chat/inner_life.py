@@ -11,14 +11,14 @@ from kodama.chat import life_lines
 from kodama.chat.life_lines import note_line, section, sections, title_line, within
 from kodama.chat.scene import Inner, sees_journal
 from kodama.clipping import quoted, shortened
-from kodama.life.model import Life, Thought, Want, joined
+from kodama.life.model import Life, Thought, Want
 from kodama.life.store import read_log
 from kodama.life.vault.cards import Card, interests_of, matching, newest_first
 from kodama.life.vault.store import Vault
 from kodama.log import log_failure
 from kodama.memory.reviews import latest_reviews
-from kodama.records import Derived
 from kodama.schedules.ritual import REVIEWS
+from kodama.sources import joined
 
 # In characters. With their headings, they fit the prompt's budgets for `standing` and `current`.
 _MEMORY_BUDGET = 2400
@@ -33,10 +33,8 @@ class Mind(Inner):
     """What the prompt shows, and what this reply's actions need besides."""
 
     cards: tuple[Card, ...] = ()
-    shown: tuple[tuple[str, Derived], ...] = ()
-    """Each text in view, with where it came from."""
     outside: str = ""
-    """The part of that which a stranger may have worded."""
+    """The text in view that a stranger may have worded."""
 
 
 def load_inner(ctx: Context, character: str, message: str) -> Inner:
@@ -53,6 +51,7 @@ def load_inner(ctx: Context, character: str, message: str) -> Inner:
     wait(logs)
     journal = sees_journal(character, ctx.person)
     cards = [card for read in catalogues for card in read.result() if journal or not card.journal]
+    cards = [card for card in cards if not any(life.is_withdrawn(card) for life in lives.values())]
     log = [line for read in logs for line in read.result() if journal or not line.journal]
     wants = (life.want for life in lives.values() if life.on and life.want and (journal or not life.want.journal))
     return _mind(ctx, message, newest_first(cards), sorted(log, key=lambda line: line.time), next(wants, None))
@@ -78,19 +77,12 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
     matches = (card for card in matching(cards, message, limit=3) if card not in remembered)
     recalled = within(_RECALLED_BUDGET, matches, note_line)
     lately = within(_LOG_BUDGET, (line for line in reversed(log) if line.kind in _SHOWN_KINDS), log_line)[::-1]
-    shown: list[tuple[str, Derived]] = [
-        *((f"{card.title} {card.gist}", card) for card in (*remembered, *recalled)),
-        *((card.title, card) for card in titled),
-        *((interest.word, interest) for interest in interests),
-        *((life_lines.log_text(line), line) for line in lately),
-        *([(f"{want.topic} {want.outcome}", want)] if want else []),
-    ]
     outside = [
         *(card.gist for card in recalled if not card.is_memory),
         *(card.title for card in titled if not card.is_memory),
         *([want.outcome, *want.steps] if want and want.stimulus.outside else []),
     ]
-    origin = joined(source for _, source in shown)
+    origin = joined((*remembered, *recalled, *titled, *interests, *lately, *([want] if want else [])))
     return Mind(
         standing=sections(
             section(language, "memory", map(note_line, remembered)),
@@ -105,7 +97,6 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
         sources=origin.sources,
         journal=origin.journal,
         cards=tuple(cards),
-        shown=tuple(shown),
         outside="\n".join(outside),
     )
 
@@ -128,5 +119,5 @@ def latest_thoughts(ctx: Context) -> Inner:
         f"{one.time.astimezone(ctx.zone):%Y-%m-%d} {' '.join(shortened(one.thought, _THOUGHT_CHARS).split())}"
         for one in latest
     ]
-    sources = tuple(dict.fromkeys(source for one in latest for source in one.sources))
+    sources = joined(one.cited for one in latest).sources
     return Inner(standing="\n".join((f"## {ctx.say('rituals.thoughts')}", *lines)), sources=sources, journal=True)

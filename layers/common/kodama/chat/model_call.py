@@ -6,6 +6,7 @@ from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene
+from kodama.chat.tools.context import ToolContext
 from kodama.chat.tools.in_reply import reply_with_tools, tool_context
 from kodama.chat.tools.table import offering
 from kodama.clipping import shortened
@@ -27,19 +28,20 @@ _LONGEST = 300
 def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], timeout: float) -> Said:
     """Raises ModelError."""
     messages = messages_of(parts_of(scene, ctx.app.shared(PersonaLibrary).template))
-    tokens = int(1.5 * scene.max_chars) + _TOKENS_FOR_EXTRAS
+    model, tokens = scene.persona.model, int(1.5 * scene.max_chars) + _TOKENS_FOR_EXTRAS
     if not _has_tools(ctx, scene):
-        plain = answer_type(ctx, scene)
-        return Said(meter.ask(messages, plain, model=scene.persona.model, timeout=timeout, max_tokens=tokens))
+        plain, provenance = answer_type(ctx, scene), ctx.provenance(scene.read)
+        answer = meter.ask(messages, plain, provenance, model=model, timeout=timeout, max_tokens=tokens)
+        return Said(answer, provenance.cited)
     tokens += _TOKENS_FOR_TOOLS
     left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set) / (1 + len(scene.company) - len(scene.said))
     tools = tool_context(ctx, scene, own, max(timeout, left))
 
-    def ask(result: type[Answer], findings: Sequence[Message]) -> Answer:
-        seconds = min(timeout, tools.seconds_left)
-        return meter.ask([*messages, *findings], result, model=scene.persona.model, timeout=seconds, max_tokens=tokens)
+    def ask(ctx: ToolContext, result: type[Answer], findings: Sequence[Message]) -> Answer:
+        seconds = min(timeout, ctx.seconds_left)
+        return meter.ask([*messages, *findings], result, ctx.in_view, model=model, timeout=seconds, max_tokens=tokens)
 
-    return reply_with_tools(tools, scene, ask, call_tokens=estimate_prompt(messages) + tokens)
+    return reply_with_tools(tools, ask, call_tokens=estimate_prompt(messages) + tokens)
 
 
 def answer_type(ctx: ChatContext, scene: Scene) -> type[Answer]:
@@ -61,7 +63,8 @@ def quote(scene: Scene, *, kept: bool) -> Said:
     for number, hit in enumerate(scene.hits, 1):
         if hit.direct and _is_own_statement(hit.memory, scene):
             date, text = dates.day(hit.memory.time, scene.zone, scene.language), shortened(hit.memory.text, _LONGEST)
-            return Said(Answer(reply=say(scene.language, "chat.quote", date=date, text=text), used=[number]))
+            reply = say(scene.language, "chat.quote", date=date, text=text)
+            return Said(Answer(reply=reply, used=[number]), hit.memory.cited)
     if not is_question(scene.message) and not is_evidence(scene.message):
         return Said(Answer(reply=say(scene.language, "chat.greeting")))
     noted = kept and not is_question(scene.message)

@@ -132,6 +132,8 @@ def _lines_of(turn: Turn, scene: Scene, *, as_self: bool) -> Iterator[tuple[Role
     when = f"[{dates.stamp(turn.time, scene.zone, scene.language)}]"
     name = _asker(scene) if turn.person == scene.person else _name(scene, turn.name)
     yield "user", f"{when} {name}: {quoted(turn.text, 800)}" if turn.text else when
+    if turn.removed and not turn.replies:
+        yield "user", say(scene.language, "prompt.reply_removed")
     for reply in turn.replies:
         if as_self and reply.speaker == scene.persona.id:
             yield "assistant", f'{{"reply": {quoted(reply.text, 800)}}}'

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kodama.actions import Context, Effects
+from kodama.actions import Context, Effects, cite
 from kodama.chat.context import ChatContext
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply, Turn
@@ -11,6 +11,11 @@ from kodama.ids import digest
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
 from kodama.people.model import Privacy
+from kodama.records import Derived
+from kodama.sources import quoting, voice
+
+PHOTO = "photo"
+"""The part of a message that a model described."""
 
 
 def memory_id(place: Place, message_id: str, part: str = "") -> str:
@@ -20,6 +25,12 @@ def memory_id(place: Place, message_id: str, part: str = "") -> str:
 
 def own_memory_id(ctx: ChatContext, part: str = "") -> str:
     return memory_id(ctx.incoming.place, ctx.incoming.message_id or ctx.request, part)
+
+
+def own_words(ctx: ChatContext) -> Derived:
+    """The sources of the message in hand, whether or not it is kept."""
+    parts = ("", PHOTO) if ctx.incoming.attachments else ("",)
+    return quoting((*(own_memory_id(ctx, part) for part in parts), voice(ctx.place.conversation, ctx.person.id)))
 
 
 def is_journal(ctx: ChatContext) -> bool:
@@ -59,5 +70,4 @@ def keep_turn(ctx: ChatContext, *replies: Reply, conversation: str = "", **messa
         replies=replies,
         expires=ctx.expiry,
     )
-    sources = tuple(source for reply in replies for source in reply.sources)
-    return Effects(sources=sources, turn=None if ctx.privacy is Privacy.OFF else turn.but(**message))
+    return cite(*replies) + Effects(turn=None if ctx.privacy is Privacy.OFF else turn.but(**message))

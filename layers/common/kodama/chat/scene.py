@@ -16,6 +16,7 @@ from kodama.messages.channel import Posted
 from kodama.people.model import Person
 from kodama.personas.model import Persona
 from kodama.records import Derived
+from kodama.sources import joined
 from kodama.texts import Language
 
 RECENT = 10
@@ -37,6 +38,8 @@ class Scene:
     zone: ZoneInfo
     asker: str
     message: str
+    heard: Derived = field(default_factory=Derived)
+    """The sources of the message and of `channel`."""
     person: str = ""
     situation: str = ""
     """A line on what is unusual about this talk: a room, a guest, a day in the past."""
@@ -61,31 +64,21 @@ class Scene:
         return self.voice.max_chars or self.persona.max_chars
 
     @property
-    def sources(self) -> tuple[str, ...]:
-        """Every memory whose words are in view."""
-        replies = [*self.said, *(reply for turn in self.turns for reply in turn.replies)]
-        ids = (
-            *(hit.memory.id for hit in self.hits),
-            *(source for derived in (*self.facts, self.inner) for source in derived.sources),
-            *(memory for turn in self.turns for memory in turn.memories),
-            *(memory for reply in replies for memory in reply.used),
+    def read(self) -> Derived:
+        """The sources of everything in view."""
+        return joined(
+            (
+                self.heard,
+                *(turn.cited for turn in self.turns),
+                *self.said,
+                *([self.summary.cited] if self.summary else []),
+                *(hit.memory.cited for hit in self.hits),
+                *(fact.cited for fact in self.facts),
+                *(impression for page in self.pages.values() for impression in page.impressions.values()),
+                Derived(journal=self.mission.says_something),
+                self.inner,
+            )
         )
-        return tuple(dict.fromkeys(ids))
-
-    @property
-    def journal(self) -> bool:
-        """Whether anything from the journal is in view."""
-        shown = (
-            *(hit.memory for hit in self.hits),
-            *self.facts,
-            *self.turns,
-            *self.said,
-            *(reply for turn in self.turns for reply in turn.replies),
-            *(impression for page in self.pages.values() for impression in page.impressions.values()),
-            *filter(None, (self.summary, self.inner)),
-        )
-        closed_there = any(fact.closed_in_journal for fact in self.facts)
-        return self.mission.says_something or closed_there or any(getattr(part, "journal") for part in shown)  # noqa: B009
 
 
 def sees_journal(character: str, person: Person) -> bool:

@@ -9,36 +9,35 @@ from kodama.actions import Context
 from kodama.actions.memories import query_of
 from kodama.aws.errors import BucketDown
 from kodama.chat import screening
+from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import latest_thoughts, load_inner
-from kodama.chat.recording import own_memory_id
+from kodama.chat.recording import own_memory_id, own_words
 from kodama.chat.scene import Inner, Scene, as_seen_by, sees_journal, visible_turns, window
 from kodama.conversation import friend_book
 from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import read_summaries
-from kodama.conversation.talk import PAST_SELF
-from kodama.ids import person_id
+from kodama.conversation.talk import HISTORY_READ, PAST_SELF
 from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
 from kodama.memory import index_loader, recall
 from kodama.memory.categories import guess_category
 from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
-from kodama.memory.forgettings import forgettings
 from kodama.memory.mission import Mission, Voice
 from kodama.memory.missions import read_mission
 from kodama.memory.query import Query
 from kodama.memory.view import Indexes
-from kodama.messages.channel import Blocked, ChannelDown, Posted
+from kodama.messages.channel import Posted
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
+from kodama.sources import joined
 from kodama.texts import Problem
 
 T = TypeVar("T")
 _RECALLED = 8
 _FACTS = 8
 _RESTS_FOR_TURNS = 3
-_CHANNEL_MESSAGES = 30
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,6 @@ class Stage:
     allowance: Allowance = field(default_factory=Allowance.unchecked)
     realm: str = ""
     indexes: Indexes = field(default_factory=dict)
-    forgettings: dict[str, int] = field(default_factory=dict)
 
 
 def cast_of(ctx: ChatContext) -> list[Persona]:
@@ -66,6 +64,7 @@ def bare_scene(ctx: ChatContext, persona: Persona, message: str) -> Scene:
         asker=ctx.person.name,
         person=ctx.person.id,
         message=message,
+        heard=own_words(ctx),
         situation="" if ctx.place.private else ctx.say("prompt.in_a_room"),
         gentle=screening.needs_gentleness(ctx),
     )
@@ -79,7 +78,7 @@ def query_for(ctx: ChatContext, text: str) -> Query:
 def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
     if ctx.offline:
         channel = _channel_messages(ctx)
-        return Stage([replace(bare_scene(ctx, persona, message), channel=channel) for persona in cast_of(ctx)])
+        return Stage([_with_channel(ctx, bare_scene(ctx, persona, message), channel) for persona in cast_of(ctx)])
     started: list[Future[Any]] = []
 
     def start(work: Callable[..., T], *arguments: object) -> Future[T]:
@@ -95,8 +94,6 @@ def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
 def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Future[Any]]) -> Stage:
     app, person, ids = ctx.app, ctx.person, ctx.talk.cast
     cast, allowance = start(cast_of, ctx), start(Allowance.load, app, ctx.payer)
-    # Counted before any memory is read, so that a forgetting in between is noticed afterwards.
-    counts = {scope: start(forgettings, app, scope) for scope in ctx.scopes}
     indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
     facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
     book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
@@ -107,7 +104,6 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
 
     with Meter(app, ctx.payer, "recall", allowance=allowance.result()) as meter:
         query = replace(query_for(ctx, wanted), vector=recall.embed_query(meter, wanted))
-        wait(counts.values())
         views = {sees_journal(persona.id, person) for persona in cast.result()}
         hits = {view: start(recall.recall_hits, app, indexes.result(), replace(query, journal=view)) for view in views}
 
@@ -119,21 +115,19 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
         summary = summary if summary and (journal or not summary.journal) else None
         known = facts.result() if journal else outside_the_journal(facts.result())
         scene = replace(
-            bare_scene(ctx, persona, message),
+            _with_channel(ctx, bare_scene(ctx, persona, message), channel.result()),
             company=tuple(other for other in cast.result() if other is not persona),
             turns=window(visible_turns(turns, [p.id for p in cast.result()], journal=journal), summary),
             summary=summary,
             hits=tuple(hit for hit in hits[journal].result() if hit.memory.person not in silent),
             facts=tuple(bearing_on(known, wanted, limit=_FACTS)),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
-            channel=channel.result(),
             inner=inner[persona.id].result() if persona.id in inner else Inner(),
         )
         if persona.id == PAST_SELF and mission:
             scene = with_mission(replace(scene, categories=person.categories), mission.result())
         scenes.append(scene)
-    read = {scope: count.result() for scope, count in counts.items()}
-    return Stage(scenes, allowance.result(), realm, indexes.result(), read)
+    return Stage(scenes, allowance.result(), realm, indexes.result())
 
 
 def with_mission(scene: Scene, mission: Mission) -> Scene:
@@ -172,21 +166,9 @@ def _channel_messages(ctx: ChatContext) -> tuple[Posted, ...]:
     # A private chat's history can hold what was said to the past self alone.
     if ctx.place.private and not (ctx.offline and all(sees_journal(c, ctx.person) for c in ctx.talk.cast)):
         return ()
-    try:
-        posted = ctx.channel.history(ctx.place, limit=_CHANNEL_MESSAGES)
-    except (Blocked, ChannelDown):
-        return ()
-    kept, hidden, after = [], False, ctx.talk.history_after
-    if ctx.place.private:
-        after = max(ctx.person.since, after or ctx.person.since)  # They may have been erased before.
-    for message in posted:
-        # What we said after someone who opted out is an answer to them, and may repeat them.
-        hidden = hidden if message.ours else person_id(message.account) in ctx.opted_out
-        if (
-            message.text
-            and not hidden
-            and message.id != ctx.incoming.message_id
-            and not (after and message.time <= after)
-        ):
-            kept.append(message)
-    return tuple(kept)
+    posted = read_history(ctx, ctx.talk, limit=HISTORY_READ)
+    return tuple(message for message in posted if message.id != ctx.incoming.message_id)
+
+
+def _with_channel(ctx: ChatContext, scene: Scene, posted: tuple[Posted, ...]) -> Scene:
+    return replace(scene, channel=posted, heard=joined((scene.heard, sources_of(ctx, ctx.talk, posted))))

@@ -31,6 +31,7 @@ from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
+from kodama.sources import joined
 
 _LEAST_SECONDS = 3
 _SECONDS_FOR_A_RETRY = 25
@@ -69,8 +70,8 @@ def perform(ctx: ChatContext, stage: Stage, *, own: Sequence[Memory] = ()) -> Sp
             finally:
                 moderated = from_moderation(flagged.result())
     if moderated is not Verdict.OK and spoken.verdict is not Verdict.CRISIS:
-        spoken = Spoken(moderated)
-    return replace(spoken, response=spoken.response + Effects(forgettings=stage.forgettings))
+        return Spoken(moderated)
+    return spoken
 
 
 def in_order(ctx: ChatContext, scenes: list[Scene]) -> list[Scene]:
@@ -90,7 +91,8 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
     scenes = in_order(ctx, stage.scenes)
     for position, scene in enumerate(scenes):
         allowed = sees_journal(scene.persona.id, ctx.person)
-        scene = replace(scene, said=tuple(reply for reply in spoken.replies if allowed or not reply.journal))
+        others = tuple(reply for reply in spoken.replies if allowed or not reply.journal)
+        scene = replace(scene, said=others, heard=joined((scene.heard, *(memory.cited for memory in own))))
         if len(scenes) > 1:
             ctx.channel.show_progress(ctx.incoming, spoken.response.bubbles, scene.persona.id)
         try:
@@ -106,7 +108,7 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
             said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        spoken = _with_reply(ctx, spoken, stage, scene, said, own)
+        spoken = _with_reply(ctx, spoken, stage, scene, said)
         if said.answer.request == "reminder":
             # With no reminder to be had, the reply stands as it is.
             return Spoken(wants_reminder=True) if ctx.person.id and not ctx.offline else spoken
@@ -146,17 +148,15 @@ def _trouble(ctx: Context, error: ModelError, scene: Scene) -> str:
     return ctx.say(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy")
 
 
-def _with_reply(
-    ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, said: Said, own: Sequence[Memory]
-) -> Spoken:
+def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, said: Said) -> Spoken:
     answer, persona, category = said.answer, scene.persona, spoken.category
     reply = Reply(
         speaker=persona.id,
         name=scene.voice.role or persona.name,
         text=answer.reply,
         used=answer.memories(scene),
-        sources=tuple(dict.fromkeys((*(memory.id for memory in own), *scene.sources, *said.sources))),
-        journal=scene.journal or said.journal or is_journal(ctx),
+        sources=said.cited.sources,
+        journal=said.cited.journal or is_journal(ctx),
     )
     response = Response(bubbles=(bubble_of(ctx, reply, said.footnote),)) + said.effects
     if isinstance(answer, PastSelfAnswer):

@@ -14,6 +14,7 @@ from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama.messages.outgoing import Bubble
 from kodama.personas.library import PersonaLibrary
+from kodama.records import Derived
 
 _SECONDS = 10
 
@@ -22,17 +23,19 @@ class Line(BaseModel):
     reply: str
 
 
-def in_voice(ctx: ChatContext, instruction: str, *, journal: bool = False) -> Bubble | None:
-    """By the first of the cast, who sees the instruction and nothing else. None with no model or no budget."""
+def in_voice(ctx: ChatContext, instruction: str, about: Derived) -> Bubble | None:
+    """By the first of the cast, who sees only the instruction, written from `about`. None with no model or budget."""
     library, persona = ctx.app.shared(PersonaLibrary), cast_of(ctx)[0]
-    if journal and not sees_journal(persona.id, ctx.person):
+    if about.journal and not sees_journal(persona.id, ctx.person):
         persona = library.get(PAST_SELF, ctx.language) or persona
     system = f"{library.template('rules', ctx.language)}\n\n{persona.core}"
     try:
         with Meter(ctx.app, ctx.payer, "voice") as meter:
             timeout = meter.config.timeout if meter.config.timeout_is_set else _SECONDS
             messages = [Message("system", system, cache_to_here=True), Message("user", instruction)]
-            line = meter.ask(messages, Line, model=persona.model, timeout=timeout, max_tokens=300)
+            line = meter.ask(
+                messages, Line, ctx.provenance(about), model=persona.model, timeout=timeout, max_tokens=300
+            )
     except ModelError:
         return None
     markdown = ctx.channel.abilities.markdown

@@ -10,6 +10,7 @@ from functools import partial
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.aws.table import Guard
 from kodama.ids import server_id
 from kodama.messages.incoming import Place
 from kodama.records import Derived, NewerFormat, Record
@@ -90,13 +91,13 @@ def read_pages(app: App, realms: Sequence[str], about: Sequence[str]) -> dict[st
     }
 
 
-def record(app: App, meetings: Iterable[Meeting]) -> None:
+def record(app: App, meetings: Iterable[Meeting], unchanged: Guard | None) -> None:
     by_page: dict[tuple[str, str], list[Meeting]] = {}
     for meeting in meetings:
         by_page.setdefault((meeting.realm, meeting.about), []).append(meeting)
     for (realm, about), changes in by_page.items():
         with suppress(NewerFormat):
-            app.table.update(Shelf.PAGE.key(realm, about), Page, partial(after, changes))
+            app.table.update(Shelf.PAGE.key(realm, about), Page, partial(after, changes), guard=unchanged)
 
 
 def after(meetings: Iterable[Meeting], page: Page | None) -> Page:

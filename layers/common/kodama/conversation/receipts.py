@@ -14,6 +14,7 @@ from pydantic import Field
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
+from kodama.aws.table import Guard
 from kodama.conversation.friend_book import Meeting
 from kodama.conversation.talk import Unconfirmed
 from kodama.conversation.turns import Turn
@@ -75,9 +76,25 @@ class Receipt(Derived):
     meetings: tuple[Meeting, ...] = ()
     after_send: tuple[PendingStep, ...] = Field((), alias="deeds")
     forgettings: dict[str, int] = {}
-    """Each scope's count of forgettings when its memories were read."""
+    """The scope's count of forgettings when the answer was last known to stand. Empty if the table was down."""
+    withdrawn: bool = False
+    """The answer came from something that has been forgotten, and the platform may be showing it all the same."""
+    owed: bool = False
+    """It was withdrawn before it was known to have arrived, so it must be written again."""
     traceless: bool = False
     """The person has just been erased, so nothing about them may be stored afterwards."""
+
+    @property
+    def has_words(self) -> bool:
+        """Whether a forgetting could take anything from it."""
+        return bool(self.sources or self.turn or self.memories)
+
+    def without_its_answer(self) -> "Receipt":
+        if self.stage == "answered":
+            return Receipt(sending_since=self.sending_since, withdrawn=True, owed=True)
+        steps = tuple(it for it in self.after_send if it.step != Step.STORE_TOOL_WRITES)
+        left = self.but(outgoing=Outgoing(), sources=(), meetings=(), after_send=steps, withdrawn=True)
+        return left.but(undelivered=(), unconfirmed=None, carried=(), owed=True) if self.undelivered else left
 
 
 class Waiting(Record):
@@ -100,7 +117,9 @@ def furthest(*receipts: Receipt | None) -> Receipt | None:
 
 
 def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
-    return app.table.get(_key(incoming), Receipt)
+    unfinished, done = _key(incoming), _done_key(incoming)
+    found = app.table.get_many((unfinished, done), Receipt, strict=True)
+    return DONE if done in found else found.get(unfinished)
 
 
 def is_done(app: App, incoming: Incoming) -> bool:
@@ -115,20 +134,19 @@ def apology_for(incoming: Incoming) -> Incoming:
     return replace(incoming, id=f"{incoming.id}-sorry")
 
 
-def create_receipt(app: App, incoming: Incoming, receipt: Receipt) -> Receipt:
+def create_receipt(app: App, incoming: Incoming, receipt: Receipt, unchanged: Guard | None = None) -> Receipt:
     """Store the answer, unless another delivery of the event got there first; returns the one that counts."""
-    if app.table.create(_key(incoming), receipt, expires=app.now() + _KEPT_FOR):
+    if app.table.create(_key(incoming), receipt, expires=app.now() + _KEPT_FOR, guard=unchanged):
         return receipt
     return get_receipt(app, incoming) or receipt
 
 
-def put_receipt(app: App, incoming: Incoming, receipt: Receipt) -> None:
-    app.table.put(_key(incoming), receipt, expires=app.now() + _KEPT_FOR)
-
-
-def change_receipt(app: App, incoming: Incoming, receipt: Receipt) -> None:
-    """Like `put_receipt`, but one that a forgetting has deleted stays deleted."""
-    app.table.update(_key(incoming), Receipt, lambda stored: stored and receipt)
+def put_receipt(app: App, incoming: Incoming, receipt: Receipt, unchanged: Guard | None = None) -> None:
+    """Finished ones move to a shelf of their own, so that a sweep reads only the few that hold text."""
+    key = _done_key(incoming) if receipt.stage == "done" else _key(incoming)
+    app.table.put(key, receipt, expires=app.now() + _KEPT_FOR, guard=unchanged)
+    if receipt.stage == "done":
+        app.table.delete(_key(incoming))
 
 
 def get_waiting(app: App, incoming: Incoming) -> Waiting | None:
@@ -171,6 +189,10 @@ def _body(incoming: Incoming, receipt: Receipt | None) -> bytes:
 
 def _key(incoming: Incoming) -> Key:
     return Shelf.RECEIPT.key(incoming.place.scope, digest(incoming.place.conversation, incoming.id, length=26))
+
+
+def _done_key(incoming: Incoming) -> Key:
+    return Shelf.HANDLED.key(incoming.place.scope, _key(incoming).name)
 
 
 def _folder(place: Place) -> str:

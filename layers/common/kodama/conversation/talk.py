@@ -7,6 +7,7 @@ from typing import Literal
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
+from kodama.aws.table import Guard
 from kodama.ids import digest
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Bubble, Button
@@ -14,6 +15,8 @@ from kodama.people.directory import keep_copy, read_copy
 from kodama.records import Derived, NewerFormat, Record
 
 PAST_SELF = "echo"
+HISTORY_READ = 30
+"""How many of the platform's own messages a reply sees."""
 
 
 class Unconfirmed(Record):
@@ -30,6 +33,7 @@ class Held(Derived):
 
     event: str
     bubbles: tuple[Bubble, ...]
+    """Empty if it came from something that has been forgotten. It is then written again before it is sent."""
     unconfirmed: Unconfirmed | None = None
     """If set, that send is repeated as it was, so that the platform can recognise it."""
     buttons: tuple[Button, ...] = ()
@@ -70,6 +74,8 @@ class Talk(Record):
     """Until when each person is answered gently, after signs of self-harm."""
     history_after: datetime | None = None
     """The platform's own history is read only from here on, since what was forgotten is still in it."""
+    posted: tuple[tuple[str, ...], ...] = ()
+    """The sources of each of our latest answers in that history."""
     last_stamp: int = 0
     progress: int = 0
     """Counts towards the next summary; see `turns.progress_of`."""
@@ -86,9 +92,9 @@ def get_talk(app: App, place: Place) -> Talk:
     return copied_talk(app, place).but(history_after=app.now())
 
 
-def change_talk(app: App, place: Place, change: Callable[[Talk], Talk]) -> Talk:
+def change_talk(app: App, place: Place, change: Callable[[Talk], Talk], *, guard: Guard | None = None) -> Talk:
     try:
-        return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk())) or Talk()
+        return app.table.update(talk_key(place), Talk, lambda talk: change(talk or Talk()), guard=guard) or Talk()
     except NewerFormat:
         if (unsaved := change(get_talk(app, place))).held:
             raise  # The undelivered text stays in its receipt, and the event in the dead letters.
@@ -108,7 +114,7 @@ def await_answer(app: App, place: Place, person: str, asked: Expectation) -> Non
 
 def cut_history(app: App, scope: str) -> None:
     for key, _ in app.table.entries(Shelf.TALK.of(scope), Talk):
-        if talk := app.table.update(key, Talk, lambda talk: talk and talk.but(history_after=app.now())):
+        if talk := app.table.update(key, Talk, lambda talk: talk and talk.but(history_after=app.now(), posted=())):
             _copy(app, key, scope, talk)
 
 

@@ -1,19 +1,23 @@
 """Turns: a message and the answers to it."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from typing import Literal
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
+from kodama.aws.table import Item, key_of
 from kodama.records import Derived, Record
+from kodama.sources import joined, quoting, voice
 
 LOADED = 30
+Removal = Literal["forgotten", "edited", "withheld"]
+"""What became of words that a reply came from. They are withheld when accounts are unlinked, or sharing ends."""
 _A_FULL_TURN = 5
 PROGRESS_A_SUMMARY = 5 * _A_FULL_TURN
 
 
 class Reply(Derived):
-    """Its sources are every memory that was in its prompt."""
-
     speaker: str
     name: str
     text: str
@@ -39,11 +43,20 @@ class Turn(Record):
     burst: bool = False
     """The answer to the next turn covers this one too."""
     replies: tuple[Reply, ...] = ()
+    removed: Removal | None = None
+    """Why a reply is missing."""
     expires: datetime | None = None
 
     @property
-    def sources(self) -> tuple[str, ...]:
-        return (*self.memories, *(source for reply in self.replies for source in reply.sources))
+    def said(self) -> Derived:
+        """What a record that is written from the person's message carries."""
+        whose = [voice(self.conversation, self.person)] if self.text else []
+        return quoting((*self.memories, *whose), journal=self.journal)
+
+    @property
+    def cited(self) -> Derived:
+        """The same, for the message with its replies."""
+        return joined((self.said, *self.replies))
 
 
 def turn_key(scope: str, conversation: str, stamp: int) -> Key:
@@ -59,6 +72,16 @@ def recent_turns(app: App, scope: str, conversation: str, *, limit: int = LOADED
 def turns_after(app: App, scope: str, conversation: str, stamp: int, *, limit: int) -> list[Turn]:
     after = turn_key(scope, conversation, stamp).name
     return app.table.query(Shelf.TURN.of(scope), Turn, prefix=f"{conversation}#", after=after, limit=limit)
+
+
+def turn_items_since(app: App, scope: str, since: datetime, *, most: int | None) -> Iterator[list[Item]]:
+    """For each conversation in the scope, the latest first and in any format. Of earlier turns it reads one each."""
+    shelf, passed = Shelf.TURN.of(scope), ""
+    while first := next(app.table.items(shelf, after=passed, limit=1), None):
+        conversation = key_of(first).name.rpartition("#")[0]
+        start = turn_key(scope, conversation, int(since.timestamp() * 1e6)).name
+        yield list(app.table.items(shelf, prefix=f"{conversation}#", after=start, newest_first=True, limit=most))
+        passed = f"{conversation}#~"  # It sorts after every stamp.
 
 
 def progress_of(turn: Turn) -> int:

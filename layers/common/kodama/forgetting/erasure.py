@@ -8,10 +8,10 @@ from kodama.app import App
 from kodama.aws import dead_letters
 from kodama.aws.keys import STACK, Folder, Roster, Shelf
 from kodama.aws.scheduler import schedule_prefix
-from kodama.forgetting import sweep as forgetting
 from kodama.forgetting import tombstones
 from kodama.forgetting.rooms import erase_from_room, has_spoken_in
 from kodama.forgetting.tombstones import Tombstone
+from kodama.forgetting.withholding import withhold_all
 from kodama.inventory.owners import delete_rows, rows_of
 from kodama.memory.forgettings import count_forgetting
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person, ids_on
@@ -100,9 +100,8 @@ def _leave_people(app: App, leaving: tuple[str, ...]) -> None:
     others = [other for other in all_people(app) if other.id not in leaving]
     # Anyone whose record is of a newer format may be a guest.
     strangers = {other.id for other in others if set(leaving).isdisjoint(other.hosts)}
-    if guests := sorted(set(ids_on(app, Roster.PEOPLE)) - strangers - set(leaving)):
-        memories = frozenset(row.name for person in leaving for row in rows_of(app, person, [Shelf.MEMORY], ()))
-        forgetting.sweep_in(app, guests, forgetting.ForgetFilter(memories))
+    guests = sorted(set(ids_on(app, Roster.PEOPLE)) - strangers - set(leaving))
+    withhold_all(app, leaving, from_=guests)
     for guest in guests:
         turns = rows_of(app, guest, [Shelf.TURN], ())
         delete_rows(app, [turn for turn in turns if any(person in turn.name for person in leaving)])

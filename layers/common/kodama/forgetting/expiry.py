@@ -16,7 +16,7 @@ from kodama.records import Record
 
 # Under 23 hours, so that the hourly sweep has removed it within a day.
 LIGHT_KEEPS = timedelta(hours=22)
-_LAST_CHANCE = timedelta(hours=2)
+LAST_CHANCE = timedelta(hours=2)
 
 
 class Expiring(Record):
@@ -46,7 +46,7 @@ def sweep_expired(summarise: Callable[[App, SummaryDue], object]) -> Sweep[Expir
 
     def visit(run: Run, entries: list[Expiring]) -> None:
         app, now = run.app, run.app.now()
-        soon = {e.conversation: e for e in entries if now < e.due <= now + _LAST_CHANCE}
+        soon = {e.conversation: e for e in entries if now < e.due <= now + LAST_CHANCE}
         for conversation, entry in soon.items():
             if conversation == entry.place.conversation:
                 summarise(app, SummaryDue(place=entry.place, person=entry.person, stamp=entry.stamp))

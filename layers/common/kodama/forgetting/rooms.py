@@ -1,59 +1,54 @@
 """Taking one person out of a room, and leaving the others' words as they are."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
 from kodama.aws.scheduler import schedule_prefix
 from kodama.conversation import receipts
 from kodama.conversation.talk import Talk
-from kodama.conversation.turns import Turn
-from kodama.forgetting import sweep as forgetting
+from kodama.forgetting.memories import lets_words_expire
+from kodama.forgetting.reach import reach_of
+from kodama.forgetting.sweep import Sweep
+from kodama.forgetting.unwanted import Unwanted
+from kodama.forgetting.withholding import voices_in
 from kodama.ids import person_id
 from kodama.inventory.owners import delete_rows, realms_in, rows_of
 from kodama.inventory.rows import Row
+from kodama.memory import store
 from kodama.memory.forgettings import count_forgetting
-from kodama.people.model import Privacy
+from kodama.provenance import EVER
+from kodama.records import Record
 from kodama.schedules import stopped
 from kodama.schedules.reminder_store import KIND, is_reminder
 
-# Summaries mix everyone's words, and what waits to be un-forgotten doesn't say whose it is.
-_MIXED = (Shelf.SUMMARY, Shelf.UNDO)
-# The next reply may repeat a turn without citing it. This many of the newest are looked for in replies.
-_TURNS_COMPARED = 1000
-
 
 def erase_from_room(app: App, person: str, scope: str) -> None:
-    """Safe to repeat: what tells which things are theirs, their turns and memories, goes last."""
+    """Safe to repeat: their voice tells what came from them, even once their turns and memories are gone."""
     realms = realms_in(app, [scope])
     for realm in realms:
         count_forgetting(app, realm)
     rows = [row for realm in realms for row in rows_of(app, realm)]
     theirs = [row for row in rows if row.is_about(person)]
-    turns = [row for row in theirs if row.shelf is Shelf.TURN and row.is_readable]
+    turns = [row.data for row in theirs if row.shelf is Shelf.TURN and row.is_readable]
     memories = [row.name for row in theirs if row.shelf is Shelf.MEMORY]
 
-    _drop_unsent(app, person, scope, rows, {turn.data["event"] for turn in turns})
+    _drop_unsent(app, person, scope, rows, {turn["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
-    texts = (turn.data["text"] for turn in turns[-_TURNS_COMPARED:])
-    said = [text for text in texts if len(text) >= forgetting.DISTINCTIVE_LENGTH]
-    # Words that have expired leave nothing to look for, though replies and impressions may still carry them.
-    passing = [row for row in rows if row.shelf is Shelf.TURN and row.data.get("expires")]
-    for row in passing:
-        app.table.update(row.key, Turn, lambda turn: turn and turn.but(replies=()))
-    is_light = any(row.shelf is Shelf.ROOM and row.data.get("privacy") != Privacy.FULL for row in rows)
-    ever = datetime.min.replace(tzinfo=UTC) if passing or is_light else None
-    forgetting.sweep(app, scope, forgetting.ForgetFilter(frozenset(), tuple(said), ever))
-    if memories:
-        forgetting.forget(app, scope, memories)
+    said = (*voices_in(app, scope, person), *memories, *(memory for turn in turns for memory in turn["memories"]))
+    # Where words expire, nothing tells when they first spoke.
+    expiring = lets_words_expire(app, scope) or any(row.shelf is Shelf.TURN and row.expires for row in rows)
+    unwanted = Unwanted(frozenset(said), "forgotten", heard=EVER if expiring else None)
+    sweep = Sweep(app, reach_of(app, scope), unwanted)
+    app.table.put_many((Shelf.FORGOTTEN.key(scope, memory), Record()) for memory in memories)
+    sweep.make_a_pass()
+    store.remove(app, scope, memories)
     for row in theirs:
         if row.shelf is Shelf.REMINDER and is_reminder(row.key):
             stopped.stop(app, row.key)
-    delete_rows(app, theirs)
-    # A summary that was begun while their turns were still there finds the count changed.
-    count_forgetting(app, scope)
-    delete_rows(app, rows_of(app, scope, _MIXED, ()))
+    # What waits to be un-forgotten doesn't say whose it is.
+    delete_rows(app, [*theirs, *(row for row in rows if row.shelf is Shelf.UNDO)])
+    sweep.finish()
     app.bucket.purge(Folder.EXPORTS.path(person))
 
 

@@ -1,296 +1,171 @@
-"""Forgetting: a memory goes, and with it everything that was written from it.
+"""A sweep removes everything that was written from some sources, while replies and jobs go on running beside it.
 
-Each step is safe to repeat, and the memory itself goes last, so a retry still knows what to look for.
+Derived text is only ever written under a guard: its scope's count of forgettings from before its inputs were read.
+Each pass raises that count and then looks. So once a pass finds nothing, nothing is left, and whoever read the words
+earlier can neither store them nor put them in a prompt. Every step is safe to repeat.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 
 from kodama.app import App
-from kodama.aws.keys import Folder, Key, Shelf
-from kodama.aws.table import Item, R, is_newer, key_of, readable
-from kodama.channels.terminal import Letter
-from kodama.conversation.friend_book import Page
-from kodama.conversation.receipts import Receipt
-from kodama.conversation.summaries import Summary
-from kodama.conversation.talk import Talk, cut_history
-from kodama.conversation.turns import Turn
-from kodama.forgetting import reminders
-from kodama.forgetting.inner_life import forget_derived
-from kodama.inventory.owners import realms_in
-from kodama.inventory.rows import text_of
-from kodama.memory import store
-from kodama.memory.facts import FactBook
-from kodama.memory.forgettings import count_forgetting, forgettings
-from kodama.memory.model import Memory
-from kodama.messages.outgoing import Bubble, Outgoing
-from kodama.people.directory import get_person
-from kodama.people.model import Person
-from kodama.records import Derived, NewerFormat, Record
-from kodama.schedules import stopped
-from kodama.schedules.reminder import Reminder
-from kodama.schedules.reminder_store import is_reminder
+from kodama.aws.errors import Overtaken
+from kodama.aws.keys import Key, Shelf
+from kodama.aws.table import Item, readable
+from kodama.conversation.summaries import start_summaries
+from kodama.conversation.talk import cut_history
+from kodama.conversation.turns import Removal, Turn, turn_items_since
+from kodama.forgetting.exports import discard_exports
+from kodama.forgetting.notes import remove_notes
+from kodama.forgetting.pruning import Pruning
+from kodama.forgetting.unwanted import Unwanted
+from kodama.ids import digest
+from kodama.memory.forgettings import count_forgetting
+from kodama.pieces import store as pieces
+from kodama.provenance import origins_since
+from kodama.records import Record
 
-# Items on these shelves are Derived records that stand or fall with their sources.
-_WHOLLY_DERIVED = (Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
-# A shorter text, such as "yes", turns up in replies that owe it nothing.
-DISTINCTIVE_LENGTH = 8
-_LONGEST_ANSWER = timedelta(minutes=15)
-
-
-@dataclass(frozen=True)
-class ForgetFilter:
-    ids: frozenset[str]
-    texts: tuple[str, ...] = ()
-    earliest: datetime | None = None
-    event: str | None = None
-    """The replies to this event go too, whatever they cite."""
-    corrected: Mapping[str, str] = field(default_factory=dict)
-    """The new text of those that were edited. Their own turns and reminders stay."""
-    spares_reminders: bool = False
-
-    @classmethod
-    def of(cls, ids: Iterable[str], memories: Sequence[Memory]) -> "ForgetFilter":
-        texts = tuple(memory.text for memory in memories if len(memory.text) >= DISTINCTIVE_LENGTH)
-        # An undone import has too many to compare, and ids are enough for what came from it.
-        return cls(frozenset(ids), texts[:100], min((memory.time for memory in memories), default=None))
-
-    def touches(self, sources: Iterable[str], *said: str) -> bool:
-        return not self.ids.isdisjoint(sources) or any(text in words for text in self.texts for words in said)
-
-    def shows_in(self, sources: Iterable[str], bubbles: Iterable[Bubble]) -> bool:
-        return self.touches(sources, *(bubble.text for bubble in bubbles))
-
-    def is_in_newer(self, item: Item) -> bool:
-        """An item of a newer format can't be edited, so it goes whole if it holds one of the ids or texts."""
-        return is_newer(item) and any(part in text_of(item) for part in (*self.ids, *self.texts))
-
-    def redact(self, turn: Turn | None) -> Turn | None:
-        """What is left of a turn."""
-        if turn and len(turn.memories) == 1 and turn.memories[0] in self.corrected:
-            turn = turn.but(text=self.corrected[turn.memories[0]])
-        elif turn is None or self.touches(turn.memories):
-            return None
-        kept = tuple(r for r in turn.replies if turn.event != self.event and not self.touches(r.sources, r.text))
-        return turn.but(replies=kept) if turn.text or kept or not turn.replies else None
+# These grow with the years, and hold nothing derived. Every other shelf is swept, including any that is added.
+_PASSED_OVER = {
+    *(Shelf.MEMORY, Shelf.LOG, Shelf.FORGOTTEN, Shelf.ORIGIN),
+    *(Shelf.HANDLED, Shelf.SENT, Shelf.STOPPED, Shelf.USAGE),
+}
+_MOST_PASSES = 6
+# More than any prompt or summary reads of one conversation. Earlier turns are left to a job.
+_LATEST_TURNS = 500
+# The job's place is one item, so undoing a large import or unlinking is done here whole.
+_MOST_IDS_HANDED_ON = 10_000
+EARLIER_TURNS = pieces.Job("earlier turns")
+# A message bears the platform's time, and what is written from it bears ours.
+CLOCKS_DIFFER = timedelta(minutes=1)
+# Longer than SQS keeps a dead letter.
+_RETRIED_FOR = timedelta(days=15)
 
 
-class _Spread(Record):
-    """Where the turns being swept were. It is stored meanwhile, since a retry would no longer find them."""
+class _Begun(Record):
+    """How far back a sweep must look. It is stored meanwhile, since a retry no longer finds what told it so."""
 
-    stamps: dict[str, int] = {}
-    """The first in each conversation."""
-    earliest: datetime | None = None
-
-    def including(self, turns: Iterable[Turn]) -> "_Spread":
-        stamps, earliest = dict(self.stamps), self.earliest
-        for turn in turns:
-            stamps[turn.conversation] = min(turn.stamp, stamps.get(turn.conversation, turn.stamp))
-            earliest = min(turn.time, earliest or turn.time)
-        return _Spread(stamps=stamps, earliest=earliest)
+    since: datetime
+    heard: datetime | None = None
 
 
-def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True) -> None:
-    """With `remember`, the ids can't be stored again, by a late delivery or by another import."""
-    if remember:
-        app.table.put_many((Shelf.FORGOTTEN.key(scope, forgotten), Record()) for forgotten in set(ids))
-    unwanted = ForgetFilter.of(ids, store.get_many(app, scope, ids))
-    # Reminders outlast the memory, so that a retry can still keep both for the undo.
-    sweep(app, scope, replace(unwanted, spares_reminders=True))
-    store.remove(app, scope, ids)
-    # Again, for a reply or a job that read the memory during the first sweep.
-    sweep(app, scope, unwanted)
+class HandedOn(Record):
+    owners: Sequence[str]
+    ids: tuple[str, ...]
+    why: Removal
+    since: datetime
+    heard: datetime | None
+    done: int = 0
+    """How many of the owners."""
+    after: str = ""
 
 
-def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
-    """Replace a memory's text, and drop what was written from the old one."""
-    outdated = [old for old in store.get_many(app, scope, [memory_id]) if old.text != text]
-    for old in outdated:
-        reminders.reword(app, old, text)
-    memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
-    sweep(app, scope, replace(ForgetFilter.of([memory_id], outdated), corrected={memory_id: text} if memory else {}))
-    return memory
+class Sweep:
+    def __init__(self, app: App, owners: Sequence[str], unwanted: Unwanted) -> None:
+        self._app, self._owners, self._unwanted = app, owners, unwanted
+        self._ids, self._key = unwanted.ids, _key(owners[0], unwanted.ids)
+        self._origins: list[Key] = []
+        self._cut: set[str] = set()
+        self._summaries_lost = self._earlier_turns_remain = False
+        self._note_progress()
+
+    def finish(self, *, hand_on: bool = True) -> None:
+        """Raises Overtaken if others keep writing what it has just removed."""
+        app = self._app
+        if all(self.make_a_pass() for _ in range(_MOST_PASSES)):
+            raise Overtaken
+        if self._earlier_turns_remain and hand_on:
+            self._hand_on()
+        elif self._unwanted.why != "withheld":
+            # Nothing cites them any more. After withholding, the words' own side may.
+            app.table.delete_many(self._origins)
+        app.table.delete(self._key)
+        if self._summaries_lost:
+            start_summaries(app)
+
+    def make_a_pass(self, *, sparing: Iterable[Shelf] = ()) -> bool:
+        """Whether it changed anything."""
+        app, owners, since = self._app, self._owners, self._unwanted.since - CLOCKS_DIFFER
+        app.each(partial(count_forgetting, app), owners)
+        logs = app.each(lambda owner: origins_since(app, owner, since), owners)
+        origins = [origin for log in logs for origin in log.values()]
+        self._unwanted = self._unwanted.following(origins)
+        # Receipts first: one that is finished meanwhile has left its text on the other shelves by then.
+        changed = self._prune(self._read([Shelf.RECEIPT], since))
+        stored = self._read(set(Shelf) - _PASSED_OVER - {Shelf.RECEIPT, *sparing}, since)
+        self._learn_when_heard(item for (_, shelf), items in stored.items() if shelf is Shelf.TURN for item in items)
+        self._unwanted = self._unwanted.following(origins)
+        reached = [[key for key, origin in log.items() if origin.id in self._unwanted.ids] for log in logs]
+        self._origins = [key for keys in reached for key in keys]
+        changed |= self._cut_history({owners[0], *(owner for owner, keys in zip(owners, reached, strict=True) if keys)})
+        changed |= self._prune(stored)
+        for owner in owners:
+            for life in stored[owner, Shelf.LIFE]:
+                changed |= remove_notes(app, owner, life, self._unwanted)
+        discard_exports(app, owners)
+        return changed
+
+    def _read(self, shelves: Iterable[Shelf], since: datetime) -> dict[tuple[str, Shelf], list[Item]]:
+        most = _LATEST_TURNS if len(self._ids) <= _MOST_IDS_HANDED_ON else None
+
+        def read(owner: str, shelf: Shelf) -> list[Item]:
+            if shelf is not Shelf.TURN:
+                return list(self._app.table.items(shelf.of(owner)))
+            conversations = list(turn_items_since(self._app, owner, since, most=most))
+            if any(len(turns) == most for turns in conversations):
+                self._earlier_turns_remain = True
+            return [turn for turns in conversations for turn in turns]
+
+        places = [(owner, shelf) for shelf in sorted(shelves) for owner in self._owners]
+        return dict(zip(places, self._app.each(lambda place: read(*place), places), strict=True))
+
+    def _prune(self, stored: dict[tuple[str, Shelf], list[Item]]) -> bool:
+        pruning = {owner: Pruning(self._app, self._unwanted, owner) for owner in self._owners}
+        items = [(owner, shelf, item) for (owner, shelf), items in stored.items() for item in items]
+        taken = self._app.each(lambda it: pruning[it[0]].prune(*it[1:]), items)
+        shelves = {shelf for (_, shelf, _), was in zip(items, taken, strict=True) if was}
+        self._summaries_lost |= Shelf.SUMMARY in shelves
+        return bool(shelves)
+
+    def _learn_when_heard(self, turns: Iterable[Item]) -> None:
+        if (unwanted := self._unwanted.heard_at(first_heard(self._unwanted, turns))) != self._unwanted:
+            self._unwanted = unwanted
+            self._note_progress()
+
+    def _cut_history(self, owners: set[str]) -> bool:
+        """The platform still shows the words there."""
+        uncut = sorted(owners - self._cut)
+        self._app.each(partial(cut_history, self._app), uncut)
+        self._cut |= owners
+        return bool(uncut)
+
+    def _hand_on(self) -> None:
+        unwanted, ids = self._unwanted, tuple(sorted(self._ids))
+        place = HandedOn(owners=self._owners, ids=ids, why=unwanted.why, since=unwanted.since, heard=unwanted.heard)
+        pieces.add(self._app, pieces.new_piece(self._app, EARLIER_TURNS, self._owners[0], place, digest(*ids)))
+        pieces.wake(self._app, EARLIER_TURNS.function)
+
+    def _note_progress(self) -> None:
+        def widest(begun: _Begun | None) -> _Begun:
+            if begun:
+                since = min(begun.since, self._unwanted.since)
+                self._unwanted = replace(self._unwanted.heard_at(begun.heard), since=since)
+            return _Begun(since=self._unwanted.since, heard=self._unwanted.heard)
+
+        self._app.table.update(self._key, _Begun, widest, expires=self._app.now() + _RETRIED_FOR)
 
 
-def restore(app: App, memory: Memory, its_reminders: Sequence[Reminder] = ()) -> None:
-    """Undo a forgetting or an edit. A reminder that was cancelled after an edit stays so."""
-    if store.get(app, memory.scope, memory.id) is None:
-        reminders.bring_back(app, its_reminders)
-    app.table.delete(Shelf.FORGOTTEN.key(memory.scope, memory.id))
-    if not store.add(app, [memory]):
-        rewrite(app, memory.scope, memory.id, memory.text)
-        still_its = {reminder.id for reminder in reminders.set_by(app, memory)}
-        for reminder in (reminder for reminder in its_reminders if reminder.id in still_its):
-            reminders.set_words(app, reminder, reminder.words)
+def first_heard(unwanted: Unwanted, turns: Iterable[Item]) -> datetime | None:
+    """The time of the earliest of these turns that names something unwanted."""
+    times = (turn.time for _, turn in readable(turns, Turn) if not unwanted.ids.isdisjoint(turn.cited.sources))
+    return min(times, default=None)
 
 
-def sweep_again(app: App, scopes: Sequence[str], receipt: Receipt, event: str) -> None:
-    """Catch what was forgotten while this answer was being written, or unsent before its message came."""
-    own = [Shelf.FORGOTTEN.key(memory.scope, memory.id) for memory in receipt.memories]
-    gone = {key.name for key in app.table.get_many(own, Record)}
-    corrected: dict[str, str] = {}
-    overtaken = any(forgettings(app, scope) != count for scope, count in receipt.forgettings.items())
-    if receipt.sources and (overtaken or not receipt.forgettings):
-        lately, read = app.now() - _LONGEST_ANSWER, receipt.forgettings or scopes
-        standing = [memory for scope in read for memory in store.get_many(app, scope, receipt.sources)]
-        corrected = {memory.id: memory.text for memory in standing if memory.edited and memory.edited >= lately}
-        gone |= set(receipt.sources) - {memory.id for memory in standing} | corrected.keys()
-    if gone or overtaken:
-        # A reply can have the words from a summary, which names no memories, so one that was overtaken isn't kept.
-        sweep(app, scopes[0], ForgetFilter(frozenset(gone), event=event if overtaken else None, corrected=corrected))
+def is_unfinished(app: App, scope: str, ids: Iterable[str]) -> bool:
+    return app.table.get(_key(scope, ids), Record) is not None
 
 
-def reach_of(app: App, scope: str) -> tuple[str, ...]:
-    """Every owner that may hold something written from this scope's memories."""
-    with suppress(NewerFormat):
-        if person := get_person(app, scope):
-            # A guest of one account is answered from the linked accounts too.
-            accounts = (person, *app.table.get_many(map(Shelf.PERSON.key, person.linked), Person).values())
-            return tuple(dict.fromkeys((*person.scopes, *(guest for account in accounts for guest in account.guests))))
-    return tuple(realms_in(app, [scope]))
-
-
-def sweep(app: App, scope: str, unwanted: ForgetFilter) -> None:
-    """Remove what was written from these memories, leaving the memories themselves."""
-    cut_history(app, scope)
-    sweep_in(app, reach_of(app, scope), unwanted)
-
-
-def sweep_in(app: App, owners: Sequence[str], unwanted: ForgetFilter) -> None:
-    """Turns go first, and the count is raised again after them: a job that has read one can then write nothing."""
-    spreads = {owner: _sweep_turns(app, owner, unwanted) for owner in owners}
-    earliest = min(filter(None, (unwanted.earliest, *(spread.earliest for spread in spreads.values()))), default=None)
-    for owner, spread in spreads.items():
-        count_forgetting(app, owner)
-        _sweep_summaries(app, owner, spread)
-        _sweep_impressions(app, owner, unwanted, earliest)
-        _sweep_derived(app, owner, unwanted)
-        _sweep_unsent(app, owner, unwanted)
-    _sweep_exports(app, owners)
-    app.table.delete_many(_spread_key(owner) for owner, spread in spreads.items() if spread.stamps)
-
-
-def _spread_key(owner: str) -> Key:
-    return Shelf.LIMIT.key(owner, "sweeping")
-
-
-def _sweep_turns(app: App, owner: str, unwanted: ForgetFilter) -> _Spread:
-    count_forgetting(app, owner)
-    items = list(app.table.items(Shelf.TURN.of(owner)))
-    touched = {key: turn for key, turn in readable(items, Turn) if unwanted.redact(turn) != turn}
-    newer = [key_of(item) for item in items if unwanted.is_in_newer(item)]
-    swept = [*touched.values(), *map(_turn_at, newer)]
-    spread = app.table.update(
-        _spread_key(owner), _Spread, lambda old: (old or _Spread()).including(swept) if swept else None
-    )
-    app.table.delete_many([*newer, *(key for key, turn in touched.items() if unwanted.redact(turn) is None)])
-    for key in (key for key, turn in touched.items() if unwanted.redact(turn)):
-        # Another forgetting may have taken its other replies meanwhile.
-        if (left := app.table.update(key, Turn, unwanted.redact)) and unwanted.redact(left) is None:
-            app.table.delete(key)
-    return spread or _Spread()
-
-
-def _turn_at(key: Key) -> Turn:
-    """As much of a turn as its key tells."""
-    conversation, _, stamp = key.name.rpartition("#")
-    time = datetime.fromtimestamp(int(stamp) // 10**6, UTC)
-    return Turn(conversation=conversation, stamp=int(stamp), event="", time=time)
-
-
-def _entries(app: App, partition: str, kind: type[R], unwanted: ForgetFilter) -> Iterator[tuple[Key, R]]:
-    """The records that can be read, once those that can't have been swept."""
-    items = list(app.table.items(partition))
-    app.table.delete_many(key_of(item) for item in items if unwanted.is_in_newer(item))
-    return readable(items, kind)
-
-
-def _sweep_summaries(app: App, owner: str, spread: _Spread) -> None:
-    # A summary is written over the one before, so it goes whole. The next job writes it again from the turns.
-    # One of a newer format doesn't say what it covers, so it goes if its key names a conversation that was swept.
-    summaries = _entries(app, Shelf.SUMMARY.of(owner), Summary, ForgetFilter(frozenset(spread.stamps)))
-    app.table.delete_many(
-        key for key, it in summaries if it.covers >= spread.stamps.get(it.conversation, it.covers + 1)
-    )
-
-
-def _sweep_impressions(app: App, owner: str, unwanted: ForgetFilter, earliest: datetime | None) -> None:
-    # An impression is written with the one before in view, so any that came later may carry the words on.
-    def swept(page: Page | None) -> Page | None:
-        kept = {
-            character: impression
-            for character, impression in (page.impressions if page else {}).items()
-            if not (unwanted.touches(impression.sources) or (earliest and impression.time >= earliest))
-        }
-        return page and page.but(impressions=kept)
-
-    for key, page in _entries(app, Shelf.PAGE.of(owner), Page, unwanted):
-        if swept(page) != page:
-            app.table.update(key, Page, swept)
-
-
-def _sweep_derived(app: App, owner: str, unwanted: ForgetFilter) -> None:
-    for key, _ in _entries(app, Shelf.FACTS.of(owner), FactBook, unwanted):
-        app.table.update(key, FactBook, lambda book: book and book.without(unwanted.ids))
-    for shelf in _WHOLLY_DERIVED:
-        entries = _entries(app, shelf.of(owner), Derived, unwanted)
-        app.table.delete_many([key for key, derived in entries if unwanted.touches(derived.sources)])
-    _sweep_reminders(app, owner, unwanted)
-    forget_derived(app, owner, unwanted.ids)
-
-
-def _sweep_reminders(app: App, owner: str, unwanted: ForgetFilter) -> None:
-    for key, derived in _entries(app, Shelf.REMINDER.of(owner), Derived, unwanted):
-        cited = unwanted.ids.intersection(derived.sources)
-        if cited and not is_reminder(key):
-            app.table.delete(key)
-        elif cited - unwanted.corrected.keys() and not unwanted.spares_reminders:
-            stopped.stop(app, key)
-
-
-def _sweep_exports(app: App, owners: Sequence[str]) -> None:
-    """A person's export also holds what they said in rooms, on any of their accounts. Few are kept at any time."""
-    for exporter in {listed.path.split("/")[1] for listed in app.bucket.versions(f"{Folder.EXPORTS}/")}:
-        if exporter in owners or _exports_any(app, exporter, owners):
-            app.bucket.purge(Folder.EXPORTS.path(exporter))
-
-
-def _exports_any(app: App, exporter: str, owners: Sequence[str]) -> bool:
-    try:
-        person = get_person(app, exporter)
-        accounts = filter(None, (get_person(app, scope) for scope in person.scopes)) if person else ()
-        rooms = [room for account in accounts for room in account.rooms]
-    except NewerFormat:
-        return True
-    return not set(owners).isdisjoint(realms_in(app, rooms))
-
-
-def _sweep_unsent(app: App, owner: str, unwanted: ForgetFilter) -> None:
-    def swept(talk: Talk | None) -> Talk | None:
-        return talk and talk.but(held=tuple(h for h in talk.held if not unwanted.shows_in(h.sources, h.bubbles)))
-
-    for key, _ in _entries(app, Shelf.TALK.of(owner), Talk, unwanted):
-        app.table.update(key, Talk, swept)
-    for key, letter in _entries(app, Shelf.OUTBOX.of(owner), Letter, unwanted):
-        if unwanted.shows_in((), letter.outgoing.bubbles):
-            app.table.put(key, letter.but(outgoing=Outgoing()))
-    for key, receipt in _entries(app, Shelf.RECEIPT.of(owner), Receipt, unwanted):
-        if receipt.stage == "answered" and _without(unwanted, receipt) != receipt:
-            app.table.delete(key)  # Its next delivery answers afresh.
-        elif _without(unwanted, receipt) != receipt:
-            app.table.update(key, Receipt, partial(_without, unwanted))
-
-
-def _without(unwanted: ForgetFilter, receipt: Receipt | None) -> Receipt | None:
-    """It goes on citing what it did, so that its next delivery still sweeps whatever the last one had recorded."""
-    if receipt is None:
-        return None
-    cited = tuple(dict.fromkeys((*receipt.sources, *(memory.id for memory in receipt.memories))))
-    turn = unwanted.redact(receipt.turn)
-    if turn == receipt.turn and not unwanted.shows_in(cited, (*receipt.outgoing.bubbles, *receipt.undelivered)):
-        return receipt
-    memories = tuple(memory for memory in receipt.memories if memory.id not in unwanted.ids)
-    return receipt.but(outgoing=Outgoing(), undelivered=(), turn=turn, memories=memories, meetings=(), sources=cited)
+def _key(scope: str, ids: Iterable[str]) -> Key:
+    return Shelf.LIMIT.key(scope, "sweeping", digest(*sorted(ids)))

@@ -35,10 +35,7 @@ def rows_of(app: App, owner: str, shelves: Iterable[Shelf] = Shelf, rosters: Ite
 
 def delete_rows(app: App, rows: Iterable[Row]) -> None:
     """Delete in parallel, since years of a journal would outlast one invocation at 25 items a request."""
-    deletions = [app.start(app.table.delete_many, keys) for keys in batches([row.key for row in rows], _BATCH)]
-    wait(deletions)
-    for deletion in deletions:
-        deletion.result()
+    app.each(app.table.delete_many, batches([row.key for row in rows], _BATCH))
 
 
 def realms_in(app: App, rooms: Iterable[str]) -> list[str]:

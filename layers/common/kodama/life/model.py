@@ -1,10 +1,10 @@
 """What is stored of an inner life, apart from its vault."""
 
-from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Literal
 
 from kodama.records import Derived, Record
+from kodama.sources import ORIGIN
 
 StimulusKind = Literal["said", "result", "feed", "season", "link"]
 LogKind = Literal["thought", "wanted", "turned_down", "searched", "wrote", "finished", "abandoned", "rested", "told"]
@@ -55,6 +55,15 @@ class Day(Record):
     messages: int = 0
 
 
+class Writing(Record):
+    """Notes on their way to the vault. S3 can't make a write conditional on the table, so they are announced here."""
+
+    time: datetime
+    cites: tuple[str, ...]
+    standing: Derived | None = None
+    """The same sources, as a sweep looks for them. Once it has taken this, the notes must go too."""
+
+
 class Life(Record):
     """One character's state with one person. It exists wherever there is a vault or a log."""
 
@@ -68,6 +77,12 @@ class Life(Record):
     resting_until: datetime | None = None
     ticked: datetime | None = None
     busy_until: datetime | None = None
+    writing: dict[str, Writing] = {}
+
+    def is_withdrawn(self, note: Derived) -> bool:
+        """Whether the note reached the vault after a sweep had passed, and has yet to be removed."""
+        late = (writing for writing in self.writing.values() if not writing.standing)
+        return any(source != ORIGIN and source in note.sources for writing in late for source in writing.cites)
 
 
 class Thought(Derived):
@@ -85,10 +100,3 @@ class Wish(Derived):
     character: str
     time: datetime
     text: str
-
-
-def joined(parts: Iterable[Derived]) -> Derived:
-    """The provenance of something written from all of these."""
-    parts = list(parts)
-    sources = tuple(dict.fromkeys(source for part in parts for source in part.sources))
-    return Derived(sources=sources, journal=any(part.journal for part in parts))

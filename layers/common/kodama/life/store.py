@@ -4,12 +4,11 @@ from collections.abc import Callable
 from datetime import UTC, timedelta
 
 from kodama.app import App
-from kodama.aws.keys import Key, Roster, Shelf
-from kodama.aws.table import key_of
+from kodama.aws.keys import Roster, Shelf
+from kodama.aws.table import Guard, key_of
 from kodama.life.model import Life, Thought, Wish
 from kodama.records import Record
 
-Guard = tuple[Key, str, int]
 LOG_KEPT_FOR = timedelta(days=90)
 
 
@@ -53,12 +52,12 @@ def read_log(app: App, scope: str, character: str, *, limit: int) -> list[Though
     return app.table.query(shelf, Thought, prefix=f"{character}#", newest_first=True, limit=limit)[::-1]
 
 
-def add_to_log(app: App, scope: str, character: str, name: str, thought: Thought, guard: Guard) -> None:
+def add_to_log(app: App, scope: str, character: str, name: str, thought: Thought, guard: Guard | None) -> None:
     key = Shelf.THOUGHT.key(scope, character, f"{thought.time.astimezone(UTC):%Y%m%dT%H%M%S}", name)
-    app.table.update(key, Thought, lambda _: thought, expires=thought.time + LOG_KEPT_FOR, guard=guard)
+    app.table.put(key, thought, expires=thought.time + LOG_KEPT_FOR, guard=guard)
 
 
-def add_wish(app: App, scope: str, wish: Wish, guard: Guard) -> None:
+def add_wish(app: App, scope: str, wish: Wish, guard: Guard | None) -> None:
     """A character has one wish a day. A second is dropped."""
     key = Shelf.WISH.key(scope, f"{wish.time.astimezone(UTC):%Y%m%d}-{wish.character}")
     app.table.update(key, Wish, lambda earlier: earlier or wish, guard=guard)

@@ -22,6 +22,7 @@ from kodama.llm.prompt import Message, estimate_prompt, estimate_tokens, most_to
 from kodama.llm.schema import with_shape
 from kodama.llm.usage import EMBEDDING_TOKENS, TOKENS, amounts_of
 from kodama.log import log_failure
+from kodama.provenance import Provenance
 
 if TYPE_CHECKING:
     import numpy as np
@@ -81,12 +82,14 @@ class Meter:
         self,
         messages: Sequence[Message],
         result: type[R],
+        provenance: Provenance,
         *,
         strong: bool = False,
         model: str = "",
         timeout: float,
         max_tokens: int,
     ) -> R:
+        """Raises ModelError, and Overtaken if something in the prompt may have been forgotten since it was read."""
         if not self.config.has_chat:
             raise NoModel
         endpoint = self.config.endpoint
@@ -95,7 +98,9 @@ class Meter:
         prompt = estimate_prompt(request.messages)
         quirks = frozenset(client.known_quirks(self._app, endpoint, model))
         cap = request.cap(quirks)
+        self._writes.append(recording := self._app.start(provenance.record, self._app))  # Beside the reservation.
         with self._metered(model, TOKENS, Tokens(prompt, cap), most=request.most_tokens(quirks)) as bill:
+            recording.result()
             answer = client.complete(self._app, endpoint, request, quirks, timeout)
             bill.tokens = Tokens(
                 input=_count(answer.usage, "prompt_tokens") or prompt,

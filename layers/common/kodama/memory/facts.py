@@ -7,6 +7,7 @@ from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.memory.terms import normalise, terms
 from kodama.records import Derived, Record
+from kodama.sources import quoting
 
 # All of a person's facts are one item, which a reply reads in one request. Dropped facts remain as memories.
 _MOST_FACTS = 200
@@ -20,6 +21,10 @@ class Fact(Derived):
     """When a later fact replaced it."""
     closed_by: str = ""
     closed_in_journal: bool = False
+
+    @property
+    def cited(self) -> Derived:
+        return quoting(self.sources, journal=self.journal or self.closed_in_journal)
 
 
 class FactBook(Record):

@@ -1,7 +1,11 @@
-"""Counts each scope's /forget calls. A job writes only if the count is unchanged, so forgotten text can't return."""
+"""Each scope's count of forgettings. Derived text is written only while it is unchanged, so what went can't return."""
+
+from collections.abc import Iterable
 
 from kodama.app import App
-from kodama.aws.keys import Key, Shelf
+from kodama.aws.keys import Shelf
+from kodama.aws.table import Guard
+from kodama.records import Record
 
 
 def forgettings(app: App, scope: str) -> int:
@@ -12,6 +16,21 @@ def count_forgetting(app: App, scope: str) -> None:
     app.table.add(Shelf.FORGETTINGS.key(scope), {"count": 1})
 
 
-def guard(app: App, scope: str) -> tuple[Key, str, int]:
+def guard(app: App, scope: str) -> Guard:
     """Call this before reading the inputs of a write, and pass the result to `Table.update`."""
-    return Shelf.FORGETTINGS.key(scope), "count", forgettings(app, scope)
+    if (count := forgettings(app, scope)) or scope in app.shared(_last_seen):
+        app.shared(_last_seen)[scope] = count
+    return Shelf.FORGETTINGS.key(scope), "count", count
+
+
+def last_guard(app: App, scope: str) -> Guard:
+    """As this container last saw it. If `guard` agrees, it has stood all along, so it may be read beside the inputs."""
+    return Shelf.FORGETTINGS.key(scope), "count", app.shared(_last_seen).get(scope, 0)
+
+
+def _last_seen(_: App) -> dict[str, int]:
+    return {}
+
+
+def forgotten_among(app: App, scope: str, ids: Iterable[str]) -> set[str]:
+    return {key.name for key in app.table.get_many((Shelf.FORGOTTEN.key(scope, it) for it in ids), Record)}

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from kodama.records import Record
+from kodama.records import Derived, Record
+from kodama.sources import quoting, voice
 
 
 class WeightChange(Record):
@@ -41,3 +42,8 @@ class Memory(Record):
     pinned: bool = False
     edited: datetime | None = None
     expires: datetime | None = None
+
+    @property
+    def cited(self) -> Derived:
+        """What a record that is written from this memory carries."""
+        return quoting((self.id, voice(self.conversation, self.person)), journal=self.journal)

@@ -7,6 +7,7 @@ from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.memory.mission import Mission
 from kodama.records import Derived, Record
+from kodama.sources import quoting
 from kodama.texts import Problem
 
 Part = Literal["mission", "values", "roles", "prohibitions", "policies"]
@@ -62,6 +63,11 @@ class Review(Derived):
     """The entries showed signs of self-harm."""
     proposal: Proposal | None = None
     """Kept until the person accepts or declines it."""
+
+    @property
+    def cited(self) -> Derived:
+        """A review is written from its entries alone, so its sources are complete in every release."""
+        return quoting(self.sources, journal=True)
 
     @property
     def id(self) -> str:

@@ -23,3 +23,5 @@ class Outgoing(Record):
     buttons: tuple[Button, ...] = ()
     ping: str = ""
     """The one account to notify. Nothing else in the text ever pings."""
+    sources: tuple[str, ...] = ()
+    """For a channel that stores the text until it is collected, so that forgetting finds it there."""

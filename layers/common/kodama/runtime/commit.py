@@ -1,19 +1,15 @@
 """Recording what a receipt holds, after the send. Every step is safe to repeat."""
 
-from contextlib import suppress
 from datetime import timedelta
 
-from kodama.aws.errors import ServiceDown
-from kodama.aws.events import request_job
-from kodama.aws.keys import Roster, Shelf
+from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.conversation import friend_book
 from kodama.conversation.receipts import Receipt, Step
-from kodama.conversation.summaries import SummaryDue
-from kodama.conversation.talk import Talk, change_talk
+from kodama.conversation.summaries import SummaryDue, make_due, start_summaries
+from kodama.conversation.talk import HISTORY_READ, Talk, change_talk
 from kodama.conversation.turns import PROGRESS_A_SUMMARY, Turn, progress_of, turn_key
 from kodama.forgetting.expiry import expire_later
-from kodama.forgetting.sweep import sweep_again
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
 from kodama.messages.incoming import Kind
@@ -21,18 +17,20 @@ from kodama.people.directory import change_room, get_person, save_person
 from kodama.people.model import Person
 from kodama.records import Record
 from kodama.runtime import held_text, registry
+from kodama.sources import joined
 
 _QUOTABLE_FOR = timedelta(days=90)
 
 
 def commit(ctx: ChatContext, receipt: Receipt) -> None:
+    """Raises Overtaken if something was forgotten since the context was loaded."""
     for pending in receipt.after_send:
         registry.after_send(Step(pending.step)).run(ctx, **pending.arguments)
     if receipt.traceless or not ctx.served:
         return
     _record(ctx, receipt, _introduce(ctx))
-    talk = change_talk(ctx.app, ctx.place, lambda talk: _after(talk, ctx, receipt))
-    sweep_again(ctx.app, ctx.scopes, receipt, ctx.request)
+    holds_text = ctx.unchanged if receipt.sources and receipt.undelivered else None
+    talk = change_talk(ctx.app, ctx.place, lambda talk: _after(talk, ctx, receipt), guard=holds_text)
     if receipt.turn:
         _ask_for_a_summary(ctx, talk, receipt.turn)
 
@@ -40,10 +38,8 @@ def commit(ctx: ChatContext, receipt: Receipt) -> None:
 def _ask_for_a_summary(ctx: ChatContext, talk: Talk, turn: Turn) -> None:
     due = turn.conversation == ctx.place.conversation and talk.progress % PROGRESS_A_SUMMARY < progress_of(turn)
     if due and ModelConfig.of(ctx.app.settings).has_chat:
-        entry = SummaryDue(place=ctx.place, person=ctx.person.id, stamp=turn.stamp)
-        ctx.app.table.put(Roster.SUMMARIES_DUE.key(ctx.scope, turn.conversation), entry)
-        with suppress(ServiceDown):  # The hourly job reads the roster too.
-            request_job(ctx.app.host, "summaries")
+        make_due(ctx.app, SummaryDue(place=ctx.place, person=ctx.person.id, stamp=turn.stamp))
+        start_summaries(ctx.app)
 
 
 def _introduce(ctx: ChatContext) -> str:
@@ -76,10 +72,12 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
     if memories:
         store.add(app, memories)
     if turn:
-        app.table.put(turn_key(ctx.scope, turn.conversation, turn.stamp), turn, expires=turn.expires)
+        app.table.put(
+            turn_key(ctx.scope, turn.conversation, turn.stamp), turn, expires=turn.expires, guard=ctx.unchanged
+        )
     for repeated in receipt.repeated:
         weights.note_repeat(app, ctx.scopes, repeated, ctx.request)
-    friend_book.record(app, receipt.meetings)
+    friend_book.record(app, receipt.meetings, ctx.unchanged)
     if not ctx.place.private:
         for sent in receipt.sent_ids:
             app.table.put(Shelf.SENT.key(ctx.scope, sent), Record(), expires=app.now() + _QUOTABLE_FOR)
@@ -87,6 +85,10 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
 
 def _after(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
     incoming, turn, talk = ctx.incoming, receipt.turn, held_text.after_sending(talk, ctx, receipt)
+    if receipt.sending_since and not ctx.place.private and ctx.channel.abilities.has_history:
+        # An answer to a slash command also quotes the message.
+        posted = joined((receipt, *([turn.said] if turn else []))).sources
+        talk = talk.but(posted=(*talk.posted, posted)[-HISTORY_READ:])
     if turn and turn.stamp > talk.last_stamp:
         talk = talk.but(last_stamp=turn.stamp, progress=talk.progress + progress_of(turn))
     if incoming.kind is not Kind.MESSAGE or (turn and turn.overheard):

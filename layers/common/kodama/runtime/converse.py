@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
-from kodama.chat.attachments import PHOTO, Heard, perceive
+from kodama.chat.attachments import Heard, perceive
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import is_journal, keep, keep_turn, memory_id, own_memory_id
+from kodama.chat.recording import PHOTO, is_journal, keep, keep_turn, memory_id, own_memory_id
 from kodama.chat.speaking import Spoken
 from kodama.conversation.talk import change_talk
 from kodama.conversation.turns import Reply
-from kodama.forgetting import sweep as forgetting
+from kodama.forgetting import memories as forgetting
 from kodama.guard.screen import Verdict
 from kodama.memory import store
 from kodama.memory.categories import guess_category
 from kodama.messages.incoming import Kind
 from kodama.people.model import Privacy
 from kodama.runtime import bursts
+from kodama.runtime.loading import is_spoken_to
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
 from kodama.when.cues import might_be_a_request
@@ -88,6 +89,14 @@ def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bo
     # A sticker makes no memory, but its turn must still go if it is unsent.
     ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(ctx),)
     return keep_turn(ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst)
+
+
+def let_go(ctx: ChatContext) -> Response:
+    """The answer to a message that was forgotten on its way here."""
+    if ctx.incoming.is_answered_later or not is_spoken_to(ctx.incoming):
+        return Response()
+    rest = bursts.answer_the_rest(ctx)
+    return rest if rest.bubbles else ctx.tell("chat.let_go") + Effects(no_push=True)
 
 
 def arrive(ctx: ChatContext) -> Response:

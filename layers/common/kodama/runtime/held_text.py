@@ -1,6 +1,7 @@
 """Text that couldn't be delivered. It is kept with its conversation, and goes out before anything later."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from kodama.chat.context import ChatContext
@@ -8,6 +9,8 @@ from kodama.conversation.receipts import Receipt
 from kodama.conversation.talk import Claim, Held, Talk, Unconfirmed, change_talk, get_talk
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Bubble, Outgoing
+from kodama.runtime.afresh import confirm_standing, refill_held
+from kodama.sources import joined
 
 _MOST_HELD = 20
 
@@ -24,11 +27,13 @@ def claim(ctx: ChatContext) -> Talk:
     # A private command that was typed in a room has loaded the asker's own chat.
     if not (ctx.talk if ctx.place == incoming.place else get_talk(ctx.app, incoming.place)).held:
         return Talk()
-    return change_talk(ctx.app, incoming.place, claimed)
+    talk = change_talk(ctx.app, incoming.place, claimed)
+    is_emptied = talk.claim and talk.claim.event == ours.event and not all(text.bubbles for text in talk.held)
+    return refill_held(replace(ctx, talk=talk)) if is_emptied and ctx.place == incoming.place else talk
 
 
 def claimed_by(talk: Talk, event: str) -> tuple[Held, ...]:
-    return talk.held if talk.claim and talk.claim.event == event else ()
+    return tuple(text for text in talk.held if text.bubbles) if talk.claim and talk.claim.event == event else ()
 
 
 def lift(ctx: ChatContext, abandoned: Claim, delivered: Sequence[str]) -> None:
@@ -51,11 +56,12 @@ def send_alone(ctx: ChatContext, held: Sequence[Held], *, may_push: bool) -> tup
             _replace(ctx, texts, [text.but(unconfirmed=tried) for text in texts])
         # Under the first try's id and with its buttons, so that the platform recognises a repeat.
         event = Incoming(tried.event, Kind.TASK, ctx.incoming.place, tried.time)
-        outgoing = Outgoing(bubbles=tuple(it for text in texts for it in text.bubbles), buttons=texts[-1].buttons)
+        bubbles, sources = tuple(it for text in texts for it in text.bubbles), joined(texts).sources
+        outgoing = Outgoing(bubbles=bubbles, buttons=texts[-1].buttons, sources=sources)
+        confirm_standing(ctx, joined(texts))
         delivery = ctx.channel.send(event, outgoing, may_push=may_push, tried_at=None if first_time else tried.since)
         if delivery.undelivered and not delivery.sent_ids:
             break
-        sources = tuple(source for text in texts for source in text.sources)
         rest = [Held(event=f"{tried.event}-rest", bubbles=delivery.undelivered, sources=sources)]
         _replace(ctx, texts, rest if delivery.undelivered else [])
         left = left[len(texts) :]
@@ -81,7 +87,7 @@ def after_sending(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
         elif text.event not in (*receipt.carried, event):
             held.append(text)
     # What only the asker was to see must not ride on a reply to the whole room.
-    if rest and (ctx.place.private or not ctx.incoming.is_hidden):
+    if (rest or receipt.owed) and (ctx.place.private or not ctx.incoming.is_hidden):
         buttons = receipt.outgoing.buttons
         held.append(Held(event=event, bubbles=rest, buttons=buttons, sources=receipt.sources, unconfirmed=unconfirmed))
     others = talk.claim if talk.claim and talk.claim.event != event else None

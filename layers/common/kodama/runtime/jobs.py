@@ -8,8 +8,10 @@ from kodama.features.archive.packing import EXPORT, pack
 from kodama.features.health.tasks import check_daily
 from kodama.features.listening.tasks import sweep_listening
 from kodama.features.reminders.sweep import sweep_reminders
+from kodama.forgetting.earlier_turns import sweep_earlier_turns
 from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
+from kodama.forgetting.sweep import EARLIER_TURNS
 from kodama.memory import index_loader, index_upkeep
 from kodama.pieces.store import WAKE, Job
 from kodama.pieces.worker import Step, work
@@ -35,7 +37,11 @@ _DAILY: dict[Job, Step] = {
     Job("health"): check_daily,
     SUMMARIES: sweep_summaries,
 }
-_ON_REQUEST: dict[Job, Step] = {EXPORT: pack, index_loader.BUILD: index_upkeep.build}
+_ON_REQUEST: dict[Job, Step] = {
+    EARLIER_TURNS: sweep_earlier_turns,
+    EXPORT: pack,
+    index_loader.BUILD: index_upkeep.build,
+}
 _BEGUN_BY = {"hourly": list(_HOURLY), "daily": list(_DAILY), WAKE: []}
 
 

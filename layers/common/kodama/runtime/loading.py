@@ -6,12 +6,15 @@ from typing import Any
 
 from kodama.actions import Attempt, Caller
 from kodama.app import App
+from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
+from kodama.chat.recording import memory_id
 from kodama.commands import Audience, find_command, split_command
 from kodama.conversation.talk import Talk, copied_talk, get_talk
 from kodama.conversation.turns import recent_turns
 from kodama.ids import person_id
 from kodama.memory import index_loader
+from kodama.memory.forgettings import forgotten_among, guard
 from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
@@ -19,23 +22,28 @@ from kodama.people.model import Person, Room
 from kodama.when.cues import might_be_a_request
 
 
-def load_context(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
-    place, who = _acting_place(incoming), _person_of(incoming)
+def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guard | None = None) -> ChatContext:
+    """`unchanged` is the count of forgettings, if the caller has it already."""
+    place, who = acting_place(incoming), _person_of(incoming)
+    unchanged = unchanged or guard(app, place.scope)
     person = app.start(get_person, app, who) if who else None
     room = None if place.private else app.start(get_room, app, place.scope)
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
+    own = [memory_id(incoming.place, incoming.message_id)] if incoming.kind is Kind.MESSAGE else []
+    forgotten = app.start(forgotten_among, app, place.scope, own)
     index = app.start(index_loader.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
     attempt.background.extend([index] if index else [])
-    reads: list[Future[Any] | None] = [person, room, talk, turns]
+    reads: list[Future[Any] | None] = [person, room, talk, turns, forgotten]
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:
         wait([read for read in reads if read])
     ctx = bare_context(app, incoming, attempt, person.result() if person else None)
-    return replace(
-        ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result(), index=index, offline=False
-    )
+    if forgotten.result():
+        ctx = replace(ctx, forgotten=True, incoming=replace(incoming, text="", attachments=()))
+    state = replace(ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result())
+    return replace(state, index=index, unchanged=unchanged, offline=False)
 
 
 def load_offline(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
@@ -51,7 +59,7 @@ def bare_context(app: App, incoming: Incoming, attempt: Attempt, stored: Person 
     return ChatContext(
         app=app,
         person=_as_heard(app, incoming, stored),
-        place=_acting_place(incoming),
+        place=acting_place(incoming),
         caller=Caller.COMMAND,
         request=incoming.id,
         time=incoming.time,
@@ -104,7 +112,7 @@ def _person_of(incoming: Incoming) -> str:
     return person_id(account) if account else ""
 
 
-def _acting_place(incoming: Incoming) -> Place:
+def acting_place(incoming: Incoming) -> Place:
     command = find_command(incoming.text)
     if command and command.audience is Audience.PRIVATE and incoming.is_hidden and not incoming.place.private:
         channel, user = incoming.account.split(":", 1)

@@ -11,24 +11,28 @@ from datetime import timedelta
 
 from kodama.actions import Attempt
 from kodama.app import App
-from kodama.aws.errors import BucketDown, TableDown
+from kodama.aws.errors import BucketDown, Overtaken, TableDown
 from kodama.aws.queue import DROPS_REPEATS_FOR
+from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
 from kodama.commands import OpenTo, find_command
 from kodama.conversation import receipts
 from kodama.conversation.receipts import DONE, PendingStep, Receipt, Waiting, furthest
+from kodama.conversation.talk import cut_history, get_talk
 from kodama.log import log_failure
 from kodama.manners.gate import quiet_now
-from kodama.memory.forgettings import forgettings
+from kodama.memory.forgettings import guard, last_guard
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing
-from kodama.runtime import routes, sending
+from kodama.runtime import afresh, routes, sending
 from kodama.runtime.commit import commit
-from kodama.runtime.loading import is_spoken_to, is_talk, load_context, load_offline
+from kodama.runtime.loading import acting_place, is_spoken_to, is_talk, load_context, load_offline
 from kodama.runtime.visibility import Visibility
 
 _TICKET_FOR_A_RETRY = timedelta(seconds=35)
+# A sweep raises the count once for each of its passes.
+_MOST_TIMES_OVERTAKEN = 5
 
 
 @dataclass
@@ -39,7 +43,6 @@ class _Work:
     attempt: Attempt
     receipt: Receipt | None = None
     ctx: ChatContext | None = None
-    forgettings: int = 0
     visibility: Visibility | None = None
     written: Receipt | None = None
     """The receipt that this delivery wrote. Any other may have been sent already."""
@@ -80,39 +83,64 @@ def _waiting(app: App, incoming: Incoming) -> list[Waiting] | None:
 
 
 def _open(app: App, work: _Work) -> ChatContext:
-    counted = app.start(forgettings, app, work.incoming.place.scope)
+    scope = acting_place(work.incoming).scope
+    assumed, counted = last_guard(app, scope), app.start(guard, app, scope)
     stored = app.start(receipts.get_receipt, app, work.incoming)
     try:
-        work.ctx = load_context(app, work.incoming, work.attempt)
+        work.ctx = load_context(app, work.incoming, work.attempt, assumed)
+        if counted.result() != assumed:
+            return _open(app, work)
+        work.receipt = afresh.standing(work.ctx, stored.result(), work.receipt)
+    except TableDown:
+        work.receipt, work.table_unread = furthest(stored.result(), work.receipt), False
+        raise
     finally:
         counted.exception()
-        work.receipt, work.table_unread = furthest(stored.result(), work.receipt), False
-    work.forgettings = counted.result()
+        stored.exception()
+    work.table_unread = False
     return work.ctx
 
 
 def _finish(work: _Work, ctx: ChatContext) -> bool:
-    """False if it is left waiting in S3."""
-    app, incoming = ctx.app, ctx.incoming
-    if work.receipt is None:
-        work.receipt = _answer(work, ctx)
-        ctx = work.ctx or ctx
-        if work.receipt is None:
-            ctx.channel.dismiss(incoming)
-            return True
+    """False if it is left waiting in S3. When a forgetting overtakes it, it goes on from what is left."""
+    for _ in range(_MOST_TIMES_OVERTAKEN):
+        with suppress(Overtaken):
+            return _carry_on(work, ctx)
+        if work.receipt == work.written:
+            work.receipt = work.written = None  # It is unsent. If it is stored, it is about to be read.
+        ctx = _open(ctx.app, work)
+    return _carry_on(work, ctx)
+
+
+def _carry_on(work: _Work, ctx: ChatContext) -> bool:
+    app, incoming, earlier = ctx.app, work.incoming, work.receipt
+    if earlier and earlier.withdrawn:
+        cut_history(app, ctx.scope)
+        ctx = replace(ctx, talk=get_talk(app, ctx.place))
+    if earlier and not (earlier.owed and earlier.stage == "answered"):
+        is_late = earlier.stage == "answered" and earlier.unasked and quiet_now(app, ctx.person)
+        work.receipt = earlier.but(may_push=False) if is_late else earlier
+    elif (answer := _answer(work, ctx)) or earlier:
+        ctx, answer = work.ctx or ctx, answer or Receipt()
+        # The platform may have had the answer that was withdrawn, so this one keeps its mark.
+        work.receipt = work.written = answer.but(sending_since=earlier.sending_since) if earlier else answer
         work.receipt = work.written = sending.with_held_text(ctx, work.receipt)
-    elif work.receipt.stage == "answered" and work.receipt.unasked and quiet_now(app, ctx.person):
-        work.receipt = work.receipt.but(may_push=False)
+    else:
+        ctx.channel.dismiss(incoming)
+        return True
     with _retried_in_time(work, ctx, work.receipt):
-        if work.receipt is work.written:
-            work.receipt = receipts.create_receipt(app, incoming, work.receipt)
+        if work.receipt is work.written and earlier:
+            receipts.put_receipt(app, incoming, work.receipt, _guard(ctx, work.receipt))
+            work.written = None
+        elif work.receipt is work.written:
+            work.receipt = receipts.create_receipt(app, incoming, work.receipt, _guard(ctx, work.receipt))
         if work.receipt.stage == "answered":
             work.receipt = _send(work, ctx, work.receipt)
         if work.receipt.stage == "answered":
             receipts.put_waiting(app, incoming, work.receipt)
             return False
         if work.receipt.stage == "sent":
-            receipts.put_receipt(app, incoming, work.receipt)
+            receipts.put_receipt(app, incoming, work.receipt, _guard(ctx, work.receipt))
     if work.receipt.stage == "sent":
         commit(ctx, work.receipt)
         receipts.put_receipt(app, incoming, DONE)
@@ -122,8 +150,9 @@ def _finish(work: _Work, ctx: ChatContext) -> bool:
 def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
     """The one place where a receipt is made. None if the event leaves nothing to say or to record."""
     response, incoming = routes.answer(ctx), ctx.incoming
-    if (command := find_command(incoming.text)) and command.open_to is OpenTo.STRANGERS and response.bubbles:
-        ctx = load_context(ctx.app, incoming, ctx.attempt)  # Who is served may just have changed.
+    command = find_command(incoming.text)
+    if command and response.bubbles and not response.sources and (command.open_to is OpenTo.STRANGERS or ctx.talk.held):
+        ctx = load_context(ctx.app, incoming, ctx.attempt)  # It may have changed who is served, or what is held.
     receipt = Receipt(
         outgoing=response.outgoing if response.bubbles else Outgoing(),
         sending_since=ctx.app.now() if response.bubbles else None,
@@ -135,17 +164,14 @@ def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
         repeated=response.repeated,
         meetings=response.meetings,
         after_send=tuple(PendingStep(step=it.step.value, arguments=arguments) for it, arguments in response.after_send),
-        forgettings=dict(response.forgettings),
         traceless=response.traceless,
     )
-    work.ctx, work.written = ctx, None if receipt == Receipt() else _as_counted_at_the_start(receipt, work)
+    work.ctx, work.written = ctx, None if receipt == Receipt() else receipt.but(forgettings=afresh.counts(ctx))
     return work.written
 
 
-def _as_counted_at_the_start(receipt: Receipt, work: _Work) -> Receipt:
-    """Use the count from when the turns were loaded, so that commit detects a concurrent /forget."""
-    scope, read = work.incoming.place.scope, receipt.forgettings
-    return receipt.but(forgettings=read | {scope: work.forgettings}) if scope in read else receipt
+def _guard(ctx: ChatContext, receipt: Receipt) -> Guard | None:
+    return ctx.unchanged if receipt.has_words else None
 
 
 def _send(work: _Work, ctx: ChatContext, receipt: Receipt) -> Receipt:
@@ -205,7 +231,8 @@ def _without_the_table(app: App, work: _Work) -> None:
     receipt = furthest(waiting.receipt if waiting else None, receipt)
     # Without its ticket, nothing would tell us that a message which came again has had its answer.
     has_ticket = incoming.ticket is not None and app.now() < incoming.ticket.expires
-    if receipt is None and (waiting or not is_talk(incoming) or (work.table_unread and not has_ticket)):
+    in_doubt = (work.table_unread and not has_ticket) or afresh.was_overtaken(ctx, ctx.talk)
+    if receipt is None and (waiting or in_doubt or not is_talk(incoming)):
         if waiting is None:
             _put_off(ctx)
         return
@@ -213,7 +240,7 @@ def _without_the_table(app: App, work: _Work) -> None:
     with _retried_in_time(work, ctx, receipt):
         if waiting is None:
             receipts.create_waiting(app, incoming, receipt)
-        if receipt.stage == "answered":
+        if receipt.stage == "answered" and not receipt.owed:
             receipts.put_waiting(app, incoming, _send(work, ctx, receipt))
 
 

@@ -20,7 +20,7 @@ from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
 from kodama.runtime import registry
-from kodama.runtime.converse import EVENTS, converse, overhear
+from kodama.runtime.converse import EVENTS, converse, let_go, overhear
 from kodama.runtime.loading import is_talk
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
@@ -70,6 +70,8 @@ def _task(ctx: ChatContext) -> Response:
 
 def _message(ctx: ChatContext, command: Command | None) -> Response:
     text = ctx.incoming.text
+    if ctx.forgotten:
+        return let_go(ctx)
     if parts := split_command(text):
         return _run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
     asked = ctx.talk.expecting.get(ctx.person.id)

@@ -12,7 +12,9 @@ from kodama.messages.channel import ChannelDown, Delivery
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing
 from kodama.runtime import held_text
+from kodama.runtime.afresh import confirm_standing, may_be_sent
 from kodama.runtime.loading import is_talk
+from kodama.sources import joined
 
 
 def with_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
@@ -37,13 +39,18 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
     try:
         if _waits_its_turn(ctx, receipt):
             whole = _after_held_text(ctx, receipt)
+        # A new receipt has just been stored under its guard, so it is known to stand, unless held text came between.
+        just_checked = not (resumed or ctx.offline or ctx.talk.held) and ctx.place == ctx.incoming.place
+        if not (just_checked or may_be_sent(ctx, whole)):
+            return receipt
+        outgoing = whole.outgoing.but(sources=whole.sources)
         if not blind:
             tried_at = _tried_at(ctx, receipt) if resumed else None
-            delivery = ctx.channel.send(ctx.incoming, whole.outgoing, may_push=receipt.may_push, tried_at=tried_at)
+            delivery = ctx.channel.send(ctx.incoming, outgoing, may_push=receipt.may_push, tried_at=tried_at)
             return _as_sent(whole, delivery)
         # A command's ticket may have gone on a notice, but only an answer spends the ticket of talk.
         tried_at = _tried_at(ctx, receipt) if is_talk(ctx.incoming) else None
-        unseen = ctx.channel.send_if_unanswered(ctx.incoming, whole.outgoing, tried_at=tried_at)
+        unseen = ctx.channel.send_if_unanswered(ctx.incoming, outgoing, tried_at=tried_at)
         return _as_sent(whole, unseen) if unseen else receipt
     except ChannelDown as error:
         # A hidden answer can't be held, since held text goes out where the room sees it.
@@ -77,13 +84,14 @@ def _finish_the_send_of(ctx: ChatContext, claim: Claim) -> None:
     failed = Incoming(claim.event, Kind.TASK, ctx.incoming.place, claim.time)
     receipt = receipts.get_receipt(ctx.app, failed) or Receipt()
     if receipt.carried and receipt.stage == "answered":
+        confirm_standing(ctx, receipt)
         delivery = ctx.channel.send(failed, receipt.outgoing, may_push=receipt.may_push, tried_at=receipt.sending_since)
         if not delivery.undelivered:
             receipt = _as_sent(receipt, delivery)
         else:
             own = receipt.outgoing.bubbles[receipt.carried_bubbles :]
             receipt = receipt.but(outgoing=receipt.outgoing.but(bubbles=own), carried=(), carried_bubbles=0)
-        receipts.change_receipt(ctx.app, failed, receipt)
+        receipts.put_receipt(ctx.app, failed, receipt, ctx.unchanged)
     held_text.lift(ctx, claim, () if receipt.undelivered else receipt.carried)
 
 
@@ -91,7 +99,7 @@ def _carrying(receipt: Receipt, held: tuple[Held, ...]) -> Receipt:
     bubbles = tuple(bubble for text in held for bubble in text.bubbles)
     return receipt.but(
         outgoing=receipt.outgoing.but(bubbles=(*bubbles, *receipt.outgoing.bubbles)),
-        sources=tuple(dict.fromkeys((*receipt.sources, *(source for text in held for source in text.sources)))),
+        sources=joined((receipt, *held)).sources,
         carried=(*(text.event for text in held), *receipt.carried),
         carried_bubbles=len(bubbles) + receipt.carried_bubbles,
     )

@@ -2,9 +2,9 @@
 
 from kodama.app import App
 from kodama.aws.errors import Conflict
-from kodama.aws.keys import Key, Roster, Shelf
+from kodama.aws.keys import Roster, Shelf
 from kodama.chat.summary_job import summarise
-from kodama.conversation.summaries import SummaryDue
+from kodama.conversation.summaries import SummaryDue, make_due
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
 from kodama.memory import index_upkeep
@@ -18,7 +18,7 @@ SUMMARIES = Job("summaries")
 
 def ask_for_summary(app: App, due: SummaryDue) -> None:
     """For another job. Its worker takes the piece next, so none is woken."""
-    app.table.put(_key(due), due)
+    make_due(app, due)
     store.add(app, store.new_piece(app, SUMMARIES))
 
 
@@ -29,7 +29,7 @@ def _summarise_each(run: Run, conversations: list[SummaryDue]) -> None:
         with leases.holding(app, Shelf.LIMIT.key(place.scope, "summarising", place.conversation), run.lease) as held:
             went_well = held and _summarise(run, due)
         # Looked at after letting go, since the sweep for a newer request may have found the lease taken and left.
-        if held and (still_due := app.table.get(_key(due), SummaryDue)) and (went_well or still_due != due):
+        if held and (still_due := app.table.get(due.key, SummaryDue)) and (went_well or still_due != due):
             store.add(app, store.new_piece(app, SUMMARIES))
         if went_well:
             index_upkeep.keep_up(run, place.scope)
@@ -46,12 +46,8 @@ def _summarise(run: Run, due: SummaryDue) -> bool:
     except (ModelError, Conflict) as error:
         log_failure("summary put off", error, scope=due.place.scope)
         return False
-    run.app.table.delete_unchanged(_key(due), due)
+    run.app.table.delete_unchanged(due.key, due)
     return True
-
-
-def _key(due: SummaryDue) -> Key:
-    return Roster.SUMMARIES_DUE.key(due.place.scope, due.place.conversation)
 
 
 # Only four at once, since each holds its scope's index in memory.

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from kodama.messages.incoming import Place
 from kodama.records import Derived
+from kodama.sources import quoting
 from kodama.when.recurrence import Rule, next_after
 
 LONGEST_WORDS = 5000
@@ -33,6 +34,10 @@ class Reminder(Derived):
     delivered: datetime | None = None
     event: str = ""
     """The last event that skipped an occurrence, so that doing it again skips no more."""
+
+    @property
+    def cited(self) -> Derived:
+        return quoting(self.sources, journal=self.journal)
 
     @property
     def zone(self) -> ZoneInfo:

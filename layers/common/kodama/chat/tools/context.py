@@ -9,11 +9,12 @@ from pydantic import AliasChoices, Field
 from kodama.actions import Context
 from kodama.chat.tools.web_search import Reason
 from kodama.chat.tools.writes import Writes
-from kodama.life import words
-from kodama.life.model import Want, joined
+from kodama.life.model import Want
 from kodama.life.outside import Found
 from kodama.life.vault.cards import Card
+from kodama.provenance import Provenance
 from kodama.records import Derived
+from kodama.sources import joined
 
 # A model writes every use of a tool as {do, what, text}, which keeps the schema in each prompt small.
 What = Annotated[str, Field(min_length=1, max_length=300, validation_alias=AliasChoices("what", "text"))]
@@ -45,9 +46,7 @@ class Seen:
     private: tuple[str, ...] = ()
     """Neither these texts' words nor the names may reach a search engine."""
     read: tuple[Derived, ...] = ()
-    """Always cited as sources of a write."""
-    shown: tuple[tuple[str, Derived], ...] = ()
-    """Cited as sources of a write that repeats their text."""
+    """The sources of all of it."""
     outside: tuple[str, ...] = ()
     """Texts that a stranger may have worded."""
     replies: tuple[str, ...] = ()
@@ -98,11 +97,19 @@ class ToolContext(Context):
         outside_text = self.outside_text or report.outside_text
         return replace(self, work=report.work or self.work, seen=self.seen + report.seen, outside_text=outside_text)
 
-    def origin_of(self, text: str) -> Derived:
-        read, shown = self.seen.read, self.seen.shown
-        echoed = [source for said, source in shown if source.sources and words.echoes(text, said)]
-        journal = any(source.journal for source in (*read, *(source for _, source in shown)))
-        return joined((*read, *echoed)).but(journal=journal)
+    @property
+    def in_view(self) -> Provenance:
+        """For the next model call."""
+        return self.provenance(*self.seen.read)
+
+    def having_asked(self) -> "ToolContext":
+        """After a model call, whose origin stands for all that had been read."""
+        return replace(self, seen=replace(self.seen, read=(self.in_view.cited,)))
+
+    @property
+    def cited(self) -> Derived:
+        """What anything that is written now carries."""
+        return joined(self.seen.read)
 
     def writing(self, **writes: object) -> Report:
         return Report(replace(self.work, writes=self.work.writes.but(**writes)))

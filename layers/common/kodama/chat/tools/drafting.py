@@ -49,7 +49,7 @@ def own_words(ctx: ToolContext, text: str, limit: int, *, title: str = "") -> st
 
 
 def log_entry(ctx: ToolContext, kind: LogKind, text: str) -> Report:
-    origin, want = ctx.origin_of(text), ctx.brief.want
+    origin, want = ctx.cited, ctx.brief.want
     line = Thought(
         time=ctx.time,
         kind=kind,
@@ -66,7 +66,7 @@ def note_change(
     ctx: ToolContext, kind: Literal["add", "replace", "delete"], title: str, text: str = "", card: Card | None = None
 ) -> Report:
     """Change the note on this card. With none, add to this work's own note."""
-    writes, want, origin = ctx.work.writes, ctx.brief.want, ctx.origin_of(f"{title} {text}")
+    writes, want, origin = ctx.work.writes, ctx.brief.want, ctx.cited
     event = f"{writes.event}-{len(writes.changes)}"
     change = Change(
         kind=kind,

@@ -7,7 +7,7 @@ from kodama.actions import Attempt, Caller, Context, Effects
 from kodama.chat.answers import Answer, CompanionAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import Mind
-from kodama.chat.recording import keep, own_memory_id
+from kodama.chat.recording import keep
 from kodama.chat.scene import Scene, sees_journal
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
 from kodama.chat.tools.loop import answers
@@ -16,20 +16,18 @@ from kodama.chat.tools.web_search import names_in
 from kodama.chat.tools.writes import Writes, store_tool_writes
 from kodama.conversation.friend_book import Page
 from kodama.ids import digest
-from kodama.life.model import joined
 from kodama.life.outside import is_outside_text, without_addresses
 from kodama.llm.errors import ModelError
 from kodama.llm.prompt import Message
 from kodama.log import log_failure
 from kodama.memory.model import Memory
 from kodama.people.model import Privacy
-from kodama.records import Derived
 
 _TURNS_IN_HAND = 2
 _SOURCES_SHOWN = 3
 _TOKENS_A_REPLY = 30_000
 
-Ask = Callable[[type[Answer], Sequence[Message]], Answer]
+Ask = Callable[[ToolContext, type[Answer], Sequence[Message]], Answer]
 
 
 def tool_context(ctx: ChatContext, scene: Scene, own: Sequence[Memory], seconds: float) -> ToolContext:
@@ -37,8 +35,6 @@ def tool_context(ctx: ChatContext, scene: Scene, own: Sequence[Memory], seconds:
     own, character = keep(ctx, own).memories, scene.persona.id
     mind = scene.inner if isinstance(scene.inner, Mind) else Mind()
     in_hand = scene.turns[-_TURNS_IN_HAND:]
-    recent = (memory for turn in in_hand for memory in (*turn.memories, *(m for r in turn.replies for m in r.used)))
-    read = Derived(sources=(own_memory_id(ctx), *(memory.id for memory in own), *recent), journal=scene.journal)
     return ToolContext(
         app=ctx.app,
         person=ctx.person,
@@ -49,41 +45,38 @@ def tool_context(ctx: ChatContext, scene: Scene, own: Sequence[Memory], seconds:
         time=ctx.time,
         attempt=Attempt(ctx.app.now() + timedelta(seconds=seconds)),
         journal=sees_journal(character, ctx.person),
+        unchanged=ctx.unchanged,
         brief=Brief(
             subject="\n".join((scene.message, *(turn.text for turn in in_hand if turn.person == scene.person))),
             typed="\n".join(memory.text for memory in own if not memory.described) or ctx.incoming.text,
             cards=mind.cards,
         ),
-        seen=Seen(read=(read,)) + _seen_in(ctx, scene, mind),
+        seen=_seen_in(ctx, scene, mind),
         work=Work(Writes(scope=ctx.scope, character=character, event=digest(ctx.request, length=10), time=ctx.time)),
     )
 
 
 def _seen_in(ctx: Context, scene: Scene, mind: Mind) -> Seen:
     page = scene.pages.get(scene.person, Page())
-    earlier: list[tuple[str, Derived]] = [
-        *((turn.text, Derived(sources=turn.memories)) for turn in scene.turns),
-        *((hit.memory.text, Derived(sources=(hit.memory.id,))) for hit in scene.hits),
-        *((fact.text, fact) for fact in scene.facts),
-    ]
-    said = (scene.message, *(text for text, _ in earlier))
+    recalled = (*(hit.memory.text for hit in scene.hits), *(fact.text for fact in scene.facts))
+    said = (scene.message, *(turn.text for turn in scene.turns), *recalled)
     remembered = [card.gist for card in mind.cards if card.is_memory]
     speakers = {turn.name for turn in scene.turns} | {posted.name for posted in scene.channel if not posted.ours}
     return Seen(
         names=(ctx.person.name, page.name, *speakers, *names_in("\n".join((*said, *remembered)))),
         private=(*said, *remembered[:30], page.profile, scene.summary.text if scene.summary else ""),
-        shown=(*earlier, *mind.shown),
+        read=(scene.read,),
         outside=(mind.outside, *(hit.memory.text for hit in scene.hits if is_outside_text(hit.memory))),
         replies=tuple(reply.text for reply in (*scene.said, *(r for turn in scene.turns for r in turn.replies))),
         unquotable=said if ctx.privacy is Privacy.LIGHT else (),
     )
 
 
-def reply_with_tools(ctx: ToolContext, scene: Scene, ask: Ask, *, call_tokens: int) -> Said:
+def reply_with_tools(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
     """Raises ModelError, but only if the first call fails."""
     budget = max(_TOKENS_A_REPLY, 3 * call_tokens)
     result: type[Answer] = CompanionAnswer
-    rounds = answers(ctx, result, ask, call_tokens=call_tokens, budget=budget, cited=lambda it: it.memories(scene))
+    rounds = answers(ctx, result, ask, call_tokens=call_tokens, budget=budget)
     (answer, ctx), informed = next(rounds), False
     try:
         for later, ctx in rounds:
@@ -92,11 +85,11 @@ def reply_with_tools(ctx: ToolContext, scene: Scene, ask: Ask, *, call_tokens: i
                 answer, informed = answer.model_copy(update={"reply": reply}), True
     except ModelError as error:
         log_failure("no answer after an action", error, event=ctx.request)
-    writes, read = ctx.work.writes, joined(ctx.seen.read)
+    writes = ctx.work.writes
     written = answer.concern == answer.request == "none" and bool(writes.changes or writes.thoughts or writes.wishes)
     effects = store_tool_writes.later(effects=writes.model_dump_json()) if written else Effects()
     footnotes = [*_search_lines(ctx, informed=informed), *_marks(ctx, written=written)]
-    return Said(answer, "\n".join(footnotes), (*read.sources, *writes.sources), read.journal, effects)
+    return Said(answer, ctx.cited, "\n".join(footnotes), effects)
 
 
 def _search_lines(ctx: ToolContext, *, informed: bool) -> list[str]:

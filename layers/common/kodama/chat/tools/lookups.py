@@ -5,18 +5,17 @@ from dataclasses import replace
 
 from kodama.actions import READS, Caller, action, invoke
 from kodama.actions.memories import search_memories
+from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.life_lines import result_lines
 from kodama.chat.tools import web_search
 from kodama.chat.tools.context import Declined, Report, Seen, ToolContext, What
 from kodama.clipping import quoted
+from kodama.conversation.talk import get_talk
 from kodama.guard.screen import Verdict, screen
-from kodama.ids import person_id
 from kodama.life.outside import is_outside_text
 from kodama.life.words import bears_on
 from kodama.memory.model import Memory
-from kodama.messages.channel import Blocked, ChannelDown
 from kodama.people.model import Privacy
-from kodama.records import Derived
 
 _ASKS_FOR_A_SEARCH = re.compile(
     r"\b(?:look\b.{0,30}\bup|search|google|find out)\b|調べ|しらべ|検索|ググ", re.IGNORECASE
@@ -60,7 +59,7 @@ def recall(ctx: ToolContext, query: What) -> Report:
     seen = Seen(
         names=tuple(name for text in texts for name in web_search.names_in(text)),
         private=texts,
-        read=tuple(Derived(sources=(memory.id,), journal=memory.journal) for memory in found),
+        read=tuple(memory.cited for memory in found),
         unquotable=texts if ctx.seen.unquotable else (),
     )
     return Report(None, list(map(line, found)), seen, outside_text=own != found or any(map(is_outside_text, found)))
@@ -68,16 +67,10 @@ def recall(ctx: ToolContext, query: What) -> Report:
 
 @action("tools.read_channel", READS, Caller.MODEL)
 def read_channel(ctx: ToolContext) -> Report:
-    try:
-        posted = ctx.channel.history(ctx.place, limit=_CHANNEL_MESSAGES)
-    except (Blocked, ChannelDown):
-        return Report(lines=[])
-    lines = [
-        f"{ctx.stamp(message.time)} {quoted(message.name, 40)}: {quoted(message.text, 200)}"
-        for message in reversed(posted)
-        if message.text and person_id(message.account) not in ctx.opted_out
-    ]
-    return Report(lines=lines, outside_text=True)
+    talk = get_talk(ctx.app, ctx.place)
+    posted = read_history(ctx, talk, limit=_CHANNEL_MESSAGES)
+    lines = [f"{ctx.stamp(it.time)} {quoted(it.name, 40)}: {quoted(it.text, 200)}" for it in reversed(posted)]
+    return Report(None, lines, Seen(read=(sources_of(ctx, talk, posted),)), outside_text=bool(posted))
 
 
 def can_read_channel(ctx: ToolContext) -> bool:

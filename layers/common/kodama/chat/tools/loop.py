@@ -10,11 +10,10 @@ from pydantic import BaseModel
 from kodama.actions import Context, invoke
 from kodama.aws.errors import ServiceDown
 from kodama.chat.life_lines import section, within
-from kodama.chat.tools.context import Declined, Report, Seen, ToolContext
+from kodama.chat.tools.context import Declined, Report, ToolContext
 from kodama.chat.tools.table import TOOLS, offering
 from kodama.llm.prompt import Message, estimate_prompt
 from kodama.log import log_failure, logger
-from kodama.records import Derived
 from kodama.texts import Problem
 
 R = TypeVar("R", bound=BaseModel)
@@ -27,24 +26,21 @@ _LEAST_SECONDS = 3
 def answers(
     ctx: ToolContext,
     result: type[R],
-    ask: Callable[[type[R], Sequence[Message]], R],
+    ask: Callable[[ToolContext, type[R], Sequence[Message]], R],
     *,
     call_tokens: int,
     budget: int,
-    cited: Callable[[R], tuple[str, ...]] = lambda _: (),
 ) -> Iterator[tuple[R, ToolContext]]:
     """Each answer, with the context after its tools have run. It asks again only while there is news and room.
 
-    `call_tokens` is the most that a call can cost before any findings are added to it. `cited` gives the memories
-    that an answer says it drew on. Raises ModelError.
+    `call_tokens` is the most that a call can cost before any findings are added to it. Raises ModelError.
     """
     findings: list[Message] = []
     done: set[tuple[str, str, str]] = set()
     fruitless = 0
     for _ in range(MAX_ITERATIONS):
         budget -= call_tokens + estimate_prompt(findings)
-        answer = ask(offering(result, ctx), findings)
-        ctx = ctx.after(Report(seen=Seen(read=(Derived(sources=cited(answer)),))))
+        answer, ctx = ask(ctx, offering(result, ctx), findings), ctx.having_asked()
         uses = [(use.do, use.what, use.text) for use in getattr(answer, "actions", ()) if use.do != "none"]
         fresh = [use for use in dict.fromkeys(uses) if use not in done][:_USES_AN_ANSWER]
         done.update(fresh)

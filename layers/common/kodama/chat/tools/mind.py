@@ -24,7 +24,7 @@ def think(ctx: ToolContext, text: Text) -> Report:
 @action("tools.wish", WRITES, Caller.MODEL, private=True)
 def wish_for_feature(ctx: ToolContext, text: Text) -> Report:
     wish = Wish(character=ctx.work.writes.character, time=ctx.time, text=own_words(ctx, text, _LINE_CHARS))
-    return ctx.writing(wishes=(wish.but(**dict(ctx.origin_of(wish.text))),))
+    return ctx.writing(wishes=(wish.but(**dict(ctx.cited)),))
 
 
 @action("tools.feel", WRITES, Caller.MODEL, private=True)

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from kodama.actions import DESTROYS, WRITES, Caller, Context, action
-from kodama.forgetting.sweep import ForgetFilter, sweep_in
-from kodama.memory import store
+from kodama.forgetting.reach import guests_of
+from kodama.forgetting.withholding import withhold_all
 from kodama.people import codes
 from kodama.people.directory import admit_room, change_person, get_person, save_person
 from kodama.people.model import Person, Privacy, Room
@@ -68,10 +68,9 @@ def unlink(ctx: Context) -> Person:
     app, me = ctx.app, ctx.person
     if not me.linked:
         raise Problem("pairing.not_linked")
-    own = ForgetFilter(frozenset(memory.id for memory in store.everything(app, me.id)))
     for other in me.linked:
         change_person(app, other, lambda person: person.but(linked=tuple(s for s in person.linked if s != me.id)))
-        # What was written from the other side's memories would be out of reach when one of them is forgotten.
-        sweep_in(app, [other], own)
-        sweep_in(app, [me.id], ForgetFilter(frozenset(memory.id for memory in store.everything(app, other))))
+    # What was written from the other side's words would be out of reach when they are forgotten.
+    for theirs, readers in (([me.id], me.linked), (me.linked, [me.id])):
+        withhold_all(app, theirs, from_=(*readers, *guests_of(app, readers)))
     return save_person(app, me, lambda person: person.but(linked=()))

@@ -6,7 +6,7 @@ from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.inventory.rows import Archive, Row
 from kodama.people.model import Person, Room
 
-_PASSING = {Shelf.RECEIPT, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
+_PASSING = {Shelf.RECEIPT, Shelf.HANDLED, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}

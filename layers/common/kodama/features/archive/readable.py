@@ -78,6 +78,8 @@ def _turn(reader: Reader, data: Data) -> Iterator[str]:
     for name, text in ((turn.name, turn.text), *((reply.name, reply.text) for reply in turn.replies)):
         if text:
             yield f"**{reader.when(turn.time)}** {inline(name)}\n{quotation(text)}"
+    if turn.removed:
+        yield f"*{say(reader.language, f'memories.removed_{turn.removed}')}*"
 
 
 def _facts(reader: Reader, data: Data) -> Iterator[str]:

@@ -6,7 +6,6 @@ from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cit
 from kodama.aws.keys import Shelf
 from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
 from kodama.conversation.talk import choose
-from kodama.life.model import joined
 from kodama.memory.facts import Fact, read_facts
 from kodama.memory.terms import normalise
 from kodama.personas.library import PersonaLibrary
@@ -39,7 +38,7 @@ def get_profile(ctx: Context) -> Result[tuple[Page, list[Fact]]]:
     (realm, who), *_ = books = _books(ctx)
     page = read_pages(ctx.app, [realm], [who])[who]
     facts = [fact for fact in read_facts(ctx.app, ctx.scopes, [who for _, who in books]) if not fact.closed][-_FACTS:]
-    return Result((page, facts), cite(joined((*page.impressions.values(), *facts)).sources))
+    return Result((page, facts), cite(*page.impressions.values(), *(fact.cited for fact in facts)))
 
 
 @action("profile.set", WRITES)

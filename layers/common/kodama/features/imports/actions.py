@@ -15,7 +15,7 @@ from kodama.aws.keys import Shelf
 from kodama.aws.table import batches
 from kodama.features.imports.entries import Entry, entries_of, has_words, own_names
 from kodama.features.imports.rows import Options, Source
-from kodama.forgetting.sweep import forget
+from kodama.forgetting.memories import forget
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.ids import digest
 from kodama.llm.prompt import well_formed

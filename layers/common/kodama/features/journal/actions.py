@@ -10,9 +10,10 @@ from kodama.actions.memories import own_memory
 from kodama.chat import screening
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import keep, keep_turn
+from kodama.chat.recording import keep, keep_turn, own_words
 from kodama.conversation.talk import choose
-from kodama.forgetting.sweep import ForgetFilter, sweep_in
+from kodama.forgetting.reach import guests_of
+from kodama.forgetting.withholding import withhold_memory
 from kodama.guard.screen import Verdict
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
@@ -101,11 +102,11 @@ def file(ctx: Context, memory_id: str, name: str) -> str:
     memory, category = own_memory(ctx, memory_id), category_of(ctx.person, name)
     store.change(ctx.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=True))
     if category != memory.category:
-        sweep_in(ctx.app, list(ctx.person.guests), ForgetFilter(frozenset({memory.id})))
+        withhold_memory(ctx.app, memory, from_=guests_of(ctx.app, ctx.scopes))
     return category
 
 
-def _category_for(ctx: Context, text: str) -> str:
+def _category_for(ctx: ChatContext, text: str) -> str:
     categories = ctx.person.categories
     guess = guess_category(text, categories) or categories[-1]
     if screening.judge(ctx, text) is not Verdict.OK:
@@ -115,7 +116,7 @@ def _category_for(ctx: Context, text: str) -> str:
     try:
         with Meter(ctx.app, ctx.payer, "journal") as meter:
             timeout = meter.config.timeout if meter.config.timeout_is_set else _FILING_SECONDS
-            answer = meter.ask(messages, Filing, timeout=timeout, max_tokens=40)
+            answer = meter.ask(messages, Filing, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=40)
     except ModelError:
         return guess
     return find_category(answer.category, categories) or guess

@@ -14,7 +14,6 @@ from kodama.aws.scheduler import schedule_name
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn
-from kodama.chat.scene_loader import Stage
 from kodama.chat.speaking import bubble_of
 from kodama.clipping import clipped
 from kodama.conversation.receipts import Step
@@ -130,7 +129,7 @@ def _opening(ctx: ChatContext, banter: Banter, beats: list[Beat]) -> Response:
             return screening.care(ctx)
         except ModelError as error:
             trouble = screening.refuse(ctx) if isinstance(error, Refused) and not said else _broken_off(ctx, error)
-    return _kept(ctx, stage, *said) + trouble if said else trouble
+    return _kept(ctx, *said) + trouble if said else trouble
 
 
 def _pause(ctx: Context, beat: Beat) -> bool:
@@ -144,7 +143,7 @@ def _say(ctx: ChatContext, banter: Banter, beat: Beat) -> Response:
     said = [reply for turn in ctx.turns if _is_its_own(banter, turn.event) for reply in turn.replies]
     try:
         with ctx.typing():
-            reply = write_line(ctx, stage := set_the_stage(ctx, banter.topic, banter.players), beat, said)
+            reply = write_line(ctx, set_the_stage(ctx, banter.topic, banter.players), beat, said)
     except Alarming:
         return screening.care(ctx)
     except ModelError as error:
@@ -153,9 +152,7 @@ def _say(ctx: ChatContext, banter: Banter, beat: Beat) -> Response:
     if not (floor := _unless_interrupted(ctx, banter)):
         return Response()
     asides = {Cue.AWAY: "listening.steps_away", Cue.CLOSE: "listening.banter_over"}
-    return _kept(floor, stage, reply) + respond(
-        ctx.say(asides[beat.cue], name=reply.name) if beat.cue in asides else ""
-    )
+    return _kept(floor, reply) + respond(ctx.say(asides[beat.cue], name=reply.name) if beat.cue in asides else "")
 
 
 def _unless_interrupted(ctx: ChatContext, banter: Banter) -> ChatContext | None:
@@ -192,10 +189,10 @@ def _broken_off(ctx: Context, error: ModelError) -> Response:
     return ctx.tell(f"chat.rejected_{error.reason}" if isinstance(error, ModelRejected) else "chat.model_busy")
 
 
-def _kept(ctx: ChatContext, stage: Stage, *replies: Reply) -> Response:
+def _kept(ctx: ChatContext, *replies: Reply) -> Response:
     # As overheard talk it counts little towards a summary, and doesn't pass for a person having spoken.
     turn = keep_turn(ctx, *replies, overheard=True, time=ctx.app.now())
-    return Response(bubbles=tuple(bubble_of(ctx, reply) for reply in replies), forgettings=stage.forgettings) + turn
+    return Response(bubbles=tuple(bubble_of(ctx, reply) for reply in replies)) + turn
 
 
 def _then(ctx: Context, banter: Banter, number: int) -> Effects:

@@ -56,12 +56,11 @@ def set_the_stage(ctx: ChatContext, topic: str, players: Sequence[str]) -> Stage
 def write_line(ctx: ChatContext, stage: Stage, beat: Beat, said: Sequence[Reply], *, lines_left: int = 1) -> Reply:
     """Raises Alarming or ModelError, which is Refused for what the guard stops."""
     scene = _scene_for(ctx, stage, beat.speaker, said)
+    prompt, provenance = _prompt(ctx, scene, beat), ctx.provenance(scene.read)
     with Meter(ctx.app, ctx.payer, "banter", allowance=stage.allowance, background=True) as meter:
         left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set)
         timeout = min(meter.config.timeout, max(1, left / lines_left - _SECONDS_TO_MODERATE))
-        line = meter.ask(
-            _prompt(ctx, scene, beat), Line, model=scene.persona.model, timeout=timeout, max_tokens=_MAX_TOKENS
-        )
+        line = meter.ask(prompt, Line, provenance, model=scene.persona.model, timeout=timeout, max_tokens=_MAX_TOKENS)
         markdown = ctx.channel.abilities.markdown
         text = polished(line.reply, speaker=scene.persona.name, max_chars=_length(scene), markdown=markdown)
         flagged = from_moderation(meter.moderate(f"{scene.message}\n{text}", timeout=_SECONDS_TO_MODERATE))
@@ -72,11 +71,7 @@ def write_line(ctx: ChatContext, stage: Stage, beat: Beat, said: Sequence[Reply]
     if not text or promises_a_reminder(text):
         raise Unusable("nothing that can be said")
     used = tuple(hit.memory.id for number, hit in enumerate(scene.hits, 1) if number in line.used)
-    # An earlier line may repeat anything that was in its own prompt.
-    sources = tuple(dict.fromkeys((*scene.sources, *(source for reply in scene.said for source in reply.sources))))
-    return Reply(
-        speaker=beat.speaker, name=scene.persona.name, text=text, used=used, sources=sources, journal=scene.journal
-    )
+    return Reply(speaker=beat.speaker, name=scene.persona.name, text=text, used=used, **dict(provenance.cited))
 
 
 def _scene_for(ctx: ChatContext, stage: Stage, speaker: str, said: Sequence[Reply]) -> Scene:

@@ -1,15 +1,15 @@
 """What can be done with a memory. Searching is in `actions/memories.py`, since characters search too."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, after_send, cite
 from kodama.actions.memories import citing, is_own, own_memory, query_of
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
+from kodama.forgetting import memories as forgetting
 from kodama.forgetting import reminders
-from kodama.forgetting import sweep as forgetting
+from kodama.forgetting.sweep import is_unfinished
 from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.model import Memory
@@ -25,13 +25,13 @@ LONGEST = 50_000
 def pin(ctx: Context, memory_id: str, on: bool = True) -> Result[Memory]:
     memory = own_memory(ctx, memory_id)
     changed = store.change(ctx.app, memory.scope, memory.id, lambda old: weights.pinned(old, on, ctx.app.now()))
-    return Result(changed or memory, cite([memory.id]))
+    return Result(changed or memory, cite(memory.cited))
 
 
 @action("memories.get", READS)
 def get(ctx: Context, memory_id: str) -> Result[Memory]:
     memory = own_memory(ctx, memory_id)
-    return Result(memory, cite([memory.id]))
+    return Result(memory, cite(memory.cited))
 
 
 @action("memories.latest", READS)
@@ -50,10 +50,10 @@ def everything(ctx: Context) -> list[Memory]:
 @action("memories.why", READS, Caller.COMMAND)
 def why(ctx: ChatContext) -> Result[list[Memory]]:
     """The memories that the last reply drew on."""
-    turn = next((turn for turn in reversed(ctx.turns) if turn.replies), None)
+    turn = next((turn for turn in reversed(ctx.turns) if turn.replies or turn.removed), None)
     if turn is None:
         raise Problem("memories.no_reply_yet")
-    if ctx.talk.last_stamp > ctx.turns[-1].stamp:
+    if ctx.talk.last_stamp > ctx.turns[-1].stamp or not turn.replies:
         raise Problem("memories.why_elsewhere")
     ids = [memory for reply in turn.replies for memory in reply.used]
     return citing([memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, ids)])
@@ -68,8 +68,7 @@ def edit(ctx: Context, memory_id: str, text: str) -> str | None:
     if len(text) > LONGEST:
         raise Problem("memories.too_long", most=LONGEST)
     # An earlier delivery of this request may have stored the text and died before it swept up after the old one.
-    resumed = memory.edited and memory.edited > ctx.time - timedelta(minutes=1) and ctx.caller is Caller.COMMAND
-    if text == memory.text and not resumed:
+    if text == memory.text and not is_unfinished(ctx.app, memory.scope, [memory.id]):
         return None
     key = sealing.seal(ctx.app, ctx.scope, memory, reminders.set_by(ctx.app, memory))
     forgetting.rewrite(ctx.app, memory.scope, memory.id, text)
@@ -105,7 +104,7 @@ def undo(ctx: Context, key: str) -> Result[Memory]:
     if memory is None or not is_own(ctx, memory) or memory.scope not in ctx.scopes:
         raise Problem("memories.undo_too_late", minutes=sealing.MINUTES)
     forgetting.restore(ctx.app, memory, sealing.unseal_reminders(ctx.app, ctx.scope, key.lower(), Reminder))
-    return Result(memory, cite([memory.id]) + discard_undo.later(key=key.lower()))
+    return Result(memory, cite(memory.cited) + discard_undo.later(key=key.lower()))
 
 
 @after_send(Step.DISCARD_UNDO)

@@ -20,7 +20,6 @@ from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
 from kodama.memory import recall
 from kodama.memory.categories import category_of
-from kodama.memory.forgettings import forgettings
 from kodama.memory.mission import Mission
 from kodama.memory.missions import mission_before, read_mission
 from kodama.memory.query import Query
@@ -107,13 +106,13 @@ def _consult(ctx: ChatContext, scene: Scene, scopes: Sequence[str], query: Query
     app = ctx.app
     if (verdict := screening.judge(ctx, scene.message)) is not Verdict.OK:
         return Spoken(verdict)
-    read, allowance = {scope: forgettings(app, scope) for scope in scopes}, Allowance.load(app, ctx.payer)
+    allowance = Allowance.load(app, ctx.payer)
     with Meter(app, ctx.payer, "recall", allowance=allowance) as meter:
         query = replace(query, vector=recall.embed_query(meter, query.text))
     hits = recall.recall_hits(app, recall.catch_up(app, scopes), query)
     # A memory that was edited after the day holds words that the self of that day never knew.
     known = (hit for hit in hits if not (query.until and hit.memory.edited and hit.memory.edited >= query.until))
-    return perform(ctx, Stage([with_mission(replace(scene, hits=tuple(known)), mission)], allowance, forgettings=read))
+    return perform(ctx, Stage([with_mission(replace(scene, hits=tuple(known)), mission)], allowance))
 
 
 def _kept(ctx: ChatContext, spoken: Spoken, name: str, **message: Any) -> Spoken:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from kodama.chat.context import ChatContext
+from kodama.chat.recording import own_words
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -50,7 +51,7 @@ def filled_by_model(ctx: ChatContext, text: str) -> Request | None:
     ]
     timeout = max(_SHORTEST_CALL, min(_LONGEST_CALL, ctx.seconds_left()))
     with Meter(ctx.app, ctx.payer, "reminder") as meter:
-        form = meter.ask(messages, Form, timeout=timeout, max_tokens=600)
+        form = meter.ask(messages, Form, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=600)
     if not form.is_request:
         return None
     # Only what the person wrote may come back as their words.

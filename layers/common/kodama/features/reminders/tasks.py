@@ -14,7 +14,6 @@ from kodama.conversation.receipts import Step
 from kodama.conversation.turns import Reply, Turn
 from kodama.guard.screen import Verdict, screen
 from kodama.manners.quota import warning
-from kodama.memory import store as memories
 from kodama.messages.outgoing import Bubble
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
@@ -71,23 +70,21 @@ def _message(ctx: ChatContext, reminder: Reminder, at: datetime) -> Response:
         ctx.button("reminders.snooze_button", f"/reminders snooze {reminder.id} 10m"),
         ctx.button("reminders.snooze_hour_button", f"/reminders snooze {reminder.id} 1h"),
     )
-    # A command leaves no memory, and a receipt that cites a missing one counts it as forgotten.
-    standing = cite(memory.id for memory in memories.get_many(ctx.app, ctx.scope, reminder.sources))
     said = Response(
         bubbles=(bubble,), turn=_turn(ctx, reminder, bubble), ping="" if reminder.place.private else reminder.account
     )
-    return said + standing + respond(warning(ctx), *buttons)
+    return said + cite(reminder.cited) + respond(warning(ctx), *buttons)
 
 
 def _turn(ctx: ChatContext, reminder: Reminder, bubble: Bubble) -> Turn | None:
     """Kept so that the character knows what "thanks" is for, and so that it goes if its request is forgotten."""
-    since_anyone_spoke = takewhile(lambda turn: not turn.text, reversed(ctx.turns))
+    cited, since_anyone_spoke = reminder.cited, takewhile(lambda turn: not turn.text, reversed(ctx.turns))
     # A frequent repeat is kept once, or it would crowd the conversation out of the prompt.
-    if any(reply.sources == reminder.sources for turn in since_anyone_spoke for reply in turn.replies):
+    if any(reply.sources == cited.sources for turn in since_anyone_spoke for reply in turn.replies):
         return None
     first = cast_of(ctx)[0]
     speaker, name = (bubble.speaker, bubble.name) if bubble.name else (first.id, first.name)
-    reply = Reply(speaker=speaker, name=name, text=bubble.text, sources=reminder.sources, journal=reminder.journal)
+    reply = Reply(speaker=speaker, name=name, text=bubble.text, sources=cited.sources, journal=cited.journal)
     return keep_turn(ctx, reply, journal=reminder.journal).turn
 
 
@@ -95,4 +92,4 @@ def _voice(ctx: ChatContext, reminder: Reminder, prompt: str) -> Bubble | None:
     if screen(reminder.words) is not Verdict.OK:
         return None
     template = ctx.app.shared(PersonaLibrary).template(prompt, ctx.language)
-    return in_voice(ctx, fill(template, words=reminder.words[:_WORDS_IN_PROMPT]), journal=reminder.journal)
+    return in_voice(ctx, fill(template, words=reminder.words[:_WORDS_IN_PROMPT]), reminder.cited)

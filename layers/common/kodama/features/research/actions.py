@@ -9,7 +9,7 @@ from kodama.aws.keys import STACK
 from kodama.chat.tools import web_search
 from kodama.features.research.tick import PURPOSE
 from kodama.life import store
-from kodama.life.model import Day, Life, Thought, Wish, joined
+from kodama.life.model import Day, Life, Thought, Wish
 from kodama.life.vault.cards import Card, Interest, interests_of, newest_first
 from kodama.life.vault.store import Vault
 from kodama.llm import usage
@@ -32,7 +32,7 @@ def lives(ctx: Context, log_lines: int) -> Result[dict[str, tuple[Life, list[Tho
         who: (life, store.read_log(ctx.app, scope, who, limit=log_lines))
         for who, (scope, life) in sorted(chosen.items())
     }
-    return Result(logged, cite(joined(it for life, log in logged.values() for it in (life.want, *log) if it).sources))
+    return Result(logged, cite(*(it for life, log in logged.values() for it in (life.want, *log) if it)))
 
 
 @action("research.start", WRITES, private=True)
@@ -66,7 +66,7 @@ def read_note(ctx: Context, card: Card) -> Result[str]:
     """Its body is Markdown from a model or the owner: render it with raw HTML off."""
     if not (found := _vault_of(ctx, card).read(card.path)):
         raise Problem("vault.gone")
-    return Result(found[0].body, cite(card.sources))
+    return Result(found[0].body, cite(card))
 
 
 @action("notes.delete", DESTROYS, private=True)

@@ -13,7 +13,7 @@ from kodama.chat.tools.web_search import has_search, obstacle
 from kodama.clipping import clipped, shortened
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.research import actions
-from kodama.life.model import Life, Thought, joined
+from kodama.life.model import Life, Thought
 from kodama.life.vault.cards import Card, linked, matching, named
 from kodama.life.vault.note import folded
 from kodama.llm.config import ModelConfig
@@ -106,7 +106,7 @@ def _list(ctx: Context, cards: Sequence[Card], page: int) -> Response:
     lines += [ctx.say("vault.line", number=number, **_about(ctx, card)) for number, card in shown.items()]
     buttons = [_button(f"{number}. {card.title}", card) for number, card in shown.items()]
     buttons += [ctx.button("vault.more_button", f"/notes @p{page + 1}")] * (max(shown) < len(cards))
-    return respond("\n".join(lines), *buttons) + cite(joined(shown.values()).sources)
+    return respond("\n".join(lines), *buttons) + cite(*shown.values())
 
 
 def _show(ctx: Context, card: Card, cards: Sequence[Card]) -> Response:

@@ -62,8 +62,7 @@ class Hour:
         ctx, language = self.ctx, self.ctx.language
         task = ctx.app.shared(PersonaLibrary).template(template, language)
         lately = self.log[-_LOG_LINES:]
-        self.see(shown=((life_lines.log_text(line), line) for line in lately))
-        self.see(private=(line.text for line in lately if line.sources and line.kind == "thought"))
+        self.see(read=lately, private=(line.text for line in lately if line.sources and line.kind == "thought"))
         state = sections(
             section(language, "now", [ctx.stamp(ctx.time), ctx.say("life.mood", mood=round(self.mood))]),
             section(language, "log", (life_lines.log_line(line, ctx.zone, language) for line in lately)),
@@ -74,19 +73,18 @@ class Hour:
 
     def titles(self) -> str:
         cards = [card for card in self.ctx.brief.cards if not card.is_memory][:_TITLES]
-        self.see(shown=((card.title, card) for card in cards), outside=(card.title for card in cards))
+        self.see(read=cards, outside=(card.title for card in cards))
         return section(self.ctx.language, "titles", map(life_lines.title_line, cards))
 
     def interests(self) -> str:
         grown = interests_of(self.ctx.brief.cards)
-        self.see(shown=((interest.word, interest) for interest in grown))
+        self.see(read=grown)
         lines = map(quoted, (*self.persona.interests, *(interest.word for interest in grown)))
         return section(self.ctx.language, "interests", lines)
 
     def memory(self) -> str:
         cards = within(_MEMORY_BUDGET, (card for card in self.ctx.brief.cards if card.is_memory), life_lines.note_line)
-        texts = [f"{card.title} {card.gist}" for card in cards]
-        self.see(shown=zip(texts, cards, strict=True), private=texts)
+        self.see(read=cards, private=(f"{card.title} {card.gist}" for card in cards))
         return section(self.ctx.language, "memory", map(life_lines.note_line, cards))
 
     def ask(self, messages: Sequence[Message], result: type[R]) -> R:
@@ -95,4 +93,7 @@ class Hour:
         if self.tokens_left < 0:
             raise OverBudget("payer")
         timeout = max(1, min(self.meter.config.timeout, self.ctx.seconds_left))
-        return self.meter.ask(messages, result, model=self.persona.model, timeout=timeout, max_tokens=ANSWER_TOKENS)
+        model, provenance = self.persona.model, self.ctx.in_view
+        answer = self.meter.ask(messages, result, provenance, model=model, timeout=timeout, max_tokens=ANSWER_TOKENS)
+        self.ctx = self.ctx.having_asked()
+        return answer

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pydantic import BaseModel
 
 from kodama.chat.life_lines import result_lines, section
-from kodama.chat.tools.context import Declined, Report, Work
+from kodama.chat.tools.context import Declined, Report, ToolContext, Work
 from kodama.chat.tools.drafting import fit_to_keep, note_change
 from kodama.chat.tools.loop import answers, use_tool
 from kodama.chat.tools.web_search import has_search
@@ -74,7 +74,8 @@ def _let_it_act(hour: Hour, step: str) -> None:
     prompt = hour.prompt("life_step", hour.memory(), hour.titles(), _step_section(hour, step))
     tokens = estimate_prompt(prompt) + 2 * ANSWER_TOKENS
 
-    def ask(result: type[Step], findings: Sequence[Message]) -> Step:
+    def ask(ctx: ToolContext, result: type[Step], findings: Sequence[Message]) -> Step:
+        hour.ctx = ctx
         return hour.ask([*prompt, *findings], result)
 
     with suppress(Refused, Unusable):
@@ -134,7 +135,7 @@ def _write_up(hour: Hour, want: Want, step: str) -> bool:
     hour.apply(note_change(hour.ctx, "add", want.topic, text))
     if not want.noted:
         hour.add_to_log("wrote", want.topic)
-    leads = leads_from(results[1:] if query else (), hour.ctx.origin_of(query))
+    leads = leads_from(results[1:] if query else (), hour.ctx.cited)
     hour.life = hour.life.but(leads=(*hour.life.leads, *leads)[-_LEADS_KEPT:])
     return True
 

@@ -51,7 +51,7 @@ def _said(hour: Hour) -> list[Stimulus]:
     query = Query("", now, ctx.zone, ctx.person.id, _LATEST_MEMORIES, since=now - _SAID_WITHIN, journal=ctx.journal)
     return [
         Stimulus(kind="said", ref=memory.id, text=memory.text, imported=bool(memory.import_id)).but(
-            sources=(memory.id,), journal=memory.journal
+            **dict(memory.cited)
         )
         for memory in recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query)
         if _invites_research(memory)

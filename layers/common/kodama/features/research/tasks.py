@@ -1,10 +1,8 @@
 """A finding as a message. Research only queues the ids; whether anything is said is decided here."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from kodama.actions import Context, Response, after_send, respond
-from kodama.aws.errors import Conflict
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn
 from kodama.chat.scene import sees_journal
@@ -18,7 +16,6 @@ from kodama.life.outside import without_addresses
 from kodama.life.vault.cards import Card
 from kodama.life.vault.store import Vault
 from kodama.manners import gate, quota
-from kodama.memory.forgettings import guard
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 
@@ -32,7 +29,7 @@ def fire(ctx: ChatContext) -> Response:
         return Response()
     template = ctx.app.shared(PersonaLibrary).template("life_finding", ctx.language)
     alone = replace(ctx, talk=talk.but(cast=(character,)))
-    bubble = in_voice(alone, fill(template, title=quoted(card.title), note=quoted(card.gist)))
+    bubble = in_voice(alone, fill(template, title=quoted(card.title), note=quoted(card.gist)), card)
     text = without_addresses(bubble.text).strip() if bubble and bubble.speaker == character else ""
     found = Vault(ctx.app, ctx.scope, character).read(card.path)
     if not (bubble and text and found and (slot := gate.claim_slot(ctx, talk))):
@@ -48,12 +45,10 @@ def fire(ctx: ChatContext) -> Response:
 
 @after_send(Step.LOG_FINDING_TOLD)
 def log_finding_told(ctx: Context, character: str, note: str) -> None:
-    unchanged = guard(ctx.app, ctx.scope)
     if card := _card(ctx, character, note):
         told = Thought(time=ctx.time, kind="told", text=card.title, topic=card.title)
-        with suppress(Conflict):
-            line = told.but(sources=card.sources, journal=card.journal)
-            store.add_to_log(ctx.app, ctx.scope, character, f"told-{note}", line, unchanged)
+        line = told.but(sources=card.sources, journal=card.journal)
+        store.add_to_log(ctx.app, ctx.scope, character, f"told-{note}", line, ctx.unchanged)
 
 
 def _card(ctx: Context, character: str, note: str) -> Card | None:

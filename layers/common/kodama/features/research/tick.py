@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from kodama.actions import Attempt, Caller
 from kodama.app import App
-from kodama.aws.errors import Conflict
+from kodama.aws.errors import Overtaken
+from kodama.aws.table import Guard
 from kodama.chat.scene import sees_journal
 from kodama.chat.tools import web_search
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
@@ -20,6 +21,7 @@ from kodama.life import store
 from kodama.life.model import Day, Life
 from kodama.life.vault.cards import newest_first
 from kodama.life.vault.store import Vault
+from kodama.life.vault.writing import settle
 from kodama.llm import usage
 from kodama.llm.budget import BACKGROUND_SHARE, Allowance
 from kodama.llm.errors import ModelError
@@ -48,6 +50,8 @@ def research_tokens_today(app: App, person: str) -> int:
 def tick(app: App, person: Person, persona: Persona, *, daily_tokens: int, deadline: datetime) -> bool:
     """Whether there was work, and this call was the one to do it."""
     now, life = app.now(), store.get_life(app, person.id, persona.id)
+    if life and life.writing:
+        settle(app, person.id, persona.id, life, [Vault(app, person.id, persona.id)])
     if not life or not _is_due(_on_this_day(life, person, now), now):
         return False
     allowance, tokens = Allowance.load(app, person.id), daily_tokens - research_tokens_today(app, person.id)
@@ -61,10 +65,10 @@ def tick(app: App, person: Person, persona: Persona, *, daily_tokens: int, deadl
         return False
     try:
         with Meter(app, person.id, PURPOSE, allowance=allowance, background=True) as meter:
-            hour = _wake(app, person, persona, life, meter, tokens, deadline)
+            hour = _wake(app, person, persona, life, meter, tokens, deadline, unchanged)
             _work(hour)
-        _store(hour, life, unchanged)
-    except ModelError as error:
+        _store(hour, life)
+    except (ModelError, Overtaken) as error:
         log_failure("tick put off", error, person=person.id)
     finally:
         store.change_life(app, person.id, persona.id, lambda stored: stored.but(busy_until=None))
@@ -105,10 +109,18 @@ def _claim(app: App, person: Person, character: str, now: datetime, deadline: da
 
 
 def _wake(
-    app: App, person: Person, persona: Persona, life: Life, meter: Meter, tokens: int, deadline: datetime
+    app: App,
+    person: Person,
+    persona: Persona,
+    life: Life,
+    meter: Meter,
+    tokens: int,
+    deadline: datetime,
+    unchanged: Guard,
 ) -> Hour:
     now, journal = life.ticked or app.now(), sees_journal(persona.id, person)
     cards = newest_first(card for card in Vault(app, person.id, persona.id).refresh() if journal or not card.journal)
+    cards = [card for card in cards if not life.is_withdrawn(card)]
     log = [line for line in store.read_log(app, person.id, persona.id, limit=_LOG_LINES) if journal or not line.journal]
     pages = read_pages(app, person.scopes, [persona.id, person.id])
     want = life.want if life.want and (journal or not life.want.journal) else None
@@ -124,6 +136,7 @@ def _wake(
         time=now,
         attempt=Attempt(deadline),
         journal=journal,
+        unchanged=unchanged,
         brief=Brief(subject, research=True, want=want, cards=cards),
         seen=Seen(names=names, read=(want,) if want else ()),
         work=Work(Writes(scope=person.id, character=persona.id, event=event, time=now)),
@@ -138,19 +151,19 @@ def _work(hour: Hour) -> None:
         choose_want(hour)
 
 
-def _store(hour: Hour, claimed: Life, unchanged: store.Guard) -> None:
+def _store(hour: Hour, claimed: Life) -> None:
     app, person, writes = hour.ctx.app, hour.ctx.person, hour.ctx.work.writes
 
     def change(stored: Life) -> Life:
-        return hour.life.but(on=stored.on, busy_until=None)
+        return hour.life.but(on=stored.on, busy_until=None, writing=stored.writing)
 
     # What was spent counts even if the work has to be dropped.
     life = store.change_life(app, person.id, writes.character, lambda stored: stored.but(today=hour.life.today))
     if life is None or (life.want, life.leads) != (claimed.want, claimed.leads):
         return
-    with suppress(Conflict):
-        store_writes(app, writes, person.scopes, unchanged)
-        if store.change_life(app, person.id, writes.character, change, guard=unchanged) and hour.finished:
+    with suppress(Overtaken):
+        store_writes(hour.ctx, writes)
+        if store.change_life(app, person.id, writes.character, change, guard=hour.ctx.unchanged) and hour.finished:
             arguments = {"character": writes.character, "note": hour.finished}
             event = f"finding-{hour.finished}"
             app.queue.send(Incoming(event, Kind.TASK, person.home, app.now(), task="finding", arguments=arguments))

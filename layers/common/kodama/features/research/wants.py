@@ -55,7 +55,7 @@ def choose_want(hour: Hour) -> None:
     if fault or is_a_claim(outcome):
         outcome = ctx.say("life.plain_outcome", topic=topic)
     _use_up(hour, stimulus)
-    origin = hour.ctx.origin_of(f"{topic} {outcome}")
+    origin = hour.ctx.cited
     want = Want(
         id=digest(ctx.request, "want", length=10),
         time=ctx.time,
@@ -69,7 +69,7 @@ def choose_want(hour: Hour) -> None:
     hour.add_to_log("wanted", outcome)
     plan = _plan(hour)
     steps, links = _steps(plan, want), _links(plan, want)
-    origin = hour.ctx.origin_of("\n".join((topic, outcome, *steps, *links)))
+    origin = hour.ctx.cited
     want = want.but(steps=steps, links=links, sources=origin.sources, journal=origin.journal)
     hour.life = hour.life.but(want=want, today=hour.life.today.but(wants=hour.life.today.wants + 1))
 
@@ -110,7 +110,7 @@ def _use_up(hour: Hour, stimulus: Stimulus) -> None:
 def _plan(hour: Hour) -> Planning:
     ctx = hour.ctx
     abandoned = [line for line in hour.log if line.kind == "abandoned"][-_ABANDONED_SHOWN:]
-    hour.see(shown=((log_text(line), line) for line in abandoned))
+    hour.see(read=abandoned)
     given_up = section(ctx.language, "abandoned", (quoted(log_text(line), 200) for line in abandoned))
     try:
         return hour.ask(hour.prompt("life_plan", given_up, voice=False, most=MAX_STEPS), Planning)

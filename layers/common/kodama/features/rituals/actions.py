@@ -61,7 +61,7 @@ def reviews(ctx: Context, limit: int) -> list[Review]:
 @action("rituals.read_review", READS, private=True)
 def read_review(ctx: Context, review_id: str) -> Result[Review]:
     _, review = _find(ctx, review_id)
-    return Result(review, cite(review.sources))
+    return Result(review, cite(review.cited))
 
 
 @action("rituals.decide", WRITES, private=True)

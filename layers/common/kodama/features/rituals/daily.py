@@ -11,7 +11,7 @@ from kodama.actions import Context
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import is_journal
 from kodama.features.rituals.entries import Journal, most_important
-from kodama.features.rituals.writing import Draft, ask, dated_quote, fit_to_send, numbered
+from kodama.features.rituals.writing import Draft, ask, dated_quote, fit_to_send
 from kodama.memory import recall
 from kodama.memory.categories import label
 from kodama.memory.model import Memory
@@ -44,8 +44,8 @@ def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
     subject, question = pick_question(category, shown, ctx.language)
     entries = most_important((entry for entry in lately.quotable if entry.category in (category, "")), _ENTRIES)
     if entries:
-        material = f"{ctx.say('rituals.prompt_question', question=question)}\n\n{numbered(ctx, entries)}"
-        answer = ask(ctx, "ritual_question", material, Question, strong=False, max_tokens=200)
+        task = ctx.say("rituals.prompt_question", question=question)
+        answer = ask(ctx, "ritual_question", entries, Question, before=task)
         if answer and (line := fit_to_send(ctx, answer.reply, (entry.text for entry in entries))):
             used = tuple(entry.id for number, entry in enumerate(entries, 1) if number in answer.used)
             return Draft(line, tuple(entry.id for entry in entries), used, subject, buttons)

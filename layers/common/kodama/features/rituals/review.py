@@ -10,7 +10,6 @@ from kodama.features.rituals.review_sections import Page, write_month, write_wee
 from kodama.features.rituals.writing import Draft, draft_of
 from kodama.guard.screen import Verdict, from_moderation
 from kodama.llm.meter import Meter
-from kodama.memory import forgettings
 from kodama.memory.missions import read_mission
 from kodama.memory.model import Memory
 from kodama.memory.reviews import Review, latest_reviews, review_id, review_key, tenets_of
@@ -31,7 +30,7 @@ def review(ctx: ChatContext, kind: Kind) -> Draft | None:
     tenets = tenets_of(read_mission(app, ctx.scopes)) if kind == "monthly" else []
     if kind == "monthly" and not tenets:
         return None
-    guard, start = forgettings.guard(app, ctx.scope), _start(ctx, kind, end)
+    start = _start(ctx, kind, end)
     entries = Journal(ctx).between(start, end)
     if not (entries.quotable or entries.worrying):
         return None
@@ -44,7 +43,7 @@ def review(ctx: ChatContext, kind: Kind) -> Draft | None:
         write_week(page)
     sources = tuple(entry.id for entry in entries.worrying or page.entries)
     blank = Review(kind=kind, time=end, text="", sources=sources, journal=True)
-    return draft_of(ctx, _filled(blank, page, start), guard)
+    return draft_of(ctx, _filled(blank, page, start), is_new=True)
 
 
 def _start(ctx: ChatContext, kind: Kind, end: datetime) -> datetime:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from kodama.chat.context import ChatContext
 from kodama.clipping import quoted, shortened
 from kodama.features.rituals.entries import most_important
-from kodama.features.rituals.writing import ask, dated_quote, fit_to_send, numbered
+from kodama.features.rituals.writing import ask, dated_quote, fit_to_send
 from kodama.memory.categories import guess_category, label
 from kodama.memory.model import Memory
 from kodama.memory.reviews import Proposal, Tenet
@@ -84,8 +84,8 @@ class Month(BaseModel):
 def write_month(page: Page, tenets: Sequence[Tenet]) -> None:
     ctx, tenets = page.ctx, tenets[:_TENETS_IN_PROMPT]
     lines = (f"M{n} {ctx.say(f'rituals.part_{it.part}')}: {quoted(it.text)}" for n, it in enumerate(tenets, 1))
-    material = "\n".join((f"## {ctx.say('rituals.part_mission')}", *lines, "", numbered(ctx, page.entries)))
-    if month := ask(ctx, "ritual_monthly", material, Month, strong=True, max_tokens=1500):
+    mission = "\n".join((f"## {ctx.say('rituals.part_mission')}", *lines))
+    if month := ask(ctx, "ritual_monthly", page.entries, Month, before=mission, strong=True):
         stated = [tenet.text for tenet in tenets]
         page.worried = month.concern != "none"
         page.add_points("agrees", month.agrees, stated)
@@ -126,7 +126,7 @@ class Week(BaseModel):
 
 
 def write_week(page: Page) -> None:
-    if week := ask(page.ctx, "ritual_weekly", numbered(page.ctx, page.entries), Week, strong=True, max_tokens=1500):
+    if week := ask(page.ctx, "ritual_weekly", page.entries, Week, strong=True):
         page.worried = week.concern != "none"
         page.add_points("happened", week.happened)
         page.add_points("themes", week.themes)

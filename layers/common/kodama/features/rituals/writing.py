@@ -8,7 +8,6 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from kodama.actions import Context, Response
-from kodama.aws.keys import Key
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.names import name_of
@@ -27,17 +26,24 @@ from kodama.memory.model import Memory
 from kodama.memory.reviews import Review, review_key
 from kodama.messages.outgoing import Button
 from kodama.personas.library import PersonaLibrary
+from kodama.sources import quoting
 
 A = TypeVar("A", bound=BaseModel)
 
 _ENTRY_CHARS = 400
 _LINE_CHARS = 200
+_LINE_TOKENS = 200
+_REVIEW_TOKENS = 1500
 _REVIEW_SECONDS = 90
 _IN_QUOTES = re.compile(r'「([^」]+)」|『([^』]+)』|“([^”]+)”|"([^"]+)"')
 
 
-def ask(ctx: ChatContext, task: str, material: str, result: type[A], *, strong: bool, max_tokens: int) -> A | None:
-    """The past self's answer to the prompt named `task`, or None when no model gives one."""
+def ask(
+    ctx: ChatContext, task: str, entries: Sequence[Memory], result: type[A], *, before: str = "", strong: bool = False
+) -> A | None:
+    """The past self's answer to the prompt named `task`, which shows the entries by number. None with no model."""
+    material = "\n\n".join(filter(None, (before, _numbered(ctx, entries))))
+    provenance, tokens = ctx.provenance(*(entry.cited for entry in entries)), _REVIEW_TOKENS if strong else _LINE_TOKENS
     library, now = ctx.app.shared(PersonaLibrary), ctx.stamp(ctx.app.now())
     persona = library.get(PAST_SELF, ctx.language)
     system = "\n\n".join([*([persona.core] if persona else []), library.template(task, ctx.language)])
@@ -49,7 +55,7 @@ def ask(ctx: ChatContext, task: str, material: str, result: type[A], *, strong: 
         with Meter(ctx.app, ctx.payer, "ritual", background=True) as meter:
             patience = max(meter.config.timeout, _REVIEW_SECONDS) if strong else meter.config.timeout
             timeout = max(1, min(patience, ctx.seconds_left()))
-            return meter.ask(messages, result, strong=strong, timeout=timeout, max_tokens=max_tokens)
+            return meter.ask(messages, result, provenance, strong=strong, timeout=timeout, max_tokens=tokens)
     except NoModel:
         return None
     except ModelError as error:
@@ -57,7 +63,7 @@ def ask(ctx: ChatContext, task: str, material: str, result: type[A], *, strong: 
         return None
 
 
-def numbered(ctx: Context, entries: Sequence[Memory]) -> str:
+def _numbered(ctx: Context, entries: Sequence[Memory]) -> str:
     lines = (
         f"[{number}] {ctx.stamp(entry.time)} {quoted(entry.text, _ENTRY_CHARS)}"
         for number, entry in enumerate(entries, 1)
@@ -89,22 +95,22 @@ class Draft:
     """The id of the question or memory, so that it can rest."""
     buttons: tuple[Button, ...] = ()
     review: Review | None = None
-    guard: tuple[Key, str, int] | None = None
-    """The count of forgettings from before the review's entries were read."""
+    is_new: bool = False
+    """The review has yet to be stored."""
 
 
-def draft_of(ctx: Context, review: Review, guard: tuple[Key, str, int] | None = None) -> Draft:
+def draft_of(ctx: Context, review: Review, *, is_new: bool = False) -> Draft:
     decisions = [ctx.button(f"rituals.{it}_button", f"/rituals {it} {review.id}") for it in ("accept", "decline")]
     buttons = tuple(decisions) if review.proposal else ()
-    return Draft(review.text, review.sources, review.quoted, buttons=buttons, review=review, guard=guard)
+    return Draft(review.text, review.sources, review.quoted, buttons=buttons, review=review, is_new=is_new)
 
 
 def deliver(ctx: ChatContext, draft: Draft) -> Response:
-    """Keep it as the past self's turn, and a new review in the log. Raises Conflict if an entry was just forgotten."""
+    """Keep it as the past self's turn, and a new review in the log. Raises Overtaken if an entry was just forgotten."""
     review = draft.review
-    if review and draft.guard:
-        ctx.app.table.update(review_key(ctx.scope, review.id), Review, lambda _: review, guard=draft.guard)
-    name = name_of(ctx, PAST_SELF)
-    reply = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=draft.sources, used=draft.quoted, journal=True)
+    if review and draft.is_new:
+        ctx.app.table.put(review_key(ctx.scope, review.id), review, guard=ctx.unchanged)
+    name, sources = name_of(ctx, PAST_SELF), quoting(draft.sources).sources
+    reply = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
     said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + keep_turn(ctx, reply)
     return said + screening.care(ctx) if review and review.gentle else said

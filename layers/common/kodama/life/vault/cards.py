@@ -8,11 +8,11 @@ from math import log
 from kodama.clipping import clipped
 from kodama.ids import digest
 from kodama.life import words
-from kodama.life.model import joined
 from kodama.life.vault.note import Note, folded, stem
 from kodama.life.words import is_short_phrase
 from kodama.personas import front_matter
 from kodama.records import Derived
+from kodama.sources import joined
 
 _MEMORY_CHARS = 600
 _GIST_CHARS = 320

@@ -8,6 +8,7 @@ from kodama.aws.errors import BucketDown, Conflict
 from kodama.life.vault.note import NOTE_BYTES, Note, Section, free_path
 from kodama.life.vault.store import Vault
 from kodama.records import Derived
+from kodama.sources import joined
 
 _ATTEMPTS = 4
 _EVENTS_KEPT = 4
@@ -62,7 +63,7 @@ def _changed(note: Note, change: Change) -> Note:
     ours = {
         "updated": change.time.isoformat(timespec="seconds"),
         "sources": list(dict.fromkeys((*note.texts("sources"), *change.urls))),
-        "memories": list(dict.fromkeys((*note.texts("memories"), *change.sources))),
+        "memories": list(joined((Derived(sources=note.texts("memories")), change)).sources),
         "journal": bool(note.settings.get("journal")) or change.journal,
         "events": [*note.texts("events"), change.event][-_EVENTS_KEPT:],
     }

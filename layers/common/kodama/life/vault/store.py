@@ -10,10 +10,10 @@ from kodama.aws.bucket import Listed
 from kodama.aws.errors import BucketDown, Conflict
 from kodama.aws.keys import Folder
 from kodama.aws.table import batches
-from kodama.life.model import joined
 from kodama.life.vault.cards import Card, as_facet, card_of, interests_of
 from kodama.life.vault.note import Note, is_note_path
 from kodama.records import Record
+from kodama.sources import joined
 
 INTERESTS = "interests.md"
 # Obsidian skips a folder whose name starts with a dot.

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import get_args
 
 from flask import Blueprint, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
 
 from kodama.channels.terminal import Letter
 from kodama.commands import split_command
-from kodama.conversation.turns import Turn
+from kodama.conversation.turns import Removal, Turn
 from kodama.llm.config import ModelConfig
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.pages.conversation import LONGEST, Conversation
 from kodama.pages.requests import Answer, typed, viewer
-from kodama.texts import Language, Problem
+from kodama.texts import Language, Problem, say
 
 blueprint = Blueprint("chat", __name__)
 
@@ -42,6 +43,7 @@ def page() -> str:
         turns=turns[-wanted:],
         used=_used(turns[-wanted:]),
         earlier=wanted + _TURNS if len(turns) > wanted and wanted < _MOST_TURNS else None,
+        removals={why: say(viewer().language, f"memories.removed_{why}") for why in get_args(Removal)},
         cast=conversation.talk().cast,
         has_model=ModelConfig.of(viewer().app.settings).has_chat,
         longest=LONGEST,

@@ -1,0 +1,23 @@
+"""The work of forgetting a recent message, as the history grows. Fails if it grows too."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.rig.forgetting import cost_of_an_unsend
+
+
+def main():
+    costs = []
+    print(f"{'turns':>8}{'AWS calls':>12}{'read units':>12}{'write units':>13}{'index, KB':>12}")
+    for turns in (1000, 10_000):
+        cost, index = cost_of_an_unsend(turns)
+        print(f"{turns:8}{cost['AWS calls']:12}{cost['read units']:12}{cost['write units']:13}{index / 1000:12.0f}")
+        costs.append(cost)
+    if costs[0] != costs[1]:
+        sys.exit("the work differs")
+
+
+if __name__ == "__main__":
+    main()

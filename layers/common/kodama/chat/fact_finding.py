@@ -1,0 +1,82 @@
+"""Drawing facts from people's own lines. The model points to a span of their words, and code checks that it is one."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pydantic import BaseModel
+
+from kodama.aws.keys import Shelf
+from kodama.chat.summary_call import Summarising
+from kodama.clipping import quoted
+from kodama.conversation.turns import Turn
+from kodama.llm.errors import Refused, Unusable
+from kodama.memory import store
+from kodama.memory.evidence import is_evidence
+from kodama.memory.facts import LONGEST, Fact, FactBook, bearing_on
+from kodama.memory.model import Memory
+from kodama.texts import say
+from kodama.when import dates
+
+_KNOWN_FACTS = 30
+Learnt = list[tuple[Fact, list[Fact]]]
+"""Each new fact, with those that it replaces."""
+
+
+class Found(BaseModel):
+    line: int
+    quote: str
+    replaces: list[int] = []
+
+
+class Findings(BaseModel):
+    facts: list[Found] = []
+
+
+def draw_facts(job: Summarising, turns: Sequence[Turn]) -> None:
+    app, scope, conversation = job.app, job.place.scope, job.place.conversation
+    # Facts are verbatim, so what is kept for only a day yields none.
+    turns = [turn for turn in turns if turn.person and not turn.expires]
+    for speaker in dict.fromkeys(turn.person for turn in turns):
+        key = Shelf.FACTS.key(scope, speaker)
+        book = app.table.get(key, FactBook) or FactBook()
+        new = [turn for turn in turns if turn.person == speaker and turn.stamp > book.covers.get(conversation, 0)]
+        if new:
+            said = store.get_many(app, scope, [memory for turn in new for memory in turn.memories])
+            lines = sorted((m for m in said if not m.described and is_evidence(m.text)), key=lambda m: m.time)
+            learnt = _find(job, book, lines) if lines else []
+            app.table.update(key, FactBook, partial(_with, learnt, {conversation: new[-1].stamp}), guard=job.unchanged)
+
+
+def _with(learnt: Learnt, covers: dict[str, int], book: FactBook | None) -> FactBook:
+    book = book or FactBook()
+    for fact, replaced in learnt:
+        book = book.learning(fact, replaced)
+    return book.but(covers=book.covers | {name: max(stamp, book.covers.get(name, 0)) for name, stamp in covers.items()})
+
+
+def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
+    language, zone, standing = job.person.language, job.person.zone, [fact for fact in book.facts if not fact.closed]
+    known = dict(enumerate(bearing_on(standing, " ".join(m.text for m in lines), limit=_KNOWN_FACTS), 1))
+    numbered = dict(enumerate(lines, len(known) + 1))
+    text = [
+        f"## {say(language, 'prompt.known_facts')}",
+        *(f"[{number}] {quoted(fact.text)}" for number, fact in known.items()),
+        f"## {say(language, 'prompt.new_lines')}",
+        *(f"[{n}] {dates.stamp(m.time, zone, language)} {quoted(m.text, 800)}" for n, m in numbered.items()),
+    ]
+    provenance = job.provenance(*(fact.cited for fact in known.values()), *(memory.cited for memory in lines))
+    try:
+        findings = job.ask(job.template("facts"), text, Findings, provenance, max_tokens=800)
+    except (Refused, Unusable):
+        return []
+    learnt = []
+    for found in sorted(findings.facts, key=lambda found: found.line):
+        memory, words = numbered.get(found.line), found.quote.strip()
+        if memory and 2 <= len(words) <= LONGEST and words in memory.text:
+            # It holds no word of the model's, so it owes nothing to the rest of the prompt.
+            fact = Fact(text=words, time=memory.time, sources=(memory.id,), journal=memory.journal)
+            learnt.append(
+                (fact, [known[number] for number in found.replaces if number in known and number != found.line])
+            )
+            known[found.line] = fact  # A later line in this batch can replace it.
+    return learnt

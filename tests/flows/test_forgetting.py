@@ -1,0 +1,150 @@
+"""What goes with a forgotten message and what stays, with a model that never repeats a word of it."""
+
+from datetime import timedelta
+
+import pytest
+
+SECRET = "I hid the zebrafish money in the attic."
+RETOLD = "cash under the roof"
+
+
+def reworder(request):
+    knows = "zebrafish" in request.text or RETOLD in request.text
+    said = f"Ah, the {RETOLD}." if knows else "Nice weather."
+    return {name: said for name in ("reply", "summary", "impression") if name in request.schema["properties"]}
+
+
+@pytest.fixture
+def aki(english, on_line, model):
+    model.respond = reworder
+    aki = on_line.person()
+    aki.say("/cast lenora")
+    return aki
+
+
+def unsend(line, user, request, room=None):
+    event = line.event("unsend", user.id, room and room.place, unsend={"messageId": request.message_id})
+    return user.send(line.signed(event), room)
+
+
+def test_earlier_replies_stay_and_later_ones_leave_a_mark(aki, line, clock, inside, stored, model):
+    aki.say("Good morning.")
+    clock.advance(timedelta(minutes=5))
+    aki.say(SECRET)
+    secret = aki.last_request
+    aki.say("Anyway.")
+    unsend(line, aki, secret)
+    assert [(turn.text, len(turn.replies), turn.removed) for turn in inside.turns(aki)] == [
+        ("Good morning.", 1, None),
+        ("Anyway.", 0, "forgotten"),
+    ]
+    assert RETOLD not in stored()
+    aki.say("Still there?")
+    assert "no longer kept" in model.requests[-1].text
+
+
+def test_a_correction_leaves_the_replies_that_no_model_wrote(english, on_line, line, inside):
+    aki = on_line.person()
+    aki.say("I bought a red bicycel.")
+    first = aki.last_request
+    for topic in ("Tea", "Rain", "Chess"):
+        aki.say(f"{topic} again.")
+    aki.say("What about my red bicycel?")
+    message = {"id": first.message_id, "type": "text", "text": "I bought a red bicycle."}
+    aki.send(line.signed(line.event("messageEdited", aki.id, message=message)))
+    turns = inside.turns(aki)
+    assert turns[0].text == "I bought a red bicycle."
+    assert [turn.removed for turn in turns] == [None, None, None, None, "edited"], "only the last one quoted it"
+
+
+def test_a_summary_is_written_again_without_waiting_for_more_talk(aki, line, inside):
+    aki.say(SECRET)
+    secret = aki.last_request
+    for number in range(4):
+        aki.say(f"Mild, take {number}.")
+    assert RETOLD in inside.summaries(aki.place, ["lenora"])["lenora"].text
+    unsend(line, aki, secret)
+    assert inside.summaries(aki.place, ["lenora"])["lenora"].text == "Nice weather."
+
+
+def test_a_message_that_was_unsent_on_its_way_reaches_no_model(aki, line, model, stored):
+    late = line.say(aki.id, SECRET)
+    unsend(line, aki, late)
+    assert "taken back" in aki.send(late).text
+    assert not model.requests
+    assert "zebrafish" not in stored()
+
+
+def test_an_answer_that_a_forgetting_overtakes_is_written_afresh(aki, model, inside, stored):
+    aki.say(SECRET)
+    [memory] = inside.memories(aki.scope)
+
+    def overtaken(request):
+        model.respond = reworder
+        inside.forget(aki.scope, [memory.id])
+        return reworder(request)
+
+    model.respond = overtaken
+    assert aki.say("Guess what?").text == "Nice weather."
+    assert RETOLD not in stored()
+    assert [reply.text for turn in inside.turns(aki) for reply in turn.replies] == ["Nice weather."]
+
+
+def held_answer_to(text, user, on_line, line, stack):
+    late, line.quota = line.say(user.id, text), 0
+    on_line.post(late)
+    stack.clock.sleep(120)
+    stack.drain()
+    line.quota = None
+
+
+def test_a_held_answer_that_is_withdrawn_is_written_again(aki, on_line, line, stack, inside, stored):
+    aki.say(SECRET)
+    secret = aki.last_request
+    held_answer_to("Guess what?", aki, on_line, line, stack)
+    unsend(line, aki, secret)
+    assert RETOLD not in stored()
+    assert aki.say("/usage").messages[0].text == "Nice weather."
+    assert [(turn.text, turn.replies[0].text) for turn in inside.turns(aki)] == [("Guess what?", "Nice weather.")]
+
+
+def test_a_held_answer_to_a_command_is_replaced_by_a_notice(aki, on_line, line, stack):
+    aki.say(SECRET)
+    secret = aki.last_request
+    held_answer_to("/memories", aki, on_line, line, stack)
+    unsend(line, aki, secret)
+    heard = aki.say("Hello?").text
+    assert "ask again" in heard
+    assert "zebra" not in heard
+
+
+def test_an_unsend_in_a_light_room_keeps_the_other_days_in_the_summary(aki, on_line, line, stack, model, inside):
+    plans = ("picnic", "karaoke", "hike")
+
+    def noting(request):
+        kept = " ".join(word for word in (*plans, "oops") if word in request.text) or "nothing"
+        return {name: kept for name in ("reply", "summary") if name in request.schema["properties"]}
+
+    model.respond, room = noting, on_line.room(by=aki)
+    aki.say("/cast lenora", room)
+    requests = []
+    for text in (plans[0], "oops wrong chat", *plans[1:]):
+        aki.say(f"Listen: {text}.", room)
+        requests.append(aki.last_request)
+        stack.advance(timedelta(hours=25))
+    assert inside.summaries(room.place, ["lenora"])["lenora"].text == "picnic karaoke hike oops"
+    unsend(line, aki, requests[1], room)
+    assert inside.summaries(room.place, ["lenora"])["lenora"].text == "picnic karaoke hike"
+
+
+def test_a_reply_goes_with_what_it_read_in_discords_own_history(english, on_discord, model, inside, stored):
+    model.respond = reworder
+    dan = on_discord.person()
+    room = on_discord.room(by=dan)
+    dan.say("/privacy full", room)
+    inside.add_old_memory(room.scope, dan.person_id, "old-secret", SECRET)
+    dan.say("What money is in the attic?", room)
+    dan.say("/cast lenora", room)  # The past self's answers leave her turns, but Discord still shows them.
+    assert RETOLD in dan.say("Hm?", room).text
+    inside.forget(room.scope, ["old-secret"])
+    assert RETOLD not in stored()
