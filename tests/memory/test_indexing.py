@@ -3,6 +3,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from kodama.aws.keys import Shelf
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.memory import index_publisher, index_upkeep, recall, store
@@ -156,3 +157,19 @@ def test_a_query_goes_without_a_vector_when_the_model_fails(app, embedder):
     with Meter(app, ME, "recall") as meter:
         assert recall.embed_query(meter, "cat") is None
         assert recall.embed_query(meter, "cat") is not None
+
+
+def test_a_backlog_is_embedded_by_a_job_of_its_own_within_the_hour(stack, app, embedder, monkeypatch):
+    monkeypatch.setattr(index_upkeep, "_ROUND", 2)
+    store.add(app, [said(f"entry {number}") for number in range(7)])
+    run_hourly_job(stack)
+    assert [len(index.vectors.rows) for index in published(app)] == [len(embedder.texts)] == [7]
+
+
+def test_a_text_that_changed_behind_the_log_is_not_embedded_without_end(app, embedder):
+    store.add(app, [said("cat")])
+    index_publisher.publish(app, ME)
+    app.table.put(Shelf.MEMORY.key(ME, "cat"), said("tax", id="cat"))
+    embedder.failures = [None, None, ModelBusy()]
+    assert not index_upkeep.refresh(app, ME)
+    assert embedder.texts == ["tax"]

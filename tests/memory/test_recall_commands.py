@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from click.testing import CliRunner
 
-from kodama.memory import store
+from kodama.memory import index_loader, store
 from kodama.people.directory import enrol
 from kodama_cli.main import cli
 from kodama_cli.options import Invocation
@@ -65,3 +65,10 @@ def test_an_unknown_person_has_no_memories(kodama):
     assert kodama("memories", "--as", "nobody", "--json") == []
     assert kodama("recall", "--as", "nobody", "--json", "猫") == [{"query": "猫", "memories": []}]
     assert kodama("recall", "--as", "nobody", "猫") == "No memory fits.\n"
+
+
+def test_the_command_waits_for_an_index_that_a_reply_would_not(kodama, app, monkeypatch):
+    me = enrol(app, "local:me").id
+    store.add(app, [said(f"word{number}", scope=me, person=me) for number in range(9)])
+    monkeypatch.setattr(index_loader, "READ_BY_A_REPLY", 2)
+    assert "word4" in str(kodama("recall", "word4"))

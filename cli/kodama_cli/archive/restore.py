@@ -126,8 +126,7 @@ def _rebuild(app: App, archive: Archive) -> None:
             choose(app, place)
     for scope in {row.owner for row in archive.on(Shelf.MEMORY)}:
         store.reindex(app, scope)
-        while index_publisher.publish_piece(app, scope)[1]:
-            pass
+        index_publisher.publish_whole(app, scope)
     reminders.restore(app, {row.owner for row in archive.on(Shelf.REMINDER)})
     ritual_store.restore(app, {row.owner for row in archive.on(Shelf.RITUAL)})
     tasks.restore(app, {row.owner for row in archive.on(Shelf.LISTENING)})

@@ -9,6 +9,7 @@ from kodama.actions import invoke
 from kodama.actions.memories import search_memories
 from kodama.features.memories import actions
 from kodama.ids import person_id
+from kodama.memory import recall
 from kodama.memory.model import Memory
 from kodama.people.directory import get_person
 from kodama.people.model import Person
@@ -76,6 +77,8 @@ def search(invocation: Invocation, query: str, limit: int, account: str, as_json
       kodama recall --json - < questions.txt
     """
     ctx, known = invocation.context(account), get_person(invocation.app, person_id(account))
+    if known:
+        recall.catch_up_fully(ctx.app, ctx.scopes)
     texts: Iterable[str] = (
         (line.rstrip("\r\n").removeprefix("\ufeff") for line in sys.stdin) if query == "-" else [query]
     )

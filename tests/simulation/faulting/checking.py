@@ -48,6 +48,8 @@ class Check:
                 self._stored(sent)
             elif sent.kind in ("remind", "daily"):
                 self._reminded(sent)
+            elif sent.kind == "export":
+                self._exported(sent)
         for check in (self._in_order, self._uncrossed, self._within_budget, self._left_clean):
             check()
         return self.verdict
@@ -169,6 +171,11 @@ class Check:
             following = [name for name in self._app.scheduler.names() if kept and kept[0].id in name]
             self._require(len(following) == 1, "reminded", f"{sent.word} has {len(following)} schedules left")
 
+    def _exported(self, sent: Sent) -> None:
+        links = [text for text in self._texts[sent.chat] if "/exports/" in text]
+        begun = any(say("en", "archive.export_begun") in text for _, text in sent.event.answers)
+        self._require(len(links) == 1 or not begun, "exported once", f"{len(links)} links")
+
     def _in_order(self) -> None:
         for chat in self._world.chats:
             events = [sent.event for sent in self._world.sent if sent.chat is chat and sent.event.taken]
@@ -208,6 +215,7 @@ class Check:
         self._require(not leaks, "nothing private in logs", leaks)
         self._require(not stack.denials, "within its role", stack.denials)
         self._require(not self._app.bucket.versions("waiting/"), "nothing left waiting", "in S3")
+        self._require(not (left := holdings.unfinished_work(self._app)), "nothing left waiting", left)
         errors = {json.loads(line).get("error") for line in stack.log} - _EXPECTED
         self._require(not errors, "no error of our own", errors)
 

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
+from kodama.pieces.store import waiting
 
 
 def everything(app: App) -> dict[str, str]:
@@ -23,3 +24,11 @@ def everything(app: App) -> dict[str, str]:
 
 def on_shelf(app: App, shelf: Shelf, scope: str) -> str:
     return json.dumps(list(app.table.items(shelf.of(scope))))
+
+
+def unfinished_work(app: App) -> list[str]:
+    """The summarize function's pieces, and the drafts and uploads of exports."""
+    pieces = [piece.job for piece in waiting(app, "summarize", holder="")]
+    drafts = [entry.path for entry in app.bucket.versions("exports/") if not entry.path.endswith(".zip")]
+    uploads = app.host.client("s3").list_multipart_uploads(Bucket=app.host.environ["KODAMA_BUCKET"])
+    return [*pieces, *drafts, *(upload["Key"] for upload in uploads.get("Uploads", ()))]

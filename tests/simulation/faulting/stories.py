@@ -96,12 +96,14 @@ SCENES = {
     "a summary": _scene("line", "lenora", "say", "summarise"),
     "an unsend": _scene("line", "lenora", "say", "summarise", "unsend"),
     "/forget on Discord": _scene("discord", "echo", "say", "forget"),
+    "an export": _scene("line", "echo", "say", "export"),
     "a search": _scene("line", "lenora", "say", "research", "research"),
 }
 RACES = {
     "a summary, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", rival="remove"),
     "a forgetting, overtaken by a summary": _scene("line", "lenora", "say", "say", "unsend", rival="summarise"),
     "a reply, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", "say", rival="remove"),
+    "an export, overtaken by a forgetting": _scene("line", "echo", "say", "export", rival="remove"),
     "a want, overtaken by a forgetting": _scene("line", "lenora", "say", "research", rival="remove"),
     "a note, overtaken by a forgetting": _scene("line", "lenora", "say", "research", "research", rival="remove"),
 }

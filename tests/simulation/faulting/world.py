@@ -47,7 +47,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, command, remind, daily, forget or unsend."""
+    """say, note, aside, command, export, remind, daily, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -92,6 +92,7 @@ class World:
             "aside": sentence(word),
             "note": f"/note {sentence(word)}",
             "command": "/memories",
+            "export": "/export",
             "remind": f"remind me in 3 minutes to water {word}",
             "daily": f"/remind every day at 12:58 feed {word}",
         }[kind]

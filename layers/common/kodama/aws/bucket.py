@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from botocore.exceptions import ClientError
@@ -83,9 +84,11 @@ class Bucket:
         return [_listed(entry) for entry in self._entries("list_objects_v2", prefix, "Contents")]
 
     def paths(self, prefix: str, *, after: str, most: int) -> list[str]:
-        """One page of a listing. S3 gives at most 1,000."""
-        answer = self._call("list_objects_v2", Prefix=prefix, MaxKeys=most, **({"StartAfter": after} if after else {}))
-        return [entry["Key"] for entry in answer.get("Contents", ())]
+        """Fewer than `most` only at the end of the listing, though S3 may give a short page before then."""
+        request = {"Bucket": self._name, "Prefix": prefix, **({"StartAfter": after} if after else {})}
+        with outages_as(BucketDown):
+            pages = self._client.get_paginator("list_objects_v2").paginate(**request, MaxKeys=most)
+            return list(islice((entry["Key"] for page in pages for entry in page.get("Contents", ())), most))
 
     def versions(self, prefix: str) -> list[Listed]:
         """Every version that still has a body, each object's newest first."""

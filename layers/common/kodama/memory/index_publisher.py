@@ -36,6 +36,12 @@ def publish_piece(app: App, scope: str) -> tuple[Index, bool]:
     raise BucketDown("too much contention")
 
 
+def publish_whole(app: App, scope: str) -> None:
+    """Every piece in turn, for the owner's own computer, where nothing times out."""
+    while publish_piece(app, scope)[1]:
+        pass
+
+
 def _written(app: App, scope: str, held: Held) -> bool:
     """False if it must be made again, from what another writer has left. Skips a needless write."""
     path, index = index_loader.path_of(scope), held.index

@@ -75,7 +75,8 @@ def _advance(app: App, scope: str, deadline: datetime | None) -> bool:
         if count < len(lacking[:_ROUND]):
             indexes_due.mark(app, scope)
         else:
-            more = bool(index.lacking_vectors(model))
+            # A vector that the index refused would only be paid for again and again.
+            more = 0 < len(index.lacking_vectors(model)) < len(lacking)
     if np.isfinite(expires := index.columns["expires"].min(initial=np.inf)):
         indexes_due.mark(app, scope, not_before=datetime.fromtimestamp(expires, UTC))
     return more

@@ -13,7 +13,7 @@ from kodama.aws.keys import Shelf
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
-from kodama.memory import evidence, index_loader, keywords, ranking
+from kodama.memory import evidence, index_loader, index_publisher, keywords, ranking
 from kodama.memory.model import Memory
 from kodama.memory.postings import term_hash
 from kodama.memory.query import Query
@@ -40,11 +40,23 @@ class Hit:
 
 
 def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
-    """The scopes' current indexes. Raises TableDown. While S3 is down, they hold only recent memories."""
+    """The scopes' current indexes. Raises TableDown.
+
+    One that is still being built lacks older memories, as they all may while S3 is down.
+    """
     names = list(dict.fromkeys(scopes))
     others = [app.start(index_loader.current, app, scope) for scope in names[1:]]
     indexes = [index_loader.current(app, scope) for scope in names[:1]] + [other.result() for other in others]
     return dict(zip(names, indexes, strict=True))
+
+
+def catch_up_fully(app: App, scopes: Iterable[str]) -> Indexes:
+    """Waits for an index to be built, so it is for the owner's commands and pages and never for a reply."""
+    indexes = catch_up(app, scopes)
+    unfinished = [scope for scope, index in indexes.items() if not index.is_whole]
+    for scope in unfinished:
+        index_publisher.publish_whole(app, scope)
+    return catch_up(app, indexes) if unfinished else indexes
 
 
 def recall(app: App, indexes: Indexes, query: Query) -> list[Memory]:

@@ -48,7 +48,7 @@ class Sheet:
 
 def browse(ctx: Context, wanted: Filter, page: int) -> Sheet:
     app, person = ctx.app, ctx.person
-    indexes = recall.catch_up(app, person.scopes)
+    indexes = recall.catch_up_fully(app, person.scopes)
     everything = Query(wanted.words, app.now(), person.zone, person=person.id, limit=_SEARCHED)
     query = everything
     if wanted.month:

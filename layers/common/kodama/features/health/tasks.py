@@ -26,7 +26,7 @@ _KIND = "h"
 _PREFIX = "ailment#"
 _STEP = timedelta(minutes=15)
 _STEPS_A_DAY = 96
-_PEOPLE_A_PIECE = 1000
+PEOPLE_A_PIECE = 1000
 
 
 class Noted(Record):
@@ -43,10 +43,10 @@ class _Search(Record):
 
 def check_daily(run: Run) -> _Search | None:
     app, search = run.app, run.place(_Search)
-    listed = dict(app.table.entries(Roster.PEOPLE.partition, Listing, after=search.after, limit=_PEOPLE_A_PIECE))
+    listed = dict(app.table.entries(Roster.PEOPLE.partition, Listing, after=search.after, limit=PEOPLE_A_PIECE))
     ids = (*search.owners, *(entry.id for entry in listed.values()))
     people = app.table.get_many(map(Shelf.PERSON.key, ids), Person).values()
-    if len(listed) == _PEOPLE_A_PIECE:
+    if len(listed) == PEOPLE_A_PIECE:
         return _Search(after=max(listed).name, owners=tuple(person.id for person in people if person.owner))
     if found := _owners_among(people):
         _check(app, found)
