@@ -159,7 +159,6 @@ def test_turns_that_no_prompt_reads_are_left_to_a_job_which_saves_its_place(stac
     assert not origins_since(app, SCOPE, EVER)
 
 
-def test_a_longer_history_adds_no_request():
+def test_a_longer_history_adds_no_work_in_the_table():
     short, long = (cost_of_an_unsend(REAL_TURNS + more)[0] for more in (20, 200))
-    assert short["AWS calls"] == long["AWS calls"]
-    assert short["write units"] == long["write units"]
+    assert short == long

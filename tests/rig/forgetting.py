@@ -25,7 +25,8 @@ def cost_of_an_unsend(turns):
         for turn in range(REAL_TURNS):
             world.clock.advance(_APART)
             world.say(user, f"母と電話した。{turn}回目の話題は{'春夏秋冬海山川空星雪'[turn] * 9}だった")
-        _lengthen(world, user, turns - REAL_TURNS)
+            if turn == 0:
+                _lengthen(world, user, turns - REAL_TURNS)
         secret = recent_turns(app, user.scope, user.place.conversation)[-1 - _TURNS_AFTER].memories[0]
         unsend = world.standin.event(
             "unsend", user.id, unsend={"messageId": store.get(app, user.scope, secret).source_id}
@@ -45,7 +46,7 @@ def cost_of_an_unsend(turns):
 
 
 def _lengthen(world, user, turns):
-    """Put earlier turns before the real ones, each with the memory, origin and finished receipt that it would have."""
+    """Put earlier turns before the first real one, each with the memory, origin and finished receipt that it would have."""
     app, scope = world.stack.app, user.scope
     first = recent_turns(app, scope, user.place.conversation)[0]
     memory, origin = store.get(app, scope, first.memories[0]), next(iter(origins_since(app, scope, EVER).values()))
