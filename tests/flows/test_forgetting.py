@@ -50,8 +50,7 @@ def test_a_correction_leaves_the_replies_that_no_model_wrote(english, on_line, l
     for topic in ("Tea", "Rain", "Chess"):
         aki.say(f"{topic} again.")
     aki.say("What about my red bicycel?")
-    message = {"id": first.message_id, "type": "text", "text": "I bought a red bicycle."}
-    aki.send(line.signed(line.event("messageEdited", aki.id, message=message)))
+    edit(line, aki, first, "I bought a red bicycle.")
     turns = inside.turns(aki)
     assert turns[0].text == "I bought a red bicycle."
     assert [turn.removed for turn in turns] == [None, None, None, None, "edited"], "only the last one quoted it"
@@ -148,3 +147,83 @@ def test_a_reply_goes_with_what_it_read_in_discords_own_history(english, on_disc
     assert RETOLD in dan.say("Hm?", room).text
     inside.forget(room.scope, ["old-secret"])
     assert RETOLD not in stored()
+
+
+def test_a_journal_entry_is_answered_again_by_the_past_self_whoever_has_joined(aki, on_line, line, stack, model):
+    aki.say("/cast echo")
+    aki.say("Oops, wrong chat.")
+    oops = aki.last_request
+    held_answer_to("I am afraid of my quokka boss.", aki, on_line, line, stack)
+    unsend(line, aki, oops)
+    model.requests.clear()
+    assert aki.say("/cast lenora").messages[0].text == "Nice weather."
+    assert ["Lenora" in request.text for request in model.requests if "quokka" in request.text] == [False]
+
+
+def test_a_former_guest_does_not_get_the_answer_that_was_held_for_them(aki, on_line, line, stack, inside, stored):
+    ben = on_line.person("Ben")
+    ben.say("/usage")
+    aki.say(f"/note #money {SECRET}")
+    aki.say(f"/share {ben.person_id} money")
+    held_answer_to(f"/ask {aki.person_id} What money is in the attic?", ben, on_line, line, stack)
+    assert RETOLD in stored()
+    aki.say(f"/share {ben.person_id} off")
+    assert RETOLD not in stored()
+
+
+def edit(line, user, request, text):
+    message = {"id": request.message_id, "type": "text", "text": text}
+    user.send(line.signed(line.event("messageEdited", user.id, message=message)))
+
+
+def test_a_held_reminder_is_corrected_with_its_message(aki, line, stack):
+    aki.say("remind me in 10 minutes to take my blod pills")
+    asked, line.quota = aki.last_request, 0
+    stack.advance(timedelta(minutes=15))
+    line.quota = None
+    edit(line, aki, asked, "remind me in 10 minutes to take my blood pills")
+    assert "take my blood pills" in aki.say("/usage").messages[0].text
+
+
+def test_a_note_that_is_edited_on_line_is_kept_without_its_command(aki, line, inside):
+    aki.say("/note #work I like tae")
+    edit(line, aki, aki.last_request, "/note #work I like tea")
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["I like tea"]
+
+
+def test_an_edit_reaches_what_came_from_a_message_that_has_expired(aki, line, clock, stack, stored):
+    aki.say("/privacy light")
+    aki.say(SECRET)
+    secret = aki.last_request
+    clock.advance(timedelta(hours=23))
+    stack.advance(timedelta(hours=1))
+    assert RETOLD in stored()
+    edit(line, aki, secret, "Never mind.")
+    assert RETOLD not in stored()
+
+
+@pytest.mark.sqlite(reason="fifty turns")
+def test_a_summary_that_has_no_checkpoint_is_written_again_from_more_than_the_latest_turns(aki, line, model, inside):
+    def noting(request):
+        kept = "picnic" if "picnic" in request.text else "nothing"
+        return {"summary": kept} if request.schema_name == "Notes" else None
+
+    model.respond = noting
+    for text in ("The picnic is on Sunday.", *(f"Take {number}." for number in range(44))):
+        aki.say(text)
+    unsend(line, aki, aki.last_request)
+    assert inside.summaries(aki.place, ["lenora"])["lenora"].text == "picnic"
+
+
+def test_erasing_waits_for_an_export_that_is_being_packed(aki, on_line, line, stack, inside):
+    aki.say(SECRET)
+    aki.say("/erase")
+    for text in ("/export", "/export link", "/erase confirm"):
+        on_line.post(line.say(aki.id, text))
+        stack.drain(jobs=False)
+    stack.drain()
+    heard = aki.heard().text
+    assert ("erased nothing yet" in heard, heard.count("The link works for")) == (True, 1)
+    assert inside.memories(aki.scope)
+    aki.say("/erase confirm")
+    assert not inside.memories(aki.scope)

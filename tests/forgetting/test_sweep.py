@@ -59,6 +59,13 @@ def test_a_new_kind_of_record_is_reached_through_links_that_were_written_over(ap
     assert [(origin.id,) for origin in origins_since(app, SCOPE, EVER).values()] == [innocent.sources]
 
 
+def test_an_imported_entry_may_be_dated_after_what_came_from_it(app):
+    plan = remember(app, "plan", import_id="import", time=app.now() + timedelta(days=1))
+    app.table.put(Shelf.WISH.key(SCOPE, "wish"), asked(app, plan.cited))
+    forget(app, SCOPE, ["plan"])
+    assert not app.table.query(Shelf.WISH.of(SCOPE), Record)
+
+
 def test_a_prompt_that_was_read_before_a_forgetting_cannot_be_recorded(app):
     provenance = Provenance(SCOPE, remember(app, "secret").cited, guard(app, SCOPE))
     forget(app, SCOPE, ["secret"])
@@ -154,7 +161,10 @@ def test_turns_that_no_prompt_reads_are_left_to_a_job_which_saves_its_place(stac
         app.table.put(turn_key(SCOPE, CHAT, turn.stamp), turn)
     forget(app, SCOPE, ["secret"])
     assert [len(turn.replies) for turn in recent_turns(app, SCOPE, CHAT)] == [1] * 5 + [0] * 3
+    undone = Shelf.REMINDER.key(SCOPE, "brought back")
+    app.table.put(undone, Derived(sources=("secret",)))
     stack.drain()
+    assert app.table.get(undone, Record)
     assert [turn.removed for turn in recent_turns(app, SCOPE, CHAT)] == ["forgotten"] * 8
     assert not origins_since(app, SCOPE, EVER)
 

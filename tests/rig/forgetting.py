@@ -46,7 +46,7 @@ def cost_of_an_unsend(turns):
 
 
 def _lengthen(world, user, turns):
-    """Put earlier turns before the first real one, each with the memory, origin and finished receipt that it would have."""
+    """Put earlier turns before the first real one, each with its memory, origin and finished receipt."""
     app, scope = world.stack.app, user.scope
     first = recent_turns(app, scope, user.place.conversation)[0]
     memory, origin = store.get(app, scope, first.memories[0]), next(iter(origins_since(app, scope, EVER).values()))

@@ -31,13 +31,15 @@ class _Taken:
     """The platform's answer was lost."""
     told: list[Invocation] = field(default_factory=list)
     """Those to which LINE has since refused the token while it was fresh."""
+    withdrawn: bool = False
+    """A forgetting has since taken the held text, without which the platform can't be asked about it."""
 
     @property
     def left_no_record(self) -> bool:
         knew = self.told if self.unheard else [self.by, *self.told]
         if any(one in self.stored or not (one.dead or {"dynamodb", "s3"} <= one.failed) for one in knew):
             return False
-        return not self.provable and (self.retried_in_time or not self.by.dead)
+        return self.withdrawn or (not self.provable and (self.retried_in_time or not self.by.dead))
 
 
 class Copies:
@@ -73,6 +75,10 @@ class Copies:
     def receipt_stored(self) -> None:
         for taken in self._taken.values():
             taken.stored |= {current.get()} & {taken.by, *taken.told}
+
+    def withdrawn(self, number: int) -> None:
+        for (event, _), taken in self._taken.items():
+            taken.withdrawn |= event == number
 
     def token_refused(self, event: Incoming) -> None:
         if self._clock.now() < event.ticket.expires - _CLOCK_SKEW:

@@ -205,6 +205,7 @@ class Trace:
         return self._marked(response, event, ctx)
 
     def _answer_again(self, answer: Callable[[ChatContext, str], Response], ctx: ChatContext, event: str) -> Response:
+        self.copies.withdrawn(self.event(event).number)
         return self._marked(answer(ctx, event), self.event(event), ctx)
 
     def _marked(self, response: Response, event: Event, ctx: ChatContext) -> Response:

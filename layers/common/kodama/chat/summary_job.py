@@ -62,7 +62,7 @@ def _renew(job: Summarising, persona: Persona, cast: Sequence[str]) -> bool:
     else:
         before, days, new = _starting_over(job, persona.id, journal=journal)
     turns = visible_turns(new, cast, journal=journal)
-    if not (before or days or turns):
+    if not (before or days or turns) and len(new) < TURNS_AT_ONCE:
         return True
     earlier = [*filter(None, [before]), *days]
     provenance = job.provenance(*(notes.cited for notes in earlier), *(turn.cited for turn in turns))
@@ -82,7 +82,7 @@ def _renew(job: Summarising, persona: Persona, cast: Sequence[str]) -> bool:
         place, persona.id, summary.time
     ):
         app.table.put(week, stored.but(checkpoint=True), guard=job.unchanged)
-    return before is None or len(new) < TURNS_AT_ONCE
+    return len(new) < TURNS_AT_ONCE
 
 
 def _starting_over(
@@ -91,7 +91,9 @@ def _starting_over(
     """With no summary to go on from: the last checkpoint, and the days' notes and the turns that came after it."""
     app, place = job.app, job.place
     before = last_checkpoint(app, place, character, journal=journal)
-    covered, most = (before.covers, TURNS_CAUGHT_UP) if before else (0, TURNS_AT_ONCE)
+    # A character who is new here needs less than one whose notes a forgetting has taken.
+    most = TURNS_CAUGHT_UP if before or get_talk(app, place).history_after else TURNS_AT_ONCE
+    covered = before.covers if before else 0
     days = [day for day in read_day_notes(app, place) if day.text and day.covers > covered]
     turns = [turn for turn in recent_turns(app, place.scope, place.conversation, limit=most) if turn.stamp > covered]
     return before, [day for day in days if journal or not day.journal], turns[:TURNS_AT_ONCE]

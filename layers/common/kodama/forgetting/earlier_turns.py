@@ -29,5 +29,5 @@ def sweep_earlier_turns(run: Run) -> HandedOn | None:
         if not run.has_time:
             return place
     # An export may have read these turns meanwhile, and the origins were kept until now.
-    Sweep(app, place.owners, asked.heard_at(place.heard)).finish(hand_on=False)
+    Sweep(app, place.owners, asked.heard_at(place.heard)).finish(handed_on=True)
     return None

@@ -10,7 +10,7 @@ from kodama.conversation.turns import Removal
 from kodama.forgetting import reminders
 from kodama.forgetting.reach import reach_of
 from kodama.forgetting.sweep import Sweep, is_unfinished
-from kodama.forgetting.unwanted import Unwanted
+from kodama.forgetting.unwanted import Unwanted, stored_since
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.people.directory import get_person, get_room
@@ -34,12 +34,14 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
 
 
 def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
-    """Replace a memory's text. Its own turn and its reminders stay, corrected. None if there was nothing to do."""
+    """Replace a memory's text. Its turn and its reminders stay, corrected. None if it is unchanged, or not stored."""
     memory = store.get(app, scope, memory_id)
-    if memory is None or (memory.text == text and not is_unfinished(app, scope, [memory_id])):
+    # A message that has expired lives on in what was written from it.
+    is_outdated = memory.text != text if memory else lets_words_expire(app, scope)
+    if not (is_outdated or is_unfinished(app, scope, [memory_id])):
         return None
     sweep = Sweep(app, reach_of(app, scope), _unwanted(app, scope, [memory_id], "edited"))
-    if memory.text != text:
+    if memory and is_outdated:
         reminders.reword(app, memory, text)
     memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
     sweep.finish()
@@ -60,7 +62,7 @@ def restore(app: App, memory: Memory, its_reminders: Sequence[Reminder] = ()) ->
 
 def _unwanted(app: App, scope: str, ids: Collection[str], why: Removal) -> Unwanted:
     if memories := store.get_many(app, scope, ids):
-        unwanted = Unwanted(frozenset(ids), why, since=min(memory.time for memory in memories))
+        unwanted = Unwanted(frozenset(ids), why, since=min(map(stored_since, memories)))
         return unwanted.heard_at(*(memory.time for memory in memories if not memory.import_id))
     # A message that left no memory, has yet to arrive, or has expired. Only in the last case is its turn gone too.
     since = app.now() - _UNSENT_WITHIN

@@ -71,12 +71,14 @@ class Sweep:
         self._summaries_lost = self._earlier_turns_remain = False
         self._note_progress()
 
-    def finish(self, *, hand_on: bool = True) -> None:
+    def finish(self, *, handed_on: bool = False) -> None:
         """Raises Overtaken if others keep writing what it has just removed."""
         app = self._app
-        if all(self.make_a_pass() for _ in range(_MOST_PASSES)):
+        # By the time that a job finishes it, an undo may have brought a reminder back.
+        sparing = [Shelf.REMINDER] if handed_on else []
+        if all(self.make_a_pass(sparing=sparing) for _ in range(_MOST_PASSES)):
             raise Overtaken
-        if self._earlier_turns_remain and hand_on:
+        if self._earlier_turns_remain and not handed_on:
             self._hand_on()
         elif self._unwanted.why != "withheld":
             # Nothing cites them any more. After withholding, the words' own side may.

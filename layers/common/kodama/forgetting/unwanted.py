@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Self
 
 from kodama.conversation.turns import Removal
+from kodama.memory.model import Memory
 from kodama.provenance import EVER, Origin
 from kodama.sources import UNTRACED, edges
 
@@ -38,3 +39,8 @@ class Unwanted:
         for source in reached:  # The list grows during the loop.
             reached += citing.pop(source, ())
         return replace(self, ids=frozenset(reached))
+
+
+def stored_since(memory: Memory) -> datetime:
+    """An imported entry bears its own date, which may be later than the day on which it was first read."""
+    return EVER if memory.import_id else memory.time

@@ -6,7 +6,7 @@ from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.aws.table import key_of
 from kodama.forgetting.sweep import Sweep
-from kodama.forgetting.unwanted import Unwanted
+from kodama.forgetting.unwanted import Unwanted, stored_since
 from kodama.memory.model import Memory
 from kodama.provenance import EVER, origins_since
 from kodama.sources import voice
@@ -14,7 +14,7 @@ from kodama.sources import voice
 
 def withhold_memory(app: App, memory: Memory, *, from_: Sequence[str]) -> None:
     if from_:
-        Sweep(app, from_, Unwanted(frozenset({memory.id}), "withheld", memory.time)).finish()
+        Sweep(app, from_, Unwanted(frozenset({memory.id}), "withheld", stored_since(memory))).finish()
 
 
 def withhold_all(app: App, people: Sequence[str], *, from_: Sequence[str]) -> None:

@@ -40,3 +40,10 @@ def guess_category(text: str, categories: Sequence[str]) -> str:
 
     best = max(categories, key=hits, default="")
     return best if best and hits(best) else ""
+
+
+def untagged(text: str, categories: Sequence[str]) -> tuple[str, str]:
+    """The category that a leading `#tag` names, if any, and the text without that tag."""
+    tag, *rest = text.split(maxsplit=1) or [""]
+    category = find_category(tag, categories) if tag.startswith(("#", "＃")) and rest else None
+    return (category, rest[0]) if category else ("", text)

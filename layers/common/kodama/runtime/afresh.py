@@ -10,7 +10,7 @@ from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
 from kodama.chat.speaking import speak
 from kodama.conversation.receipts import Receipt, furthest
-from kodama.conversation.talk import Held, Talk, change_talk, copied_talk
+from kodama.conversation.talk import PAST_SELF, Held, Talk, change_talk, copied_talk
 from kodama.conversation.turns import Turn, turn_key
 from kodama.forgetting.late import caught_up
 from kodama.memory import store
@@ -18,6 +18,7 @@ from kodama.memory.forgettings import guard
 from kodama.messages.incoming import Incoming, Kind
 from kodama.people.directory import get_person
 from kodama.records import Derived
+from kodama.schedules.reminder_store import kept_in
 from kodama.sources import UNTRACED, edges
 
 
@@ -76,6 +77,9 @@ def refill_held(ctx: ChatContext) -> Talk:
 
 def answer_again(ctx: ChatContext, event: str) -> Response:
     """Talk is answered from its turn. A command isn't run twice, so its asker is told to send it again."""
+    # A reminder's event is named after it. It still stands if its message was only corrected.
+    if reminder := next((it for it in kept_in(ctx.app, [ctx.scope]) if it.id in event), None):
+        return ctx.tell("reminders.due", words=reminder.words) + cite(reminder.cited)
     app, turn = ctx.app, next((turn for turn in ctx.turns if turn.event == event and turn.text), None)
     said = store.get_many(app, ctx.scope, turn.memories) if turn else []
     if not (turn and said and (asker := get_person(app, turn.person))):
@@ -83,6 +87,8 @@ def answer_again(ctx: ChatContext, event: str) -> Response:
     # As a task, so that no tool acts a second time.
     asked = Incoming(event, Kind.TASK, ctx.place, turn.time, asker.account, message_id=said[0].source_id)
     then = replace(ctx, person=asker, incoming=asked, request=event, turns=ctx.turns[: ctx.turns.index(turn)])
+    if turn.journal:
+        then = replace(then, talk=ctx.talk.but(cast=(PAST_SELF,)))  # The cast may have changed since.
     spoken = speak(then, Heard(turn.text, tuple(said)), turn.text)
     if screening.overrule(then, spoken.verdict) or not spoken.replies:
         return ctx.tell("delivery.withdrawn")

@@ -8,12 +8,12 @@ from kodama.chat.attachments import Heard, perceive
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import PHOTO, is_journal, keep, keep_turn, memory_id, own_memory_id
 from kodama.chat.speaking import Spoken
+from kodama.commands import split_command
 from kodama.conversation.talk import change_talk
 from kodama.conversation.turns import Reply
 from kodama.forgetting import memories as forgetting
 from kodama.guard.screen import Verdict
-from kodama.memory import store
-from kodama.memory.categories import guess_category
+from kodama.memory.categories import guess_category, untagged
 from kodama.messages.incoming import Kind
 from kodama.people.model import Privacy
 from kodama.runtime import bursts
@@ -123,10 +123,16 @@ def unsend(ctx: ChatContext) -> Response:
 
 
 def edit(ctx: ChatContext) -> Response:
-    edited = memory_id(ctx.place, ctx.incoming.message_id)
-    if ctx.served and ctx.incoming.text and store.get(ctx.app, ctx.scope, edited) is not None:
-        forgetting.rewrite(ctx.app, ctx.scope, edited, ctx.incoming.text)
+    if ctx.served and (text := _as_kept(ctx)):
+        forgetting.rewrite(ctx.app, ctx.scope, memory_id(ctx.place, ctx.incoming.message_id), text)
     return Response()
+
+
+def _as_kept(ctx: ChatContext) -> str:
+    """A note was kept without its command and its category's tag."""
+    if not (parts := split_command(ctx.incoming.text)):
+        return ctx.incoming.text
+    return untagged(parts[1], ctx.person.categories)[1]
 
 
 EVENTS = {Kind.ARRIVE: arrive, Kind.DEPART: depart, Kind.UNSEND: unsend, Kind.EDIT: edit}

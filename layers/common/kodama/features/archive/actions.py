@@ -40,6 +40,11 @@ def latest_link(ctx: Context) -> str | None:
     return link_to(ctx.app, max(zips, key=lambda found: found.modified).path) if zips else None
 
 
+@action("archive.is_exporting", READS, Caller.COMMAND, private=True, unpaired=True)
+def is_exporting(ctx: Context) -> bool:
+    return any(pieces.is_under_way(ctx.app, EXPORT, scope) for scope in ctx.scopes)
+
+
 def order_export(ctx: Context, task: Incoming) -> None:
     pieces.start(ctx.app, EXPORT, ctx.person.id, Order(task=task.to_json(), language=ctx.language))
 
@@ -87,4 +92,9 @@ def erase_here(ctx: Context) -> None:
 
 @action("privacy.summaries", READS, Caller.COMMAND)
 def summaries(ctx: Context) -> list[Summary]:
-    return [summary for summary in ctx.app.table.query(Shelf.SUMMARY.of(ctx.scope), Summary) if not summary.checkpoint]
+    return [summary for summary in ctx.app.table.query(Shelf.SUMMARY.of(ctx.scope), Summary) if _is_shown(summary)]
+
+
+def _is_shown(summary: Summary) -> bool:
+    """Each character's current one, and the notes on each day, which are no character's."""
+    return bool(summary.text) and not (summary.checkpoint and summary.character)

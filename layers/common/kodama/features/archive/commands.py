@@ -19,9 +19,11 @@ _NO = {"cancel", "no", "いいえ", "やめる", "キャンセル"}
 
 
 def export(ctx: ChatContext, text: str) -> Response:
-    if subcommand(text)[0] == "link" and (link := invoke(actions.latest_link, ctx)):
+    wants_link = subcommand(text)[0] == "link"
+    if wants_link and (link := invoke(actions.latest_link, ctx)):
         return offer(ctx, link)
-    invoke(actions.export, ctx)
+    if not (wants_link and invoke(actions.is_exporting, ctx)):
+        invoke(actions.export, ctx)
     return ctx.tell("archive.export_begun")
 
 
@@ -35,6 +37,8 @@ def erase(ctx: ChatContext, text: str) -> Response:
         return ctx.tell("archive.kept")
     # Discord keeps old buttons, so one pressed by mistake next week only asks again.
     if word in _YES and (app.table.get(asked, Record) or _is_under_way(ctx)):
+        if not _is_under_way(ctx) and invoke(actions.is_exporting, ctx):
+            return ctx.tell("archive.export_first", ctx.button("archive.erase_button", "/erase confirm"))
         return ctx.tell("archive.erased") + invoke(actions.erase, ctx).effects
     app.table.put(asked, Record(), expires=app.now() + timedelta(minutes=_CONFIRM_MINUTES))
     question = ctx.tell(
@@ -67,7 +71,9 @@ def privacy(ctx: Context, text: str) -> Response:
         sure = ctx.button("privacy.erase_yes_button", "/privacy erase yes")
         return ctx.tell("privacy.erase_sure", sure, ctx.button("memories.cancel_button", "/privacy"))
     if word == "summaries":
-        summaries = "\n\n".join(f"{it.character}: {it.text}" for it in invoke(actions.summaries, ctx))
+        summaries = "\n\n".join(
+            f"{it.character or ctx.day(it.time)}: {it.text}" for it in invoke(actions.summaries, ctx)
+        )
         return respond(summaries or ctx.say("privacy.no_summaries"))
     return _explained(ctx, ctx.room or Room(id=ctx.scope, place=ctx.place))
 

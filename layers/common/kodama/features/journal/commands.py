@@ -10,7 +10,7 @@ from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.chat.recording import memory_of
 from kodama.features.journal import actions
-from kodama.memory.categories import category_of, find_category, label
+from kodama.memory.categories import category_of, label, untagged
 from kodama.memory.terms import normalise
 from kodama.messages.outgoing import Button
 from kodama.people.model import Person
@@ -22,10 +22,9 @@ _STRENGTHS = {"weak": 0.5, "normal": 1.0, "strong": 2.0}
 def note(ctx: ChatContext, text: str) -> Response:
     if not text:
         return ctx.tell("journal.what_to_note") + expect("/note")
-    tag, rest = first_word(text)
-    category = find_category(tag, ctx.person.categories) if tag[0] in "#＃" and rest else None
-    entry = memory_of(ctx, rest if category else text)
-    return acknowledge(ctx, Heard(entry.text, (entry,)), category or "")
+    category, words = untagged(text, ctx.person.categories)
+    entry = memory_of(ctx, words)
+    return acknowledge(ctx, Heard(entry.text, (entry,)), category)
 
 
 def acknowledge(ctx: ChatContext, heard: Heard, category: str = "") -> Response:

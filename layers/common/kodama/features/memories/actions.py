@@ -53,8 +53,10 @@ def why(ctx: ChatContext) -> Result[list[Memory]]:
     turn = next((turn for turn in reversed(ctx.turns) if turn.replies or turn.removed), None)
     if turn is None:
         raise Problem("memories.no_reply_yet")
-    if ctx.talk.last_stamp > ctx.turns[-1].stamp or not turn.replies:
+    if ctx.talk.last_stamp > ctx.turns[-1].stamp:
         raise Problem("memories.why_elsewhere")
+    if not turn.replies:
+        raise Problem(f"memories.removed_{turn.removed}")
     ids = [memory for reply in turn.replies for memory in reply.used]
     return citing([memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, ids)])
 

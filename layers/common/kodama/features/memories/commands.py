@@ -73,6 +73,7 @@ def _choices(ctx: Context, heading: str, words: str, command: str) -> Response:
 
 def _listing(ctx: Context, heading: str, found: Result[list[Memory]], command: str) -> Response:
     reminding = invoke(actions.behind_reminders, ctx) if command == "/forget" else set()
+    caution = [ctx.say("memories.what_goes")] if command in ("/forget", "/edit") else []
     lines = (
         f"{number}. {_heading(ctx, memory)}\n{clipped(memory.text, 150)}{_warning(ctx, memory, reminding)}"
         for number, memory in enumerate(found.value, 1)
@@ -82,7 +83,7 @@ def _listing(ctx: Context, heading: str, found: Result[list[Memory]], command: s
         for number, memory in enumerate(found.value, 1)
         if is_own(ctx, memory)
     )
-    return respond("\n\n".join((ctx.say(heading), *lines)), *buttons) + found.effects
+    return respond("\n\n".join((ctx.say(heading), *lines, *caution)), *buttons) + found.effects
 
 
 def _warning(ctx: Context, memory: Memory, reminding: set[str]) -> str:
@@ -108,7 +109,12 @@ def _detail(ctx: Context, result: Result[Memory], news: str = "") -> Response:
     )
     weight = "\n".join((ctx.say("memories.weight", weight=memory.weight), *changes))
     warning = _warning(ctx, memory, invoke(actions.behind_reminders, ctx))
-    parts = (news and ctx.say(news), f"{_heading(ctx, memory)}\n{clipped(memory.text, 1500)}{warning}", weight)
+    parts = (
+        news and ctx.say(news),
+        f"{_heading(ctx, memory)}\n{clipped(memory.text, 1500)}{warning}",
+        weight,
+        ctx.say("memories.what_goes"),
+    )
     pinning = (
         ("memories.unpin_button", f"/pin {memory.id} off")
         if memory.pinned

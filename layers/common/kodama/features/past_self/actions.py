@@ -15,6 +15,7 @@ from kodama.chat.scene_loader import Stage, bare_scene, query_for, with_mission
 from kodama.chat.speaking import Spoken, perform
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn, recent_turns
+from kodama.forgetting.withholding import withhold_all
 from kodama.guard.screen import Verdict
 from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
@@ -85,7 +86,8 @@ def share(ctx: Context, guest_id: str, categories: tuple[str, ...]) -> tuple[str
     categories = tuple(dict.fromkeys(name if name in before else category_of(me, name) for name in categories))
     kept = {other: shared for other, shared in me.guests.items() if other != guest_id}
     if not set(before) <= set(categories):
-        # Their talk so far would carry what is no longer shared into the next prompt.
+        withhold_all(app, me.scopes, from_=[guest_id])
+        # Their own questions may repeat what is no longer shared, and would carry it into the next prompt.
         turns = app.table.entries(Shelf.TURN.of(guest_id), Turn, prefix=f"{_guest_conversation(me)}#")
         app.table.delete_many([key for key, _ in turns])
     save_person(app, me, lambda person: person.but(guests=kept | ({guest_id: categories} if categories else {})))
