@@ -51,6 +51,8 @@ def test_a_problem_that_goes_and_comes_back_is_news_again(stack, owner, outage, 
     for _ in range(2):
         with outage("dynamodb", code="ValidationException", status=400):
             owner.say("This one fails.")
+        stack.advance(timedelta(hours=1))
+        assert owner.heard().text.startswith("Sorry")
         assert "could not be answered: 1" in next_morning(stack, owner)
         owner_runs("dlq", "discard", "--yes")
         assert not next_morning(stack, owner)

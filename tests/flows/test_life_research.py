@@ -71,18 +71,18 @@ def test_forgetting_takes_the_want_its_note_and_its_leads(aki, said_first, insid
     aki.tick()
     aki.tick()
     assert aki.life.leads
-    inside.forget(aki.scope, aki.life.want.sources)
+    inside.forget(aki.scope, [aki.life.want.stimulus.ref])
     assert "hydrangea" not in f"{aki.life} {aki.log} {aki.every_version()}".lower()
 
 
 def test_what_is_forgotten_while_the_model_thinks_is_not_written(aki, model, said_first, inside):
     aki.say(WALK)
     aki.tick()
-    sources = aki.life.want.sources
+    walk = aki.life.want.stimulus.ref
 
     def respond(request):
         if request.schema_name == "Finding":
-            inside.forget(aki.scope, sources)
+            inside.forget(aki.scope, [walk])
         return ANSWERS.get(request.schema_name)
 
     model.respond = respond

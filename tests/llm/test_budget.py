@@ -14,6 +14,7 @@ from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
+from kodama.provenance import Provenance
 from kodama_cli.local.stack import Killed
 from kodama_cli.standins.model import Scripted, error
 from tests.llm.test_meter import Turn, ask, configure, costing, spent, table_down
@@ -118,7 +119,7 @@ def test_a_provider_that_bills_every_byte_cannot_pass_the_budget(app, model, tex
     model.respond = dearest
     with Meter(app, "alice", "chat") as meter, suppress(OverBudget):
         for _ in range(10):
-            meter.ask([Message("user", text)], Turn, timeout=20, max_tokens=20)
+            meter.ask([Message("user", text)], Turn, Provenance("alice"), timeout=20, max_tokens=20)
     assert 0 < spent(app).tokens <= LIMIT
 
 
@@ -147,7 +148,7 @@ def test_a_meters_next_call_has_the_room_that_its_last_one_gave_back(app, model)
     model.respond = lambda _: costing(20)
     with Meter(app, "alice", "chat") as meter:
         for _ in range(5):
-            meter.ask([Message("user", "again")], Turn, timeout=20, max_tokens=500)
+            meter.ask([Message("user", "again")], Turn, Provenance("alice"), timeout=20, max_tokens=500)
     assert used(app) == (100, 100)
 
 

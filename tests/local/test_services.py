@@ -183,8 +183,8 @@ def test_a_request_is_checked_against_the_sdks_model(app):
 
 @only_on_sqlite
 def test_an_option_that_would_be_ignored_fails_loudly(app):
-    with pytest.raises(NotImplementedError, match="Range"):
-        app.host.client("s3").get_object(Bucket="bucket", Key="a", Range="bytes=0-1")
+    with pytest.raises(NotImplementedError, match="PartNumber"):
+        app.host.client("s3").get_object(Bucket="bucket", Key="a", PartNumber=1)
 
 
 def test_an_item_over_400_kb_is_refused(app):

@@ -22,6 +22,7 @@ from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
 from kodama.people.model import Person, Room
+from kodama.provenance import Origin
 from kodama.records import Record
 from kodama.runtime.wiring import CHANNELS
 from kodama.schedules.reminder import Reminder
@@ -40,6 +41,7 @@ _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.TALK: Talk,
     Shelf.TURN: Turn,
     Shelf.MEMORY: Memory,
+    Shelf.ORIGIN: Origin,
     Shelf.SUMMARY: Summary,
     Shelf.FACTS: FactBook,
     Shelf.PAGE: Page,
@@ -115,7 +117,7 @@ def _check_zone(name: str) -> None:
 
 
 def _is_in_its_place(row: Row, record: Record) -> bool:
-    if "place" in row.data and row.owner != STACK:
+    if row.data.get("place") is not None and row.owner != STACK:
         place = _PLACE.validate_python(row.data["place"])
         if place.scope != row.owner or place.channel not in CHANNELS:
             return False
