@@ -166,7 +166,10 @@ class Trace:
             marks = [(int(number), part) for number, part in MARK.findall(body)]
             for number, part in marks:
                 self.note(f"{call.name} takes {number} {part}")
-                self._numbered(number).apologised |= part == "sorry"
+                event = self._numbered(number)
+                event.apologised |= part == "sorry"
+                if part == "retry":  # A refusal is that message's answer, and takes its place in the order.
+                    event.taken = event.taken or self._running.tick()
             if parts := [(number, part) for number, part in marks if part[0].isdigit()]:
                 self._taken(call, parts)
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from kodama_cli.standins.model import ModelRequest
 
-_NUMBER = re.compile(r"z[qr](\d+)z")
+# Not inside an id, which is made of the same letters and digits. In JSON, a word can follow an escaped line break.
+_NUMBER = re.compile(r"(?:(?<![a-z2-7])|(?<=\\n))z[qr](\d+)z(?![a-z2-7])")
 _SERIAL = re.compile(r"zs(\d+)z")
 _NUMBERED_LINE = re.compile(r"^\[(\d+)\].*?(I [a-z ]+ zq\d+z)", re.MULTILINE)
 _IN_A_SUMMARY = 140
