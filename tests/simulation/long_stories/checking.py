@@ -53,7 +53,7 @@ def _words_kept(home: Household) -> Broken:
 
 def _replies_kept(home: Household) -> Broken:
     """A reply stays unless it owes something, however indirectly, to what was forgotten."""
-    removed = {said.number for said in home.said if said.gone or said.withheld or said.kind == "restored"}
+    removed = {said.number for said in home.said if said.gone or said.withheld or said.undone}
     kept = cache(lambda scope: serials_in(holdings.on_shelf(home.app, Shelf.TURN, scope)))
     for said in (said for said in home.said if said.kind == "talk" and said.event and not said.passing):
         for serial in serials_in(" ".join(text for _, text in said.event.answers)):

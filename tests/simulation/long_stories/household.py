@@ -49,6 +49,8 @@ class Said:
     """The tick by which it was forgotten, or 0."""
     withheld: int = 0
     """The tick from which only its own account may have it, or 0."""
+    undone: bool = False
+    """It was forgotten and brought back, which brings back nothing that came from it."""
     cancelled: bool = False
     event: Event | None = None
     """Set if it is owed an answer."""
@@ -158,6 +160,7 @@ class Household:
     def forget_and_undo(self, said: Said) -> None:
         if heard := self.forget(said):
             self.command(said.user, heard.buttons["Undo"], said.room)
+            said.undone = True
             said.gone, said.kind = 0, said.kind if said.kind == "reminder" else "restored"
             self.world.trace.note(f"has undone {said.number}")
 

@@ -41,8 +41,8 @@ def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
     if not (is_outdated or is_unfinished(app, scope, [memory_id])):
         return None
     sweep = Sweep(app, reach_of(app, scope), _unwanted(app, scope, [memory_id], "edited"))
-    if memory and is_outdated:
-        reminders.reword(app, memory, text)
+    if is_outdated:
+        reminders.reword(app, scope, memory_id, memory.text if memory else "", text)
     memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
     sweep.finish()
     return memory

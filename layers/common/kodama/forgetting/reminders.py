@@ -15,11 +15,11 @@ def set_by(app: App, memory: Memory) -> list[Reminder]:
     return [reminder for reminder in store.kept_in(app, [memory.scope]) if memory.id in reminder.sources]
 
 
-def reword(app: App, memory: Memory, new: str) -> None:
-    """Call this while `memory` still has its old text. A reminder keeps its time."""
-    for reminder in set_by(app, memory):
-        if reminder.words and reminder.sources[-1] == memory.id:  # An earlier message gave only the time.
-            set_words(app, reminder, clipped(_corrected(reminder.words, memory.text, new), LONGEST_WORDS))
+def reword(app: App, scope: str, memory_id: str, old: str, new: str) -> None:
+    """`old` is empty if the message has expired. A reminder keeps its time."""
+    for reminder in store.kept_in(app, [scope]):
+        if reminder.words and reminder.sources[-1:] == (memory_id,):  # An earlier message gave only the time.
+            set_words(app, reminder, clipped(_corrected(reminder.words, old, new), LONGEST_WORDS))
 
 
 def set_words(app: App, reminder: Reminder, words: str) -> None:

@@ -8,7 +8,7 @@ from kodama.chat.attachments import Heard, perceive
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import PHOTO, is_journal, keep, keep_turn, memory_id, own_memory_id
 from kodama.chat.speaking import Spoken
-from kodama.commands import split_command
+from kodama.commands import find_command, split_command
 from kodama.conversation.talk import change_talk
 from kodama.conversation.turns import Reply
 from kodama.forgetting import memories as forgetting
@@ -129,10 +129,11 @@ def edit(ctx: ChatContext) -> Response:
 
 
 def _as_kept(ctx: ChatContext) -> str:
-    """A note was kept without its command and its category's tag."""
+    """A note was kept without its command and its category's tag. No other command is kept."""
     if not (parts := split_command(ctx.incoming.text)):
         return ctx.incoming.text
-    return untagged(parts[1], ctx.person.categories)[1]
+    command = find_command(ctx.incoming.text)
+    return untagged(parts[1], ctx.person.categories)[1] if command and command.name == "note" else ""
 
 
 EVENTS = {Kind.ARRIVE: arrive, Kind.DEPART: depart, Kind.UNSEND: unsend, Kind.EDIT: edit}
