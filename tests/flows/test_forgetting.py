@@ -231,7 +231,7 @@ def test_erasing_waits_for_an_export_that_is_being_packed(aki, on_line, line, st
 
 def test_a_reminder_follows_an_edit_of_a_request_that_has_expired(aki, line, clock, inside):
     aki.say("/privacy light")
-    aki.say("remind me next Friday at 9pm to take my blod pills")
+    aki.say("remind me every day at 9pm to take my blod pills")
     clock.advance(timedelta(hours=23))
-    edit(line, aki, aki.last_request, "remind me next Friday at 9pm to take my blood pills")
+    edit(line, aki, aki.last_request, "remind me every day at 9pm to take my blood pills")
     assert [reminder.words for reminder in inside.coming_reminders([aki.scope])] == ["take my blood pills"]
