@@ -65,6 +65,7 @@ class Roster(Enum):
     SUMMARIES_DUE = "summaries-due"
     EXPIRING = "expiring"
     INDEXES_DUE = "indexes-due"
+    LATE_NOTES = "late-notes"
     REMINDERS = "reminders"
     RITUALS = "rituals"
     RESEARCH = "research"

@@ -11,6 +11,7 @@ from kodama.features.reminders.sweep import sweep_reminders
 from kodama.forgetting.earlier_turns import sweep_earlier_turns
 from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
+from kodama.forgetting.notes import sweep_late_notes
 from kodama.forgetting.sweep import EARLIER_TURNS
 from kodama.memory import index_loader, index_upkeep
 from kodama.pieces.store import WAKE, Job
@@ -25,6 +26,7 @@ _HOURLY: dict[Job, Step] = {
     Job("reminders"): sweep_reminders,
     Job("listening"): sweep_listening,
     Job("erasures"): sweep_erasures,
+    Job("late notes"): sweep_late_notes,
     Job("replays"): sweep_waiting,
     Job("apologies"): sweep_dead_letters,
     Job("expiry"): sweep_expired(ask_for_summary),
