@@ -8,13 +8,16 @@ import pytest
 from botocore.exceptions import EndpointConnectionError
 from pydantic import BaseModel
 
+from kodama.aws.errors import Overtaken
 from kodama.aws.keys import STACK
 from kodama.llm import client, health, transport, usage
 from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
+from kodama.memory.forgettings import count_forgetting, guard
 from kodama.provenance import Provenance
+from kodama.sources import quoting
 from kodama_cli.standins.model import Scripted, error
 from tests.standins.model import delayed, filtered, out_of_credit, rate_limited, refusal
 
@@ -73,6 +76,16 @@ def test_the_sdk_waits_for_a_call():
 def test_with_no_model_nothing_is_called(app):
     with pytest.raises(NoModel):
         ask(app)
+
+
+def test_a_call_that_a_forgetting_stopped_costs_nothing(stack, model):
+    provenance = Provenance("alice", quoting(["secret"]), guard(stack.app, "alice"))
+    count_forgetting(stack.app, "alice")
+
+    with pytest.raises(Overtaken), Meter(stack.app, "alice", "chat") as meter:
+        meter.ask([Message("user", "my secret")], Turn, provenance, timeout=20, max_tokens=100)
+
+    assert (model.calls, Allowance.load(stack.app, "alice").used) == ([], 0)
 
 
 def test_a_call_is_recorded_for_its_payer_and_the_stack(stack, model):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from pydantic import BaseModel
 
 from kodama.app import App
+from kodama.aws.errors import Overtaken, ServiceDown
 from kodama.llm import client, health
 from kodama.llm.answers import read_answer
 from kodama.llm.budget import BACKGROUND_SHARE, Allowance, Ledger, Reservation
@@ -207,7 +208,10 @@ def _logging_failures(write: Callable[..., None], *arguments: object) -> None:
 
 
 def _may_be_billed(error: Exception) -> bool:
-    return error.billed if isinstance(error, ModelBusy) else not isinstance(error, ModelError)
+    if isinstance(error, ModelBusy):
+        return error.billed
+    # The last two come from storing the origin, before any request is made.
+    return not isinstance(error, ModelError | Overtaken | ServiceDown)
 
 
 def _count(answer: object, *path: str) -> int:
