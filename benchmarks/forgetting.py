@@ -9,14 +9,16 @@ from tests.rig.forgetting import cost_of_an_unsend
 
 
 def main():
-    costs = []
-    print(f"{'turns':>8}{'AWS calls':>12}{'read units':>12}{'write units':>13}{'index, KB':>12}")
-    for turns in (1000, 10_000):
-        cost, index = cost_of_an_unsend(turns)
-        print(f"{turns:8}{cost['AWS calls']:12}{cost['read units']:12}{cost['write units']:13}{index / 1000:12.0f}")
-        costs.append(cost)
-    if costs[0] != costs[1]:
-        sys.exit("the work differs")
+    print(f"{'message':>12}{'turns':>8}{'AWS calls':>12}{'read units':>12}{'write units':>13}{'index, KB':>12}")
+    for kind in ("just sent", "summarised"):
+        costs = []
+        for turns in (1000, 10_000):
+            cost, index = cost_of_an_unsend(turns, just_sent=kind == "just sent")
+            counts = f"{cost['AWS calls']:12}{cost['read units']:12}{cost['write units']:13}"
+            print(f"{kind:>12}{turns:8}{counts}{index / 1000:12.0f}")
+            costs.append(cost)
+        if costs[0] != costs[1]:
+            sys.exit("the work differs")
 
 
 if __name__ == "__main__":

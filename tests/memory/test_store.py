@@ -200,6 +200,17 @@ def test_old_text_is_in_no_version_even_with_a_publisher_that_had_read_it(stack,
     assert not holds(index, "piano")
 
 
+def test_removing_what_s3_never_held_writes_no_index(stack, app):
+    store.add(app, filler(3))
+    index_upkeep.refresh(app, ME)
+    store.add(app, [said("piano")])
+    stored = app.bucket.versions(index_loader.path_of(ME))
+
+    store.remove(app, ME, ["piano"])
+
+    assert (app.bucket.versions(index_loader.path_of(ME)), recalled(app, "piano")) == (stored, [])
+
+
 def test_the_hourly_job_finishes_a_removal_that_s3_interrupted(stack, app):
     store.add(app, diary("violin", "piano"))
     index_upkeep.refresh(app, ME)

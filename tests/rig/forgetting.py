@@ -15,11 +15,14 @@ from .world import World
 
 REAL_TURNS = 10
 _APART = timedelta(minutes=2)
-_TURNS_AFTER = 3
 
 
-def cost_of_an_unsend(turns):
-    """What AWS would bill for it, and the bytes put in S3. A few turns and a summary have come from the message."""
+def cost_of_an_unsend(turns, *, just_sent=False):
+    """What AWS would bill for it, and the bytes of index written.
+
+    Unless it was just sent, three turns and a summary have come from the message.
+    """
+    turns_after = 0 if just_sent else 3
     with World(**SETTINGS) as world:
         app, user = world.stack.app, world.person("/cast gonroku")
         for turn in range(REAL_TURNS):
@@ -27,22 +30,25 @@ def cost_of_an_unsend(turns):
             world.say(user, f"母と電話した。{turn}回目の話題は{'春夏秋冬海山川空星雪'[turn] * 9}だった")
             if turn == 0:
                 _lengthen(world, user, turns - REAL_TURNS)
-        secret = recent_turns(app, user.scope, user.place.conversation)[-1 - _TURNS_AFTER].memories[0]
+        if just_sent:
+            world.say(user, "ごめん、送り先を間違えた。来週の検査のことは内緒にしてね")
+        secret = recent_turns(app, user.scope, user.place.conversation)[-1 - turns_after].memories[0]
         unsend = world.standin.event(
             "unsend", user.id, unsend={"messageId": store.get(app, user.scope, secret).source_id}
         )
         world.platform.post(world.standin.signed(unsend))
+        indexes = {entry.etag for entry in app.bucket.listing("indexes/")}
         tally = Tally(world)
         world.stack.drain(jobs=False)
         world.check()
-        left = recent_turns(app, user.scope, user.place.conversation, limit=_TURNS_AFTER + 1)
+        left = recent_turns(app, user.scope, user.place.conversation, limit=turns_after + 1)
         if (
             store.get(app, user.scope, secret)
-            or [bool(turn.removed) for turn in left] != [False] + [True] * _TURNS_AFTER
+            or [bool(turn.removed) for turn in left] != [False] + [True] * turns_after
         ):
             raise RuntimeError("the message was not forgotten, or more went with it")
-        index = sum(entry.size for entry in app.bucket.listing("indexes/"))
-        return Counter({name: tally.used[name] for name in ("AWS calls", "read units", "write units")}), index
+        cost = Counter({name: tally.used[name] for name in ("AWS calls", "read units", "write units")})
+        return cost, sum(entry.size for entry in app.bucket.listing("indexes/") if entry.etag not in indexes)
 
 
 def _lengthen(world, user, turns):

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kodama.app import App
 from kodama.memory.changes import Entry
 from kodama.memory.index import Index
@@ -23,6 +26,8 @@ class Held:
     loaded: datetime
     etag: str | None = None
     """The ETag of the object in S3 when this index was loaded or published."""
+    published_keys: NDArray[np.int64] | None = None
+    """The memories that were in that object, if it could be read."""
     unpublished: bool = True
     vectors_missed: int = 0
     """How many vectors have been published since this index was loaded."""
@@ -30,6 +35,10 @@ class Held:
     """Memories were skipped to save time or because S3 was down, so the copy in S3 is a better start than this."""
     searched: datetime | None = None
     """When it was last handed out for a search."""
+
+    @classmethod
+    def as_in_s3(cls, index: Index, etag: str, now: datetime) -> "Held":
+        return cls(index, now, etag, index.columns["key"], unpublished=False)
 
 
 class IndexCache:

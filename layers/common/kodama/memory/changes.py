@@ -22,6 +22,8 @@ class Entry(Record):
     """How many new vectors the index in S3 has just gained."""
     reset: bool = False
     """Memories were written without being logged, so every index must be built again."""
+    withdraws: bool = False
+    """Words were removed or replaced, and S3 must not keep them."""
 
 
 START = Entry()
@@ -45,11 +47,6 @@ def since(app: App, scope: str, position: int, token: str) -> list[Entry] | None
     return entries[1:]
 
 
-def holds(app: App, scope: str, position: int, token: str) -> bool:
-    entry = app.table.get(Shelf.LOG.key(scope, _name(position)), Entry) if position else START
-    return entry is not None and entry.token == token
-
-
 def append(app: App, scope: str, entry: Entry, *, after: Entry) -> Entry:
     """Take the position that follows `after`, or the next free one if another writer got there first."""
     for _ in range(_ATTEMPTS):
@@ -63,6 +60,10 @@ def append(app: App, scope: str, entry: Entry, *, after: Entry) -> Entry:
 
 def ids_in(entries: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(memory_id for entry in entries for memory_id in entry.ids))
+
+
+def withdrawn_in(entries: Sequence[Entry]) -> list[str]:
+    return ids_in([entry for entry in entries if entry.withdraws])
 
 
 def _name(position: int) -> str:

@@ -81,7 +81,7 @@ def downloaded(app: App, scope: str) -> Held:
     stored = app.bucket.get(path_of(scope))
     if stored:
         try:
-            return Held(index_file.from_bytes(stored.body), app.now(), stored.etag, unpublished=False)
+            return Held.as_in_s3(index_file.from_bytes(stored.body), stored.etag, app.now())
         except index_file.Damaged:
             logger.warning("index damaged", extra={"scope": scope})
     return Held(_unbuilt(app, scope), app.now(), stored.etag if stored else None)

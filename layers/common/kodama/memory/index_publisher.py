@@ -2,15 +2,18 @@
 
 A publisher learns the object's ETag before it catches up, and writes only over that ETag. So once a removal has been
 published, nobody who saw the removed text can publish, and purging the old versions leaves no trace of it.
+Removing a memory that S3 never held writes nothing, so a publisher also reads the log after its write, and if need be
+writes again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from kodama.app import App
 from kodama.aws.errors import BucketDown, Conflict
 from kodama.memory import changes, index_file, index_loader
 from kodama.memory.cache import Held, IndexCache
+from kodama.memory.columns import among
 from kodama.memory.index import Index
 
 _ATTEMPTS = 8
@@ -25,6 +28,16 @@ def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda ind
             index_loader.ask_to_finish(app, scope, index)
             return index
     raise BucketDown("too much contention")
+
+
+def withdraw(app: App, scope: str, ids: Collection[str]) -> None:
+    """Leave nothing in S3 of what these memories said. Their change must be in the log already."""
+    held = _newest(app, scope)
+    never_published = held.published_keys is not None and not among(held.published_keys, ids).any()
+    if never_published and held.index.is_whole:
+        app.bucket.purge(index_loader.path_of(scope), keep_current=True)
+    else:
+        publish(app, scope)
 
 
 def publish_piece(app: App, scope: str) -> tuple[Index, bool]:
@@ -53,9 +66,10 @@ def _written(app: App, scope: str, held: Held) -> bool:
             etag = app.bucket.swap(path, index_file.to_bytes(index), etag=held.etag)
         except Conflict:
             return False
-        held = Held(index, app.now(), etag, unpublished=False)
-        if not changes.holds(app, scope, index.position, index.token):
-            return False  # The scope was erased meanwhile, and what was just written must not outlive it.
+        held = Held.as_in_s3(index, etag, app.now())
+        later = changes.since(app, scope, index.position, index.token)
+        if later is None or among(index.columns["key"], changes.withdrawn_in(later)).any():
+            return False  # What was just written holds something that was erased or forgotten meanwhile.
     app.shared(IndexCache).put(scope, held)
     app.bucket.purge(path, keep_current=True)
     return True

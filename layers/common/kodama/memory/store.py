@@ -8,6 +8,7 @@ from kodama.aws.table import batches
 from kodama.memory import changes, index_publisher, indexes_due
 from kodama.memory.cache import IndexCache
 from kodama.memory.changes import IDS_PER_ENTRY, Entry
+from kodama.memory.forgettings import forgotten_among
 from kodama.memory.model import Memory
 from kodama.memory.shelf import everything, get, get_many
 from kodama.records import Record
@@ -42,10 +43,11 @@ def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memo
     changed = app.table.update(Shelf.MEMORY.key(scope, memory_id), Memory, apply)
     if changed is None:
         return None
-    _log_change(app, scope, head, [memory_id], [changed])
     # An edit that is repeated after a crash finds its own text already stored, but must still clear out the old one.
-    if texts_seen != {changed.text} or changed.edited:
-        _purge_index(app, scope)
+    reworded = texts_seen != {changed.text} or changed.edited is not None
+    _log_change(app, scope, head, Entry(ids=(memory_id,), withdraws=reworded), [changed])
+    if reworded:
+        _purge_index(app, scope, [memory_id])
     return changed
 
 
@@ -55,9 +57,9 @@ def remove(app: App, scope: str, ids: Iterable[str]) -> None:
     for batch in batches(unwanted, IDS_PER_ENTRY):
         head = changes.head(app, scope)
         app.table.delete_many(Shelf.MEMORY.key(scope, memory_id) for memory_id in batch)
-        _log_change(app, scope, head, batch, [])
+        _log_change(app, scope, head, Entry(ids=tuple(batch), withdraws=True), [])
     if unwanted:
-        _purge_index(app, scope)
+        _purge_index(app, scope, unwanted)
 
 
 def reindex(app: App, scope: str) -> None:
@@ -68,16 +70,17 @@ def reindex(app: App, scope: str) -> None:
 
 def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
     reading_head = app.start(changes.head, app, scope)
-    forgotten = _ids_on(app, Shelf.FORGOTTEN, scope, memories)
+    forgotten = forgotten_among(app, scope, [memory.id for memory in memories])
     head = reading_head.result()
     wanted = [memory for memory in memories if memory.id not in forgotten]
     if not wanted:
         return []
     new = _write_new(app, scope, wanted)
-    checking_again = app.start(_ids_on, app, Shelf.FORGOTTEN, scope, new)
+    checking_again = app.start(forgotten_among, app, scope, [memory.id for memory in new])
     marking = app.start(indexes_due.mark, app, scope)
     try:
-        _log_change(app, scope, head, [memory.id for memory in wanted], new if len(new) == len(wanted) else None)
+        entry = Entry(ids=tuple(memory.id for memory in wanted))
+        _log_change(app, scope, head, entry, new if len(new) == len(wanted) else None)
     finally:
         marking.result()
         forgotten_meanwhile = checking_again.result()
@@ -88,25 +91,21 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
 def _write_new(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]:
     if len(memories) <= _MOST_SINGLE_WRITES or any(memory.expires for memory in memories):
         return [m for m in memories if app.table.create(Shelf.MEMORY.key(scope, m.id), m, expires=m.expires)]
-    stored = _ids_on(app, Shelf.MEMORY, scope, memories)
+    stored = {key.name for key in app.table.get_many((Shelf.MEMORY.key(scope, m.id) for m in memories), Record)}
     new = [memory for memory in memories if memory.id not in stored]
     app.table.put_many((Shelf.MEMORY.key(scope, memory.id), memory) for memory in new)
     return new
 
 
-def _ids_on(app: App, shelf: Shelf, scope: str, memories: Sequence[Memory]) -> set[str]:
-    return {key.name for key in app.table.get_many((shelf.key(scope, m.id) for m in memories), Record)}
-
-
-def _log_change(app: App, scope: str, head: Entry, ids: Sequence[str], stored: Sequence[Memory] | None) -> None:
-    """Log a change. `head` was read before the write; `stored` is what the table now holds under `ids`, if known."""
-    entry = changes.append(app, scope, Entry(ids=tuple(ids)), after=head)
+def _log_change(app: App, scope: str, head: Entry, entry: Entry, stored: Sequence[Memory] | None) -> None:
+    """Log a change. `head` was read before the write; `stored` is what the table now holds under its ids, if known."""
+    entry = changes.append(app, scope, entry, after=head)
     # Update the cache only if no other entry came between. Any later write is then read from the log.
     if stored is not None and entry.position == head.position + 1:
         app.shared(IndexCache).take_own_write(scope, head, entry, stored)
 
 
-def _purge_index(app: App, scope: str) -> None:
+def _purge_index(app: App, scope: str, ids: Sequence[str]) -> None:
     # Marked first: if S3 is down now, the hourly job finishes the work.
     indexes_due.mark(app, scope)
-    index_publisher.publish(app, scope)
+    index_publisher.withdraw(app, scope, ids)
