@@ -146,8 +146,7 @@ class Sweep:
     def _hand_on(self) -> None:
         unwanted, ids = self._unwanted, tuple(sorted(self._ids))
         place = HandedOn(owners=self._owners, ids=ids, why=unwanted.why, since=unwanted.since, heard=unwanted.heard)
-        pieces.add(self._app, pieces.new_piece(self._app, EARLIER_TURNS, self._owners[0], place, digest(*ids)))
-        pieces.wake(self._app, EARLIER_TURNS.function)
+        pieces.start(self._app, EARLIER_TURNS, self._owners[0], place, digest(*ids))
 
     def _note_progress(self) -> None:
         def widest(begun: _Begun | None) -> _Begun:

@@ -1,7 +1,6 @@
 """The daily token budgets. A call reserves the most that it can cost, and settles for what it did cost."""
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import wait
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, partial
@@ -112,9 +111,8 @@ class Ledger:
 
     def _ask_each(self, payer: str, ask: Callable[[DayCounter], int]) -> dict[DayCounter, int]:
         """The answers of the payer's counter and the stack's, in one round trip."""
-        answers = {counter: self._app.start(ask, counter) for counter in self._todays_counters(payer)}
-        wait(answers.values())
-        return {counter: answer.result() for counter, answer in answers.items()}
+        counters = self._todays_counters(payer)
+        return dict(zip(counters, self._app.each(ask, counters), strict=True))
 
     def _todays_counters(self, payer: str) -> list[DayCounter]:
         day = today(self._app)

@@ -51,9 +51,9 @@ def new_piece(app: App, job: Job, owner: str = STACK, place: Record | None = Non
     return Piece(job=job.name, function=job.function, owner=owner, name=name, place=saved, since=app.now())
 
 
-def start(app: App, job: Job, owner: str = STACK, place: Record | None = None) -> None:
+def start(app: App, job: Job, owner: str = STACK, place: Record | None = None, name: str = "") -> None:
     """Have a job done soon, outside this invocation. Each owner's job runs once at a time. Raises TableDown."""
-    add(app, new_piece(app, job, owner, place))
+    add(app, new_piece(app, job, owner, place, name))
     wake(app, job.function)
 
 

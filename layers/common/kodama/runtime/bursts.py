@@ -8,7 +8,6 @@ from itertools import takewhile
 from kodama.actions import Response
 from kodama.app import App
 from kodama.aws.errors import TableDown
-from kodama.aws.keys import Shelf
 from kodama.chat import screening
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
@@ -18,10 +17,11 @@ from kodama.chat.speaking import Spoken, speak
 from kodama.conversation.receipts import get_receipt
 from kodama.conversation.turns import Turn
 from kodama.guard.screen import Verdict
+from kodama.memory.forgettings import forgotten_among
 from kodama.messages.incoming import Incoming
 from kodama.people.directory import get_person
 from kodama.people.model import Privacy
-from kodama.records import NewerFormat, Record
+from kodama.records import NewerFormat
 from kodama.runtime.loading import is_talk
 
 _SHORT = 40
@@ -96,6 +96,6 @@ def _missing_from_the_turns(ctx: ChatContext) -> Sequence[Incoming]:
     missing = [it for it in ctx.incoming.burst if it.id not in in_view and screening.judge(ctx, it.text) is Verdict.OK]
     if ctx.offline:
         return missing
-    keys = [Shelf.FORGOTTEN.key(ctx.scope, memory_of(replace(ctx, incoming=it), it.text).id) for it in missing]
-    forgotten = ctx.app.table.get_many(keys, Record)
-    return [message for message, key in zip(missing, keys, strict=True) if key not in forgotten]
+    ids = [memory_of(replace(ctx, incoming=it), it.text).id for it in missing]
+    forgotten = forgotten_among(ctx.app, ctx.scope, ids)
+    return [message for message, memory in zip(missing, ids, strict=True) if memory not in forgotten]
