@@ -27,7 +27,8 @@ from .running import Invocation, Running, current
 from .weather import Call
 
 MARK = re.compile(r"MARK(\d+)x([a-z]+|\d+of\d+)")
-WORD = re.compile(r"zq\d+z")
+WORD = re.compile(r"zq0\d+z")
+"""What makes each message its own. No id has a 0 in it, so none can spell one by chance."""
 """Each message holds one such word, which nothing else does."""
 _NOTICES = {
     "chat.sorry": "sorry",

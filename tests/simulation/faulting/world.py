@@ -86,7 +86,7 @@ class World:
         return self.chats[-1]
 
     def say(self, chat: Chat, kind: str = "say", speaker: int = 0) -> Sent:
-        user, word = chat.users[speaker % len(chat.users)], f"zq{len(self.sent)}z"
+        user, word = chat.users[speaker % len(chat.users)], f"zq0{len(self.sent)}z"
         text = {
             "say": sentence(word),
             "aside": sentence(word),
