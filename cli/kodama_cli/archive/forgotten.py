@@ -55,6 +55,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
     gone_keys = {row.key for row in gone}
     rows = [row for row in archive.rows if row.key not in gone_keys and not is_erased(row) and stays(row)]
     changed = swept | unwanted.keys()
+    rows = [_unread(row) if row.shelf is Shelf.MEMORY and row.owner in changed else row for row in rows]
     files = [
         f for f in archive.files if f.owner not in erased and not (f.folder is Folder.VAULTS and f.owner in changed)
     ]
@@ -65,6 +66,11 @@ def has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:
     if stored := here.get(memory.key):
         return bool(stored.data["text"] != memory.data["text"])
     return Shelf.FORGOTTEN.key(memory.owner, memory.name) in here
+
+
+def _unread(memory: Row) -> Row:
+    """Its search keys may have been drawn beside something that is gone. They are drawn again."""
+    return memory.model_copy(update={"data": memory.data | {"reading": None}}) if memory.data.get("reading") else memory
 
 
 def _swept_since(archive: Archive, here: Mapping[Key, Row]) -> set[str]:

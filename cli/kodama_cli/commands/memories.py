@@ -85,9 +85,9 @@ def search(invocation: Invocation, query: str, limit: int, account: str, as_json
     for text in texts:
         found = invoke(search_memories, ctx, text, limit, related=True).value if known else []
         if as_json:
-            emit({"query": text, "memories": [_row(memory, ctx.person) for memory in found]})
+            emit({"query": text, "memories": [_row(hit.memory, ctx.person) | {"passage": hit.best} for hit in found]})
             continue
         if query == "-":
             click.secho(plain(text), bold=True)
-        lines = [_line(memory, ctx.person) for memory in found]
+        lines = [_line(hit.memory.but(text=hit.best), ctx.person) for hit in found]
         click.echo("\n".join(lines) or say(invocation.language, "recall.nothing_fits"))

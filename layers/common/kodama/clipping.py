@@ -5,14 +5,14 @@ import re
 
 import regex
 
-_SENTENCE_END = re.compile(r"[。！？!?…]+[」』）)\"'”’]*|\.[)\"'”’]*(?=\s|$)|\n")
+SENTENCE_END = re.compile(r"[。！？!?…]+[」』）)\"'”’]*|\.[)\"'”’]*(?=\s|$)|\n")
 
 
 def shortened(text: str, limit: int) -> str:
     """Cut at the last sentence end that fits. One overlong sentence ends in an ellipsis."""
     if len(text) <= limit:
         return text
-    ends = [end.end() for end in _SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
+    ends = [end.end() for end in SENTENCE_END.finditer(text, 0, limit + 1) if end.end() <= limit]
     return text[: ends[-1]].rstrip() if ends else clipped(text, limit)
 
 

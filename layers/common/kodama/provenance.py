@@ -20,6 +20,8 @@ EVER = datetime(1970, 1, 2, tzinfo=UTC)
 class Origin(Derived):
     id: str
     time: datetime
+    leaves_readings: bool = False
+    """Its answer is kept on the memories that it read; see `memory.readings`."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,13 @@ class Provenance:
     read: Derived = field(default_factory=Derived)
     unchanged: Guard | None = None
     """The scope's count of forgettings from before anything was read. None while the table is down."""
+    leaves_readings: bool = False
 
     @property
     def origin(self) -> str:
         """Empty if there is nothing to record, or nowhere."""
-        return ORIGIN + digest(self.scope, *self.read.sources) if self.read.sources and self.unchanged else ""
+        named = (self.scope, *self.read.sources, *(["readings"] if self.leaves_readings else []))
+        return ORIGIN + digest(*named) if self.read.sources and self.unchanged else ""
 
     @property
     def cited(self) -> Derived:
@@ -45,7 +49,9 @@ class Provenance:
     def record(self, app: App) -> None:
         """Raises Overtaken if something was forgotten since the reading began. The prompt must then not be sent."""
         if self.origin:
-            origin = Origin(id=self.origin, time=app.now(), sources=self.read.sources)
+            origin = Origin(
+                id=self.origin, time=app.now(), sources=self.read.sources, leaves_readings=self.leaves_readings
+            )
             app.table.put(origin_key(self.scope, origin), origin, guard=self.unchanged)
 
 

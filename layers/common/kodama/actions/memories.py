@@ -1,20 +1,25 @@
 """Finding memories. These stand below the features, since several of them and the characters' tools need them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+import numpy as np
+
 from kodama.actions.context import Caller, Context
-from kodama.actions.definition import READS, action
+from kodama.actions.definition import READS, action, invoke
 from kodama.actions.result import Result, cite
 from kodama.aws.keys import Shelf
 from kodama.llm.meter import Meter
-from kodama.memory import recall
+from kodama.memory import lookup, recall
+from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
+from kodama.memory.view import View
 from kodama.texts import Problem
 
 _SHORTEST_PREFIX = 6
 _CANDIDATES = 50
+_RELATED = 20
 
 
 @action("memories.search", READS, Caller.PERSON | Caller.MODEL)
@@ -27,7 +32,7 @@ def search_memories(
     by_meaning: bool = True,
     since: datetime | None = None,
     until: datetime | None = None,
-) -> Result[list[Memory]]:
+) -> Result[list[Hit]]:
     """Best first. `related` adds what a reply would also see: a match's neighbours, and in a room others' words."""
     query = replace(query_of(ctx, words, limit if related else max(limit, _CANDIDATES)), since=since, until=until)
     if by_meaning:
@@ -37,7 +42,28 @@ def search_memories(
     if not related:
         hits = [hit for hit in hits if is_own(ctx, hit.memory)]
         hits = [hit for hit in hits if hit.direct] or hits
-    return citing([hit.memory for hit in hits[:limit]])
+    return citing(hits[:limit])
+
+
+@dataclass(frozen=True)
+class LookedUp:
+    exact: list[Hit]
+    """Every memory that has all the words, newest first."""
+    related: list[Hit]
+    unchecked: int
+    """There were too many to read, and this many older ones may have the words too."""
+
+
+@action("memories.look_up", READS)
+def look_up(ctx: Context, words: str, *, since: datetime | None = None, until: datetime | None = None) -> LookedUp:
+    """Whoever shows some of them must cite those."""
+    view = View(recall.catch_up(ctx.app, ctx.scopes), replace(query_of(ctx, words, 1), since=since, until=until))
+    own = np.ones(len(view), bool) if ctx.place.private else view.said_by(ctx.person.id)
+    found = lookup.look_up(ctx.app, view, lookup.words_in(words), own)
+    exact = {hit.memory.id for hit in found.hits}
+    similar = invoke(search_memories, ctx, words, _CANDIDATES, since=since, until=until).value
+    related = [hit for hit in similar if hit.memory.id not in exact and (hit.direct or not exact)]
+    return LookedUp(found.hits, related[:_RELATED], found.unchecked)
 
 
 def query_of(ctx: Context, text: str, limit: int) -> Query:
@@ -61,5 +87,5 @@ def is_own(ctx: Context, memory: Memory) -> bool:
     return ctx.place.private or memory.person == ctx.person.id
 
 
-def citing(memories: list[Memory]) -> Result[list[Memory]]:
-    return Result(memories, cite(*(memory.cited for memory in memories)))
+def citing(hits: list[Hit]) -> Result[list[Hit]]:
+    return Result(hits, cite(*(hit.cited for hit in hits)))

@@ -24,7 +24,7 @@ class Shelf(StrEnum):
     TURN = "turn"  # conversation#stamp
     RECEIPT = "receipt"  # event id
     HANDLED = "handled"  # event id
-    SENT = "sent"  # the platform's id of a message that we sent in a room
+    SENT = "sent"  # the platform's id of a message of ours that can be quoted
     MEMORY = "memory"  # memory id
     LOG = "log"  # position
     FORGETTINGS = "forgettings"  # one

@@ -1,12 +1,13 @@
 """What one character's model call returns. `reply` comes first, and a broken extra field never costs it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from kodama.actions import Effects
-from kodama.chat.scene import Scene
+from kodama.memory.hits import Hit
 from kodama.records import Derived
 
 Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]
@@ -25,9 +26,9 @@ class Answer(BaseModel):
     concern: Concern = "none"
     request: Request = "none"
 
-    def memories(self, scene: Scene) -> tuple[str, ...]:
-        numbered = dict(enumerate((hit.memory.id for hit in scene.hits), 1))
-        return tuple(dict.fromkeys(numbered[number] for number in self.used if number in numbered))
+    def hits(self, shown: Sequence[Hit]) -> tuple[Hit, ...]:
+        numbered = dict(enumerate(shown, 1))
+        return tuple(numbered[number] for number in self.used if number in numbered)
 
 
 class PastSelfAnswer(Answer):
@@ -55,3 +56,4 @@ class Said:
     footnote: str = ""
     """What code adds under the reply, such as the sources of a search."""
     effects: Effects = field(default_factory=Effects)
+    used: tuple[Hit, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from kodama.actions import Context, Response
 from kodama.conversation.talk import Talk
@@ -33,6 +33,8 @@ class ChatContext(Context):
     """The message was unsent or forgotten before it was answered. `incoming` is left without its words."""
     answering: bool = False
     """The command's text ends with the person's answer to a question that `expect` announced."""
+    as_of: date | None = None
+    """The message is for the self of that day."""
     index: Future[Index | None] | None = None
     """The scope's search index, if this container holds it. It is being brought up to date in the background."""
 

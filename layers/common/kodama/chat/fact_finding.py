@@ -12,19 +12,24 @@ from kodama.conversation.turns import Turn
 from kodama.llm.errors import Refused, Unusable
 from kodama.memory import store
 from kodama.memory.evidence import is_evidence
-from kodama.memory.facts import LONGEST, Fact, FactBook, bearing_on
+from kodama.memory.facts import LONGEST, Fact, FactBook, Topic, bearing_on
 from kodama.memory.model import Memory
+from kodama.memory.portrait import portrait
 from kodama.texts import say
 from kodama.when import dates
 
-_KNOWN_FACTS = 30
+_KNOWN_FACTS, _PORTRAIT = 20, 1500
+_LONGEST_NAME = 40
+READ_OF_AN_ENTRY = 4000
 Learnt = list[tuple[Fact, list[Fact]]]
-"""Each new fact, with those that it replaces."""
+"""Each new fact, with those that it is at odds with."""
 
 
 class Found(BaseModel):
     line: int
     quote: str
+    topic: Topic = "other"
+    about: str = ""
     replaces: list[int] = []
 
 
@@ -47,6 +52,17 @@ def draw_facts(job: Summarising, turns: Sequence[Turn]) -> None:
             app.table.update(key, FactBook, partial(_with, learnt, {conversation: new[-1].stamp}), guard=job.unchanged)
 
 
+def learn_from(job: Summarising, memories: Sequence[Memory]) -> None:
+    """From the person's own memories, wherever they came from. Those that have given a fact are not read again."""
+    if not memories:
+        return
+    key = Shelf.FACTS.key(job.place.scope, job.person.id)
+    book = job.app.table.get(key, FactBook) or FactBook()
+    drawn_on = {source for fact in book.facts for source in fact.sources}
+    if lines := [memory for memory in memories if memory.id not in drawn_on]:
+        job.app.table.update(key, FactBook, partial(_with, _find(job, book, lines), {}), guard=job.unchanged)
+
+
 def _with(learnt: Learnt, covers: dict[str, int], book: FactBook | None) -> FactBook:
     book = book or FactBook()
     for fact, replaced in learnt:
@@ -55,18 +71,25 @@ def _with(learnt: Learnt, covers: dict[str, int], book: FactBook | None) -> Fact
 
 
 def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
-    language, zone, standing = job.person.language, job.person.zone, [fact for fact in book.facts if not fact.closed]
-    known = dict(enumerate(bearing_on(standing, " ".join(m.text for m in lines), limit=_KNOWN_FACTS), 1))
+    language, zone = job.person.language, job.person.zone
+    standing = [fact for fact in book.facts if not (fact.closed or fact.struck)]
+    # "Moved to Leeds" shares no word with "I live in York", so each topic's latest facts are always in view.
+    in_view = bearing_on(standing, " ".join(m.text for m in lines), limit=_KNOWN_FACTS)
+    in_view += [fact for fact in portrait(standing, job.app.now(), _PORTRAIT) if fact not in in_view]
+    known = dict(enumerate(in_view, 1))
     numbered = dict(enumerate(lines, len(known) + 1))
     text = [
         f"## {say(language, 'prompt.known_facts')}",
-        *(f"[{number}] {quoted(fact.text)}" for number, fact in known.items()),
+        *(f"[{number}] {fact.time.astimezone(zone):%Y-%m-%d} {quoted(fact.text)}" for number, fact in known.items()),
         f"## {say(language, 'prompt.new_lines')}",
-        *(f"[{n}] {dates.stamp(m.time, zone, language)} {quoted(m.text, 800)}" for n, m in numbered.items()),
+        *(
+            f"[{n}] {dates.stamp(m.time, zone, language)} {quoted(m.text, READ_OF_AN_ENTRY)}"
+            for n, m in numbered.items()
+        ),
     ]
     provenance = job.provenance(*(fact.cited for fact in known.values()), *(memory.cited for memory in lines))
     try:
-        findings = job.ask(job.template("facts"), text, Findings, provenance, max_tokens=800)
+        findings = job.ask(job.template("facts"), text, Findings, provenance, max_tokens=2000, strong=False)
     except (Refused, Unusable):
         return []
     learnt = []
@@ -74,7 +97,12 @@ def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
         memory, words = numbered.get(found.line), found.quote.strip()
         if memory and 2 <= len(words) <= LONGEST and words in memory.text:
             # It holds no word of the model's, so it owes nothing to the rest of the prompt.
-            fact = Fact(text=words, time=memory.time, sources=(memory.id,), journal=memory.journal)
+            fact = Fact(
+                text=words, time=memory.time, edited=memory.edited, sources=(memory.id,), journal=memory.journal
+            )
+            name = found.about.strip()
+            is_named = found.topic == "people" and len(name) <= _LONGEST_NAME and name in memory.text
+            fact = fact.but(topic=found.topic, about=name if is_named else "")
             learnt.append(
                 (fact, [known[number] for number in found.replaces if number in known and number != found.line])
             )

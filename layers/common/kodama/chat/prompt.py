@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
+from kodama.chat import memory_lines
 from kodama.chat.scene import Scene
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn
 from kodama.llm.prompt import Message
-from kodama.memory.facts import Fact
 from kodama.memory.mission import LISTS, Mission
-from kodama.memory.model import Memory
 from kodama.personas.model import CORE_LIMIT, FACETS_BUDGET
 from kodama.personas.templates import fill
 from kodama.texts import Language, say
@@ -25,6 +24,7 @@ BUDGETS = {
     "task": 12_000,
     "mission": 4_000,
     "notes": 4_000,
+    "portrait": 2_000,
     "summary": 1_500,
     "turns": 9_000,
     "facets": FACETS_BUDGET + 500,
@@ -32,12 +32,15 @@ BUDGETS = {
     "friend book": 2_000,
     "inner life": 2_000,
     "facts": 3_000,
-    "memories": 5_000,
-    "now": 600,
+    "chronicle": 10_000,
+    "survey": 10_000,
+    "memories": 13_000,
+    "now": 900,
+    "quoted": 3_600,
     "message": 6_500,
     "answers so far": 4_500,
 }
-RENEWED = ("notes", "summary")
+RENEWED = ("notes", "portrait", "summary")
 """These change every few turns. They get a message of their own, so that the one before it stays cached."""
 
 Role = Literal["system", "user", "assistant"]
@@ -58,6 +61,7 @@ def parts_of(scene: Scene, template: Templates) -> list[Part]:
         "task": _task(scene, template),
         "mission": _section(scene, "mission", mission_lines(scene.mission, scene.language)),
         "notes": scene.inner.standing,
+        "portrait": _section(scene, "portrait", memory_lines.portrait_lines(scene)),
         "summary": _section(scene, "summary", [scene.summary.text] if scene.summary else []),
     }
     talk = [*(turn.text for turn in scene.turns[-2:]), f"{scene.message}\n{scene.inner.current}"]
@@ -67,10 +71,11 @@ def parts_of(scene: Scene, template: Templates) -> list[Part]:
         "channel": _section(scene, "channel", _newest(_channel(scene), BUDGETS["channel"] - 200)),
         "friend book": _section(scene, "friend_book", _friend_book(scene)),
         "inner life": scene.inner.current,
-        "facts": _section(scene, "facts", (_fact(scene, fact) for fact in scene.facts)),
-        "memories": _section(scene, "memories", _memories(scene)),
+        "facts": _section(scene, "facts", (memory_lines.fact_line(scene, fact) for fact in scene.facts)),
+        **{name: _section(scene, name, lines) for name, lines in _found(scene).items()},
         "now": _section(scene, "now", _now(scene)),
-        "message": _section(scene, "message", [f"{_asker(scene)}: {quoted(scene.message, 6000)}"]),
+        "quoted": _section(scene, "quoted", _quoted(scene)),
+        "message": _section(scene, "message", [f"{scene.asker_name}: {quoted(scene.message, 6000)}"]),
         "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
     }
     return [*_fitted("system", standing), *_turn_parts(scene), *_fitted("user", changing)]
@@ -129,48 +134,34 @@ def _turn_parts(scene: Scene) -> list[Part]:
 
 
 def _lines_of(turn: Turn, scene: Scene, *, as_self: bool) -> Iterator[tuple[Role, str]]:
-    when = f"[{dates.stamp(turn.time, scene.zone, scene.language)}]"
-    name = _asker(scene) if turn.person == scene.person else _name(scene, turn.name)
+    when = f"[{dates.stamp(scene.now if scene.as_of and turn.as_of else turn.time, scene.zone, scene.language)}]"
+    name = scene.asker_name if turn.person == scene.person else scene.name(turn.name)
+    if turn.as_of and turn.as_of != scene.as_of:
+        name += f" ({say(scene.language, 'prompt.to_earlier', date=turn.as_of)})"
     yield "user", f"{when} {name}: {quoted(turn.text, 800)}" if turn.text else when
     if turn.removed and not turn.replies:
         yield "user", say(scene.language, "prompt.reply_removed")
     for reply in turn.replies:
-        if as_self and reply.speaker == scene.persona.id:
+        if as_self and reply.speaker == scene.persona.id and turn.as_of == scene.as_of:
             yield "assistant", f'{{"reply": {quoted(reply.text, 800)}}}'
         else:
             yield "user", f"{reply.name}: {quoted(reply.text, 800)}"
 
 
-def _asker(scene: Scene) -> str:
-    return _name(scene, scene.pages.get(scene.person, Page()).name or scene.asker)
+def _found(scene: Scene) -> dict[str, list[str]]:
+    sections = memory_lines.sections(scene, scene.found)
+    is_empty = scene.persona.id == PAST_SELF and not scene.hits
+    return sections | {"memories": [say(scene.language, "prompt.no_memories")]} if is_empty else sections
 
 
-def _name(scene: Scene, name: str) -> str:
-    return " ".join(name.split())[:40] or say(scene.language, "prompt.someone")
-
-
-def _memories(scene: Scene) -> list[str]:
-    lines = [f"[{number}] {_memory(scene, hit.memory)}" for number, hit in enumerate(scene.hits, 1)]
-    return lines or ([say(scene.language, "prompt.no_memories")] if scene.persona.id == PAST_SELF else [])
-
-
-def _memory(scene: Scene, memory: Memory) -> str:
-    who = _asker(scene) if memory.person == scene.person else _name(scene, memory.speaker)
-    marks = [say(scene.language, f"prompt.{mark}") for mark in ("pinned", "described") if getattr(memory, mark)]
-    marks += [] if memory.person else [say(scene.language, "prompt.someone_else")]
-    when = dates.stamp(memory.time, scene.zone, scene.language)
-    return f"{when} {who}{''.join(f' ({mark})' for mark in marks)}: {quoted(memory.text)}"
-
-
-def _fact(scene: Scene, fact: Fact) -> str:
-    line = f"{fact.time.astimezone(scene.zone):%Y-%m-%d} {quoted(fact.text)}"
-    if not fact.closed:
-        return f"{line} ({say(scene.language, 'prompt.current')})"
-    return f"{line} ({say(scene.language, 'prompt.closed', date=f'{fact.closed.astimezone(scene.zone):%Y-%m-%d}')})"
+def _quoted(scene: Scene) -> list[str]:
+    if scene.quoted:
+        return transcript([scene.quoted], scene)
+    return [say(scene.language, "prompt.quote_lost")] if scene.quote_is_lost else []
 
 
 def _channel(scene: Scene) -> list[str]:
-    return [f"{_name(scene, message.name)}: {quoted(message.text, 300)}" for message in scene.channel]
+    return [f"{scene.name(message.name)}: {quoted(message.text, 300)}" for message in scene.channel]
 
 
 def _newest(lines: list[str], budget: int) -> list[str]:
@@ -183,9 +174,9 @@ def _friend_book(scene: Scene) -> Iterator[str]:
     me, language = scene.persona.id, scene.language
     page = scene.pages.get(scene.person, Page())
     if page.profile:
-        yield say(language, "prompt.profile", name=_asker(scene), text=quoted(page.profile))
+        yield say(language, "prompt.profile", name=scene.asker_name, text=quoted(page.profile))
     if impression := page.impressions.get(me):
-        yield say(language, "prompt.impression", name=_asker(scene), text=quoted(impression.text))
+        yield say(language, "prompt.impression", name=scene.asker_name, text=quoted(impression.text))
         if impression.topic:
             when = dates.ago(scene.now - impression.time, language)
             yield say(language, "prompt.last_topic", when=when, text=quoted(impression.topic))
@@ -199,8 +190,10 @@ def _friend_book(scene: Scene) -> Iterator[str]:
 
 def _now(scene: Scene) -> Iterator[str]:
     yield dates.stamp(scene.now, scene.zone, scene.language)
-    if scene.turns:
+    if scene.turns and not scene.as_of:
         yield say(scene.language, "prompt.last_turn", when=dates.ago(scene.now - scene.turns[-1].time, scene.language))
+    if scene.longest > scene.max_chars:
+        yield say(scene.language, "prompt.may_run_long", most=scene.longest)
     if scene.gentle:
         yield say(scene.language, "prompt.gentle")
     if scene.turns and scene.turns[-1].burst:

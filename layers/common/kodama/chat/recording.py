@@ -67,6 +67,7 @@ def keep_turn(ctx: ChatContext, *replies: Reply, conversation: str = "", **messa
         time=ctx.time,
         person=ctx.person.id,
         name=ctx.person.name,
+        as_of=ctx.as_of,
         replies=replies,
         expires=ctx.expiry,
     )

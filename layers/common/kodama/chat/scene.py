@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from kodama.conversation.friend_book import Page
@@ -10,16 +10,21 @@ from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply, Turn
 from kodama.memory.facts import Fact
+from kodama.memory.findings import Findings
+from kodama.memory.hits import Hit
+from kodama.memory.intents import Intent
 from kodama.memory.mission import Mission, Voice
-from kodama.memory.recall import Hit
+from kodama.memory.query import Query
+from kodama.memory.view import Indexes
 from kodama.messages.channel import Posted
 from kodama.people.model import Person
 from kodama.personas.model import Persona
 from kodama.records import Derived
 from kodama.sources import joined
-from kodama.texts import Language
+from kodama.texts import Language, say
 
 RECENT = 10
+_FOR_AN_ANSWER, _FOR_AN_OVERVIEW = 500, 1000
 
 
 class Inner(Derived):
@@ -28,6 +33,14 @@ class Inner(Derived):
     standing: str = ""
     """Changes seldom, so it goes in the part of the prompt that providers cache."""
     current: str = ""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Where a character may look again, and within which limits."""
+
+    indexes: Indexes
+    query: Query
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,9 @@ class Scene:
     person: str = ""
     situation: str = ""
     """A line on what is unusual about this talk: a room, a guest, a day in the past."""
+    as_of: date | None = None
+    shown_as: str = ""
+    """A name for its answers other than its own."""
     gentle: bool = False
     """They showed signs of self-harm a short while ago."""
     company: tuple[Persona, ...] = ()
@@ -50,8 +66,14 @@ class Scene:
     said: tuple[Reply, ...] = ()
     """The others' answers so far in this turn."""
     summary: Summary | None = None
-    hits: tuple[Hit, ...] = ()
+    quoted: Turn | None = None
+    quote_is_lost: bool = False
+    """The message quotes one that is not kept, or that this character may not see."""
+    found: Findings = field(default_factory=Findings)
+    sight: Sight | None = None
+    portrait: tuple[Fact, ...] = ()
     facts: tuple[Fact, ...] = ()
+    """Those that bear on the message, beyond the portrait."""
     pages: dict[str, Page] = field(default_factory=dict)
     channel: tuple[Posted, ...] = ()
     mission: Mission = field(default_factory=Mission)
@@ -60,8 +82,27 @@ class Scene:
     inner: Inner = field(default_factory=Inner)
 
     @property
+    def hits(self) -> tuple[Hit, ...]:
+        return self.found.numbered
+
+    @property
     def max_chars(self) -> int:
         return self.voice.max_chars or self.persona.max_chars
+
+    @property
+    def longest(self) -> int:
+        """What this one answer may run to. A length that the person set in their mission always holds."""
+        if self.voice.max_chars or self.found.intent is Intent.TALK or not self.hits:
+            return self.max_chars
+        return max(self.max_chars, _FOR_AN_ANSWER if self.found.intent is Intent.QUESTION else _FOR_AN_OVERVIEW)
+
+    @property
+    def asker_name(self) -> str:
+        return self.name(self.pages.get(self.person, Page()).name or self.asker)
+
+    def name(self, name: str) -> str:
+        """As a prompt writes it."""
+        return " ".join(name.split())[:40] or say(self.language, "prompt.someone")
 
     @property
     def read(self) -> Derived:
@@ -72,8 +113,9 @@ class Scene:
                 *(turn.cited for turn in self.turns),
                 *self.said,
                 *([self.summary.cited] if self.summary else []),
-                *(hit.memory.cited for hit in self.hits),
-                *(fact.cited for fact in self.facts),
+                *([self.quoted.cited] if self.quoted else []),
+                *(hit.cited for hit in self.hits),
+                *(fact.cited for fact in (*self.portrait, *self.facts)),
                 *(impression for page in self.pages.values() for impression in page.impressions.values()),
                 Derived(journal=self.mission.says_something),
                 self.inner,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from kodama.actions import Context
@@ -13,18 +14,22 @@ from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import latest_thoughts, load_inner
 from kodama.chat.recording import own_memory_id, own_words
-from kodama.chat.scene import Inner, Scene, as_seen_by, sees_journal, visible_turns, window
+from kodama.chat.scene import Inner, Scene, Sight, as_seen_by, sees_journal, visible_turns, window
+from kodama.chat.thread import in_thread, quoted_turn
 from kodama.conversation import friend_book
 from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import read_summaries
 from kodama.conversation.talk import HISTORY_READ, PAST_SELF
+from kodama.conversation.turns import Turn
 from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
 from kodama.memory import index_loader, recall
 from kodama.memory.categories import guess_category
-from kodama.memory.facts import bearing_on, outside_the_journal, read_facts
+from kodama.memory.facts import Fact, bearing_on, outside_the_journal, read_facts
+from kodama.memory.findings import FOR_A_QUESTION, HITS_FOR_TALK, find
 from kodama.memory.mission import Mission, Voice
 from kodama.memory.missions import read_mission
+from kodama.memory.portrait import portrait
 from kodama.memory.query import Query
 from kodama.memory.view import Indexes
 from kodama.messages.channel import Posted
@@ -35,9 +40,8 @@ from kodama.sources import joined
 from kodama.texts import Problem
 
 T = TypeVar("T")
-_RECALLED = 8
 _FACTS = 8
-_RESTS_FOR_TURNS = 3
+_PORTRAIT = 1200
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,7 @@ def bare_scene(ctx: ChatContext, persona: Persona, message: str) -> Scene:
 
 
 def query_for(ctx: ChatContext, text: str) -> Query:
-    rested = (memory for turn in ctx.turns[-_RESTS_FOR_TURNS:] for reply in turn.replies for memory in reply.used)
-    return replace(query_of(ctx, text, _RECALLED), resting=frozenset(rested), exclude={own_memory_id(ctx)})
+    return replace(query_of(ctx, text, HITS_FOR_TALK), exclude={own_memory_id(ctx)}, silent=ctx.opted_out)
 
 
 def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
@@ -97,37 +100,69 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
     indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
     facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
     book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
+    quote = start(quoted_turn, ctx)
     mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
         who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
     }
 
+    # Whether a character may see the journal decides its turns, and so what a follow-up is taken to be about.
+    views = {sees_journal(persona.id, person) for persona in cast.result()}
+    heard = [turn for turn in ctx.turns if turn.person not in ctx.opted_out]
+    turns = {view: visible_turns(heard, [it.id for it in cast.result()], journal=view) for view in views}
+    quoted = {view: _as_quoted(ctx, quote.result(), journal=view) for view in views}
+    queries = {
+        view: in_thread(replace(query_for(ctx, wanted), journal=view), turns[view], quoted[view], ctx=ctx)
+        for view in views
+    }
     with Meter(app, ctx.payer, "recall", allowance=allowance.result()) as meter:
-        query = replace(query_for(ctx, wanted), vector=recall.embed_query(meter, wanted))
-        views = {sees_journal(persona.id, person) for persona in cast.result()}
-        hits = {view: start(recall.recall_hits, app, indexes.result(), replace(query, journal=view)) for view in views}
+        vector = recall.embed_query(meter, queries[min(views)].with_earlier)
+        queries = {view: replace(query, vector=vector) for view, query in queries.items()}
+        # A companion is asked many things that have nothing to do with the record, and three may answer at once.
+        found = {
+            (view, own): start(
+                partial(find, room=FOR_A_QUESTION // (1 if own else 2), eager=own), app, indexes.result(), queries[view]
+            )
+            for view, own in {(sees_journal(it.id, person), it.id == PAST_SELF) for it in cast.result()}
+        }
 
     realm, pages = book.result()
-    silent, scenes = ctx.opted_out, []
-    turns = [turn for turn in ctx.turns if turn.person not in silent]
+    scenes = []
     for persona in cast.result():
         journal, summary = sees_journal(persona.id, person), summaries.result().get(persona.id)
         summary = summary if summary and (journal or not summary.journal) else None
-        known = facts.result() if journal else outside_the_journal(facts.result())
         scene = replace(
             _with_channel(ctx, bare_scene(ctx, persona, message), channel.result()),
             company=tuple(other for other in cast.result() if other is not persona),
-            turns=window(visible_turns(turns, [p.id for p in cast.result()], journal=journal), summary),
+            turns=window(turns[journal], summary),
             summary=summary,
-            hits=tuple(hit for hit in hits[journal].result() if hit.memory.person not in silent),
-            facts=tuple(bearing_on(known, wanted, limit=_FACTS)),
+            quoted=quoted[journal],
+            quote_is_lost=bool(ctx.incoming.quoted_id) and not quoted[journal],
+            found=found[journal, persona.id == PAST_SELF].result(),
+            sight=Sight(indexes.result(), queries[journal]),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
             inner=inner[persona.id].result() if persona.id in inner else Inner(),
         )
+        known = facts.result() if journal else outside_the_journal(facts.result())
+        scene = with_facts(scene, known, queries[journal].with_earlier, private=ctx.place.private)
         if persona.id == PAST_SELF and mission:
             scene = with_mission(replace(scene, categories=person.categories), mission.result())
         scenes.append(scene)
     return Stage(scenes, allowance.result(), realm, indexes.result())
+
+
+def _as_quoted(ctx: ChatContext, turn: Turn | None, *, journal: bool) -> Turn | None:
+    """Whoever is quoted is heard, even a character who has left."""
+    if turn is None or turn.person in ctx.opted_out:
+        return None
+    return next(iter(visible_turns([turn], [reply.speaker for reply in turn.replies], journal=journal)), None)
+
+
+def with_facts(scene: Scene, known: Sequence[Fact], text: str, *, private: bool) -> Scene:
+    """A room has no portrait: it would change with each speaker, and spoil the part of the prompt that is cached."""
+    drawn = portrait(known, scene.now, _PORTRAIT) if private else []
+    bearing = bearing_on(known, text, limit=_FACTS, or_newest=not private)
+    return replace(scene, portrait=tuple(drawn), facts=tuple(fact for fact in bearing if fact not in drawn))
 
 
 def with_mission(scene: Scene, mission: Mission) -> Scene:

@@ -8,14 +8,16 @@ from kodama.actions import Context, Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard
+from kodama.chat.consulting import earlier_stage
 from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
-from kodama.chat.model_call import call, quote
+from kodama.chat.model_call import call
 from kodama.chat.names import named_in
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Scene, sees_journal
 from kodama.chat.scene_loader import Stage, gather
+from kodama.chat.without_a_model import quote
 from kodama.clipping import clipped
 from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting
 from kodama.conversation.talk import PAST_SELF
@@ -50,7 +52,7 @@ class Spoken:
 
 def speak(ctx: ChatContext, heard: Heard, wanted: str) -> Spoken:
     """Answer a message with the whole cast. `wanted` is the text to recall memories by."""
-    stage = gather(ctx, heard.text, wanted)
+    stage = earlier_stage(ctx, ctx.as_of, heard.text, wanted) if ctx.as_of else gather(ctx, heard.text, wanted)
     spoken = perform(ctx, stage, own=heard.memories)
     if ctx.privacy is Privacy.OFF or not spoken.response.bubbles:
         return replace(spoken, response=replace(spoken.response, meetings=()))
@@ -124,7 +126,7 @@ def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memo
         raise ModelBusy("out of time")
     said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
     markdown = ctx.channel.abilities.markdown
-    reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.max_chars, markdown=markdown)
+    reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.longest, markdown=markdown)
     if not reply:
         raise Unusable("nothing was said")
     if screening.judge(ctx, reply) is Verdict.REFUSE:
@@ -152,9 +154,10 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
     answer, persona, category = said.answer, scene.persona, spoken.category
     reply = Reply(
         speaker=persona.id,
-        name=scene.voice.role or persona.name,
+        name=scene.shown_as or scene.voice.role or persona.name,
         text=answer.reply,
-        used=answer.memories(scene),
+        used=tuple(dict.fromkeys(hit.memory.id for hit in said.used)),
+        passages={hit.memory.id: hit.passages[0] for hit in said.used if hit.best != hit.memory.text},
         sources=said.cited.sources,
         journal=said.cited.journal or is_journal(ctx),
     )

@@ -1,4 +1,4 @@
-"""One run of the summary job for one conversation, and how it asks the model."""
+"""One run of a background job for one conversation or person, and how it asks the model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,10 +45,19 @@ class Summarising:
     def provenance(self, *read: Derived) -> Provenance:
         return Provenance(self.place.scope, joined(read), self.unchanged)
 
-    def ask(self, task: str, lines: Sequence[str], result: type[R], provenance: Provenance, *, max_tokens: int) -> R:
+    def ask(
+        self,
+        task: str,
+        lines: Sequence[str],
+        result: type[R],
+        provenance: Provenance,
+        *,
+        max_tokens: int,
+        strong: bool = True,
+    ) -> R:
         messages = [Message("system", task), Message("user", "\n".join(lines))]
         timeout = max(_SECONDS, self.meter.config.timeout)
-        return self.meter.ask(messages, result, provenance, strong=True, timeout=timeout, max_tokens=max_tokens)
+        return self.meter.ask(messages, result, provenance, strong=strong, timeout=timeout, max_tokens=max_tokens)
 
     def notes(self, task: str, lines: Sequence[str], provenance: Provenance, *, max_chars: int) -> str:
         """Empty if the model refuses: asking again would be refused again, and no later turn would ever be covered."""

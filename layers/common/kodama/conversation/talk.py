@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from kodama.app import App
@@ -17,6 +17,7 @@ from kodama.records import Derived, NewerFormat, Record
 PAST_SELF = "echo"
 HISTORY_READ = 30
 """How many of the platform's own messages a reply sees."""
+_A_VISIT_ENDS_AFTER = timedelta(minutes=30)
 
 
 class Unconfirmed(Record):
@@ -58,9 +59,17 @@ class Expectation(Record):
     event: str
 
 
+class Visit(Record):
+    """The self of an earlier day answers, until the person leaves or the talk goes quiet."""
+
+    day: date
+    since: datetime
+
+
 class Talk(Record):
     cast: tuple[str, ...] = (PAST_SELF,)
     mode: Literal["reply", "journal"] = "reply"
+    visit: Visit | None = None
     away: bool = False
     """We were blocked or removed, so nothing is sent."""
     heard_at: datetime | None = None
@@ -79,6 +88,12 @@ class Talk(Record):
     last_stamp: int = 0
     progress: int = 0
     """Counts towards the next summary; see `turns.progress_of`."""
+
+    def visiting(self, now: datetime) -> date | None:
+        if self.visit is None:
+            return None
+        last_word = max(self.visit.since, self.heard_at or self.visit.since)
+        return self.visit.day if now - last_word < _A_VISIT_ENDS_AFTER else None
 
 
 def talk_key(place: Place) -> Key:
@@ -103,7 +118,7 @@ def change_talk(app: App, place: Place, change: Callable[[Talk], Talk], *, guard
 
 def choose(app: App, place: Place, **choices: object) -> Talk:
     """Set the cast or the mode, which must also hold while the table is down."""
-    talk = change_talk(app, place, lambda talk: talk.but(**choices))
+    talk = change_talk(app, place, lambda talk: talk.but(**choices, visit=None))
     _copy(app, talk_key(place), place.scope, talk)
     return talk
 

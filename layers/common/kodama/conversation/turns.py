@@ -1,7 +1,7 @@
 """Turns: a message and the answers to it."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from kodama.app import App
@@ -23,6 +23,8 @@ class Reply(Derived):
     text: str
     used: tuple[str, ...] = ()
     """The memories that it drew on, for `/why`."""
+    passages: dict[str, tuple[int, int]] = {}
+    """For each long one of those, where the part that it drew on starts and ends."""
 
 
 class Turn(Record):
@@ -42,6 +44,8 @@ class Turn(Record):
     """Not between a person and us: a room's own talk, or banter."""
     burst: bool = False
     """The answer to the next turn covers this one too."""
+    as_of: date | None = None
+    """It was said to the self of that day."""
     replies: tuple[Reply, ...] = ()
     removed: Removal | None = None
     """Why a reply is missing."""
@@ -57,6 +61,18 @@ class Turn(Record):
     def cited(self) -> Derived:
         """The same, for the message with its replies."""
         return joined((self.said, *self.replies))
+
+
+class Sent(Record):
+    """A message of ours, under the platform's id. No platform hands back its text, so a quote leads here."""
+
+    conversation: str = ""
+    stamp: int = 0
+
+
+def turn_sent_as(app: App, scope: str, message_id: str) -> Turn | None:
+    sent = app.table.get(Shelf.SENT.key(scope, message_id), Sent)
+    return app.table.get(turn_key(scope, sent.conversation, sent.stamp), Turn) if sent and sent.stamp else None
 
 
 def turn_key(scope: str, conversation: str, stamp: int) -> Key:

@@ -43,7 +43,8 @@ def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
     sweep = Sweep(app, reach_of(app, scope), _unwanted(app, scope, [memory_id], "edited"))
     if is_outdated:
         reminders.reword(app, scope, memory_id, memory.text if memory else "", text)
-    memory = store.change(app, scope, memory_id, lambda old: old.but(text=text, edited=app.now(), described=False))
+    corrected = {"text": text, "edited": app.now(), "described": False, "reading": None}
+    memory = store.change(app, scope, memory_id, lambda old: old.but(**corrected))
     sweep.finish()
     return memory
 
@@ -53,7 +54,7 @@ def restore(app: App, memory: Memory, its_reminders: Sequence[Reminder] = ()) ->
     if store.get(app, memory.scope, memory.id) is None:
         reminders.bring_back(app, its_reminders)
     app.table.delete(Shelf.FORGOTTEN.key(memory.scope, memory.id))
-    if not store.add(app, [memory]):
+    if not store.add(app, [memory.but(reading=None)]):
         rewrite(app, memory.scope, memory.id, memory.text)
         still_its = {reminder.id for reminder in reminders.set_by(app, memory)}
         for reminder in (reminder for reminder in its_reminders if reminder.id in still_its):

@@ -22,12 +22,13 @@ from kodama.forgetting.notes import remove_notes
 from kodama.forgetting.pruning import Pruning
 from kodama.forgetting.unwanted import Unwanted
 from kodama.ids import digest
+from kodama.memory import readings
 from kodama.memory.forgettings import count_forgetting
 from kodama.pieces import store as pieces
 from kodama.provenance import origins_since
 from kodama.records import Record
 
-# These grow with the years, and hold nothing derived. Every other shelf is swept, including any that is added.
+# These grow with the years, and hold nothing derived but readings. Every other shelf is swept, even a new one.
 _PASSED_OVER = {
     *(Shelf.MEMORY, Shelf.LOG, Shelf.FORGOTTEN, Shelf.ORIGIN),
     *(Shelf.HANDLED, Shelf.SENT, Shelf.STOPPED, Shelf.USAGE),
@@ -103,7 +104,9 @@ class Sweep:
         self._origins = [key for keys in reached for key in keys]
         changed |= self._cut_history({owners[0], *(owner for owner, keys in zip(owners, reached, strict=True) if keys)})
         changed |= self._prune(stored)
-        for owner in owners:
+        for owner, log, keys in zip(owners, logs, reached, strict=True):
+            read = {source for key in keys if log[key].leaves_readings for source in log[key].sources}
+            changed |= readings.clear(app, owner, read, self._unwanted.ids)
             for life in stored[owner, Shelf.LIFE]:
                 changed |= remove_notes(app, owner, life, self._unwanted)
         discard_exports(app, owners)

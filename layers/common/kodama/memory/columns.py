@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kodama.memory import evidence
+from kodama.memory import evidence, passages
+from kodama.memory.happenings import looks_back
 from kodama.memory.model import Memory
 from kodama.memory.postings import term_hash, text_hash
 from kodama.memory.terms import terms
@@ -35,12 +36,27 @@ _FIELDS: dict[str, tuple[str, Callable[[Memory], object]]] = {
     "personal": ("?", lambda memory: evidence.is_personal(memory.text)),
     "negative": ("?", lambda memory: evidence.is_negative(memory.text)),
     "dated": ("?", lambda memory: evidence.tells_when(memory.text)),
+    # An older release's index lacks these. They are 0 until it has been read again, so 0 must mean "nothing known".
+    "looks_back": ("?", lambda memory: looks_back(memory.text)),
+    "passages": ("<u2", lambda memory: len(passages.split(memory.text))),
+    "search_keys": ("<i8", lambda memory: search_keys(memory)),
+    "read_up_to": ("<f8", lambda memory: memory.reading.up_to.timestamp() if memory.reading else 0),
+    "importance": ("<u1", lambda memory: memory.importance),
 }
 NAMES = tuple(_FIELDS)
 
 
 def columns_of(memories: Sequence[Memory]) -> Columns:
     return {name: np.array([read(memory) for memory in memories], kind) for name, (kind, read) in _FIELDS.items()}
+
+
+def filled_in(columns: Columns) -> Columns:
+    rows = len(columns["key"])
+    return {name: columns[name] if name in columns else np.zeros(rows, kind) for name, (kind, _) in _FIELDS.items()}
+
+
+def search_keys(memory: Memory) -> int:
+    return text_hash("\n".join(memory.keys)) if memory.keys else 0
 
 
 def wording(memory: Memory) -> int:

@@ -42,6 +42,9 @@ need one put recall remember remind say see sort stuff take talk tell thing thin
 well
 """
 
+# What is done with a thing, and often goes unsaid: "Ramen for lunch" is eating it.
+_EVERYDAY_VERBS = "attend buy call cook drink eat finish meet order play read start visit watch"
+
 _STOP = frozenset(_STOP_WORDS.split())
 _BASE = {form: base for base, forms in (item.split(":") for item in _IRREGULAR.split()) for form in forms.split(",")}
 
@@ -59,3 +62,4 @@ def stem(word: str) -> str:
 
 
 LIGHT = frozenset(map(stem, _LIGHT_WORDS.split()))
+EVERYDAY_VERBS = frozenset(map(stem, _EVERYDAY_VERBS.split()))

@@ -41,6 +41,13 @@ _TIME_WORDS = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b"
     r"|昨日|今日|今朝|昨夜|明日|[先今来][週月]|[去昨今来]年|週末|この前|先日|[月火水木金土日]曜|\d[年月日]"
 )
+_MILESTONE = re.compile(
+    r"\b(?:moved (?:to|in|out|house)|got (?:married|engaged|promoted|fired|divorced)|wedding|proposed|pregnant|was born"
+    r"|gave birth|passed away|died|funeral|broke up|new job|quit|resigned|retired|graduated|diagnosed|surgery|adopted"
+    r"|for the first time|decided)\b"
+    r"|引っ?越[しす]|結婚|婚約|入籍|プロポーズ|付き合うこと|別れた|離婚|妊娠|出産|生まれた|亡くな|葬儀|葬式|転職|退職|辞め[たる]|入社|就職"
+    r"|内定|昇進|異動|開業|合格|卒業|入学|入院|退院|手術|診断|骨折|初めて|はじめて|決めた|決まった|優勝|旅行"
+)
 
 
 def is_question(text: str) -> bool:
@@ -56,6 +63,11 @@ def is_evidence(text: str) -> bool:
 def is_principle(text: str) -> bool:
     """Whether a message holds a firm statement of how its speaker means to live."""
     return any(_PRINCIPLE.search(sentence) and not _asks(sentence) for sentence in _sentences(text))
+
+
+def is_milestone(text: str) -> bool:
+    """Whether it has a word of the kind that marks a year: a move, a wedding, a new job."""
+    return bool(_MILESTONE.search(normalise(text)))
 
 
 def asks(text: str) -> bool:

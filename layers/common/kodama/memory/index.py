@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kodama.memory.columns import Columns, among, columns_of, wording
+from kodama.memory.columns import Columns, among, columns_of, search_keys, wording
 from kodama.memory.model import Memory
 from kodama.memory.postings import NO_POSTINGS, Postings, term_hash, text_hash
-from kodama.memory.terms import index_terms, speaker_terms
+from kodama.memory.terms import index_terms, key_terms, speaker_terms
 from kodama.memory.vectors import NO_VECTORS, Vector, Vectors
 
 _MOST_RECENT_POSTINGS = 50_000
@@ -32,10 +32,17 @@ class Index:
     vectors: Vectors = NO_VECTORS
     unread_after: str | None = None
     """While it is being built: memories whose ids sort after this one may be missing from it."""
+    outdated_after: str | None = None
+    """It came from an older release. It can be searched, but rows whose ids sort after this one lack some columns."""
 
     @property
     def is_whole(self) -> bool:
         return self.unread_after is None
+
+    @property
+    def read_on_after(self) -> str | None:
+        """Where in the table its next page begins, if it needs one."""
+        return self.outdated_after if self.is_whole else self.unread_after
 
     def __len__(self) -> int:
         return len(self.columns["key"])
@@ -52,26 +59,33 @@ class Index:
         """The index after a change: `stored` are the current memories for `ids`, and the other ids are deleted."""
         if not ids:
             return self
-        unchanged = self._rows_of(stored)
+        same_text = self._rows_of(stored)
+        keys = {memory.id: search_keys(memory) for memory in stored}
+        unchanged = {id_: row for id_, row in same_text.items() if self.columns["search_keys"][row] == keys[id_]}
         stale = among(self.columns["key"], ids)
         stale[list(unchanged.values())] = False
         restated = self._with_columns_updated(
             {unchanged[memory.id]: memory for memory in stored if memory.id in unchanged}
         )
-        return restated._keeping(~stale)._appending([memory for memory in stored if memory.id not in unchanged])
+        index = restated._keeping(~stale)._appending([memory for memory in stored if memory.id not in unchanged])
+        return index if same_text == unchanged else index.with_vectors_of(self)
 
     def with_page(self, memories: Sequence[Memory], last: str | None) -> "Index":
-        """Add the memories that follow `unread_after` in the table, up to the id `last` or with None to the end."""
+        """Add the memories that follow `read_on_after` in the table, up to the id `last` or with None to the end."""
         ids = self.columns["id"]
-        covered = (ids > (self.unread_after or "").encode()) & (last is None or ids <= last.encode())
+        covered = (ids > (self.read_on_after or "").encode()) & (last is None or ids <= last.encode())
         reread = [*(raw.decode() for raw in ids[covered]), *(memory.id for memory in memories)]
-        return replace(self.updated(reread, memories), unread_after=last)
+        index = self.updated(reread, memories)
+        return replace(index, outdated_after=last) if self.is_whole else replace(index, unread_after=last)
 
     def unexpired(self, now: datetime) -> "Index":
         return self._keeping(self.columns["expires"] > now.timestamp())
 
     def embedding(self, model: str, memories: Sequence[Memory], vectors: Vector) -> "Index":
-        """Add the vectors of those memories that are still indexed with the text that was embedded."""
+        """Add the vectors of those memories that still have the text that was embedded.
+
+        A long memory is listed once for each of its passages, in order.
+        """
         rows = self._rows_of(memories)
         if not rows:
             return self
@@ -82,16 +96,15 @@ class Index:
     def with_vectors_of(self, other: "Index") -> "Index":
         """Copy the vectors of unchanged memories from an older index, so that they are not embedded again."""
         theirs = (other.columns["key"] ^ other.columns["wording"])[other.vectors.rows]
-        _, mine, kept = np.intersect1d(self.columns["key"] ^ self.columns["wording"], theirs, return_indices=True)
-        old = other.vectors
+        ours, old = self.columns["key"] ^ self.columns["wording"], other.vectors
+        kept, order = np.isin(theirs, ours), np.argsort(ours)
+        mine = order[np.searchsorted(ours, theirs[kept], sorter=order)]
         return replace(self, vectors=Vectors(old.model, mine.astype(np.int32), old.values[kept], old.scales[kept]))
 
     def lacking_vectors(self, model: str) -> list[str]:
         """The ids that `model` has yet to embed, newest first."""
-        lacking = np.ones(len(self), bool)
-        if self.vectors.model == model:
-            lacking[self.vectors.rows] = False
-        rows = np.flatnonzero(lacking)
+        made = np.bincount(self.vectors.rows, minlength=len(self)) * (self.vectors.model == model)
+        rows = np.flatnonzero(made < np.maximum(self.columns["passages"], 1))
         return [raw.decode() for raw in self.columns["id"][rows[np.argsort(-self.columns["time"][rows])]]]
 
     def _rows_of(self, memories: Sequence[Memory]) -> dict[str, int]:
@@ -129,7 +142,7 @@ class Index:
             return self
         added = columns_of(memories)
         columns = {name: np.concatenate([column, added[name]]) for name, column in self.columns.items()}
-        documents = ([*index_terms(memory.text), *speaker_terms(memory.speaker)] for memory in memories)
+        documents = ([*index_terms(it.text), *speaker_terms(it.speaker), *key_terms(it.keys)] for it in memories)
         settled, recent = self.settled, self.recent.followed_by(Postings.of(documents, first_row=len(self)))
         if len(recent.rows) > _MOST_RECENT_POSTINGS:
             settled, recent = settled.followed_by(recent), NO_POSTINGS

@@ -14,7 +14,8 @@ from kodama.memory.index import Index
 from kodama.memory.postings import Postings
 from kodama.memory.vectors import Vectors
 
-# Raise this when terms, columns or the layout change. Older files are then rebuilt from the table.
+# Raise this when terms, the meaning of a column or the layout change. Older files are then rebuilt from the table.
+# A new column needs no new version: it is filled in while the older file goes on being searched.
 VERSION = 1
 
 _PREAMBLE = struct.Struct("<4sIII")  # magic, version, CRC-32 of the rest, length of the header
@@ -40,6 +41,7 @@ def to_bytes(index: Index) -> bytes:
         "position": index.position,
         "token": index.token,
         "unread_after": index.unread_after,
+        "outdated_after": index.outdated_after,
         "categories": sorted(index.categories),
         "model": index.vectors.model,
         "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
@@ -78,7 +80,8 @@ def _read(body: bytes) -> Index:
         position=header["position"],
         token=header["token"],
         unread_after=header.get("unread_after"),
-        columns={name: arrays[name] for name in columns.NAMES},
+        outdated_after=header.get("outdated_after") if arrays.keys() >= set(columns.NAMES) else "",
+        columns=columns.filled_in(arrays),
         order=arrays["order"],
         categories=frozenset(header["categories"]),
         settled=Postings(*(arrays[f"postings.{name}"] for name in ("terms", "starts", "rows", "counts"))),

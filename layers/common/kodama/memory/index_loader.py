@@ -66,7 +66,7 @@ def searched_unfinished(app: App, scopes: Iterable[str], *, since: datetime) -> 
 
 def ask_to_finish(app: App, scope: str, index: Index) -> None:
     with suppress(TableDown):  # The next search asks again.
-        if not index.is_whole and not pieces.is_under_way(app, BUILD, scope):
+        if index.read_on_after is not None and not pieces.is_under_way(app, BUILD, scope):
             pieces.start(app, BUILD, scope)
 
 
@@ -104,7 +104,7 @@ def one_piece_further(app: App, scope: str, held: Held) -> tuple[Held, bool]:
     if fitting < len(entries):
         return held, True
     held = _with_page(app, scope, held, READ_BY_A_PIECE)
-    return held, not held.index.is_whole
+    return held, held.index.read_on_after is not None
 
 
 def _with_first_page(app: App, scope: str, held: Held) -> Held:
@@ -142,9 +142,9 @@ def _after(app: App, scope: str, held: Held, entries: list[Entry], most: int) ->
 
 
 def _with_page(app: App, scope: str, held: Held, size: int) -> Held:
-    if held.index.unread_after is None:
+    if held.index.read_on_after is None:
         return held
-    items = list(app.table.items(Shelf.MEMORY.of(scope), after=held.index.unread_after, limit=size))
+    items = list(app.table.items(Shelf.MEMORY.of(scope), after=held.index.read_on_after, limit=size))
     memories = sorted((memory for _, memory in readable(items, Memory)), key=lambda memory: memory.time)
     last = key_of(items[-1]).name if len(items) == size else None
     return replace(held, index=held.index.with_page(memories, last), unpublished=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, ModelRejected
 from kodama.llm.meter import Meter
 from kodama.log import log_failure
-from kodama.memory import changes, index_loader, index_publisher, indexes_due, shelf
+from kodama.memory import changes, index_loader, index_publisher, indexes_due, passages, readings, shelf
 from kodama.memory.index import Index
 from kodama.memory.index_loader import BUILD
 from kodama.memory.indexes_due import Mark
@@ -24,6 +25,7 @@ from kodama.pieces.worker import Run
 from kodama.records import Record
 
 _BATCH = 100
+_PASSAGES_AT_ONCE = 200
 _BATCH_SECONDS = 60.0
 # Vectors are published this often, so a function that dies loses little of what was paid for.
 _ROUND = 2000
@@ -69,7 +71,7 @@ def _advance(app: App, scope: str, deadline: datetime | None) -> bool:
     if model and (lacking := index.lacking_vectors(model)):
         with Meter(app, scope, "embedding", background=True) as meter:
             batches = list(_embedded(app, meter, scope, lacking[:_ROUND], deadline))
-        if count := sum(len(memories) for memories, _ in batches):
+        if count := len({memory.id for memories, _ in batches for memory in memories}):
             index = index_publisher.publish(app, scope, partial(_add_vectors, model, batches))
             changes.append(app, scope, changes.Entry(embedded=count), after=changes.head(app, scope))
         if count < len(lacking[:_ROUND]):
@@ -77,6 +79,7 @@ def _advance(app: App, scope: str, deadline: datetime | None) -> bool:
         else:
             # A vector that the index refused would only be paid for again and again.
             more = 0 < len(index.lacking_vectors(model)) < len(lacking)
+    readings.ask_for_reading(app, scope, index)
     if np.isfinite(expires := index.columns["expires"].min(initial=np.inf)):
         indexes_due.mark(app, scope, not_before=datetime.fromtimestamp(expires, UTC))
     return more
@@ -89,7 +92,8 @@ def _embedded(
         if deadline and app.now() >= deadline:
             return
         try:
-            yield from _embed(app, meter, shelf.get_many(app, scope, ids[start : start + _BATCH]), deadline)
+            for memories in _in_lots(shelf.get_many(app, scope, ids[start : start + _BATCH])):
+                yield from _embed(app, meter, memories, deadline)
         except ModelError as error:
             log_failure("memories not embedded", error, scope=scope)
             return
@@ -100,8 +104,8 @@ def _embed(
 ) -> Iterator[tuple[list[Memory], Vector]]:
     seconds = min(_BATCH_SECONDS, (deadline - app.now()).total_seconds()) if deadline else _BATCH_SECONDS
     try:
-        if memories:
-            yield memories, meter.embed([_passage(memory)[:characters] for memory in memories], timeout=seconds)
+        each = [(memory, text[:characters]) for memory in memories for text in _passages(memory)]
+        yield [memory for memory, _ in each], meter.embed([text for _, text in each], timeout=seconds)
     except ModelRejected as error:
         # A small model refuses a whole batch for one long text, which would block every older memory for good.
         if error.reason != "request" or characters:
@@ -109,8 +113,16 @@ def _embed(
         yield from _embed(app, meter, memories, deadline, characters=200)
 
 
-def _passage(memory: Memory) -> str:
-    return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+def _in_lots(memories: list[Memory]) -> Iterator[list[Memory]]:
+    """A hundred long entries at once could cost more than a day's budget, and so never be done."""
+    totals = accumulate(len(passages.split(memory.text)) for memory in memories)
+    for _, lot in groupby(zip(totals, memories, strict=True), key=lambda it: it[0] // _PASSAGES_AT_ONCE):
+        yield [memory for _, memory in lot]
+
+
+def _passages(memory: Memory) -> list[str]:
+    speaker = f"{memory.speaker}: " if memory.speaker else ""
+    return [speaker + passage.of(memory.text) for passage in passages.split(memory.text)]
 
 
 def _add_vectors(model: str, batches: list[tuple[list[Memory], Vector]], index: Index) -> Index:

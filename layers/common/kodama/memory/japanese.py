@@ -16,6 +16,11 @@ _KANJI = re.compile(f"[{KANJI}]")
 _SHORT_ENDING = re.compile("(?<=[ァ-ヺー])[ァ-ヺ]{2}(?![ァ-ヺー])")
 # 引っ越し is also written 引越し, and 申し込み 申込.
 _OPTIONAL_OKURIGANA = re.compile(f"([{KANJI}])[いきしちびみりえけげせめれっ](?=([{KANJI}]))")
+# A compound such as 引っ越し or 飲み会 has one kanji on each side of its okurigana.
+_SPELT = re.compile(
+    f"([{KANJI}][きちびみりっ][{KANJI}](?![{KANJI}])|[{KANJI}]+)|([ァ-ヺ][ァ-ヺー]+)|([ぁ-ゖ][ぁ-ゖー]*)"
+)
+_INFLECTION = re.compile("(?![はがのにへとでもをやだ]|から|まで|さん|ちゃん|くん|って(?![たるいなきみ]))[ぁ-ゖ]")
 # Words that are written with no break before the next word: 毎日猫と遊ぶ.
 _STANDS_ALONE = re.compile(
     "(何|誰|毎[日朝晩週月年]|[今昨明]日|[今先来][週月]|[今去昨来]年|今[朝夜度]|最近|一番|結局|全[部然]|絶対|多分)"
@@ -80,12 +85,40 @@ def words(run: str) -> Iterator[tuple[str, ...]]:
             yield from map(_kana_word, _hiragana_words(hiragana, follows_a_word=match.start() > 0))
 
 
+def spellings(run: str) -> Iterator[tuple[str, bool]]:
+    """The words of a run as they were typed, and whether each looks like the stem of a verb or an adjective."""
+    for match in _SPELT.finditer(run):
+        kanji, katakana, hiragana = match.groups()
+        if kanji:
+            *nouns, last = filter(None, _STANDS_ALONE.split(kanji))
+            yield from ((noun, False) for noun in nouns)
+            yield last, len(last) == 1 and bool(_INFLECTION.match(run, match.end()))
+        elif katakana:
+            yield katakana, False
+        else:
+            yield from ((word, False) for word in _hiragana_words(hiragana, follows_a_word=match.start() > 0))
+
+
+def needed_for(run: str) -> list[str]:
+    """Terms that any text with this run in it has, however it spells the okurigana."""
+    kana = re.findall("[ぁ-ゖー]{2,}", folded(contracted(run)))
+    return [*_KANJI.findall(run), *(pair for word in kana for pair in _pairs(word))]
+
+
+def folded(text: str) -> str:
+    return text.translate(_TO_HIRAGANA)
+
+
+def contracted(text: str) -> str:
+    return _OPTIONAL_OKURIGANA.sub(r"\1", text)
+
+
 def pieces(run: str) -> list[str]:
     """Every term that is indexed for a run of Japanese letters."""
     short_words = [word[0] for word in words(run) if word[0].endswith("|")]
     short_words += [_kana_word(ending)[0] for ending in _SHORT_ENDING.findall(run)]
-    contracted = map("".join, _OPTIONAL_OKURIGANA.findall(run))
-    return [*_KANJI.findall(run), *_pairs(run.translate(_TO_HIRAGANA)), *short_words, *contracted]
+    shortened = map("".join, _OPTIONAL_OKURIGANA.findall(run))
+    return [*_KANJI.findall(run), *_pairs(folded(run)), *short_words, *shortened]
 
 
 def is_one_kanji(term: str) -> bool:
@@ -102,8 +135,7 @@ def _pairs(word: str) -> list[str]:
 
 def _kana_word(word: str) -> tuple[str, ...]:
     """リンゴ and りんご are one word. A word of two letters is marked, or タイ would be found in every 〜たい."""
-    folded = word.translate(_TO_HIRAGANA)
-    return tuple(_pairs(folded)) if len(folded) > 2 else (f"{folded}|",)
+    return tuple(_pairs(folded(word))) if len(word) > 2 else (f"{folded(word)}|",)
 
 
 def _hiragana_words(run: str, *, follows_a_word: bool) -> Iterator[str]:

@@ -6,14 +6,18 @@ borrow a word that it lacks. Borrowing word by word rewards turns that complete 
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from kodama.memory import japanese
+from kodama.memory import japanese, passages
 from kodama.memory.japanese import KANJI
+from kodama.memory.model import Memory
+from kodama.memory.passages import Span
 from kodama.memory.question import Question
-from kodama.memory.terms import Word, as_speaker, is_light, normalise
+from kodama.memory.related import related_to
+from kodama.memory.terms import Spelling, Word, as_key, as_speaker, is_light, normalise, words
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Mask, Places, View
 
@@ -25,6 +29,7 @@ FRAMING_WORD = 0.4
 DATE_WORD = 0.7
 LONE_KANJI = 0.5
 FRAGMENT = 0.4
+HINT = 0.7
 NAME_OF_SOMEONE_PRESENT = 0.2
 
 # The share of a word's score that a memory lends to the turn at each offset, and to the rest of its sitting.
@@ -45,7 +50,7 @@ class Keywords:
     own: Vector
     in_context: Vector
     coverage: Vector
-    """The share of the subject, weighted by rarity, that each memory has in whole words of its own."""
+    """The share of the subject, weighted by rarity, that each memory has in whole words of its own or hints."""
     named: Mask
     """Said by someone whom the question names."""
 
@@ -71,7 +76,39 @@ def match(view: View, question: Question) -> Keywords:
         np.add.at(own, places, scores)
         if term in lent_terms and 0 < len(places) <= TOO_COMMON_TO_LEND:
             lending.lend(places, scores)
-    return Keywords(own, own + lending.borrowed(), _coverage(view, question, speakers), named)
+    hints = {word: np.flatnonzero(hinting_at(view, word)) for word in question.subject if word not in speakers}
+    for word, places in hints.items():
+        rarity = _rarity(view, len(places) + len(_matches(view, word)))
+        own[places] += HINT * rarity * (K1 + 1) / (1 + damping.take(places))
+    return Keywords(own, own + lending.borrowed(), _coverage(view, question, speakers, hints), named)
+
+
+def hinting_at(view: View, word: Word) -> Mask:
+    """The memories that lack a word, but have it as a search key or have a related one."""
+    hinting = np.zeros(len(view), bool)
+    for form in (word, *related_to(word)):
+        if len(keyed := _matches(view, tuple(map(as_key, form)))):
+            hinting[keyed] |= view.has_keys[keyed]
+    for other in related_to(word):
+        hinting[_matches(view, other)] = True
+    if hinting.any():
+        hinting[_matches(view, word)] = False
+    return hinting
+
+
+def hinting_sentence(memory: Memory, choices: Iterable[Sequence[str]]) -> Span:
+    """Where a memory that only hints at some words is likeliest to do so."""
+    related = [other for choice in choices for word in words(" ".join(choice)) for other in related_to(word)]
+    spellings = ((sentence, Spelling(sentence.of(memory.text))) for sentence in passages.sentences(memory.text))
+    found = (sentence for sentence, it in spellings if any(all(map(it.has_term, word)) for word in related))
+    return next(found, None) or memory.highlight
+
+
+def worths(view: View, question: Question) -> dict[str, float]:
+    """What each term is worth to a passage that holds it."""
+    hints = {term: HINT / len(other) for word in question.subject for other in related_to(word) for term in other}
+    weights = hints | _term_weights(question)
+    return {term: weight * _rarity(view, len(view.find(term)[0])) for term, weight in weights.items()}
 
 
 def phrases_of(question: str) -> frozenset[str]:
@@ -112,19 +149,19 @@ class _Lending:
 
 
 def _term_weights(question: Question) -> dict[str, float]:
-    worths = {term: LONE_KANJI if japanese.is_one_kanji(term) else FRAGMENT for term in question.fragments}
+    weights = {term: LONE_KANJI if japanese.is_one_kanji(term) else FRAGMENT for term in question.fragments}
     for word in question.words:
         worth = 1 if word in question.subject else FRAMING_WORD if is_light(word) else DATE_WORD
         # A long katakana word has many pairs of letters, but should not outweigh a short word.
-        worths |= dict.fromkeys(word, worth / math.sqrt(len(word)))
-    return worths
+        weights |= dict.fromkeys(word, worth / math.sqrt(len(word)))
+    return weights
 
 
 def _rarity(view: View, holders: int) -> float:
     return math.log(1 + (len(view) - holders + 0.5) / (holders + 0.5))
 
 
-def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> Vector:
+def _coverage(view: View, question: Question, speakers: dict[Word, Places], hints: dict[Word, Places]) -> Vector:
     # A name alone is no answer to "Does Mika ski?", though it is to "What did Mika say?".
     topics = [word for word in question.subject if word not in speakers]
     covered, whole = np.zeros(len(view), np.float32), 0.0
@@ -132,6 +169,7 @@ def _coverage(view: View, question: Question, speakers: dict[Word, Places]) -> V
         places = _matches(view, word) if topics else np.union1d(_matches(view, word), speakers[word])
         rarity = _rarity(view, max(len(places), 1))
         np.add.at(covered, places, np.float32(rarity))
+        covered[hints.get(word, [])] += HINT * rarity
         whole += rarity
     return covered / whole if whole else covered
 

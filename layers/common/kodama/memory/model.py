@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from kodama.memory import evidence, passages
 from kodama.records import Derived, Record
 from kodama.sources import quoting, voice
 
@@ -12,6 +13,19 @@ class WeightChange(Record):
     """pinned, unpinned or repeated."""
     weight: float
     event: str = ""
+
+
+class Reading(Derived):
+    """What a model made of a memory in the background. None of it is ever shown, or is evidence."""
+
+    up_to: datetime
+    """The time of the newest memory that was read with it."""
+    keys: tuple[str, ...] = ()
+    """Other words that it might be searched by."""
+    importance: int = 0
+    """From 0 for routine to 3 for a turning point."""
+    highlight: int | None = None
+    """Where in the text the words that say what happened begin."""
 
 
 class Memory(Record):
@@ -42,6 +56,23 @@ class Memory(Record):
     pinned: bool = False
     edited: datetime | None = None
     expires: datetime | None = None
+    reading: Reading | None = None
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.reading.keys if self.reading else ()
+
+    @property
+    def importance(self) -> int:
+        return self.reading.importance if self.reading else 2 * evidence.is_milestone(self.text)
+
+    @property
+    def highlight(self) -> passages.Span:
+        """The sentence that says what happened."""
+        sentences = passages.sentences(self.text)
+        if self.reading and (start := self.reading.highlight) is not None:
+            return next((sentence for sentence in sentences if start < sentence.end), sentences[0])
+        return next((it for it in sentences if evidence.is_milestone(it.of(self.text))), sentences[0])
 
     @property
     def cited(self) -> Derived:

@@ -16,6 +16,10 @@ class Period(NamedTuple):
     end: date
     """Exclusive."""
 
+    @property
+    def days(self) -> int:
+        return (self.end - self.start).days
+
 
 class Dates(NamedTuple):
     periods: list[Period]
@@ -41,9 +45,10 @@ _SPANS = {
 _WEEKDAYS = (("mon", "月"), ("tue", "火"), ("wed", "水"), ("thu", "木"), ("fri", "金"), ("sat", "土"), ("sun", "日"))
 _THIRDS = {"early": 0, "上旬": 0, "初め": 0, "mid": 1, "中旬": 1, "半ば": 1, "late": 2, "下旬": 2, "末": 2}
 
+_WEEKS_AGO = {"今週": 0, "先週": 1, "先々週": 2}
 _YEARS_AGO = {"一昨年|おととし|the year before last": 2, "去年|昨年|last year": 1, "今年|this year": 0}
 _UNITS_AGO = {
-    "一昨日|おととい|the day before yesterday": (2, "day"),
+    "一昨日|おととい|おとつい|the day before yesterday": (2, "day"),
     "昨日|きのう|昨夜|昨晩|ゆうべ|yesterday|last night": (1, "day"),
     "今日|今朝|today|this morning|tonight": (0, "day"),
     "先々週|the week before last": (2, "week"),
@@ -124,13 +129,17 @@ class _Reader:
         for _ in self._take("(?:last|this past) weekend|先週の?週?末|この前の週末"):
             yield _days(today - timedelta(today.weekday() + 2), 2)
         for match in self._take(
-            r"(先週の?|last |on )?(?:(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?day|([月火水木金土日])曜日?)"
+            r"(先々週の?|先週の?|今週の?|last |on )?"
+            r"(?:(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs|ur)?day|([月火水木金土日])曜日?)"
         ):
             weekday = next(number for number, names in enumerate(_WEEKDAYS) if (match[2] or match[3]) in names)
-            in_last_week = (match[1] or "").startswith("先週")
-            back = today.weekday() + 7 - weekday if in_last_week else (today.weekday() - weekday - 1) % 7 + 1
+            weeks = _WEEKS_AGO.get((match[1] or "").removesuffix("の"))
+            back = (today.weekday() - weekday - 1) % 7 + 1 if weeks is None else today.weekday() + 7 * weeks - weekday
             if match[1] or match[3]:
                 yield _days(today - timedelta(back), 1)
+        for match in self._take(r"(先月|今月)の?(\d\d?)日"):
+            with suppress(ValueError):
+                yield _days((today - relativedelta(months=match[1] == "先月")).replace(day=int(match[2])), 1)
         for pattern, (count, unit) in _UNITS_AGO.items():
             if not re.search(f"(?:年|年前)の(?:{pattern})|years? ago (?:{pattern})", self.rest) and self._take(pattern):
                 yield _whole(today - _SPANS[unit] * count, unit)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import datetime, time
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ DIRECT_COVERAGE, DIRECT_CLOSENESS = 0.3, 0.5
 WORTH_SHOWING = 0.08
 _DAY = 86400
 _SHORT_PERIOD_DAYS = 31
+_MOST_WRITTEN_AFTER = 15
 _RECENT_DAYS = 7
 _RECENT_DAYS_IF_QUIET, _QUIET = 30, 3
 # A thread includes these turns too, since people keep talking about a subject without naming it.
@@ -38,10 +40,16 @@ class Ranked(NamedTuple):
     direct: bool
 
 
-def rank(view: View, query: Query, question: Question, model: str) -> list[Ranked]:
+class Ranking(NamedTuple):
+    best: list[Ranked]
+    matching: int
+    """How many memories match directly, in `best` or not."""
+
+
+def rank(view: View, query: Query, question: Question, model: str) -> Ranking:
     """`model` is the one that made `query.vector`."""
     if not len(view) or query.limit < 1:
-        return []
+        return Ranking([], 0)
     words = keywords.match(view, question)
     standing = signals.standing(view, query, question, words.named)
     nearness = signals.nearness(view, question.periods, query.zone)
@@ -65,9 +73,12 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
             years and not len(places) and not question.subject
         ):  # No memory dates from that year, but one may mention it.
             return rank(view, query, replace(question, subject=years, periods=[]), model)
-        return _ranked(places, scores, quotable & (not question.subject))
+        direct = quotable & (nearness == 1) & (not question.subject)
+        direct[places] = quotable[places] & (not question.subject)
+        return _ranked(places, scores, direct)
 
-    scores = (scores + _context_bonus(view, own) + FOR_THE_PERIOD_ALONE * nearness) * (1 + IN_THE_PERIOD * nearness)
+    for_the_period = FOR_THE_PERIOD_ALONE * is_short(question) * nearness
+    scores = (scores + _context_bonus(view, own) + for_the_period) * (1 + IN_THE_PERIOD * nearness)
     scores *= standing
     if len(question.periods) == 1 and nearness.any():  # A date with no year is too vague to rule anything out.
         direct &= nearness > 0
@@ -75,8 +86,25 @@ def rank(view: View, query: Query, question: Question, model: str) -> list[Ranke
     return _ranked(places, scores, direct & quotable)
 
 
-def _ranked(places: Places, scores: Vector, direct: Mask) -> list[Ranked]:
-    return [Ranked(int(place), float(scores[place]), bool(direct[place])) for place in places]
+def is_short(question: Question) -> bool:
+    return all(period.days <= _SHORT_PERIOD_DAYS for period in question.periods)
+
+
+def written_just_after(view: View, question: Question) -> Places:
+    """Memories that look back from shortly after the period, the nearest first. Only their text says to which day."""
+    if not (question.periods and is_short(question)):
+        return _NOTHING
+    after = np.zeros(len(view), np.float32)
+    for _, end in question.periods:
+        since = view["time"] - datetime.combine(end, time(), view.query.zone).timestamp()
+        near = np.flatnonzero((since >= 0) & (since < signals.DAYS_AFTER * _DAY))
+        after[near] = 2 - since[near] / (signals.DAYS_AFTER * _DAY)
+    return _top(after * (view["looks_back"] & view["evidence"]), _MOST_WRITTEN_AFTER) if after.any() else _NOTHING
+
+
+def _ranked(places: Places, scores: Vector, direct: Mask) -> Ranking:
+    best = [Ranked(int(place), float(scores[place]), bool(direct[place])) for place in places]
+    return Ranking(best, int(np.count_nonzero(direct)))
 
 
 def _answered(view: View, fits: Mask) -> bool:
@@ -121,8 +149,7 @@ def _by_time_alone(view: View, query: Query, question: Question, scores: Vector,
         told &= view.said_by(query.person)
     if not told.any():
         return _NOTHING
-    short = all((period.end - period.start).days <= _SHORT_PERIOD_DAYS for period in question.periods)
-    if question.periods and (short or not question.subject):
+    if question.periods and (is_short(question) or not question.subject):
         return _top(scores * (told & in_period), query.limit)
     if question.subject or not (question.recent or question.thread):
         return _NOTHING

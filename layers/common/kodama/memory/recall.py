@@ -1,23 +1,26 @@
 """Finding the memories that bear on a message."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from kodama.app import App
-from kodama.aws.keys import Shelf
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
-from kodama.memory import evidence, index_loader, index_publisher, keywords, ranking
+from kodama.memory import evidence, index_loader, index_publisher, ranking
+from kodama.memory.columns import among
+from kodama.memory.hits import Hit, fetch
 from kodama.memory.model import Memory
+from kodama.memory.passage_scores import PassageReader
 from kodama.memory.postings import term_hash
 from kodama.memory.query import Query
-from kodama.memory.question import read_question
+from kodama.memory.question import Question, read_question
+from kodama.memory.ranking import Ranked
 from kodama.memory.terms import terms
 from kodama.memory.vectors import Vector
 from kodama.memory.view import Indexes, View
@@ -28,15 +31,14 @@ if TYPE_CHECKING:
 
 _EMBEDDING_SECONDS = 3.0
 _SAME_SHARE = 0.75
+# Shares of the best score, for memories that are found by something other than their words.
+_FIRST, _TOLD_LATER, _CARRIED = 1.01, 0.5, 0.4
 
 
-@dataclass(frozen=True)
-class Hit:
-    memory: Memory
-    score: float
-    """Comparable only within one answer."""
-    direct: bool
-    """The memory itself matches well enough to be quoted as the answer, with no model."""
+class Found(NamedTuple):
+    hits: list[Hit]
+    matching: int
+    """How many memories match directly, among the hits or not."""
 
 
 def catch_up(app: App, scopes: Iterable[str]) -> Indexes:
@@ -65,18 +67,35 @@ def recall(app: App, indexes: Indexes, query: Query) -> list[Memory]:
 
 
 def recall_hits(app: App, indexes: Indexes, query: Query) -> list[Hit]:
-    view, question = View(indexes, query), read_question(query)
-    phrases = frozenset() if question.thread or not question.subject else keywords.phrases_of(query.text)
-    wider = replace(query, limit=query.limit + keywords.EXTRA_CANDIDATES) if phrases else query
+    return search(app, View(indexes, query), read_question(query), query.limit).hits
+
+
+def search(app: App, view: View, question: Question, limit: int) -> Found:
+    """The index ranks whole memories. Those that it puts first are read, and ranked again by their passages."""
+    query = view.query
     model = ModelConfig.of(app.settings).embedding_model if query.vector is not None else ""
-    ranked = ranking.rank(view, wider, question, model)
-    memories = _fetch(app, indexes, query, [view.address(one.place) for one in ranked])
-    hits = [
-        Hit(memory, one.score * keywords.phrase_bonus(memory.text, phrases), one.direct)
-        for one, memory in zip(ranked, memories, strict=True)
-        if memory
-    ]
-    return sorted(hits, key=lambda hit: -hit.score)[: query.limit] if phrases else hits
+    reader = PassageReader(view, question, model)
+    best, matching = ranking.rank(view, replace(query, limit=limit + reader.extra_candidates), question, model)
+    ranked = {one.place: one for one in best}
+    late = ranking.written_just_after(view, question).tolist()
+    carried = np.flatnonzero(among(view["key"], query.carried)).tolist() if query.carried and len(view) else []
+    memories = fetch(app, view, [*ranked, *late, *carried])
+    hits = {place: reader.hit(ranked[place], memory) for place, memory in memories.items() if place in ranked}
+    if question.thread:
+        return Found(list(hits.values())[:limit], matching)
+
+    def lift(place: int, share: float, *, direct: bool) -> None:
+        hit = hits.get(place) or reader.hit(Ranked(place, 0, False), memories[place])
+        hits[place] = replace(hit, score=max(hit.score, share * top), direct=hit.direct or direct)
+
+    top = max((hit.score for hit in hits.values()), default=1)
+    for place in late:
+        if place in memories and reader.tells_of_the_period(memories[place].text, memories[place]):
+            lift(place, _TOLD_LATER if question.subject else _FIRST, direct=not question.subject)
+    for place in (place for place in carried if place in memories):
+        lift(place, _FIRST if question.points_back else _CARRIED, direct=question.points_back and not question.alone)
+    first = sorted(hits.values(), key=lambda hit: -hit.score)[:limit]
+    return Found(first, max(matching, sum(hit.direct for hit in first)))
 
 
 def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
@@ -86,7 +105,7 @@ def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:
         return []
     places = np.flatnonzero(view.said_by(query.person)) if query.person else np.arange(len(view))
     newest = places[np.argsort(view["time"][places], kind="stable")[::-1][: query.limit]]
-    return [memory for memory in _fetch(app, indexes, query, [view.address(int(at)) for at in newest]) if memory]
+    return list(fetch(app, view, newest).values())
 
 
 def embed_query(meter: "Meter", text: str) -> Vector | None:
@@ -128,10 +147,3 @@ def category_counts(indexes: Indexes) -> dict[str, int]:
         for name in sorted(index.categories):
             counts[name] += int((index.columns["category"] == term_hash(name)).sum())
     return dict(counts.most_common())
-
-
-def _fetch(app: App, indexes: Indexes, query: Query, addresses: Sequence[tuple[str, str]]) -> list[Memory | None]:
-    """Read the memories from the table. An index can lag, so the privacy rules are checked again."""
-    keys = [Shelf.MEMORY.key(*address) for address in addresses]
-    found = app.table.get_many(keys, Memory)
-    return [memory if memory and query.admits(memory, indexes) else None for memory in map(found.get, keys)]

@@ -30,6 +30,7 @@ FULL_LENGTH = 30
 FRESH = 0.05
 FRESH_DAYS = 180
 FRESH_IF_ASKED_FOR = 1.0
+FRESH_IF_ASKED_OF_NOW = 0.6
 FRESH_DAYS_IF_ASKED_FOR = 14
 JUST_BEFORE, DAYS_BEFORE = 0.5, 7
 JUST_AFTER, DAYS_AFTER = 0.7, 14
@@ -66,9 +67,16 @@ def _freshness(view: View, question: Question) -> Vector:
     """Age is counted from the newest memory, so "lately" still means something after a long silence."""
     asked_for = question.recent or question.thread
     gain, days = (FRESH_IF_ASKED_FOR, FRESH_DAYS_IF_ASKED_FOR) if asked_for else (FRESH, FRESH_DAYS)
+    gain = max(gain, FRESH_IF_ASKED_OF_NOW * question.present)
     age = (view["time"].max() - view["time"]).astype(np.float32)
     result: Vector = 1 + gain * days * _DAY / (days * _DAY + age)
     return result
+
+
+def written_in(view: View, period: Period, zone: tzinfo) -> Mask:
+    start, end = (datetime.combine(day, time(), zone).timestamp() for day in period)
+    within: Mask = (view["time"] >= start) & (view["time"] < end)
+    return within
 
 
 def nearness(view: View, periods: list[Period], zone: tzinfo) -> Vector:

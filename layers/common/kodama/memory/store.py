@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
-from kodama.aws.table import batches
+from kodama.aws.table import Guard, batches
 from kodama.memory import changes, index_publisher, indexes_due
 from kodama.memory.cache import IndexCache
 from kodama.memory.changes import IDS_PER_ENTRY, Entry
@@ -49,6 +49,30 @@ def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memo
     if reworded:
         _purge_index(app, scope, [memory_id])
     return changed
+
+
+def change_many(
+    app: App,
+    scope: str,
+    ids: Iterable[str],
+    change: Callable[[Memory], Memory],
+    *,
+    guard: Guard | None = None,
+    withdraws: bool = False,
+) -> None:
+    """For a change that leaves the text alone. With `withdraws`, S3 keeps nothing of what it took away."""
+
+    def apply(memory_id: str) -> None:
+        app.table.update(Shelf.MEMORY.key(scope, memory_id), Memory, lambda it: it and change(it), guard=guard)
+
+    for batch in batches(ids, IDS_PER_ENTRY):
+        head = changes.head(app, scope)
+        try:
+            app.each(apply, batch)
+        finally:
+            _log_change(app, scope, head, Entry(ids=tuple(batch), withdraws=withdraws), None)
+        if withdraws:
+            _purge_index(app, scope, batch)
 
 
 def remove(app: App, scope: str, ids: Iterable[str]) -> None:

@@ -15,7 +15,7 @@ _BLOCK = 512
 class Vectors:
     model: str
     rows: NDArray[np.int32]
-    """The index row that each vector belongs to."""
+    """The index row that each vector belongs to. A long memory has one for each passage, in order."""
     values: NDArray[np.int8]
     scales: Vector
 
@@ -28,18 +28,23 @@ class Vectors:
         values = np.rint(vectors / scales[:, None]).astype(np.int8)
         if not self.fits(model, vectors.shape[1]):
             return Vectors(model, rows, values, scales)
-        fresh = ~np.isin(rows, self.rows)
+        kept = ~np.isin(self.rows, rows)
         return Vectors(
             model,
-            np.concatenate([self.rows, rows[fresh]]),
-            np.concatenate([self.values, values[fresh]]),
-            np.concatenate([self.scales, scales[fresh]]),
+            np.concatenate([self.rows[kept], rows]),
+            np.concatenate([self.values[kept], values]),
+            np.concatenate([self.scales[kept], scales]),
         )
 
     def keeping(self, kept: NDArray[np.bool_]) -> "Vectors":
         stays = kept[self.rows]
         renumbered = np.cumsum(kept, dtype=np.int32) - np.int32(1)
         return Vectors(self.model, renumbered[self.rows[stays]], self.values[stays], self.scales[stays])
+
+    def of_row(self, row: int) -> Vector:
+        its = self.rows == row
+        vectors: Vector = self.values[its] * self.scales[its, None]
+        return vectors
 
     def similarities(self, vector: Vector) -> Vector:
         products = np.empty(len(self.values), np.float32)

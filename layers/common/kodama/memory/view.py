@@ -3,7 +3,7 @@
 A "place" is a position in the view. Ranking reads only the view, so a hidden memory cannot affect it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +25,7 @@ _SITTING_ENDS_AFTER = 3 * 3600
 
 class View:
     def __init__(self, indexes: Indexes, query: Query) -> None:
-        self.scopes = list(indexes)
+        self.query, self.scopes = query, list(indexes)
         self._indexes = list(indexes.values())
         self._rows = [index.order[_admitted(index, query, self.scopes).take(index.order)] for index in self._indexes]
         self._starts = np.cumsum([0, *map(len, self._rows)])
@@ -43,8 +43,7 @@ class View:
 
     def address(self, place: int) -> tuple[str, str]:
         """The scope and id of the memory at a place."""
-        part = int(np.searchsorted(self._starts, place, side="right")) - 1
-        row = self._rows[part][place - self._starts[part]]
+        part, row = self._row_at(place)
         return self.scopes[part], self._indexes[part].columns["id"][row].decode()
 
     def said_by(self, person: str) -> Mask:
@@ -64,14 +63,36 @@ class View:
             self._found[term] = (places, counts) if seen.all() else (places[seen], counts[seen])
         return self._found[term]
 
+    def having(self, terms: Sequence[str]) -> Mask:
+        """The memories that hold all of these."""
+        held = np.zeros(len(self), np.int16)
+        for term in set(terms):
+            held[self.find(term)[0]] += 1
+        mask: Mask = held == len(set(terms))
+        return mask
+
+    @cached_property
+    def has_keys(self) -> Mask:
+        """A memory's search keys were drawn with others in view, so they count only if those may be seen too."""
+        query = self.query
+        if query.confirmed_categories is not None:
+            return np.zeros(len(self), bool)
+        return self["read_up_to"] < (query.until.timestamp() if query.back_then and query.until else np.inf)
+
+    def passage_similarities(self, place: int, model: str, vector: Vector) -> Vector:
+        part, row = self._row_at(place)
+        vectors = self._indexes[part].vectors
+        return vectors.of_row(row) @ vector if vectors.fits(model, len(vector)) else np.zeros(0, np.float32)
+
     def similarities(self, model: str, vector: Vector) -> tuple[Vector, Mask]:
-        """Cosines, and which memories have one: 0 stands in where this model has made no vector."""
+        """The cosine of each memory's closest passage, and which have one: 0 stands in where there is no vector."""
         # Rows outside the view have place -1, which is the spare one at the end.
         cosines, embedded = np.zeros(len(self) + 1, np.float32), np.zeros(len(self) + 1, bool)
         for index, places in zip(self._indexes, self._places, strict=True):
             if index.vectors.fits(model, len(vector)):
                 theirs = places.take(index.vectors.rows)
-                cosines[theirs], embedded[theirs] = index.vectors.similarities(vector), True
+                cosines[theirs], embedded[theirs] = -1, True
+                np.maximum.at(cosines, theirs, index.vectors.similarities(vector))
         return cosines[:-1], embedded[:-1]
 
     @cached_property
@@ -89,6 +110,11 @@ class View:
     @cached_property
     def sitting(self) -> Places:
         return np.repeat(np.arange(len(self.openers)), np.diff(self.openers, append=len(self)))
+
+    def _row_at(self, place: int) -> tuple[int, int]:
+        """Which index a place is in, and its row there."""
+        part = int(np.searchsorted(self._starts, place, side="right")) - 1
+        return part, int(self._rows[part][place - self._starts[part]])
 
     @cached_property
     def _places(self) -> list[Places]:
@@ -115,6 +141,8 @@ def _admitted(index: Index, query: Query, owners: list[str]) -> Mask:
         admitted &= ~columns["journal"]
     if query.exclude:
         admitted &= ~among(columns["key"], query.exclude)
+    if query.silent:
+        admitted &= ~among(columns["person"], query.silent)
     if query.confirmed_categories is not None:
         admitted &= among(columns["person"], owners) & ~columns["described"]
         admitted &= columns["confirmed"] & among(columns["category"], query.confirmed_categories)

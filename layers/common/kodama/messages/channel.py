@@ -42,6 +42,8 @@ class Abilities:
     markdown: bool
     has_history: bool
     """Recent messages can be read back, and so polled."""
+    has_private_quotes: bool = False
+    """A message in a private chat can quote one of ours."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Posted:
     from_bot: bool = False
     addressed: bool = False
     attachments: tuple[Attachment, ...] = ()
+    quoted_id: str = ""
 
 
 class Channel:

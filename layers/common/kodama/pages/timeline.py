@@ -7,18 +7,18 @@ from math import ceil
 import numpy as np
 
 from kodama.actions import Context, invoke
-from kodama.actions.memories import search_memories
+from kodama.actions.memories import look_up
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.memory import recall, store
 from kodama.memory.columns import among
+from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
 from kodama.memory.view import View
 from kodama.people.model import Person
 
 PAGE = 40
-_SEARCHED = 200
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -40,6 +40,9 @@ class Sheet:
     years: dict[int, list[int]]
     """How many memories each month has, the latest year first."""
     categories: dict[str, int]
+    related: list[Memory]
+    """On a search's last page: memories on the subject that lack its words."""
+    unchecked: int
 
     @property
     def pages(self) -> int:
@@ -49,13 +52,15 @@ class Sheet:
 def browse(ctx: Context, wanted: Filter, page: int) -> Sheet:
     app, person = ctx.app, ctx.person
     indexes = recall.catch_up_fully(app, person.scopes)
-    everything = Query(wanted.words, app.now(), person.zone, person=person.id, limit=_SEARCHED)
-    query = everything
+    everything = Query(wanted.words, app.now(), person.zone, person=person.id)
+    query, related, unchecked = everything, list[Memory](), 0
     if wanted.month:
         year, month = wanted.month
         query = replace(query, since=_start(year, month, person.zone), until=_start(year, month + 1, person.zone))
     if wanted.id or wanted.words:
-        found = _named(app, person, wanted.id) if wanted.id else _search(ctx, query, wanted)
+        found, related, unchecked = (
+            (_named(app, person, wanted.id), [], 0) if wanted.id else _search(ctx, query, wanted)
+        )
         matching, page = len(found), _within(page, len(found))
         memories = found[(page - 1) * PAGE : page * PAGE]
     else:
@@ -66,16 +71,23 @@ def browse(ctx: Context, wanted: Filter, page: int) -> Sheet:
         memories = list(filter(None, map(app.table.get_many(keys, Memory).get, keys)))
     whole = View(indexes, everything)
     categories = {name: count for name, count in recall.category_counts(indexes).items() if name and count}
-    return Sheet(memories, matching, page, len(whole), _years(whole, person.zone), categories)
+    related = related if page * PAGE >= matching else []
+    return Sheet(memories, matching, page, len(whole), _years(whole, person.zone), categories, related, unchecked)
 
 
 def _named(app: App, person: Person, memory_id: str) -> list[Memory]:
     return [memory for scope in person.scopes for memory in store.get_many(app, scope, [memory_id])]
 
 
-def _search(ctx: Context, query: Query, wanted: Filter) -> list[Memory]:
-    found = invoke(search_memories, ctx, wanted.words, _SEARCHED, since=query.since, until=query.until).value
-    return [it for it in found if (it.pinned or not wanted.pinned) and wanted.category in ("", it.category)]
+def _search(ctx: Context, query: Query, wanted: Filter) -> tuple[list[Memory], list[Memory], int]:
+    """Those that have the words, those that are related, and how many were left unchecked."""
+
+    def kept(hits: list[Hit]) -> list[Memory]:
+        memories = (hit.memory for hit in hits)
+        return [it for it in memories if (it.pinned or not wanted.pinned) and wanted.category in ("", it.category)]
+
+    found = invoke(look_up, ctx, wanted.words, since=query.since, until=query.until)
+    return kept(found.exact), kept(found.related), found.unchecked
 
 
 def _newest_first(view: View, wanted: Filter) -> list[int]:

@@ -7,6 +7,7 @@ from kodama.actions import Response, cite
 from kodama.aws.errors import BucketDown, Overtaken, TableDown
 from kodama.chat import screening
 from kodama.chat.attachments import Heard
+from kodama.chat.consulting import back_then
 from kodama.chat.context import ChatContext
 from kodama.chat.speaking import speak
 from kodama.conversation.receipts import Receipt, furthest
@@ -89,6 +90,8 @@ def answer_again(ctx: ChatContext, event: str) -> Response:
     then = replace(ctx, person=asker, incoming=asked, request=event, turns=ctx.turns[: ctx.turns.index(turn)])
     if turn.journal:
         then = replace(then, talk=ctx.talk.but(cast=(PAST_SELF,)))  # The cast may have changed since.
+    if turn.as_of:
+        then = back_then(then, turn.as_of)
     spoken = speak(then, Heard(turn.text, tuple(said)), turn.text)
     if screening.overrule(then, spoken.verdict) or not spoken.replies:
         return ctx.tell("delivery.withdrawn")

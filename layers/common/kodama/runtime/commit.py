@@ -1,5 +1,6 @@
 """Recording what a receipt holds, after the send. Every step is safe to repeat."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from kodama.aws.keys import Shelf
@@ -8,14 +9,13 @@ from kodama.conversation import friend_book
 from kodama.conversation.receipts import Receipt, Step
 from kodama.conversation.summaries import SummaryDue, make_due, start_summaries
 from kodama.conversation.talk import HISTORY_READ, Talk, change_talk
-from kodama.conversation.turns import PROGRESS_A_SUMMARY, Turn, progress_of, turn_key
+from kodama.conversation.turns import PROGRESS_A_SUMMARY, Sent, Turn, progress_of, turn_key
 from kodama.forgetting.expiry import expire_later
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
 from kodama.messages.incoming import Kind
 from kodama.people.directory import change_room, get_person, save_person
 from kodama.people.model import Person
-from kodama.records import Record
 from kodama.runtime import held_text, registry
 from kodama.sources import joined
 
@@ -78,9 +78,17 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
     for repeated in receipt.repeated:
         weights.note_repeat(app, ctx.scopes, repeated, ctx.request)
     friend_book.record(app, receipt.meetings, ctx.unchanged)
-    if not ctx.place.private:
-        for sent in receipt.sent_ids:
-            app.table.put(Shelf.SENT.key(ctx.scope, sent), Record(), expires=app.now() + _QUOTABLE_FOR)
+    _note_what_was_sent(ctx, receipt.sent_ids, turn if turn and turn.replies else None)
+
+
+def _note_what_was_sent(ctx: ChatContext, ids: Sequence[str], turn: Turn | None) -> None:
+    """A quote brings its turn back for as long as that is kept. In a room, quoting any message of ours calls us."""
+    if ctx.place.private and not (turn and ctx.channel.abilities.has_private_quotes):
+        return
+    sent = Sent(conversation=turn.conversation, stamp=turn.stamp) if turn else Sent()
+    expires = None if turn and not turn.expires else ctx.app.now() + _QUOTABLE_FOR
+    for message_id in ids:
+        ctx.app.table.put(Shelf.SENT.key(ctx.scope, message_id), sent, expires=expires)
 
 
 def _after(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
@@ -101,4 +109,5 @@ def _after(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
     away = talk.away and ctx.place != incoming.place
     now = ctx.app.now()
     paused, gentle = ({who: end for who, end in ends.items() if end > now} for ends in (talk.paused, talk.gentle))
-    return talk.but(heard_at=now, away=away, expecting=expecting, paused=paused, gentle=gentle)
+    visit = talk.visit if talk.visiting(ctx.time) else None
+    return talk.but(heard_at=now, away=away, visit=visit, expecting=expecting, paused=paused, gentle=gentle)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.attachments import Heard, perceive
+from kodama.chat.consulting import back_then
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import PHOTO, is_journal, keep, keep_turn, memory_id, own_memory_id
 from kodama.chat.speaking import Spoken
@@ -32,6 +33,8 @@ def overhear(ctx: ChatContext) -> Response:
 
 
 def converse(ctx: ChatContext) -> Response:
+    if day := ctx.talk.visiting(ctx.time):
+        ctx = back_then(ctx, day)
     heard = perceive(ctx)
     if not heard.text:
         return respond(heard.trouble) if heard.trouble else ctx.tell("chat.empty", ctx.button("help.button", "/help"))
@@ -77,7 +80,8 @@ def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
 
         return bursts.answer_the_rest(ctx) + (as_the_model_hears_it(ctx) or ctx.tell("chat.no_reminder"))
     filed = keep(ctx, (memory.but(category=spoken.category) for memory in heard.memories if spoken.category))
-    return Response() + filed + _turn(ctx, heard, spoken.replies)
+    way_back = (ctx.button("past.back_button", "/past off"),) if ctx.as_of else ()
+    return Response(buttons=way_back) + filed + _turn(ctx, heard, spoken.replies)
 
 
 def _for_the_others(ctx: ChatContext) -> Response:

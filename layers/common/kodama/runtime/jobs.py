@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kodama.app import App
+from kodama.chat.reading_job import read_memories
 from kodama.features.archive.packing import EXPORT, pack
 from kodama.features.health.tasks import check_daily
 from kodama.features.listening.tasks import sweep_listening
@@ -13,7 +14,7 @@ from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
 from kodama.forgetting.notes import sweep_late_notes
 from kodama.forgetting.sweep import EARLIER_TURNS
-from kodama.memory import index_loader, index_upkeep
+from kodama.memory import index_loader, index_upkeep, readings
 from kodama.pieces.store import WAKE, Job
 from kodama.pieces.worker import Step, work
 from kodama.runtime.apology import sweep_dead_letters
@@ -43,6 +44,7 @@ _ON_REQUEST: dict[Job, Step] = {
     EARLIER_TURNS: sweep_earlier_turns,
     EXPORT: pack,
     index_loader.BUILD: index_upkeep.build,
+    readings.READ: read_memories,
 }
 _BEGUN_BY = {"hourly": list(_HOURLY), "daily": list(_DAILY), WAKE: []}
 

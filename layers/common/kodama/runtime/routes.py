@@ -78,6 +78,8 @@ def _message(ctx: ChatContext, command: Command | None) -> Response:
     if asked and text and asked.until > ctx.app.now() and (command := find_command(asked.command)):
         with suppress(NotAnAnswer):
             return _answered(ctx, command, asked.command.partition(" ")[2])
+    if ctx.talk.visiting(ctx.time) and (means(text, "back") or means(text, "cancel")):
+        return _message(replace(ctx, incoming=replace(ctx.incoming, text="/past off")), find_command("/past"))
     if (ctx.place.private or ctx.incoming.addressed) and (command := command_in_words(text)) and not ctx.offline:
         return _run(ctx, command, "")
     return converse(ctx) if is_for_us(ctx) else overhear(ctx)

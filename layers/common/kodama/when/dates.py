@@ -1,6 +1,6 @@
 """The names of months and eras, and dates and spans of time in a person's language."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
 from kodama.texts import Language, say
 
@@ -16,7 +16,10 @@ _SPANS = (("years", 365 * 86400), ("months", 30 * 86400), ("days", 86400), ("hou
 
 
 def day(moment: datetime, zone: tzinfo, language: Language) -> str:
-    local = moment.astimezone(zone)
+    return date_text(moment.astimezone(zone), language)
+
+
+def date_text(local: date, language: Language) -> str:
     month = say(language, "dates.month_names").split()[local.month - 1]
     return say(language, "dates.day", year=local.year, month=month, day=local.day)
 

@@ -112,6 +112,7 @@ def _theirs(message: Fields, own_id: str, own_roles: Collection[str]) -> Posted:
         or any(role in own_roles for role in message.texts("mention_roles"))
         or _is_ours(message["referenced_message"], own_id),
         attachments=(*map(payloads.attachment_of, message.each("attachments")), *stickers),
+        quoted_id=message["referenced_message"].text("id"),
     )
 
 

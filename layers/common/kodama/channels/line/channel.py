@@ -25,7 +25,7 @@ _CLOCK_SKEW = timedelta(seconds=3)
 
 
 class LineChannel(Channel):
-    abilities = Abilities(markdown=False, has_history=False)
+    abilities = Abilities(markdown=False, has_history=False, has_private_quotes=True)
 
     def __init__(self, app: App) -> None:
         self._app = app

@@ -7,11 +7,14 @@ from typing import Annotated, Literal
 from pydantic import AliasChoices, Field
 
 from kodama.actions import Context
+from kodama.chat.scene import Scene
 from kodama.chat.tools.web_search import Reason
 from kodama.chat.tools.writes import Writes
+from kodama.conversation.talk import PAST_SELF
 from kodama.life.model import Want
 from kodama.life.outside import Found
 from kodama.life.vault.cards import Card
+from kodama.memory.hits import Hit
 from kodama.provenance import Provenance
 from kodama.records import Derived
 from kodama.sources import joined
@@ -65,6 +68,8 @@ class Work:
     writes: Writes
     query: str = ""
     results: Sequence[Found] = ()
+    hits: tuple[Hit, ...] = ()
+    """Found by looking again. Their numbers run on from the scene's."""
     trouble: Reason | None = None
     declined: frozenset[tuple[str, str]] = frozenset()
     """Each tool that was asked for and did nothing, with the reason."""
@@ -88,6 +93,12 @@ class ToolContext(Context):
     brief: Brief
     seen: Seen
     work: Work
+    scene: Scene | None = None
+    """None in research."""
+
+    @property
+    def is_past_self(self) -> bool:
+        return self.work.writes.character == PAST_SELF
 
     @property
     def seconds_left(self) -> float:

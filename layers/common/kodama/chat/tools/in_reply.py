@@ -1,10 +1,10 @@
-"""A companion's tools in a conversation. What they write waits until the reply has gone."""
+"""A character's tools in a conversation. What they write waits until the reply has gone."""
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from kodama.actions import Attempt, Caller, Context, Effects
-from kodama.chat.answers import Answer, CompanionAnswer, Said
+from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import Mind
 from kodama.chat.recording import keep
@@ -20,12 +20,14 @@ from kodama.life.outside import is_outside_text, without_addresses
 from kodama.llm.errors import ModelError
 from kodama.llm.prompt import Message
 from kodama.log import log_failure
+from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.people.model import Privacy
 
 _TURNS_IN_HAND = 2
 _SOURCES_SHOWN = 3
 _TOKENS_A_REPLY = 30_000
+_CALLS_TO_LOOK_AGAIN = 2
 
 Ask = Callable[[ToolContext, type[Answer], Sequence[Message]], Answer]
 
@@ -53,21 +55,23 @@ def tool_context(ctx: ChatContext, scene: Scene, own: Sequence[Memory], seconds:
         ),
         seen=_seen_in(ctx, scene, mind),
         work=Work(Writes(scope=ctx.scope, character=character, event=digest(ctx.request, length=10), time=ctx.time)),
+        scene=scene,
     )
 
 
 def _seen_in(ctx: Context, scene: Scene, mind: Mind) -> Seen:
     page = scene.pages.get(scene.person, Page())
-    recalled = (*(hit.memory.text for hit in scene.hits), *(fact.text for fact in scene.facts))
-    said = (scene.message, *(turn.text for turn in scene.turns), *recalled)
+    recalled = (*(hit.text for hit in scene.hits), *(fact.text for fact in (*scene.portrait, *scene.facts)))
+    turns = (*scene.turns, *filter(None, [scene.quoted]))
+    said = (scene.message, *(turn.text for turn in turns), *recalled)
     remembered = [card.gist for card in mind.cards if card.is_memory]
-    speakers = {turn.name for turn in scene.turns} | {posted.name for posted in scene.channel if not posted.ours}
+    speakers = {turn.name for turn in turns} | {posted.name for posted in scene.channel if not posted.ours}
     return Seen(
         names=(ctx.person.name, page.name, *speakers, *names_in("\n".join((*said, *remembered)))),
         private=(*said, *remembered[:30], page.profile, scene.summary.text if scene.summary else ""),
         read=(scene.read,),
-        outside=(mind.outside, *(hit.memory.text for hit in scene.hits if is_outside_text(hit.memory))),
-        replies=tuple(reply.text for reply in (*scene.said, *(r for turn in scene.turns for r in turn.replies))),
+        outside=(mind.outside, *(hit.text for hit in scene.hits if is_outside_text(hit.memory))),
+        replies=tuple(reply.text for reply in (*scene.said, *(r for turn in turns for r in turn.replies))),
         unquotable=said if ctx.privacy is Privacy.LIGHT else (),
     )
 
@@ -89,7 +93,27 @@ def reply_with_tools(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
     written = answer.concern == answer.request == "none" and bool(writes.changes or writes.thoughts or writes.wishes)
     effects = store_tool_writes.later(effects=writes.model_dump_json()) if written else Effects()
     footnotes = [*_search_lines(ctx, informed=informed), *_marks(ctx, written=written)]
-    return Said(answer, ctx.cited, "\n".join(footnotes), effects)
+    return Said(answer, ctx.cited, "\n".join(footnotes), effects, _used(ctx, answer))
+
+
+def look_and_reply(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
+    """The past self's. Raises ModelError, but only if the first call fails."""
+    result: type[Answer] = PastSelfAnswer
+    calls = 1 + _CALLS_TO_LOOK_AGAIN
+    budget = calls * call_tokens + _TOKENS_A_REPLY
+    rounds = answers(ctx, result, ask, call_tokens=call_tokens, budget=budget, most_calls=calls)
+    answer, ctx = next(rounds)
+    try:
+        for later, ctx in rounds:  # noqa: B007 - the last context is the one that counts
+            if later.reply.strip():
+                answer = answer.model_copy(update={"reply": later.reply, "used": later.used})
+    except ModelError as error:
+        log_failure("no answer after looking again", error, event=ctx.request)
+    return Said(answer, ctx.cited, used=_used(ctx, answer))
+
+
+def _used(ctx: ToolContext, answer: Answer) -> tuple[Hit, ...]:
+    return answer.hits((*(ctx.scene.hits if ctx.scene else ()), *ctx.work.hits))
 
 
 def _search_lines(ctx: ToolContext, *, informed: bool) -> list[str]:

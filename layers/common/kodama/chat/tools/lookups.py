@@ -14,7 +14,7 @@ from kodama.conversation.talk import get_talk
 from kodama.guard.screen import Verdict, screen
 from kodama.life.outside import is_outside_text
 from kodama.life.words import bears_on
-from kodama.memory.model import Memory
+from kodama.memory.hits import Hit
 from kodama.people.model import Privacy
 
 _ASKS_FOR_A_SEARCH = re.compile(
@@ -45,15 +45,17 @@ def search_web(ctx: ToolContext, query: What) -> Report:
 
 @action("tools.recall", READS, Caller.MODEL)
 def recall(ctx: ToolContext, query: What) -> Report:
-    found = invoke(search_memories, ctx, query, _RECALLED, related=True, by_meaning=False).value
+    hits = invoke(search_memories, ctx, query, _RECALLED, related=True, by_meaning=False).value
     # What light privacy is about to delete must not live on in research.
-    found = [memory for memory in found if not (memory.expires and ctx.brief.research)]
+    hits = [hit for hit in hits if not (hit.memory.expires and ctx.brief.research)]
+    found = [hit.memory for hit in hits]
     own = [memory for memory in found if memory.person in ctx.person.scopes and not memory.described]
 
-    def line(memory: Memory) -> str:
+    def line(hit: Hit) -> str:
+        memory = hit.memory
         who = ctx.say("prompt.described") if memory.described else quoted(memory.speaker, 40)
         who = ctx.say("prompt.someone") if memory in own else who
-        return f"{ctx.stamp(memory.time)} {who}: {quoted(memory.text, 280)}"
+        return f"{ctx.stamp(memory.time)} {who}: {quoted(hit.best)}"
 
     texts = tuple(memory.text for memory in found)
     seen = Seen(
@@ -62,7 +64,7 @@ def recall(ctx: ToolContext, query: What) -> Report:
         read=tuple(memory.cited for memory in found),
         unquotable=texts if ctx.seen.unquotable else (),
     )
-    return Report(None, list(map(line, found)), seen, outside_text=own != found or any(map(is_outside_text, found)))
+    return Report(None, list(map(line, hits)), seen, outside_text=own != found or any(map(is_outside_text, found)))
 
 
 @action("tools.read_channel", READS, Caller.MODEL)

@@ -30,6 +30,7 @@ def answers(
     *,
     call_tokens: int,
     budget: int,
+    most_calls: int = MAX_ITERATIONS,
 ) -> Iterator[tuple[R, ToolContext]]:
     """Each answer, with the context after its tools have run. It asks again only while there is news and room.
 
@@ -38,10 +39,12 @@ def answers(
     findings: list[Message] = []
     done: set[tuple[str, str, str]] = set()
     fruitless = 0
-    for _ in range(MAX_ITERATIONS):
+    for calls_left in reversed(range(most_calls)):
         budget -= call_tokens + estimate_prompt(findings)
         answer, ctx = ask(ctx, offering(result, ctx), findings), ctx.having_asked()
         uses = [(use.do, use.what, use.text) for use in getattr(answer, "actions", ()) if use.do != "none"]
+        # Nobody would read what the last answer looks up.
+        uses = [use for use in uses if calls_left or not TOOLS[use[0]].output_chars]
         fresh = [use for use in dict.fromkeys(uses) if use not in done][:_USES_AN_ANSWER]
         done.update(fresh)
         found = {}
@@ -55,7 +58,8 @@ def answers(
         if not found or ctx.work.outcome or fruitless == _FRUITLESS_ROUNDS or ctx.seconds_left < _LEAST_SECONDS:
             return
         fruitless += not any(found.values())
-        findings += _as_data(ctx, found)
+        then = "go_on" if not ctx.is_past_self else "look_on" if calls_left > 1 else "look_no_more"
+        findings += _as_data(ctx, found, ctx.say(f"life.{then}"))
         if call_tokens + estimate_prompt(findings) > budget:
             return
 
@@ -75,8 +79,8 @@ def use_tool(ctx: ToolContext, name: str, **arguments: str) -> Report:
         return Report()
 
 
-def _as_data(ctx: Context, found: dict[tuple[str, str], list[str]]) -> list[Message]:
+def _as_data(ctx: Context, found: dict[tuple[str, str], list[str]], then: str) -> list[Message]:
     asked = {"actions": [{"do": name, "what": what[:120]} for name, what in found]}
     lines = [line for (name, _), lines in found.items() for line in (f"{name}:", *(lines or ["-"]))]
-    text = f"{section(ctx.language, 'found', lines)}\n\n{ctx.say('life.go_on')}"
+    text = f"{section(ctx.language, 'found', lines)}\n\n{then}"
     return [Message("assistant", json.dumps(asked, ensure_ascii=False)), Message("user", text)]

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, Field, create_model
 
 from kodama.actions import READS, Action
-from kodama.chat.tools import lookups, mind, notes
+from kodama.chat.tools import looking, lookups, mind, notes
 from kodama.chat.tools.context import Report, ToolContext
 from kodama.chat.tools.web_search import has_search
 from kodama.people.model import Privacy
@@ -23,13 +23,24 @@ class Tool:
     when: Callable[[ToolContext], object] = lambda _: True
     """Whether there is any use for it here."""
     output_chars: int = 0
+    of_the_past_self: bool = False
+    """The past self has these and no others: it knows only the record."""
 
     def is_offered(self, ctx: ToolContext) -> bool:
         may_store = self.action.risk is READS or ctx.privacy is not Privacy.OFF
-        return may_store and self.action.permits(ctx) and bool(self.when(ctx))
+        is_theirs = self.of_the_past_self == ctx.is_past_self
+        return is_theirs and may_store and self.action.permits(ctx) and bool(self.when(ctx))
+
+
+def _looking(action: Action[ToolContext, ..., Report]) -> Tool:
+    return Tool(action, lambda ctx: ctx.scene and ctx.scene.sight, 2 * looking.ROOM, of_the_past_self=True)
 
 
 TOOLS = {
+    "look_for": _looking(looking.search),
+    "survey": _looking(looking.count),
+    "read_period": _looking(looking.read_period),
+    "read_entry": _looking(looking.read_entry),
     "search": Tool(lookups.search_web, lambda ctx: has_search(ctx.app), 2400),
     "recall": Tool(lookups.recall, output_chars=1800),
     "read_channel": Tool(lookups.read_channel, lookups.can_read_channel, 4000),
@@ -64,6 +75,7 @@ def _offering(result: type[BaseModel], names: tuple[str, ...], language: Languag
     choices: Any = Literal[("none", *names)]
     act = create_model("Act", do=(choices, ...), what=(str, ""), text=(str, ""))
     lead = "life.actions_in_chat" if "reply" in result.model_fields else "life.actions_in_research"
+    lead = "life.actions_in_looking" if TOOLS[names[0]].of_the_past_self else lead
     guide = " ".join((say(language, lead), *(f"{name}: {say(language, f'life.do_{name}')}" for name in names)))
     acts: Any = list.__class_getitem__(act)
     return create_model(result.__name__, __base__=result, actions=(acts, Field([], description=guide)))

@@ -6,12 +6,12 @@ from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.inventory.rows import Archive, Row
 from kodama.people.model import Person, Room
 
-_PASSING = {Shelf.RECEIPT, Shelf.HANDLED, Shelf.SENT, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
+_PASSING = {Shelf.RECEIPT, Shelf.HANDLED, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH}
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.LATE_NOTES, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
 # These hold for hours at most, and tell who showed signs of self-harm or was refused.
-_PASSING_TALK = {"gentle", "paused", "expecting"}
+_PASSING_TALK = {"gentle", "paused", "expecting", "visit"}
 
 SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)
 ROSTERS = tuple(roster for roster in Roster if roster not in _WORK_TO_DO | _REBUILT)

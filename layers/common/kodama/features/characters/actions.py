@@ -1,18 +1,23 @@
-"""Choosing the cast, and a person's own page in the friend book."""
+"""Choosing the cast, and a person's own page and portrait."""
 
 from collections.abc import Mapping
 
-from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cite
-from kodama.aws.keys import Shelf
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, cite
+from kodama.aws.keys import Key, Shelf
+from kodama.chat.context import ChatContext
+from kodama.chat.recording import keep, memory_of
 from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
 from kodama.conversation.talk import choose
-from kodama.memory.facts import Fact, read_facts
+from kodama.memory.facts import LONGEST as LONGEST_FACT
+from kodama.memory.facts import Fact, FactBook, read_facts
+from kodama.memory.portrait import portrait
 from kodama.memory.terms import normalise
+from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import LANGUAGES, Problem
 
 MOST_IN_A_CAST = 3
-_FACTS = 10
+_PORTRAIT = 3000
 
 
 @action("characters.cast", WRITES)
@@ -34,10 +39,10 @@ def cast(ctx: Context, names: list[str]) -> tuple[str, ...]:
 
 @action("profile.get", READS)
 def get_profile(ctx: Context) -> Result[tuple[Page, list[Fact]]]:
-    """Their page, and the latest facts that still hold."""
+    """Their page, and their portrait."""
     (realm, who), *_ = books = _books(ctx)
     page = read_pages(ctx.app, [realm], [who])[who]
-    facts = [fact for fact in read_facts(ctx.app, ctx.scopes, [who for _, who in books]) if not fact.closed][-_FACTS:]
+    facts = portrait(read_facts(ctx.app, ctx.scopes, [who for _, who in books]), ctx.app.now(), _PORTRAIT)
     return Result((page, facts), cite(*page.impressions.values(), *(fact.cited for fact in facts)))
 
 
@@ -55,6 +60,39 @@ def set_profile(ctx: Context, name: str | None = None, about: str | None = None)
 @action("profile.clear", DESTROYS)
 def clear_profile(ctx: Context) -> None:
     _write(ctx, dict(Page()))
+
+
+@action("profile.get_line", READS, private=True)
+def get_line(ctx: Context, line_id: str) -> Result[Fact]:
+    fact = _line(ctx, line_id)[1]
+    return Result(fact, cite(fact.cited))
+
+
+@action("profile.strike_line", WRITES, private=True)
+def strike_line(ctx: Context, line_id: str) -> None:
+    """Take a line out of the portrait for good. The memory that it quotes stays."""
+    ctx.app.table.update(_line(ctx, line_id)[0], FactBook, lambda book: book and book.striking(line_id))
+
+
+@action("profile.correct_line", WRITES, Caller.COMMAND, private=True)
+def correct_line(ctx: ChatContext, line_id: str, text: str) -> Result[Fact]:
+    """The correction is kept as a memory, since every line must point to one. It closes the line that was there."""
+    key, old = _line(ctx, line_id)
+    if len(text) > LONGEST_FACT:
+        raise Problem("profile.too_long", most=LONGEST_FACT)
+    if ctx.privacy is not Privacy.FULL:
+        raise Problem("profile.correction_not_kept")
+    memory = memory_of(ctx, text).but(journal=old.journal)
+    new = Fact(text=text, time=memory.time, sources=(memory.id,), journal=old.journal, topic=old.topic, about=old.about)
+    ctx.app.table.update(key, FactBook, lambda book: book and book.learning(new, [old]), guard=ctx.unchanged)
+    return Result(new, keep(ctx, [memory]) + cite(new.cited))
+
+
+def _line(ctx: Context, line_id: str) -> tuple[Key, Fact]:
+    books = ctx.app.table.get_many([Shelf.FACTS.key(it, who) for it in ctx.scopes for who in ctx.scopes], FactBook)
+    if found := [(key, fact) for key, book in books.items() for fact in book.facts if fact.id == line_id]:
+        return found[0]
+    raise Problem("profile.no_such_line")
 
 
 def _books(ctx: Context) -> list[tuple[str, str]]:

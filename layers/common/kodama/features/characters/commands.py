@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kodama.actions import Context, Response, expect, invoke, respond
+from kodama.actions import Response, invoke, respond
 from kodama.chat import screening
 from kodama.chat.context import ChatContext, Handlers
-from kodama.chat.keywords import means, subcommand
-from kodama.chat.names import name_of
 from kodama.chat.scene_loader import cast_of
 from kodama.chat.speaking import bubble_of
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.features.characters import actions
+from kodama.features.characters.profile import profile
 from kodama.guard.screen import Verdict
 from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
@@ -55,37 +54,6 @@ def _choices(ctx: ChatContext, personas: Sequence[Persona]) -> Response:
         absent = [persona for persona in personas if persona.id not in present][:_BUTTONS]
         buttons += [Button(label=f"+ {p.name}", command=" ".join(("/cast", *present, p.id))) for p in absent]
     return respond("\n\n".join((ctx.say("cast.choose", most=actions.MOST_IN_A_CAST), *lines)), *buttons)
-
-
-def profile(ctx: ChatContext, text: str) -> Response:
-    word, rest = subcommand(text)
-    if word in ("name", "about") and not rest:
-        return ctx.tell(f"profile.ask_{word}", ctx.button("memories.cancel_button", "/profile")) + expect(
-            f"/profile {word}"
-        )
-    if means(text, "clear"):
-        invoke(actions.clear_profile, ctx)
-    elif word == "name":
-        invoke(actions.set_profile, ctx, name=rest)
-    elif text and text != "show":
-        invoke(actions.set_profile, ctx, about=rest if word == "about" else text)
-    if ctx.place.private or ctx.incoming.is_hidden or text == "show":
-        return _page(ctx)
-    show = ctx.button("profile.show_button", "/profile show")
-    return ctx.tell("profile.saved_in_public" if text else "profile.in_public", show)
-
-
-def _page(ctx: Context) -> Response:
-    found = invoke(actions.get_profile, ctx)
-    page, facts = found.value
-    blocks = [ctx.say("profile.page", name=page.name or ctx.person.name or "—", about=page.profile or "—")]
-    for character, it in page.impressions.items():
-        name, liking = name_of(ctx, character), round(page.affinity(character, ctx.app.now()))
-        blocks.append(ctx.say("profile.impression", name=name, liking=liking, text=it.text, topic=it.topic or "—"))
-    if lines := [f"{ctx.day(fact.time)}  {fact.text}  #{fact.sources[0][:6]}" for fact in facts]:
-        blocks.append("\n".join((ctx.say("profile.facts"), *lines)))
-    buttons = (ctx.button(f"profile.{name}_button", f"/profile {name}") for name in ("name", "about", "clear"))
-    return respond("\n\n".join(blocks), *buttons) + found.effects
 
 
 HANDLERS: Handlers = {"cast": cast, "profile": profile}

@@ -19,10 +19,11 @@ from kodama.forgetting.memories import forget
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.ids import digest
 from kodama.llm.prompt import well_formed
-from kodama.memory import index_upkeep, store
+from kodama.memory import index_upkeep, readings, store
 from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.people.model import Person
+from kodama.pieces import store as pieces
 from kodama.records import Record
 from kodama.texts import Problem
 
@@ -111,6 +112,7 @@ def import_sources(
             app, directory.meet(app, person.account), earlier or record, chats, progress, resuming=bool(earlier)
         )
         embedded = index_upkeep.refresh(app, person.id)
+        pieces.start(app, readings.READ, person.id)  # Even with no model here: whatever runs the job may have one.
     return Report(
         id=import_id,
         name=name,

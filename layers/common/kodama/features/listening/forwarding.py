@@ -45,6 +45,7 @@ def _event_of(message: Posted, place: Place) -> Incoming:
         text=message.text,
         name=message.name,
         message_id=message.id,
+        quoted_id=message.quoted_id,
         addressed=message.addressed,
         attachments=message.attachments,
     )

@@ -12,7 +12,9 @@ from kodama.forgetting import reminders
 from kodama.forgetting.sweep import is_unfinished
 from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
+from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
+from kodama.memory.passages import Span
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.reminder_store import kept_in
@@ -35,9 +37,9 @@ def get(ctx: Context, memory_id: str) -> Result[Memory]:
 
 
 @action("memories.latest", READS)
-def latest(ctx: Context, limit: int) -> Result[list[Memory]]:
+def latest(ctx: Context, limit: int) -> Result[list[Hit]]:
     query = replace(query_of(ctx, "", limit), person="" if ctx.place.private else ctx.person.id)
-    return citing(recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query))
+    return citing(list(map(Hit, recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query))))
 
 
 @action("memories.all", READS, Caller.CLI)
@@ -48,8 +50,8 @@ def everything(ctx: Context) -> list[Memory]:
 
 
 @action("memories.why", READS, Caller.COMMAND)
-def why(ctx: ChatContext) -> Result[list[Memory]]:
-    """The memories that the last reply drew on."""
+def why(ctx: ChatContext) -> Result[list[Hit]]:
+    """The memories that the last reply drew on, and of a long one the passage."""
     turn = next((turn for turn in reversed(ctx.turns) if turn.replies or turn.removed), None)
     if turn is None:
         raise Problem("memories.no_reply_yet")
@@ -58,7 +60,9 @@ def why(ctx: ChatContext) -> Result[list[Memory]]:
     if not turn.replies:
         raise Problem(f"memories.removed_{turn.removed}")
     ids = [memory for reply in turn.replies for memory in reply.used]
-    return citing([memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, ids)])
+    passages = {id_: (Span(*span),) for reply in turn.replies for id_, span in reply.passages.items()}
+    used = (memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, ids))
+    return citing([Hit(memory, passages=passages.get(memory.id, ())) for memory in used])
 
 
 @action("memories.edit", WRITES)

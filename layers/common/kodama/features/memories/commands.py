@@ -1,32 +1,42 @@
 """/memories, /why, /pin, /edit, /forget and /undo. In a room they reach only the asker's own words there."""
 
 import re
+from collections.abc import Sequence
+from math import ceil
 
 from kodama.actions import Context, Response, Result, expect, invoke, respond
-from kodama.actions.memories import is_own, search_memories
+from kodama.actions.memories import citing, is_own, look_up
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.clipping import clipped
 from kodama.features.memories import actions
 from kodama.memory.categories import label
+from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.undo import MINUTES
 from kodama.messages.outgoing import Button
 
 _LISTED = 5
+_EXPLAINED = 10
+_A_LINE, _A_PASSAGE = 200, 320
 _SHORT_ID = 6
+_PAGE = re.compile(r"(.+?)\s+@([1-9]\d{0,5})", re.DOTALL)
 _ID = re.compile(r"#([a-z0-9]{6,32})|([a-z0-9]{16,32})")
 
 
 def memories(ctx: Context, text: str) -> Response:
     if _ID.fullmatch(text):
         return _detail(ctx, invoke(actions.get, ctx, text))
-    return _choices(ctx, "memories.found" if text else "memories.latest", text, "/memories")
+    return _choices(ctx, "memories.latest", text, "/memories")
 
 
 def why(ctx: ChatContext, _: str) -> Response:
-    used = invoke(actions.why, ctx)
-    return _listing(ctx, "memories.why", used, "/memories") if used.value else ctx.tell("memories.why_none")
+    if not (used := invoke(actions.why, ctx).value):
+        return ctx.tell("memories.why_none")
+    title = ctx.say(
+        "memories.why" if len(used) <= _EXPLAINED else "memories.why_many", count=len(used), shown=_EXPLAINED
+    )
+    return _listing(ctx, title, used[:_EXPLAINED], "/memories")
 
 
 def pin(ctx: Context, text: str) -> Response:
@@ -67,23 +77,49 @@ def undo(ctx: Context, key: str) -> Response:
 
 
 def _choices(ctx: Context, heading: str, words: str, command: str) -> Response:
-    found = invoke(search_memories, ctx, words, _LISTED) if words else invoke(actions.latest, ctx, _LISTED)
-    return _listing(ctx, heading, found, command) if found.value else ctx.tell("memories.none")
+    if words:
+        return _found(ctx, heading, words, command)
+    latest = invoke(actions.latest, ctx, _LISTED).value
+    return _listing(ctx, ctx.say(heading), latest, command) if latest else ctx.tell("memories.none")
 
 
-def _listing(ctx: Context, heading: str, found: Result[list[Memory]], command: str) -> Response:
+def _found(ctx: Context, heading: str, text: str, command: str) -> Response:
+    """One page of every memory that has the words. Those that are only related come after them all."""
+    paged = _PAGE.fullmatch(text)
+    words, page = (paged[1], int(paged[2])) if paged else (text, 1)
+    found = invoke(look_up, ctx, words)
+    if not (every := [*found.exact, *found.related]):
+        return ctx.tell("memories.none")
+    pages = ceil(len(every) / _LISTED)
+    page = min(page, pages)
+    lines = [
+        ctx.say(heading) if command != "/memories" else "",
+        ctx.say("memories.exact", count=len(found.exact), words=clipped(words, 60)),
+        ctx.say("memories.unchecked", count=found.unchecked) if found.unchecked else "",
+        ctx.say("memories.page", page=page, pages=pages) if pages > 1 else "",
+    ]
+    start = (page - 1) * _LISTED
+    shown, title = every[start : start + _LISTED], "\n".join(filter(None, lines))
+    more = [ctx.button("memories.more_button", f"{command} {words} @{page + 1}")] if page < pages else []
+    return _listing(ctx, title, shown, command, first=start + 1, exact=len(found.exact)) + Response(buttons=tuple(more))
+
+
+def _listing(
+    ctx: Context, title: str, hits: Sequence[Hit], command: str, *, first: int = 1, exact: int | None = None
+) -> Response:
+    """With `exact`, those numbered above it are marked as only related."""
     reminding = invoke(actions.behind_reminders, ctx) if command == "/forget" else set()
     caution = [ctx.say("memories.what_goes")] if command in ("/forget", "/edit") else []
-    lines = (
-        f"{number}. {_heading(ctx, memory)}\n{clipped(memory.text, 150)}{_warning(ctx, memory, reminding)}"
-        for number, memory in enumerate(found.value, 1)
-    )
-    buttons = (
-        Button(label=f"{number}. {clipped(' '.join(memory.text.split()), 14)}", command=f"{command} {memory.id}")
-        for number, memory in enumerate(found.value, 1)
-        if is_own(ctx, memory)
-    )
-    return respond("\n\n".join((ctx.say(heading), *lines, *caution)), *buttons) + found.effects
+    lines, buttons = [title], []
+    for number, hit in enumerate(hits, first):
+        memory, text = hit.memory, clipped(hit.best, _A_LINE if hit.best == hit.memory.text else _A_PASSAGE)
+        if exact is not None and number == max(exact + 1, first):
+            lines.append(ctx.say("memories.related"))
+        lines.append(f"{number}. {_heading(ctx, memory)}\n{text}{_warning(ctx, memory, reminding)}")
+        if is_own(ctx, memory):
+            label = f"{number}. {clipped(' '.join(text.split()), 14)}"
+            buttons.append(Button(label=label, command=f"{command} {memory.id}"))
+    return respond("\n\n".join((*lines, *caution)), *buttons) + citing(list(hits)).effects
 
 
 def _warning(ctx: Context, memory: Memory, reminding: set[str]) -> str:

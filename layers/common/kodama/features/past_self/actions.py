@@ -1,45 +1,46 @@
 """Asking a past self that may see only part of its memories: those before a day, or those shared with a guest."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date
 from typing import Any
 
 from kodama.actions import READS, WRITES, Caller, Context, action, invoke
 from kodama.aws.keys import Shelf
 from kodama.chat import screening
+from kodama.chat.consulting import back_then, consult, earlier_stage, past_selfs_scene
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep_turn, own_memory_id
-from kodama.chat.scene import RECENT, Scene
-from kodama.chat.scene_loader import Stage, bare_scene, query_for, with_mission
+from kodama.chat.scene import RECENT
+from kodama.chat.scene_loader import query_for
 from kodama.chat.speaking import Spoken, perform
-from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.talk import Visit, change_talk
 from kodama.conversation.turns import Turn, recent_turns
 from kodama.forgetting.withholding import withhold_all
 from kodama.guard.screen import Verdict
-from kodama.llm.budget import Allowance
-from kodama.llm.meter import Meter
-from kodama.memory import recall
 from kodama.memory.categories import category_of
 from kodama.memory.mission import Mission
-from kodama.memory.missions import mission_before, read_mission
-from kodama.memory.query import Query
+from kodama.memory.missions import read_mission
 from kodama.people.directory import all_people, change_person, get_person, save_person
 from kodama.people.model import Person, is_member
-from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
 
 @action("past_self.ask_earlier", WRITES, Caller.COMMAND, private=True)
 def ask_earlier(ctx: ChatContext, day: date, question: str) -> Spoken:
-    """Ask the self that stood at the end of that day."""
-    until = datetime.combine(day + timedelta(days=1), time(), ctx.zone)
-    then = min(until - timedelta(minutes=1), ctx.app.now())
-    scene = replace(_scene(ctx, question), now=then, situation=ctx.say("prompt.back_then", date=ctx.day(then)))
-    query = replace(query_for(ctx, question), now=then, until=until)
-    spoken = _consult(ctx, scene, ctx.scopes, query, mission_before(ctx.app, ctx.scopes, until))
-    name = ctx.say("past.name", date=ctx.day(then))
-    return _kept(ctx, spoken, name, text=f"({name}) {question}", journal=True)
+    """Ask the self that stood at the end of that day. It goes on answering here, until `come_back` or a silence."""
+    screening.check_not_paused(ctx)
+    if (verdict := screening.judge(ctx, question)) is not Verdict.OK:
+        return Spoken(verdict)
+    # After a hidden question in a room, their next message there is public, and no part of it.
+    if ctx.place == ctx.incoming.place:
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(visit=Visit(day=day, since=ctx.time)))
+    ctx = back_then(ctx, day)
+    return _kept(ctx, perform(ctx, earlier_stage(ctx, day, question, question)), text=question, journal=True)
+
+
+@action("past_self.come_back", WRITES, private=True)
+def come_back(ctx: Context) -> None:
+    change_talk(ctx.app, ctx.place, lambda talk: talk.but(visit=None))
 
 
 @action("past_self.ask_host", WRITES, Caller.COMMAND, private=True)
@@ -49,15 +50,23 @@ def ask_host(ctx: ChatContext, host_id: str, question: str) -> Spoken:
         raise Problem("guests.no_hosts")
     categories, conversation = host.guests[ctx.person.id], _guest_conversation(host)
     turns = recent_turns(ctx.app, ctx.person.id, conversation, limit=RECENT)
-    scene = replace(_scene(ctx, question), situation=ctx.say("prompt.guest", host=host.shown_name), turns=turns)
+    screening.check_not_paused(ctx)
+    if (verdict := screening.judge(ctx, question)) is not Verdict.OK:
+        return Spoken(verdict)
+    scene = replace(
+        past_selfs_scene(ctx, question),
+        situation=ctx.say("prompt.guest", host=host.shown_name),
+        shown_as=ctx.say("guests.name", name=host.shown_name),
+        turns=turns,
+    )
     query = replace(query_for(ctx, question), person=host.id, strengths={}, confirmed_categories=categories)
     try:
         mission = read_mission(ctx.app, host.scopes)
     except Problem:
         mission = Mission()  # The problem's message would quote the host's file.
-    spoken = _consult(ctx, scene, host.scopes, query, mission.for_guest(categories))
+    spoken = perform(ctx, consult(ctx, scene, host.scopes, query, mission.for_guest(categories)))
     # Kept apart from both people's own talk: the guest's words are nobody's memories.
-    return _kept(ctx, spoken, ctx.say("guests.name", name=host.shown_name), conversation=conversation, text=question)
+    return _kept(ctx, spoken, conversation=conversation, text=question)
 
 
 @action("past_self.hosts", READS, private=True)
@@ -96,34 +105,12 @@ def share(ctx: Context, guest_id: str, categories: tuple[str, ...]) -> tuple[str
     return categories
 
 
-def _scene(ctx: ChatContext, question: str) -> Scene:
-    screening.check_not_paused(ctx)
-    persona = ctx.app.shared(PersonaLibrary).get(PAST_SELF, ctx.language)
-    assert persona is not None  # It ships with the code.
-    return bare_scene(ctx, persona, question)
-
-
-def _consult(ctx: ChatContext, scene: Scene, scopes: Sequence[str], query: Query, mission: Mission) -> Spoken:
-    """The scene gains the mission and what the query admits, and nothing else."""
-    app = ctx.app
-    if (verdict := screening.judge(ctx, scene.message)) is not Verdict.OK:
-        return Spoken(verdict)
-    allowance = Allowance.load(app, ctx.payer)
-    with Meter(app, ctx.payer, "recall", allowance=allowance) as meter:
-        query = replace(query, vector=recall.embed_query(meter, query.text))
-    hits = recall.recall_hits(app, recall.catch_up(app, scopes), query)
-    # A memory that was edited after the day holds words that the self of that day never knew.
-    known = (hit for hit in hits if not (query.until and hit.memory.edited and hit.memory.edited >= query.until))
-    return perform(ctx, Stage([with_mission(replace(scene, hits=tuple(known)), mission)], allowance))
-
-
-def _kept(ctx: ChatContext, spoken: Spoken, name: str, **message: Any) -> Spoken:
-    """With the exchange kept as a turn, and the answer shown under this name."""
+def _kept(ctx: ChatContext, spoken: Spoken, **message: Any) -> Spoken:
+    """With the exchange kept as a turn."""
     if not spoken.response.bubbles:
         return spoken
-    bubbles = tuple(bubble.but(name=name) if bubble.name else bubble for bubble in spoken.response.bubbles)
     turn = keep_turn(ctx, *spoken.replies, memories=(own_memory_id(ctx),), **message)
-    return replace(spoken, response=replace(spoken.response, bubbles=bubbles) + turn)
+    return replace(spoken, response=spoken.response + turn)
 
 
 def _guest_conversation(host: Person) -> str:

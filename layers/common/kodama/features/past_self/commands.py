@@ -7,7 +7,7 @@ from datetime import datetime, time
 from kodama.actions import Context, Response, expect, invoke, respond
 from kodama.chat import screening
 from kodama.chat.context import ChatContext, Handlers
-from kodama.chat.keywords import first_word, keyword
+from kodama.chat.keywords import first_word, keyword, means
 from kodama.chat.speaking import Spoken
 from kodama.features.past_self import actions
 from kodama.memory.categories import label
@@ -25,12 +25,16 @@ def past(ctx: ChatContext, text: str) -> Response:
         return ctx.tell(
             "past.which_day", *(ctx.button(f"past.{it}", f"/past {ctx.say(f'past.{it}')}") for it in _SHORTCUTS)
         )
+    if keyword(text) == "off" or means(text, "back"):
+        invoke(actions.come_back, ctx)
+        return ctx.tell("past.back")
     today = ctx.app.now().astimezone(ctx.zone).date()
     day, question = read_day(text, today)
     if not question:
         shown = ctx.day(datetime.combine(min(day, today), time(12), ctx.zone))
         return ctx.tell("past.what_question", date=shown) + expect(f"/past {day}")
-    return _answer(ctx, invoke(actions.ask_earlier, ctx, day, question))
+    way_back = [ctx.button("past.back_button", "/past off")] if ctx.place == ctx.incoming.place else []
+    return _answer(ctx, invoke(actions.ask_earlier, ctx, day, question), *way_back)
 
 
 def ask(ctx: ChatContext, text: str) -> Response:

@@ -1,0 +1,47 @@
+"""The chronicle: for each month, the entries that mattered, each by the sentences that say what happened.
+
+A model marks them as it reads in the background, and until it has, their words suggest them. A digest is made of the
+person's own sentences, and is put together for each reader, so it can hold nothing that they may not see.
+"""
+
+from collections import Counter
+from datetime import datetime
+
+import numpy as np
+
+from kodama.app import App
+from kodama.memory import passages, selection
+from kodama.memory.hits import IN_ONE_REQUEST, Hit, fetch
+from kodama.memory.model import Memory
+from kodama.memory.passages import Span
+from kodama.memory.periods import Period
+from kodama.memory.signals import written_in
+from kodama.memory.view import View
+
+_CONSIDERED = 2000
+_LINE = 130
+# Each further entry from one month counts for this much less, so that a busy month doesn't hide the rest of the year.
+_CROWDING = 0.15
+_FULL_LENGTH = 60
+
+
+def chronicle(app: App, view: View, period: Period | None, room: int) -> list[Hit]:
+    """The weightiest first."""
+    query = view.query
+    told = view["evidence"] & ~view["described"]
+    told &= view.said_by(query.person) if query.person in view.scopes else True
+    places = np.flatnonzero(told & written_in(view, period, query.zone) if period else told)
+    weights = view["importance"] + view["pinned"] + np.minimum(view["length"] / _FULL_LENGTH, 1) / 2
+    taken: Counter[str] = Counter()
+    scores = {}
+    for place in places[np.argsort(-weights[places], kind="stable")[:_CONSIDERED]]:
+        month = f"{datetime.fromtimestamp(view['time'][place], query.zone):%Y-%m}"
+        scores[int(place)] = 1 + float(weights[place]) / (1 + _CROWDING * taken[month])
+        taken[month] += 1
+    memories = fetch(app, view, sorted(scores, key=lambda place: -scores[place])[:IN_ONE_REQUEST])
+    hits = (Hit(memory, scores[place], True, (_line(memory),), (1,)) for place, memory in memories.items())
+    return selection.fitted(selection.folded(hits), room)
+
+
+def _line(memory: Memory) -> Span:
+    return passages.around(memory.text, memory.highlight, _LINE * (1 + memory.text.isascii()))
