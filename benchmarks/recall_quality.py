@@ -29,8 +29,7 @@ def rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
 
 
-def scores(app: App, entries: Path, k: int) -> Iterator[tuple[str, float]]:
-    scope, said = entries.name.split(".")[0], rows(entries)
+def load(app: App, scope: str, said: list[dict[str, Any]]) -> None:
     memories = [
         Memory(
             id=row["id"],
@@ -45,6 +44,11 @@ def scores(app: App, entries: Path, k: int) -> Iterator[tuple[str, float]]:
     store.add(app, memories)
     if not index_upkeep.refresh(app, scope):
         raise SystemExit("not every memory was embedded")
+
+
+def scores(app: App, entries: Path, k: int) -> Iterator[tuple[str, float]]:
+    scope = entries.name.split(".")[0]
+    load(app, scope, rows(entries))
     indexes = recall.catch_up(app, [scope])
     for question in rows(entries.with_name(f"{scope}.questions.jsonl")):
         with Meter(app, scope, "recall") as meter:

@@ -113,7 +113,7 @@ def test_a_plain_reply_imports_no_feature(character):
 
 def test_nothing_outgrows_its_budget_however_much_is_written():
     [(_, sizes)] = largest_sizes(16, every=16, preview_every=16)
-    assert sizes.keys() >= {"turns", "summary", "facts", "memories", "largest item, bytes"}
+    assert sizes.keys() >= {"turns", "summary", "portrait", "memories", "largest item, bytes"}
     assert not over_budget(sizes)
 
 

@@ -232,7 +232,7 @@ def embedded(index, memories):
 
 def answer(index, query):
     view = View({ME: index}, query)
-    ranked = ranking.rank(view, query, read_question(query), "model")
+    ranked = ranking.rank(view, query, read_question(query), "model").best
     return {view.address(one.place)[1]: (pytest.approx(one.score, rel=1e-3), one.direct) for one in ranked}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from kodama.actions import Context
@@ -106,38 +106,42 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
         who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
     }
 
-    # Whether a character may see the journal decides its turns, and so what a follow-up is taken to be about.
-    views = {sees_journal(persona.id, person) for persona in cast.result()}
     heard = [turn for turn in ctx.turns if turn.person not in ctx.opted_out]
-    turns = {view: visible_turns(heard, [it.id for it in cast.result()], journal=view) for view in views}
-    quoted = {view: _as_quoted(ctx, quote.result(), journal=view) for view in views}
-    queries = {
-        view: in_thread(replace(query_for(ctx, wanted), journal=view), turns[view], quoted[view], ctx=ctx)
-        for view in views
-    }
+
+    @cache
+    def thread(journal: bool) -> tuple[Sequence[Turn], Turn | None, Query]:
+        """Whether a character may see the journal decides its turns, and so what a follow-up is taken to be about."""
+        turns, quoted = visible_turns(heard, ids, journal=journal), _as_quoted(ctx, quote.result(), journal=journal)
+        return turns, quoted, in_thread(replace(query_for(ctx, wanted), journal=journal), turns, quoted, ctx=ctx)
+
     with Meter(app, ctx.payer, "recall", allowance=allowance.result()) as meter:
-        vector = recall.embed_query(meter, queries[min(views)].with_earlier)
-        queries = {view: replace(query, vector=vector) for view, query in queries.items()}
+        vector = recall.embed_query(meter, thread(all(sees_journal(who, person) for who in ids))[2].with_earlier)
+        readers = {(sees_journal(it.id, person), it.id == PAST_SELF) for it in cast.result()}
+        queries = {journal: replace(thread(journal)[2], vector=vector) for journal, _ in readers}
         # A companion is asked many things that have nothing to do with the record, and three may answer at once.
         found = {
-            (view, own): start(
-                partial(find, room=FOR_A_QUESTION // (1 if own else 2), eager=own), app, indexes.result(), queries[view]
+            (journal, own): start(
+                partial(find, room=FOR_A_QUESTION // (1 if own else 2), eager=own),
+                app,
+                indexes.result(),
+                queries[journal],
             )
-            for view, own in {(sees_journal(it.id, person), it.id == PAST_SELF) for it in cast.result()}
+            for journal, own in readers
         }
 
     realm, pages = book.result()
     scenes = []
     for persona in cast.result():
         journal, summary = sees_journal(persona.id, person), summaries.result().get(persona.id)
+        turns, quoted, _ = thread(journal)
         summary = summary if summary and (journal or not summary.journal) else None
         scene = replace(
             _with_channel(ctx, bare_scene(ctx, persona, message), channel.result()),
             company=tuple(other for other in cast.result() if other is not persona),
-            turns=window(turns[journal], summary),
+            turns=window(turns, summary),
             summary=summary,
-            quoted=quoted[journal],
-            quote_is_lost=bool(ctx.incoming.quoted_id) and not quoted[journal],
+            quoted=quoted,
+            quote_is_lost=bool(ctx.incoming.quoted_id) and not quoted,
             found=found[journal, persona.id == PAST_SELF].result(),
             sight=Sight(indexes.result(), queries[journal]),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},

@@ -18,7 +18,7 @@ from kodama.memory.view import Indexes, View
 
 # Each is a `selection.size`.
 FOR_TALK = 3500
-FOR_A_QUESTION = 10_400
+FOR_A_QUESTION = 10_000
 _SHARE_FOR_AN_OVERVIEW = 0.7
 HITS_FOR_TALK, _CANDIDATES = 8, 80
 _DAYS_READ_WHOLE = 14

@@ -24,7 +24,7 @@ class Intent(Enum):
 # Phones make the question mark an effort, so many questions go without one.
 _INTERROGATIVE = re.compile(
     r"(?:何|なに|誰|どこ|いつ|どれ|どちら|どっち|いくつ|いくら)(?![かも]|でも|にも|とな|の間|[度回日人年]も|だって)"
-    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もす])|どうして(?!も)|どの|どう(?:だった|なった|やって)"
+    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もす])|どうして(?!も)|どの|どう(?:だった|なった|やって)|[^\Wぁ-ん]は。?$"
     r"|^\W*(?:what|when|where|who|why|which|how) (?:\w+ ){0,2}?(?:do|does|did|is|are|was|were|have|has)\b"
 )
 _REQUEST = re.compile(
@@ -51,7 +51,7 @@ _CUES = {
 # Words that say how to answer, and not what about.
 _FRAMING = re.compile(
     r"(?:何|なん)(?:回|かい|度|冊|本|杯|件|軒)|回数|頻度|数えて|合計|全部で?|ぜんぶ|すべて|全て|一覧|リスト(?:アップ)?|挙げて|列挙"
-    r"|初めて|はじめて|最初|最後|前回|直近|変わ|変化|変遷|移り変わり|対する|対して|関する|気持ち|考え方?|思い出?|意見|見方|関係"
+    r"|初めて|はじめて|最初|最後|前回|直近|変わ(?:って[きい]?[たる]?|った)?|変化|変遷|移り変わり|対する|対して|関する|気持ち|考え方?|思い出?|意見|見方|関係"
     r"|振り返り?|ふりかえ|総括|ハイライト|まとめて|出来事|できごと|大きな|主な|[一1]年間?|人生|今まで|記録|日記|以降|以来|どんな[年月]"
     r"|\b(?:count|often|list|first|most recent(?:ly)?|changed?|evolved?|shifted|developed|years?|feelings?|views?"
     r"|opinions?|attitudes?|relationship|recap|sum up|summari[sz]e|highlights?|review|events?|biggest|main|life|total"

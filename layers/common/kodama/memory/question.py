@@ -40,6 +40,8 @@ _SINCE = re.compile(r"\bsince\b|以降|以来|[年月日]から(?!.*まで)")
 _LIFELONG = re.compile(r"人生|これまで|今まで|\b(?:life|ever|the years)\b")
 # 「去年は？」 and "What about swimming?" ask the question before once more.
 _THE_SAME_AGAIN = re.compile(r"^\W*(?:じゃあ\W*)?[^\sはがを]{1,12}は(?:どう)?\W*$|^\W*(?:and|what about|how about)\b")
+# 「2026年のジム」 is typed as into a search box.
+_ONLY_NAMES = re.compile(r"の?[^\Wぁ-んa-z]{1,10}[ぁ-ん]?(?<![たるだいねよ])")
 _UNITS = {"年", "月", "日"}
 _FRAMED = (Intent.COUNT, Intent.LIST, Intent.CHANGE, Intent.REVIEW)
 
@@ -131,6 +133,9 @@ def _read(text: str, today: date) -> Question:
     thread, intent = bool(_THREAD.search(text)), intents.intent_of(text)
     topic = _RECENT.sub(" ", _OF_A_THREAD.sub(" ", _THREAD.sub(" ", text)) if thread else text)
     dates = read_dates(topic, today)
+    is_long = any(period.days >= _DAYS_OF_A_REVIEW for period in dates.periods)
+    if intent is Intent.TALK and is_long and _ONLY_NAMES.fullmatch(dates.rest.strip()):
+        intent = Intent.QUESTION
     asks = intent is not Intent.TALK or bool(_INTERROGATIVE.search(text))
     recent = bool(_RECENT.search(text))
     told = evidence.without_pleasantries(dates.rest)

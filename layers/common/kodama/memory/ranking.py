@@ -23,7 +23,7 @@ FOR_THE_PERIOD_ALONE = 0.1
 # A memory fits if it shares a word or is this close in meaning. At either DIRECT level it can be quoted.
 FITTING_CLOSENESS = 0.28
 DIRECT_COVERAGE, DIRECT_CLOSENESS = 0.3, 0.5
-WORTH_SHOWING = 0.08
+WORTH_SHOWING = 0.04
 _DAY = 86400
 _SHORT_PERIOD_DAYS = 31
 _MOST_WRITTEN_AFTER = 15

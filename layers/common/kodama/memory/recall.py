@@ -1,7 +1,7 @@
 """Finding the memories that bear on a message."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +12,7 @@ from kodama.app import App
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, NoModel
 from kodama.log import log_failure
-from kodama.memory import evidence, index_loader, index_publisher, ranking
+from kodama.memory import evidence, index_loader, index_publisher, passages, ranking
 from kodama.memory.columns import among
 from kodama.memory.hits import Hit, fetch
 from kodama.memory.model import Memory
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _EMBEDDING_SECONDS = 3.0
 _SAME_SHARE = 0.75
+_READ_OF_LONG_ENTRIES = 50_000
 # Shares of the best score, for memories that are found by something other than their words.
 _FIRST, _TOLD_LATER, _CARRIED = 1.01, 0.5, 0.4
 
@@ -80,7 +81,7 @@ def search(app: App, view: View, question: Question, limit: int) -> Found:
     late = ranking.written_just_after(view, question).tolist()
     carried = np.flatnonzero(among(view["key"], query.carried)).tolist() if query.carried and len(view) else []
     memories = fetch(app, view, [*ranked, *late, *carried])
-    hits = {place: reader.hit(ranked[place], memory) for place, memory in memories.items() if place in ranked}
+    hits = {place: reader.hit(ranked[place], memories[place]) for place in _worth_reading(ranked, memories)}
     if question.thread:
         return Found(list(hits.values())[:limit], matching)
 
@@ -96,6 +97,17 @@ def search(app: App, view: View, question: Question, limit: int) -> Found:
         lift(place, _FIRST if question.points_back else _CARRIED, direct=question.points_back and not question.alone)
     first = sorted(hits.values(), key=lambda hit: -hit.score)[:limit]
     return Found(first, max(matching, sum(hit.direct for hit in first)))
+
+
+def _worth_reading(best_first: Iterable[int], memories: Mapping[int, Memory]) -> Iterator[int]:
+    """Only a few long entries can have a place in a prompt, and reading one by passage takes time."""
+    read = 0
+    for place in filter(memories.__contains__, best_first):
+        if (length := len(memories[place].text)) <= passages.LONGEST:
+            yield place
+        elif read < _READ_OF_LONG_ENTRIES:
+            read += length
+            yield place
 
 
 def latest(app: App, indexes: Indexes, query: Query) -> list[Memory]:

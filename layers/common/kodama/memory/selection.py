@@ -15,6 +15,7 @@ _NUMBER_AND_QUOTES, _DATE, _ANOTHER_DATE = 10, 24, 12
 MOST_DATES = 12
 """How many of a folded line's other dates are written out."""
 _WORTH_SHOWING = 0.04
+_THRIFT, _A_SHORT_LINE = 0.25, 100
 
 
 def size(text: str) -> int:
@@ -41,6 +42,12 @@ def folded(hits: Iterable[Hit]) -> list[Hit]:
     return [replace(first, alike=tuple(hit.memory for hit in rest)) for _, _, (first, *rest) in groups]
 
 
+def _value_for_room(offer: tuple[float, int, Span]) -> float:
+    """Of two that match about as well, the shorter goes first, since more then fit."""
+    score, _, (start, end) = offer
+    return -score / float(max(end - start, _A_SHORT_LINE) ** _THRIFT)
+
+
 def fitted(hits: Sequence[Hit], room: int, *, passages_each: int | None = None) -> list[Hit]:
     """In the same order, each with the passages that earned a place. `room` is a `size`."""
     offers = [
@@ -51,7 +58,7 @@ def fitted(hits: Sequence[Hit], room: int, *, passages_each: int | None = None) 
     least = _WORTH_SHOWING * max((score for score, _, _ in offers), default=0)
     chosen: dict[int, list[Span]] = {}
     hours: set[float] = set()
-    for score, number, passage in sorted(offers, key=lambda offer: -offer[0]):
+    for score, number, passage in sorted(offers, key=_value_for_room):
         hit, hour = hits[number], hits[number].memory.time.timestamp() // 3600
         cost = size(passage.of(hit.memory.text))
         if number not in chosen:

@@ -13,7 +13,7 @@ from kodama.memory.view import Mask, View
 
 _DAY = 86400
 
-NAMED_SPEAKER = 1.6
+NAMED_SPEAKER = 2.0
 OWN_IF_ASKED_OF_ONESELF = 1.6
 OWN_OTHERWISE = 1.1
 PINNED = 1.3
