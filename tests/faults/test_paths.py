@@ -10,6 +10,7 @@ from tests.simulation.long_stories.stories import PATHS, run_path
 GUARDS = {
     "into an export": ("kodama.forgetting.exports._exports_any", "forgotten"),
     "through a summary": ("kodama.provenance.Provenance.record", "forgotten"),
+    "into search keys": ("kodama.memory.readings.clear", "forgotten"),
     "to a guest, then unlinked": ("kodama.features.access.actions.withhold_all", "unlinked"),
     "to a sibling channel": ("kodama.forgetting.reach.all_rooms", "forgotten"),
     "unsent after it expired": ("kodama.chat.summary_job.note_the_day", "other days kept"),

@@ -221,7 +221,7 @@ def test_after_200_turns_an_early_fact_is_at_hand_and_the_newer_of_two_is_curren
     aki.say("What am I allergic to, and where do I live?")
     prompt = model.requests[-1].text
     assert "I am allergic to walnuts." in prompt
-    assert '"I live in Osaka" (current)' in prompt
+    assert '"I live in Osaka"' in prompt.partition("## Their life now")[2].partition("## ")[0]
     assert '"I live in Sendai" (no longer true since' in prompt
     assert "yacht" not in prompt
     assert len(prompt) < len(chats(model)[20].text) + 1500

@@ -1,13 +1,14 @@
 """An index that is too large to build on the spot."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
 from kodama.aws.keys import Folder, Shelf
-from kodama.memory import index_loader, index_publisher, index_upkeep, recall, store
+from kodama.memory import index_file, index_loader, index_publisher, index_upkeep, recall, store
 from kodama.memory.postings import term_hash
-from tests.memory.remembering import ME, before, published, recalled, said, watching
+from tests.memory.remembering import ME, before, calls, published, recalled, said, watching
 
 SIZE = 40
 
@@ -96,3 +97,19 @@ def test_the_first_release_does_not_take_an_unfinished_index_for_a_whole_one(sta
     assert not app.bucket.get(index_loader.path_of(ME)).body.startswith(b"KDMI")
     index_upkeep.refresh(app, ME)
     assert app.bucket.get(index_loader.path_of(ME)).body.startswith(b"KDMI")
+
+
+def test_the_first_releases_index_is_searched_whole_while_its_new_columns_are_filled_in(stack, app):
+    write_diary(app)
+    index_upkeep.refresh(app, ME)
+    [index] = published(app)
+    added = ("looks_back", "passages", "search_keys", "read_up_to", "importance")
+    older = replace(index, columns={name: column for name, column in index.columns.items() if name not in added})
+    app.bucket.put(index_loader.path_of(ME), index_file.to_bytes(older))
+
+    with calls(stack) as made:
+        assert recalled(stack.app_of("reply"), "word20") == ["word20"]
+    assert "PutObject" not in made
+    stack.drain()
+    [index] = published(app)
+    assert (index.outdated_after, index.columns["passages"].tolist()) == (None, [1] * SIZE)

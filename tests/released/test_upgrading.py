@@ -58,8 +58,8 @@ def test_items_are_upgraded_on_reading_and_stored_in_the_new_format_when_next_ch
     assert {item["v"]["N"] for item in raw.items(released, f"memory#{aki.scope}")} == {"1"}
 
     aki.say(f"/pin {zebra['id']}")
-    [item] = [item for item in raw.items(released, f"memory#{aki.scope}") if item["v"]["N"] == "2"]
-    assert json.loads(item["data"]["S"])["text"] == f"{ZEBRA}!"
+    [item] = [item for item in raw.items(released, f"memory#{aki.scope}") if ZEBRA in item["data"]["S"]]
+    assert (item["v"]["N"], json.loads(item["data"]["S"])["text"]) == ("2", f"{ZEBRA}!")
     assert f"{ZEBRA}!" in texts(owner_runs, released, aki)
 
 

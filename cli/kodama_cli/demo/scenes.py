@@ -22,6 +22,7 @@ def past_self(theatre: Theatre) -> None:
     aki = theatre.on_line
     theatre.say(aki, theatre.text("note"))
     theatre.clock.advance(timedelta(days=90))
+    theatre.stack.advance(timedelta(hours=1))  # The note is read in the background, before a line is scripted.
     theatre.aside("months_pass")
     theatre.script("answer", used=[1])
     theatre.say(aki, theatre.text("question"))

@@ -60,6 +60,10 @@ class Reworder:
             "impression": f"Busy: {words}",
             "summary": f"Notes {serial}: {_reworded(read[:_IN_A_SUMMARY])}",
             "facts": [{"line": int(line), "quote": quote, "replaces": []} for line, quote in lines[:1]],
+            "entries": [{"line": int(line), "keys": words.split(), "lasting": True} for line, _ in lines[:3]],
+            "actions": [{"do": "look_for", "what": "I"}]
+            if '"look_for"' in asked.text and len(self.calls) % 4 == 0
+            else [],
             "happened": [{"text": f"Much: {words}", "entries": [1]}],
         }
         return {name: value for name, value in fields.items() if name in asked.schema.get("properties", {})}

@@ -116,6 +116,13 @@ def _through_a_summary(home: Household) -> None:
     _chatter(home, 30, home.aki)
 
 
+def _into_search_keys(home: Household) -> None:
+    secret = home.talk(home.aki)
+    _chatter(home, 5, home.aki)
+    home.world.wait(_DAY)
+    home.forget(secret)
+
+
 def _to_a_guest(home: Household, *, unlinking: bool) -> None:
     home.link()
     secret = home.note(home.aki_on_discord)
@@ -173,6 +180,7 @@ def _restored(home: Household) -> None:
 
 PATHS: dict[str, Callable[[Household], object]] = {
     "through a summary": _through_a_summary,
+    "into search keys": _into_search_keys,
     "to a guest, then forgotten": lambda home: _to_a_guest(home, unlinking=False),
     "to a guest, then unlinked": lambda home: _to_a_guest(home, unlinking=True),
     "to a sibling channel": _to_a_sibling_channel,
@@ -188,4 +196,4 @@ PATHS: dict[str, Callable[[Household], object]] = {
     "spending past an erasure": _spending_past_an_erasure,
     "restored after stopping": _restored,
 }
-_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "8000"}}
+_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "11000"}}

@@ -80,7 +80,7 @@ def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
     numbered = dict(enumerate(lines, len(known) + 1))
     text = [
         f"## {say(language, 'prompt.known_facts')}",
-        *(f"[{number}] {fact.time.astimezone(zone):%Y-%m-%d} {quoted(fact.text)}" for number, fact in known.items()),
+        *(f"[{n}] {fact.time.astimezone(zone):%Y-%m-%d} {quoted(fact.with_its_name)}" for n, fact in known.items()),
         f"## {say(language, 'prompt.new_lines')}",
         *(
             f"[{n}] {dates.stamp(m.time, zone, language)} {quoted(m.text, READ_OF_AN_ENTRY)}"

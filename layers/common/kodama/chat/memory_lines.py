@@ -33,6 +33,15 @@ def sections(scene: Scene, found: Findings, first: int = 1) -> dict[str, list[st
     }
 
 
+def other_names(scene: Scene) -> list[str]:
+    """Their lines are shown under today's name, but the others in an imported chat call them by the one they had."""
+    memories = [hit.memory for hit in scene.hits]
+    names = {scene.name(it.speaker) for it in memories if it.person == scene.person and it.speaker} - {scene.asker_name}
+    if not names or all(it.person == scene.person for it in memories):
+        return []
+    return [say(scene.language, "prompt.also_called", name=scene.asker_name, names=", ".join(sorted(names)[:3]))]
+
+
 def portrait_lines(scene: Scene) -> Iterator[str]:
     for (topic, about), facts in groupby(scene.portrait, key=lambda fact: (fact.topic, fact.about)):
         label = quoted(about) if about else say(scene.language, f"profile.topic_{topic}")
@@ -42,7 +51,11 @@ def portrait_lines(scene: Scene) -> Iterator[str]:
 def fact_line(scene: Scene, fact: Fact) -> str:
     if not fact.closed:
         return f"{_dated_fact(scene, fact)} ({say(scene.language, 'prompt.current')})"
-    closed = say(scene.language, "prompt.closed", date=f"{fact.closed.astimezone(scene.zone):%Y-%m-%d}")
+    closed = say(
+        scene.language,
+        "prompt.plan_of_then" if fact.topic == "plans" else "prompt.closed",
+        date=f"{fact.closed.astimezone(scene.zone):%Y-%m-%d}",
+    )
     return f"{_dated_fact(scene, fact)} ({closed})"
 
 
@@ -90,7 +103,10 @@ def _survey(scene: Scene, survey: Survey, first: int) -> Iterator[str]:
     yield say(language, "prompt.counted", words=words, period=period, count=count, days=len(set(survey.days)))
     if len(survey.by_stretch) > 1:
         yield ", ".join(f"{stretch}: {count}" for stretch, count in survey.by_stretch.items())
-    yield say(language, "prompt.survey_partial" if survey.left_out else "prompt.survey_whole", count=survey.left_out)
+    if survey.related:
+        yield say(language, "prompt.also_related", count=survey.related)
+    if survey.shown:
+        yield say(language, f"prompt.survey_{'partial' if survey.left_out else 'whole'}", count=survey.left_out)
     for number, match in enumerate(survey.shown, first):
         yield f"[{number}] {_match(scene, match)}"
 

@@ -150,6 +150,7 @@ def _lines_of(turn: Turn, scene: Scene, *, as_self: bool) -> Iterator[tuple[Role
 
 def _found(scene: Scene) -> dict[str, list[str]]:
     sections = memory_lines.sections(scene, scene.found)
+    sections["memories"] += memory_lines.other_names(scene)
     is_empty = scene.persona.id == PAST_SELF and not scene.hits
     return sections | {"memories": [say(scene.language, "prompt.no_memories")]} if is_empty else sections
 

@@ -106,7 +106,7 @@ class Sweep:
         changed |= self._prune(stored)
         for owner, log, keys in zip(owners, logs, reached, strict=True):
             read = {source for key in keys if log[key].leaves_readings for source in log[key].sources}
-            changed |= readings.clear(app, owner, read, self._unwanted.ids)
+            changed = readings.clear(app, owner, read, self._unwanted.ids) or changed
             for life in stored[owner, Shelf.LIFE]:
                 changed |= remove_notes(app, owner, life, self._unwanted)
         discard_exports(app, owners)

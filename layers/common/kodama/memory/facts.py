@@ -39,6 +39,10 @@ class Fact(Derived):
         return digest(*self.sources, self.text, length=8)
 
     @property
+    def with_its_name(self) -> str:
+        return self.text if self.about in self.text else f"{self.about}: {self.text}"
+
+    @property
     def cited(self) -> Derived:
         return quoting(self.sources, journal=self.journal or self.closed_in_journal)
 

@@ -21,6 +21,8 @@ _SPELT = re.compile(
     f"([{KANJI}][きちびみりっ][{KANJI}](?![{KANJI}])|[{KANJI}]+)|([ァ-ヺ][ァ-ヺー]+)|([ぁ-ゖ][ぁ-ゖー]*)"
 )
 _INFLECTION = re.compile("(?![はがのにへとでもをやだ]|から|まで|さん|ちゃん|くん|って(?![たるいなきみ]))[ぁ-ゖ]")
+# Speech drops the particle before these: 映画見た.
+_VERB = re.compile("行[っきく]|食べ|[飲読][んみむ]|[買習通会][っう]|習い|[見観][たてる]")
 # Words that are written with no break before the next word: 毎日猫と遊ぶ.
 _STANDS_ALONE = re.compile(
     "(何|誰|毎[日朝晩週月年]|[今昨明]日|[今先来][週月]|[今去昨来]年|今[朝夜度]|最近|一番|結局|全[部然]|絶対|多分)"
@@ -91,6 +93,8 @@ def spellings(run: str) -> Iterator[tuple[str, bool]]:
         kanji, katakana, hiragana = match.groups()
         if kanji:
             *nouns, last = filter(None, _STANDS_ALONE.split(kanji))
+            if len(last) > 1 and _VERB.match(run, match.end() - 1) and _INFLECTION.match(run, match.end()):
+                nouns, last = [*nouns, last[:-1]], last[-1]
             yield from ((noun, False) for noun in nouns)
             yield last, len(last) == 1 and bool(_INFLECTION.match(run, match.end()))
         elif katakana:

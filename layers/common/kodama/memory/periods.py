@@ -79,6 +79,7 @@ _COUNT = rf"(\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
 _UNIT = r" ?[かヶケカヵ]?(day|week|month|year|日|週|月|年)[s間]?"
 _MONTH = f"({MONTH_PATTERN})"
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_A_RANGE = re.compile(r"\bbetween\b|\bfrom\b.+\b(?:to|until)\b|から.+まで|[年月日](?:から|[〜~])\d")
 _KANJI_NUMBER = re.compile(
     r"(?<![一二三四五六七八九十百千])([二三]?十)?([一二三四五六七八九])?(?=[月日年週]|[かヶカ]月)"
 )
@@ -88,9 +89,24 @@ def read_dates(text: str, today: date) -> Dates:
     """`text` is normalised. A date that does not exist names nothing."""
     reader = _Reader(_KANJI_NUMBER.sub(_in_digits, text), today)
     periods = list(reader.periods())
-    if len(periods) == 2 and re.search(r"\bbetween\b|\bfrom\b.+\b(?:to|until)\b|から.+まで", text):
-        periods = [Period(min(periods).start, max(periods).end)]
+    if len(periods) > 1 and _A_RANGE.search(text):
+        periods = _ranges(periods)
     return Dates(periods, reader.rest if periods else text)
+
+
+def _ranges(periods: list[Period]) -> list[Period]:
+    """Two dates with no year stand for many periods each, and so for one range a year."""
+    if len(periods) == 2:
+        first, last = periods
+        are_months = first.start.day == last.end.day == 1 and max(first.days, last.days) <= 31
+        if are_months and last.start < first.start and last.start.year == first.start.year:
+            return [Period(first.start, last.end + relativedelta(years=1))]  # 「2025年11月から2月」
+        return [Period(min(periods).start, max(periods).end)]
+    starts = [
+        it.start for it in periods if (it.start.month, it.start.day) == (periods[0].start.month, periods[0].start.day)
+    ]
+    ends = sorted(it.end for it in periods if it.start not in starts)
+    return [Period(start, end) for start in starts if (end := next((it for it in ends if it > start), None))] or periods
 
 
 class _Reader:

@@ -36,7 +36,7 @@ _VALUES = re.compile(
 _TORN = re.compile(r"\bshould i\b|べき|迷っ|悩ん|どうしよう|どっち|どう思")
 _INTERROGATIVE = re.compile(r"何|なに|誰|どこ|どう|どんな|\b(?:what|where|who|how)\b")
 _PRONOUNS = re.compile("私|僕|俺|自分|何|誰")
-_SINCE = re.compile(r"\bsince\b|以降|以来|[年月日]から(?!.*まで)")
+_SINCE = re.compile(r"\bsince\b|以降|以来|[年月日]から(?!\d|.*まで)")
 _LIFELONG = re.compile(r"人生|これまで|今まで|\b(?:life|ever|the years)\b")
 # 「去年は？」 and "What about swimming?" ask the question before once more.
 _THE_SAME_AGAIN = re.compile(r"^\W*(?:じゃあ\W*)?[^\sはがを]{1,12}は(?:どう)?\W*$|^\W*(?:and|what about|how about)\b")

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
+from itertools import islice
 
 import numpy as np
 
@@ -42,6 +43,8 @@ class Wanted:
     choices: tuple[tuple[str, ...], ...]
     """A match has all the words of any one choice."""
     period: Period | None = None
+    everyones: bool = False
+    """The other side of an imported chat counts too."""
 
 
 @dataclass(frozen=True)
@@ -114,12 +117,13 @@ def _whose(view: View, wanted: Wanted) -> tuple[Wanted, Mask]:
     told, person = view["evidence"] & ~view["described"], view.query.person
     if any(choices) and choices != wanted.choices:
         return replace(wanted, choices=tuple(filter(None, choices))), told
-    return wanted, told & view.said_by(person) if person in view.scopes else told
+    return wanted, told & view.said_by(person) if person in view.scopes and not wanted.everyones else told
 
 
 def _on_the_subject(view: View, choice: Sequence[str]) -> Mask:
     found = np.full(len(view), any(map(terms, choice)))
-    for word in (word for spelt in choice for word in words(spelt)):
+    # Of a compound, its first word is enough: 陶芸 for 陶芸教室.
+    for word in (word for spelt in choice for word in islice(words(spelt), 1)):
         found &= view.having(word) | keywords.hinting_at(view, word)
     return found
 
@@ -155,6 +159,10 @@ def _shown(matches: list[Match], intent: Intent, room: int) -> list[Match]:
         lines = [replace(it, hit=replace(it.hit, passages=(_widened(it.hit, length),))) for it in matches]
         if selection.size_of(line.hit for line in lines) <= room:
             return lines
+    if intent is not Intent.CHANGE and sum(line.exact for line in lines) not in (0, len(lines)):
+        exact = [line for line in lines if line.exact]
+        if selection.size_of(line.hit for line in exact) > room // 2:
+            return _shown([match for match in matches if match.exact], intent, room)
     few = lines
     while len(few) > 1 and selection.size_of(line.hit for line in few) > room:
         few = one_a_stretch(lines, len(few) * 9 // 10)

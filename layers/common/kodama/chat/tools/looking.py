@@ -16,7 +16,7 @@ from kodama.memory.survey import Wanted, survey
 from kodama.memory.view import View
 
 ROOM = 5000
-_CHOICES = 8
+_CHOICES = 20
 
 
 @action("looking.search", READS, Caller.MODEL, after_outside_text=True)
@@ -30,7 +30,7 @@ def count(ctx: ToolContext, what: str, text: str = "") -> Report:
     choices = tuple(filter(None, (tuple(choice.split()) for choice in what[:300].split("|"))))[:_CHOICES]
     if not choices:
         raise Declined("no_words")
-    wanted = Wanted(Intent.LIST, choices, _period(ctx, text))
+    wanted = Wanted(Intent.LIST, choices, _period(ctx, text), everyones=True)
     return _report(ctx, Findings(survey=survey(ctx.app, _view(ctx, what), wanted, ROOM)))
 
 

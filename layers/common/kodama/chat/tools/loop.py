@@ -53,7 +53,9 @@ def answers(
             report = use_tool(ctx, name, what=what, text=text)
             ctx = ctx.after(report)
             if report.lines is not None:
-                found[name, what or text] = within(TOOLS[name].output_chars, report.lines, str)
+                found[name, f"{what} ({text})" if ctx.is_past_self and text else what or text] = within(
+                    TOOLS[name].output_chars, report.lines, str
+                )
         yield answer, ctx
         if not found or ctx.work.outcome or fruitless == _FRUITLESS_ROUNDS or ctx.seconds_left < _LEAST_SECONDS:
             return

@@ -58,11 +58,7 @@ def _portrait(ctx: Context, facts: Sequence[Fact]) -> Iterator[str]:
     """Each line ends with the id of the memory that it quotes."""
     for topic, its in groupby(facts, key=lambda fact: fact.topic):
         yield f"■ {ctx.say(f'profile.topic_{topic}')}"
-        yield from (f"{_said(fact)} ({ctx.day(fact.time)} #{fact.sources[0][:6]})" for fact in its)
-
-
-def _said(fact: Fact) -> str:
-    return fact.text if fact.about in fact.text else f"{fact.about}: {fact.text}"
+        yield from (f"{fact.with_its_name} ({ctx.day(fact.time)} #{fact.sources[0][:6]})" for fact in its)
 
 
 def _which_line(ctx: Context, page: int) -> Response:
@@ -73,7 +69,7 @@ def _which_line(ctx: Context, page: int) -> Response:
     buttons = [Button(label=f"{n}. {clipped(it.text, 14)}", command=f"/profile fix #{it.id}") for n, it in shown]
     if lines != shown:
         buttons.append(ctx.button("memories.more_button", f"/profile fix @{page + 1}"))
-    text = "\n".join((ctx.say("profile.which_to_fix"), *(f"{number}. {_said(fact)}" for number, fact in shown)))
+    text = "\n".join((ctx.say("profile.which_to_fix"), *(f"{number}. {fact.with_its_name}" for number, fact in shown)))
     return respond(text, *buttons) + found.effects
 
 
@@ -86,4 +82,4 @@ def _fix(ctx: ChatContext, line: str, text: str) -> Response:
         return ctx.tell("profile.corrected") + _page(ctx) + corrected.effects
     found, command = invoke(actions.get_line, ctx, line), f"/profile fix #{line}"
     buttons = ctx.button("profile.strike_button", f"{command} remove"), ctx.button("memories.cancel_button", "/profile")
-    return ctx.tell("profile.what_is_true", *buttons, text=_said(found.value)) + found.effects + expect(command)
+    return ctx.tell("profile.what_is_true", *buttons, text=found.value.with_its_name) + found.effects + expect(command)
