@@ -38,3 +38,10 @@ def test_the_console_gives_the_total_and_lists_what_is_related_last(english, con
     page = console.get("/memories?q=pet").text
     assert page.index("Should I get a") < page.index("Related") < page.index("Walked the dog.")
     assert "Rain." not in page
+
+
+def test_respelling_neither_hides_a_word_nor_finds_it_in_another(me, diary):
+    diary({"2026-01-01": "母親と話した。", "2026-02-01": "叔父の家に行った。", "2026-03-01": "お父さんが来た。"})
+    assert listed(me.say("/memories 親").text)[0] == "母親と話した。"
+    assert "1件" in (answer := me.say("/memories 親父").text)
+    assert listed(answer)[0] == "お父さんが来た。"

@@ -7,14 +7,17 @@ import pytest
 
 from kodama.llm.budget import PERSON_DAILY_TOKENS
 from kodama.memory import index_upkeep
+from kodama.memory.facts import Fact, FactBook
+from tests.memory.remembering import NOW
 
 YORK, LEEDS, NOTICE = "Got the keys in York.", "Unpacked in Leeds.", "Handed in my notice."
+HULL = "Rented a room in Hull."
 
 
 def read(request):
     """Marks what a good model would, and also quotes something that nobody said."""
     lines = {text: int(number) for number, text in re.findall(r'^\[(\d+)\].*?"(.*)"', request.text, re.MULTILINE)}
-    homes = {text: number for text, number in lines.items() if text in (YORK, LEEDS)}
+    homes = {text: number for text, number in lines.items() if text in (HULL, YORK, LEEDS)}
     if request.schema_name == "Entries":
         notice = [{"line": lines[NOTICE], "keys": ["xylophone"], "importance": 3}] if NOTICE in lines else []
         return {"entries": [*notice, *({"line": number, "lasting": True} for number in homes.values())]}
@@ -135,3 +138,30 @@ def test_a_line_that_is_taken_out_stays_out_and_its_memory_stays(me, memories, i
     catch_up()
     assert LEEDS not in me.say("/profile").text
     assert LEEDS in me.say("/memories Leeds").text
+
+
+def test_a_correction_that_is_typed_in_the_journal_stays_there(english, me, diary, model, catch_up, prompt):
+    model.respond = read
+    diary({"2025-01-10": YORK}, journal=False)
+    catch_up()
+    me.press(next(iter(me.say("/profile fix").buttons)))
+    me.say("I was evicted.")
+    me.say("/cast nimbo")
+    me.say("Hello there.")
+    assert "evicted" not in prompt()
+
+
+def test_taking_a_line_out_reopens_only_what_that_line_closed():
+    york, leeds = (Fact(text=text, time=NOW, sources=(text,)) for text in (YORK, LEEDS))
+    tea = leeds.but(text="I adore tea.")
+    book = FactBook(facts=(york,)).learning(leeds, [york]).learning(tea, [])
+    assert [bool(book.striking(line.id).facts[0].closed) for line in (tea, leeds)] == [True, False]
+
+
+def test_read_newest_first_each_home_still_ends_when_the_next_began(english, me, diary, model, catch_up, prompt):
+    model.respond = read
+    for day, text in {"2026-01-10": LEEDS, "2024-01-10": YORK, "2022-01-10": HULL}.items():
+        diary({day: text})
+        catch_up()
+    me.say("/past 2025-01-01 Nice weather.")
+    assert f'Home: 2024-01-10 "{YORK}"\n' in prompt()

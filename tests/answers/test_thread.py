@@ -104,3 +104,15 @@ def test_a_burst_during_a_visit_is_answered_by_the_earlier_self(me, visiting, pr
     stack.drain()
     assert {bubble.name for bubble in me.heard().bubbles} == {visiting}
     assert ("About the bank." in prompt(), LEAVING in prompt()) == (True, False)
+
+
+def test_an_earlier_self_is_not_shown_a_later_correction_through_a_quote(
+    english, me, model, prompt, quote, inside, clock
+):
+    me.say(STAYING)
+    [memory] = inside.memories(me.scope)
+    clock.advance(timedelta(days=60))
+    me.say(f"/edit {memory.id} I was sacked in August.")
+    me.say("/past 2026-07-01 How is work?")
+    quote(memory.source_id, "Is this wise?")
+    assert "sacked" not in prompt()

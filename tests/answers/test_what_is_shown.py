@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from kodama.memory import passages
+from kodama.memory.happenings import day_told_of
 from kodama.memory.intents import Intent
 from kodama.memory.query import Query
 from kodama.memory.question import read_question
@@ -135,12 +136,15 @@ def test_a_year_is_a_period_and_not_a_word(me, diary, owner_runs):
         ("今日のランチ", Intent.TALK),
         ("今年も暑い", Intent.TALK),
         ("一年を振り返ってみた", Intent.TALK),
+        ("More rain today", Intent.TALK),
         ("猫の名前は", Intent.QUESTION),
         ("2026年のジム", Intent.QUESTION),
         ("where did I put the keys", Intent.QUESTION),
         ("How often do I swim?", Intent.COUNT),
         ("読んだ本を全部挙げて", Intent.LIST),
         ("How have my feelings about work changed?", Intent.CHANGE),
+        ("妹への気持ちってどう変わったかな", Intent.CHANGE),
+        ("2025年をざっくりまとめて", Intent.REVIEW),
         ("去年はどうだった？", Intent.REVIEW),
     ],
 )
@@ -162,9 +166,41 @@ def test_an_imported_chat_says_what_the_others_called_the_person(english, me, di
         ("2025年11月から2月まで何回釣り行った？", ["釣り"], "2025-11-01", "2026-03-01"),
         ("3月から5月まで映画見た回数は？", ["映画"], "2026-03-01", "2026-06-01"),
         ("3月から旅行って何回した？", ["旅行"], "2026-03-01", "2026-06-11"),
+        ("今年初めて一人で釣りに行ったのはいつ？", ["一人", "釣"], "2026-01-01", "2027-01-01"),
         ("How often did I go bowling from March to May?", ["bowling"], "2026-03-01", "2026-06-01"),
     ],
 )
 def test_what_is_counted_and_over_which_days(text, words, first, end):
     question = read_question(Query(text, NOW, TOKYO))
     assert (question.spelt, *map(str, question.span)) == (words, first, end)
+
+
+def test_requests_are_not_counted_as_events_and_none_is_a_count_too(me, diary):
+    diary({"2026-03-01": "ジムに行った。", "2025-03-01": "ヨガに行った。"})
+    for request in ("ジムの記録を全部見せて", "ジムの回数を数えて"):
+        me.say(request)
+    assert "は1件" in me.say("今年何回ジムに行った？").text
+    assert "は0件" in me.say("今年何回ヨガに行った？").text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "day"),
+    [
+        ("昨日はジムに行った。", 9),
+        ("Went to the gym last Friday.", 6),
+        ("昨日サボった分、今日はジムで二時間やった。", 10),
+        ("先週の金曜より調子よくジムで走れた。", 10),
+        ("Went to the gym, first time since March 1.", 10),
+    ],
+)
+def test_a_day_that_is_only_compared_with_is_not_when_it_happened(sentence, day):
+    assert day_told_of(sentence, date(2026, 3, 10)) == date(2026, 3, day)
+
+
+def test_in_a_room_i_means_the_asker_and_anothers_words_bear_their_name(english, me, on_line):
+    ben, room = on_line.person("Ben"), on_line.room(by=me)
+    me.say("Went bowling with Jo.", room)
+    for text in ("Went bowling alone.", "Bowling again tonight."):
+        ben.say(text, room)
+    assert "“bowling”: 1." in me.say("How many times did I go bowling?", room).text
+    assert "Ben: Bowling again tonight." in me.say("When did we last go bowling?", room).text

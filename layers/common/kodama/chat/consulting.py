@@ -10,9 +10,10 @@ from kodama.chat.scene import RECENT, Scene, Sight
 from kodama.chat.scene_loader import Stage, bare_scene, query_for, with_facts, with_mission
 from kodama.chat.thread import in_thread, quoted_turn
 from kodama.conversation.talk import PAST_SELF
+from kodama.conversation.turns import Turn
 from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
-from kodama.memory import recall
+from kodama.memory import recall, store
 from kodama.memory.facts import known_before, read_facts
 from kodama.memory.findings import find
 from kodama.memory.mission import Mission
@@ -31,7 +32,6 @@ def earlier_stage(ctx: ChatContext, day: date, message: str, wanted: str) -> Sta
     until = datetime.combine(day + timedelta(days=1), time(), ctx.zone)
     then = min(until - timedelta(minutes=1), ctx.app.now())
     visit = list(takewhile(lambda turn: turn.as_of == day, reversed(ctx.turns)))[:RECENT][::-1]
-    quoted = quoted_turn(ctx)
     scene = replace(
         past_selfs_scene(ctx, message),
         now=then,
@@ -39,11 +39,18 @@ def earlier_stage(ctx: ChatContext, day: date, message: str, wanted: str) -> Sta
         shown_as=ctx.say("past.name", date=ctx.day(then)),
         situation=ctx.say("prompt.back_then", date=ctx.day(then)),
         turns=tuple(visit),
-        quoted=quoted if quoted and (quoted.as_of == day or quoted.time < until) else None,
+        quoted=_as_known_then(ctx, quoted_turn(ctx), day, until),
     )
     scene = with_facts(scene, known_before(read_facts(ctx.app, ctx.scopes, ctx.scopes), until), wanted, private=True)
     query = replace(query_for(ctx, wanted), now=then, until=until, back_then=True)
     return consult(ctx, scene, ctx.scopes, query, mission_before(ctx.app, ctx.scopes, until))
+
+
+def _as_known_then(ctx: ChatContext, quoted: Turn | None, day: date, until: datetime) -> Turn | None:
+    if quoted is None or quoted.as_of == day:
+        return quoted
+    edits = (memory.edited for memory in store.get_many(ctx.app, ctx.scope, quoted.memories) if memory.edited)
+    return quoted if max((quoted.time, *edits)) < until else None
 
 
 def past_selfs_scene(ctx: ChatContext, message: str) -> Scene:

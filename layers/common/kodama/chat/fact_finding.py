@@ -76,6 +76,9 @@ def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
     # "Moved to Leeds" shares no word with "I live in York", so each topic's latest facts are always in view.
     in_view = bearing_on(standing, " ".join(m.text for m in lines), limit=_KNOWN_FACTS)
     in_view += [fact for fact in portrait(standing, job.app.now(), _PORTRAIT) if fact not in in_view]
+    # A diary is read newest first, so what ended an old fact may itself have ended since.
+    ended = (fact for fact in book.facts if fact.closed and not fact.struck and fact.time > lines[0].time)
+    in_view += sorted(ended, key=lambda fact: fact.time)[:_KNOWN_FACTS]
     known = dict(enumerate(in_view, 1))
     numbered = dict(enumerate(lines, len(known) + 1))
     text = [

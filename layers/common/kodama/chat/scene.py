@@ -92,7 +92,7 @@ class Scene:
     @property
     def longest(self) -> int:
         """What this one answer may run to. A length that the person set in their mission always holds."""
-        if self.voice.max_chars or self.found.intent is Intent.TALK or not self.hits:
+        if self.voice.max_chars or self.found.intent is Intent.TALK:
             return self.max_chars
         return max(self.max_chars, _FOR_AN_ANSWER if self.found.intent is Intent.QUESTION else _FOR_AN_OVERVIEW)
 

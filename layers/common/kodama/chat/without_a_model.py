@@ -9,7 +9,7 @@ from kodama.clipping import shortened
 from kodama.memory.evidence import is_evidence, is_question
 from kodama.memory.happenings import happenings
 from kodama.memory.hits import Hit
-from kodama.memory.intents import Intent
+from kodama.memory.intents import Intent, only_asks
 from kodama.memory.survey import Match, Survey, one_a_stretch
 from kodama.sources import joined
 from kodama.texts import say
@@ -30,6 +30,8 @@ def quote(scene: Scene, *, kept: bool) -> Said:
         return _reviewed(scene, found.chronicle[: _LISTED[Intent.REVIEW]])
     if hit := next((hit for hit in scene.hits if hit.direct and _is_own_statement(hit, scene)), None):
         return _said(_quotation(scene, hit), hit)
+    if found.survey and found.intent is Intent.COUNT:
+        return _said(_counted(scene, found.survey))
     asks = is_question(scene.message) or found.intent is not Intent.TALK
     if not asks and not is_evidence(scene.message):
         return _said(say(scene.language, "chat.greeting"))
@@ -43,7 +45,8 @@ def _said(text: str, *hits: Hit) -> Said:
 def _is_own_statement(hit: Hit, scene: Scene) -> bool:
     # In a private scope, the scope's id is its owner's.
     memory = hit.memory
-    return memory.person in (scene.person, memory.scope) and not memory.described and is_evidence(memory.text)
+    tells = is_evidence(memory.text) and not only_asks(memory.text)
+    return memory.person in (scene.person, memory.scope) and not memory.described and tells
 
 
 def _quotation(scene: Scene, hit: Hit) -> str:
@@ -61,6 +64,7 @@ def _surveyed(scene: Scene, survey: Survey) -> Said:
     if intent in (Intent.FIRST, Intent.LAST) and sure:
         match = sure[0 if intent is Intent.FIRST else -1]
         answer = say(language, f"survey.{intent.name.lower()}", date=_day(scene, match.day), text=_short(match.hit))
+        answer = answer if _is_own_statement(match.hit, scene) else _line(scene, match.day, match.hit)
         return _said("\n".join((answer, *lines)), match.hit)
     if intent not in _LISTED:
         lines += [say(language, "survey.doubtful", count=survey.doubtful)] if survey.doubtful else []

@@ -12,6 +12,7 @@ import numpy as np
 from kodama.app import App
 from kodama.memory import passages, selection
 from kodama.memory.hits import IN_ONE_REQUEST, Hit, fetch
+from kodama.memory.intents import only_asks
 from kodama.memory.model import Memory
 from kodama.memory.passages import Span
 from kodama.memory.periods import Period
@@ -39,7 +40,9 @@ def chronicle(app: App, view: View, period: Period | None, room: int) -> list[Hi
         scores[int(place)] = 1 + float(weights[place]) / (1 + _CROWDING * taken[month])
         taken[month] += 1
     memories = fetch(app, view, sorted(scores, key=lambda place: -scores[place])[:IN_ONE_REQUEST])
-    hits = (Hit(memory, scores[place], True, (_line(memory),), (1,)) for place, memory in memories.items())
+    hits = (
+        Hit(it, scores[place], True, (_line(it),), (1,)) for place, it in memories.items() if not only_asks(it.text)
+    )
     return selection.fitted(selection.folded(hits), room)
 
 

@@ -25,6 +25,8 @@ class Fact(Derived):
     closed: datetime | None = None
     """When a later fact replaced it."""
     closed_by: str = ""
+    closed_by_line: str = ""
+    """Which of that memory's facts it was."""
     closed_in_journal: bool = False
     topic: Topic = "other"
     about: str = ""
@@ -69,7 +71,8 @@ class FactBook(Record):
         """Whatever it had closed holds again."""
         if (wrong := next((fact for fact in self.facts if fact.id == fact_id), None)) is None:
             return self
-        rest = (_reopened(it) if it.closed_by in wrong.sources else it for it in self.facts if it is not wrong)
+        closed = [it for it in self.facts if it.closed_by in wrong.sources and it.closed_by_line in ("", wrong.id)]
+        rest = (_reopened(it) if it in closed else it for it in self.facts if it is not wrong)
         return self.but(facts=(*rest, wrong.but(struck=True)))
 
     def without(self, forgotten: frozenset[str]) -> "FactBook":
@@ -106,11 +109,11 @@ def bearing_on(facts: Sequence[Fact], text: str, *, limit: int, or_newest: bool 
 
 
 def _closed(fact: Fact, *, by: Fact) -> Fact:
-    return fact.but(closed=by.time, closed_by=by.sources[0], closed_in_journal=by.journal)
+    return fact.but(closed=by.time, closed_by=by.sources[0], closed_by_line=by.id, closed_in_journal=by.journal)
 
 
 def _reopened(fact: Fact) -> Fact:
-    return fact.but(closed=None, closed_by="", closed_in_journal=False)
+    return fact.but(closed=None, closed_by="", closed_by_line="", closed_in_journal=False)
 
 
 def _says_the_same(old: Fact, new: Fact) -> bool:

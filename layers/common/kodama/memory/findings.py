@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from kodama.app import App
-from kodama.memory import recall, selection
+from kodama.memory import intents, recall, selection
 from kodama.memory.chronicle import chronicle
 from kodama.memory.hits import Hit
 from kodama.memory.intents import Intent
@@ -18,7 +18,7 @@ from kodama.memory.view import Indexes, View
 
 # Each is a `selection.size`.
 FOR_TALK = 3500
-FOR_A_QUESTION = 10_000
+FOR_A_QUESTION = 9800
 _SHARE_FOR_AN_OVERVIEW = 0.7
 HITS_FOR_TALK, _CANDIDATES = 8, 80
 _DAYS_READ_WHOLE = 14
@@ -91,7 +91,10 @@ def _overview(app: App, view: View, question: Question, room: int) -> Findings:
     if not (intent.is_survey and words):
         return Findings(intent)
     choices = tuple((word,) for word in words) if intent is Intent.CHANGE else (words,)
-    return Findings(intent, survey=survey(app, view, Wanted(intent, choices, period), room))
+    return Findings(
+        intent,
+        survey=survey(app, view, Wanted(intent, choices, period, intents.is_about_everyone(question.text)), room),
+    )
 
 
 def _search(app: App, view: View, question: Question, limit: int) -> recall.Found:

@@ -19,6 +19,10 @@ _LOOKING_BACK = re.compile(
     rf"|\b(?:(?:the day before )?yesterday|{_FEW} (?:days|weeks) ago|a week ago"
     r"|last (?:night|weekend|week|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b"
 )
+_ONLY_COMPARES = re.compile(
+    rf"(?:{_LOOKING_BACK.pattern})(?:より|以来|ぶり|から|と(?:同じ|比べ|違)|に(?:続|比べ))"
+    r"|今[日朝夜]|きょう|\b(?:today|tonight|this morning|since|than|unlike|after)\b"
+)
 # 「3月5日」 written in February is a plan, not something of eleven months ago.
 _DATE_WITHOUT_A_YEAR_REACHES = timedelta(days=120)
 
@@ -47,6 +51,12 @@ def happenings(text: str, written: date) -> list[Happening]:
         if periods and periods[0].start < written:
             found[match[0]] = Happening(match[0], periods[0], bool(match["date"]))
     return list(found.values())
+
+
+def day_told_of(sentence: str, written: date) -> date:
+    """The one earlier day that it names, unless it only compares with that day or also speaks of its own."""
+    days = {happening.day for happening in happenings(sentence, written)}
+    return written if len(days) != 1 or _ONLY_COMPARES.search(normalise(sentence)) else days.pop() or written
 
 
 def tells_of(text: str, written: date, periods: Iterable[Period]) -> bool:

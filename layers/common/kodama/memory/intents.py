@@ -3,7 +3,8 @@
 import re
 from enum import Enum, auto
 
-from kodama.memory import evidence
+from kodama.memory import evidence, passages
+from kodama.memory.terms import normalise
 
 
 class Intent(Enum):
@@ -24,13 +25,14 @@ class Intent(Enum):
 # Phones make the question mark an effort, so many questions go without one.
 _INTERROGATIVE = re.compile(
     r"(?:何|なに|誰|どこ|いつ|どれ|どちら|どっち|いくつ|いくら)(?![かも]|でも|にも|とな|の間|[度回日人年]も|だって)"
-    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もす])|どうして(?!も)|どの|どう(?:だった|なった|やって)|[^\Wぁ-ん]は。?$"
+    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もす])|どうして(?!も)|どの|どう(?:だった|なった|やって|変わっ)|[^\Wぁ-ん]は。?$"
     r"|^\W*(?:what|when|where|who|why|which|how) (?:\w+ ){0,2}?(?:do|does|did|is|are|was|were|have|has)\b"
 )
 _REQUEST = re.compile(
     r"(?:振り返|ふりかえ)(?:って|ろう|りたい)|(?:挙げ|あげ|まとめ|並べ|数え|見せ|聞かせ|思い出させ|(?:一覧|リスト)にし|リストアップし)て"
     r"(?:みて|ください|ほしい|くれ)?\W*$|(?:振り返って|ふりかえって)(?:みて|ください|ほしい)|(?:詳|くわ)しく\W*$"
-    r"|^\W*(?:please |let's )?(?:list|count|recap|sum up|summari[sz]e|review|look back|show me|go on|more)\b"
+    r"|^\W*(?:please |let's )?(?:(?:list|count|review) (?:all|every|how|my|the|this|last)"
+    r"|recap|sum up|summari[sz]e|look back|show me|(?:go on|more)(?=\W*$))\b"
 )
 _ONLY_TELLS = re.compile(r"振り返って(?:み[たる]|い[たるて]|[たる])")
 _WHICH = "(?=.*(?:いつ|の(?:は|って)|どこ|何|誰))"
@@ -43,7 +45,7 @@ _CUES = {
     Intent.FIRST: rf"(?:初めて|はじめて|最初に?){_WHICH}|\bfirst time\b|\bwhen\b.*\bfirst\b",
     Intent.LAST: rf"(?:最後に?|前回|直近で?){_WHICH}|\blast time\b|\bmost recent(?:ly)?\b"
     r"|\bwhen did \w+ last\b|\bwhen was (?:my|our|the) last\b",
-    Intent.REVIEW: r"振り返|ふりかえ|総括|ハイライト|どんな(?:[一1]?年|[1一][かヶ]月|月|人生|春|夏|秋|冬)"
+    Intent.REVIEW: r"振り返|ふりかえ|総括|[年月]を.{0,6}まとめて|ハイライト|どんな(?:[一1]?年|[1一][かヶ]月|月|人生|春|夏|秋|冬)"
     r"|\b(?:look(?:ing)? back|recap|sum up|summari[sz]e|highlights?|in review|review (?:my|the|this|last))\b",
     Intent.LIST: r"全部|ぜんぶ|すべて|全て|一覧|リスト|挙げて|列挙"
     r"|^\W*(?:please )?list\b|\ball (?:of )?(?:the|my)\b|\bevery time\b",
@@ -52,7 +54,7 @@ _CUES = {
 _FRAMING = re.compile(
     r"(?:何|なん)(?:回|かい|度|冊|本|杯|件|軒)|回数|頻度|数えて|合計|全部で?|ぜんぶ|すべて|全て|一覧|リスト(?:アップ)?|挙げて|列挙"
     r"|初めて|はじめて|最初|最後|前回|直近|変わ(?:って[きい]?[たる]?|った)?|変化|変遷|移り変わり|対する|対して|関する|気持ち|考え方?|思い出?|意見|見方|関係"
-    r"|振り返り?|ふりかえ|総括|ハイライト|まとめて|出来事|できごと|大きな|主な|[一1]年間?|人生|今まで|記録|日記|以降|以来|どんな[年月]"
+    r"|振り返り?|ふりかえ|総括|ハイライト|まとめて|ざっくり|簡単に|出来事|できごと|大きな|主な|[一1]年間?|人生|今まで|記録|日記|以降|以来|どんな[年月]"
     r"|\b(?:count|often|list|first|most recent(?:ly)?|changed?|evolved?|shifted|developed|years?|feelings?|views?"
     r"|opinions?|attitudes?|relationship|recap|sum up|summari[sz]e|highlights?|review|events?|biggest|main|life|total"
     r"|since|far|show|journal|diary|wrote|write|written)\b"
@@ -65,6 +67,7 @@ _POINTS_BACK = re.compile(
     r"それ|その|そこ|そう|そっち|そんな|あれ|あの(?!ね|さ)|さっきの|^\W*(?:じゃあ|で、)"
     r"|\b(?:it|that|there|those|them|they|he|she|him|her|then)\b|^\W*(?:and|what about|how about)\b"
 )
+_EVERYONE = re.compile(r"みんな|全員|誰|(?:私|僕|俺)たち|\b(?:we|our|any(?:one|body)|every(?:one|body)|who)\b")
 _WANTS_ANOTHER = re.compile(r"(?:ほか|他)[にのは]|\b(?:else|other|another)\b")
 _OF_THE_PAST = re.compile(
     r"っけ|[覚憶]えて|おぼえて|思い出|前に|以前|昔|(?:言|話し|書い)っ?て?た|\b(?:remember|recall|told|said|mentioned|did)\b"
@@ -79,6 +82,11 @@ def intent_of(text: str) -> Intent:
     return next((intent for intent, cue in _CUES.items() if re.search(cue, text)), Intent.QUESTION)
 
 
+def only_asks(text: str) -> bool:
+    """Whether a memory, as it was typed, is nothing but questions and requests. Those are no events."""
+    return all(intent_of(normalise(it.of(text)).strip()) is not Intent.TALK for it in passages.sentences(text))
+
+
 def unframed(text: str) -> str:
     return _FRAMING.sub(" ", text)
 
@@ -86,6 +94,10 @@ def unframed(text: str) -> str:
 def without_going_on(text: str) -> str:
     """Without the words that only ask for more of the same."""
     return _GOING_ON.sub(" ", text)
+
+
+def is_about_everyone(text: str) -> bool:
+    return bool(_EVERYONE.search(text))
 
 
 def points_back(text: str) -> bool:

@@ -21,6 +21,7 @@ _SPELT = re.compile(
     f"([{KANJI}][きちびみりっ][{KANJI}](?![{KANJI}])|[{KANJI}]+)|([ァ-ヺ][ァ-ヺー]+)|([ぁ-ゖ][ぁ-ゖー]*)"
 )
 _INFLECTION = re.compile("(?![はがのにへとでもをやだ]|から|まで|さん|ちゃん|くん|って(?![たるいなきみ]))[ぁ-ゖ]")
+_AS_A_NOUN = re.compile("[りぎきみび][にをがはの]")
 # Speech drops the particle before these: 映画見た.
 _VERB = re.compile("行[っきく]|食べ|[飲読][んみむ]|[買習通会][っう]|習い|[見観][たてる]")
 # Words that are written with no break before the next word: 毎日猫と遊ぶ.
@@ -69,6 +70,14 @@ _VARIANTS = """
 
 
 _USUAL = {form: usual for usual, forms in (item.split(":") for item in _VARIANTS.split()) for form in forms.split(",")}
+# 母親 is indexed as 母, so the index can't tell that a text lacks 親.
+_LOST_IN_RESPELLING = {
+    term
+    for form, usual in _USUAL.items()
+    for size in (1, 2)
+    for at in range(len(form))
+    if (term := form.translate(_TO_HIRAGANA)[at : at + size]) not in usual.translate(_TO_HIRAGANA)
+}
 _ANY_VARIANT = "|".join(sorted(_USUAL, key=len, reverse=True))
 # ママ is not a word in ママチャリ, nor ねこ in 「だねこれ」.
 _VARIANT = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう])(?:{_ANY_VARIANT})(?!(?<=[ァ-ヺー])[ァ-ヺー])")
@@ -96,7 +105,8 @@ def spellings(run: str) -> Iterator[tuple[str, bool]]:
             if len(last) > 1 and _VERB.match(run, match.end() - 1) and _INFLECTION.match(run, match.end()):
                 nouns, last = [*nouns, last[:-1]], last[-1]
             yield from ((noun, False) for noun in nouns)
-            yield last, len(last) == 1 and bool(_INFLECTION.match(run, match.end()))
+            inflected = _INFLECTION.match(run, match.end()) and not _AS_A_NOUN.match(run, match.end())
+            yield last, len(last) == 1 and bool(inflected)
         elif katakana:
             yield katakana, False
         else:
@@ -106,7 +116,8 @@ def spellings(run: str) -> Iterator[tuple[str, bool]]:
 def needed_for(run: str) -> list[str]:
     """Terms that any text with this run in it has, however it spells the okurigana."""
     kana = re.findall("[ぁ-ゖー]{2,}", folded(contracted(run)))
-    return [*_KANJI.findall(run), *(pair for word in kana for pair in _pairs(word))]
+    needed = [*_KANJI.findall(run), *(pair for word in kana for pair in _pairs(word))]
+    return [term for term in needed if term not in _LOST_IN_RESPELLING]
 
 
 def folded(text: str) -> str:

@@ -180,7 +180,8 @@ class _Reader:
         for match in self._take(rf"{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}"):
             yield _in_month(MONTH_NAMES.index((match[2] or match[3])[:3]) + 1, match[1] or match[4]), ""
         # "May", "march" and "fall" are also verbs, and April is also a name.
-        lead = r"(?:(last|this|early|mid|late|in|of|during|since|around|before|after|and|to)[ -](?:the )?)"
+        before = "last|this|early|mid|late|in|of|during|since|around|before|after|from|between|and|to|until"
+        lead = rf"(?:({before})[ -](?:the )?)"
         for match in self._take(rf"{lead}{'?' * has_year}{_MONTH}"):
             yield _in_month(MONTH_NAMES.index(match[2][:3]) + 1, third=match[1]), match[1] or ""
         yield from self._seasons_and_holidays(has_year=has_year)

@@ -15,9 +15,9 @@ import numpy as np
 
 from kodama.app import App
 from kodama.memory import keywords, lookup, passages, selection
-from kodama.memory.happenings import happenings
+from kodama.memory.happenings import day_told_of
 from kodama.memory.hits import Hit, fetch
-from kodama.memory.intents import Intent
+from kodama.memory.intents import Intent, only_asks
 from kodama.memory.model import Memory
 from kodama.memory.passages import Span
 from kodama.memory.periods import Period
@@ -44,7 +44,7 @@ class Wanted:
     """A match has all the words of any one choice."""
     period: Period | None = None
     everyones: bool = False
-    """The other side of an imported chat counts too."""
+    """The others in a room, or in an imported chat, count too."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def survey(app: App, view: View, wanted: Wanted, room: int) -> Survey:
 
 
 def _whose(view: View, wanted: Wanted) -> tuple[Wanted, Mask]:
-    """A person's own entries, unless it is a room or they name someone who speaks, whose name is then not counted."""
+    """The asker's own entries, unless they have none or name someone who speaks, whose name is then not counted."""
 
     def is_a_speaker(word: str) -> bool:
         return bool(terms(word)) and bool(view.having(list(map(as_speaker, terms(word)))).any())
@@ -117,7 +117,8 @@ def _whose(view: View, wanted: Wanted) -> tuple[Wanted, Mask]:
     told, person = view["evidence"] & ~view["described"], view.query.person
     if any(choices) and choices != wanted.choices:
         return replace(wanted, choices=tuple(filter(None, choices))), told
-    return wanted, told & view.said_by(person) if person in view.scopes and not wanted.everyones else told
+    own = told & view.said_by(person)
+    return wanted, own if (person in view.scopes or own.any()) and not wanted.everyones else told
 
 
 def _on_the_subject(view: View, choice: Sequence[str]) -> Mask:
@@ -141,14 +142,13 @@ def _spread(view: View, among: Mask, most: int) -> Places:
 def _match(memory: Memory, wanted: Wanted, zone: tzinfo, *, related: bool) -> Match | None:
     text, written = memory.text, memory.time.astimezone(zone).date()
     choice = next((choice for choice in wanted.choices if lookup.has(text, choice)), None)
-    if choice is None and not related:
+    if (choice is None and not related) or only_asks(text):
         return None
     sentences = lookup.sentences_with(text, choice) if choice else [keywords.hinting_sentence(memory, wanted.choices)]
     sure = [sentence for sentence in sentences if not _DOUBT.search(normalise(sentence.of(text)))]
     sentence = (sure or sentences)[0]
-    told = (happening.day for happening in happenings(sentence.of(text), written))
     hit = Hit(memory, memory.importance, choice is not None, (sentence,))
-    return Match(hit, next(filter(None, told), written), exact=choice is not None, doubtful=not sure)
+    return Match(hit, day_told_of(sentence.of(text), written), exact=choice is not None, doubtful=not sure)
 
 
 def _shown(matches: list[Match], intent: Intent, room: int) -> list[Match]:

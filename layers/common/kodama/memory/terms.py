@@ -87,16 +87,21 @@ class Spelling:
     """A text, for asking what it holds. That is quicker than listing all its terms."""
 
     def __init__(self, text: str) -> None:
-        self._text = japanese.usual_spelling(normalise(text))
+        self._typed = normalise(text)
+        self._text = japanese.usual_spelling(self._typed)
 
     def has_term(self, term: str) -> bool:
         return term in self._stems or (not term.isascii() and term.removesuffix("|") in self._folded)
 
     def has_word(self, word: str) -> bool:
         """In any spelling, and an English one in any form."""
-        word = japanese.usual_spelling(normalise(word))
+        word = japanese.usual_spelling(typed := normalise(word))
         if _is_latin(word):
             return (english.stem(word[:_LONGEST_WORD]) or word) in self._stems
+        if typed in self._typed:
+            return True
+        if word != typed and japanese.is_one_kanji(word):  # 親父 is 父, but not the one in 叔父.
+            return bool(re.search(f"(?<![{japanese.KANJI}]){word}", self._text))
         if len(word) == 2 and _KATAKANA.fullmatch(word):
             return word in self._text  # Or タイ would be found in every 〜たい.
         word = word.removesuffix("ー") if len(word) > 3 else word

@@ -83,4 +83,5 @@ def _report(ctx: ToolContext, found: Findings) -> Report:
     sections = memory_lines.sections(scene, found, first=1 + len(scene.hits) + len(ctx.work.hits))
     work = replace(ctx.work, hits=(*ctx.work.hits, *found.numbered))
     lines = [line for section in sections.values() for line in section]
+    lines = [ctx.say("prompt.chronicle"), *lines] if found.chronicle else lines
     return Report(work, lines, Seen(read=tuple(hit.cited for hit in found.numbered)))

@@ -53,9 +53,7 @@ def answers(
             report = use_tool(ctx, name, what=what, text=text)
             ctx = ctx.after(report)
             if report.lines is not None:
-                found[name, f"{what} ({text})" if ctx.is_past_self and text else what or text] = within(
-                    TOOLS[name].output_chars, report.lines, str
-                )
+                found[name, what, text] = within(TOOLS[name].output_chars, report.lines, str)
         yield answer, ctx
         if not found or ctx.work.outcome or fruitless == _FRUITLESS_ROUNDS or ctx.seconds_left < _LEAST_SECONDS:
             return
@@ -81,8 +79,9 @@ def use_tool(ctx: ToolContext, name: str, **arguments: str) -> Report:
         return Report()
 
 
-def _as_data(ctx: Context, found: dict[tuple[str, str], list[str]], then: str) -> list[Message]:
-    asked = {"actions": [{"do": name, "what": what[:120]} for name, what in found]}
-    lines = [line for (name, _), lines in found.items() for line in (f"{name}:", *(lines or ["-"]))]
+def _as_data(ctx: Context, found: dict[tuple[str, str, str], list[str]], then: str) -> list[Message]:
+    uses = ({"do": name, "what": what[:120], "text": text[:120]} for name, what, text in found)
+    asked = {"actions": [{field: value for field, value in use.items() if value} for use in uses]}
+    lines = [line for (name, *_), lines in found.items() for line in (f"{name}:", *(lines or ["-"]))]
     text = f"{section(ctx.language, 'found', lines)}\n\n{then}"
     return [Message("assistant", json.dumps(asked, ensure_ascii=False)), Message("user", text)]

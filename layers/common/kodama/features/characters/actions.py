@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, cite
 from kodama.aws.keys import Key, Shelf
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import keep, memory_of
+from kodama.chat.recording import is_journal, keep, memory_of
 from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
 from kodama.conversation.talk import choose
 from kodama.memory.facts import LONGEST as LONGEST_FACT
@@ -82,8 +82,9 @@ def correct_line(ctx: ChatContext, line_id: str, text: str) -> Result[Fact]:
         raise Problem("profile.too_long", most=LONGEST_FACT)
     if ctx.privacy is not Privacy.FULL:
         raise Problem("profile.correction_not_kept")
-    memory = memory_of(ctx, text).but(journal=old.journal)
-    new = Fact(text=text, time=memory.time, sources=(memory.id,), journal=old.journal, topic=old.topic, about=old.about)
+    journal = old.journal or is_journal(ctx)
+    memory = memory_of(ctx, text).but(journal=journal)
+    new = Fact(text=text, time=memory.time, sources=(memory.id,), journal=journal, topic=old.topic, about=old.about)
     ctx.app.table.update(key, FactBook, lambda book: book and book.learning(new, [old]), guard=ctx.unchanged)
     return Result(new, keep(ctx, [memory]) + cite(new.cited))
 

@@ -35,12 +35,12 @@ def profile(ctx: ChatContext, text: str) -> Response:
     elif text and text != "show":
         invoke(actions.set_profile, ctx, about=rest if word == "about" else text)
     if ctx.place.private or ctx.incoming.is_hidden or text == "show":
-        return _page(ctx)
+        return _page(ctx, cleared=means(text, "clear"))
     show = ctx.button("profile.show_button", "/profile show")
     return ctx.tell("profile.saved_in_public" if text else "profile.in_public", show)
 
 
-def _page(ctx: Context) -> Response:
+def _page(ctx: Context, *, cleared: bool = False) -> Response:
     found = invoke(actions.get_profile, ctx)
     page, facts = found.value
     blocks = [ctx.say("profile.page", name=page.name or ctx.person.name or "—", about=page.profile or "—")]
@@ -49,6 +49,8 @@ def _page(ctx: Context) -> Response:
         blocks.append(ctx.say("profile.impression", name=name, liking=liking, text=it.text, topic=it.topic or "—"))
     if facts:
         blocks.append("\n".join((ctx.say("profile.facts"), *_portrait(ctx, facts))))
+    if facts and cleared:
+        blocks.append(ctx.say("profile.portrait_stays"))
     offered = ("name", "about", *(["fix"] if facts and ctx.place.private else []), "clear")
     buttons = (ctx.button(f"profile.{name}_button", f"/profile {name}") for name in offered)
     return respond("\n\n".join(blocks), *buttons) + found.effects
