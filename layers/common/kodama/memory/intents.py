@@ -25,7 +25,7 @@ class Intent(Enum):
 # Phones make the question mark an effort, so many questions go without one.
 _INTERROGATIVE = re.compile(
     r"(?:何|なに|誰|どこ|いつ|どれ|どちら|どっち|いくつ|いくら)(?![かも]|でも|にも|とな|の間|[度回日人年]も|だって)"
-    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もす])|どうして(?!も)|どの|どう(?:だった|なった|やって|変わっ)|[^\Wぁ-ん]は。?$"
+    r"|どんな(?!に)|なぜ(?!か)|なんで(?![もすし])|どうして(?!も)|どの|どう(?:だった|なった|やって|変わっ)|[^\Wぁ-ん]は。?$"
     r"|^\W*(?:what|when|where|who|why|which|how) (?:\w+ ){0,2}?(?:do|does|did|is|are|was|were|have|has)\b"
 )
 _REQUEST = re.compile(
@@ -45,7 +45,8 @@ _CUES = {
     Intent.FIRST: rf"(?:初めて|はじめて|最初に?){_WHICH}|\bfirst time\b|\bwhen\b.*\bfirst\b",
     Intent.LAST: rf"(?:最後に?|前回|直近で?){_WHICH}|\blast time\b|\bmost recent(?:ly)?\b"
     r"|\bwhen did \w+ last\b|\bwhen was (?:my|our|the) last\b",
-    Intent.REVIEW: r"振り返|ふりかえ|総括|[年月]を.{0,6}まとめて|ハイライト|どんな(?:[一1]?年|[1一][かヶ]月|月|人生|春|夏|秋|冬)"
+    Intent.REVIEW: r"振り返|ふりかえ|総括|[年月]を.{0,6}まとめて|ハイライト"
+    r"|どんな(?:[一1]?年|[1一][かヶ]月|月|人生|春|夏|秋|冬)"
     r"|\b(?:look(?:ing)? back|recap|sum up|summari[sz]e|highlights?|in review|review (?:my|the|this|last))\b",
     Intent.LIST: r"全部|ぜんぶ|すべて|全て|一覧|リスト|挙げて|列挙"
     r"|^\W*(?:please )?list\b|\ball (?:of )?(?:the|my)\b|\bevery time\b",
