@@ -45,6 +45,7 @@ class Writer:
             # A model that is asked to keep what matters, within a limit, soon fills it.
             "summary": self.text(200)[: _limit_in(asked.text)],
             "facts": self._facts(last),
+            "entries": self._marks(last),
             **dict.fromkeys(("happened", "themes", "promises"), [{"text": self.text(2), "entries": [1]}] * 3),
         }
         answer |= {
@@ -67,6 +68,14 @@ class Writer:
         lines = re.findall(r'^\[(\d+)\] [^"\n]+ "(.{2,40})', prompt, re.MULTILINE)
         found = lines if self._greedy else lines[:2]
         return [{"line": int(number), "quote": words.partition('"')[0], "replaces": []} for number, words in found]
+
+    def _marks(self, prompt):
+        """Every entry gets keys, and one in ten is said to hold a lasting fact."""
+        lines = re.findall(r'^\[(\d+)\] [^"\n]+ "(.{2,16})', prompt, re.MULTILINE)
+        return [
+            {"line": int(number), "keys": re.findall(".{1,4}", words), "lasting": int(number) % 10 == 1}
+            for number, words in lines
+        ]
 
     def _subject(self, prompt):
         """Research drops an answer that has nothing to do with what it quoted last."""

@@ -76,24 +76,21 @@ def match(view: View, question: Question) -> Keywords:
         np.add.at(own, places, scores)
         if term in lent_terms and 0 < len(places) <= TOO_COMMON_TO_LEND:
             lending.lend(places, scores)
-    hints = {word: np.flatnonzero(hinting_at(view, word)) for word in question.subject if word not in speakers}
-    for word, places in hints.items():
+    hints = {word: hinting_at(view, word) for word in question.subject if word not in speakers}
+    for word, places in (hint for hint in hints.items() if len(hint[1])):
         rarity = _rarity(view, len(places) + len(_matches(view, word)))
         own[places] += HINT * rarity * (K1 + 1) / (1 + damping.take(places))
     return Keywords(own, own + lending.borrowed(), _coverage(view, question, speakers, hints), named)
 
 
-def hinting_at(view: View, word: Word) -> Mask:
+def hinting_at(view: View, word: Word) -> Places:
     """The memories that lack a word, but have it as a search key or have a related one."""
-    hinting = np.zeros(len(view), bool)
-    for form in (word, *related_to(word)):
-        if len(keyed := _matches(view, tuple(map(as_key, form)))):
-            hinting[keyed] |= view.has_keys[keyed]
-    for other in related_to(word):
-        hinting[_matches(view, other)] = True
-    if hinting.any():
-        hinting[_matches(view, word)] = False
-    return hinting
+    keyed = [_matches(view, tuple(map(as_key, form))) for form in (word, *related_to(word))]
+    found = [
+        *(places[view.has_keys[places]] for places in keyed if len(places)),
+        *(_matches(view, it) for it in related_to(word)),
+    ]
+    return np.setdiff1d(np.concatenate(found), _matches(view, word)) if found else keyed[0]
 
 
 def hinting_sentence(memory: Memory, choices: Iterable[Sequence[str]]) -> Span:

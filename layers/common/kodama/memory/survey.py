@@ -125,7 +125,9 @@ def _on_the_subject(view: View, choice: Sequence[str]) -> Mask:
     found = np.full(len(view), any(map(terms, choice)))
     # Of a compound, its first word is enough: 陶芸 for 陶芸教室.
     for word in (word for spelt in choice for word in islice(words(spelt), 1)):
-        found &= view.having(word) | keywords.hinting_at(view, word)
+        holding = view.having(word)
+        holding[keywords.hinting_at(view, word)] = True
+        found &= holding
     return found
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float32]
 
 # Widened to floats a block at a time, so that the copy never leaves the processor's cache.
-_BLOCK = 512
+_BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)

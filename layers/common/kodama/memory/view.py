@@ -37,7 +37,7 @@ class View:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._columns:
-            parts = [index.columns[name][rows] for index, rows in zip(self._indexes, self._rows, strict=True)]
+            parts = [index.columns[name].take(rows) for index, rows in zip(self._indexes, self._rows, strict=True)]
             self._columns[name] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._columns[name]
 
@@ -57,7 +57,7 @@ class View:
                 for index, places in zip(self._indexes, self._places, strict=True)
                 for postings in (index.settled, index.recent)
             ]
-            places = np.concatenate([places[rows] for places, rows, _ in found])
+            places = np.concatenate([places.take(rows) for places, rows, _ in found])
             counts = np.concatenate([counts for _, _, counts in found])
             seen = places >= 0
             self._found[term] = (places, counts) if seen.all() else (places[seen], counts[seen])
@@ -91,8 +91,10 @@ class View:
         for index, places in zip(self._indexes, self._places, strict=True):
             if index.vectors.fits(model, len(vector)):
                 theirs = places.take(index.vectors.rows)
-                cosines[theirs], embedded[theirs] = -1, True
-                np.maximum.at(cosines, theirs, index.vectors.similarities(vector))
+                close = index.vectors.similarities(vector)
+                cosines[theirs], embedded[theirs] = close, True
+                if (lost := np.flatnonzero(cosines.take(theirs) < close)).size:  # Another passage was written last.
+                    np.maximum.at(cosines, theirs[lost], close[lost])
         return cosines[:-1], embedded[:-1]
 
     @cached_property
