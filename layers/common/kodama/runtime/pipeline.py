@@ -248,6 +248,8 @@ def _put_off(ctx: ChatContext) -> None:
     """Keep an event that needs the table, and say so unless it has had an answer."""
     incoming = ctx.incoming
     aside = replace(incoming, id=f"{incoming.id}-wait")
+    if afresh.was_overtaken(ctx, ctx.talk):  # Discord's answer quotes the message, which may be what was forgotten.
+        aside = replace(aside, text="", attachments=())
     if incoming.is_hidden:
         # A hidden answer can't be given later, once its ticket is spent.
         if not ctx.channel.send_if_unanswered(aside, ctx.tell("chat.try_later").outgoing):
