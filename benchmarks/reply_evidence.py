@@ -86,7 +86,7 @@ def outcomes(entries: Path, questions: list[dict[str, Any]], zone: str, *, show:
             for question in questions:
                 before = question.get("before") or []
                 # With nothing kept, questions don't see each other.
-                opening = ["/privacy light" if before else "/privacy off"]
+                opening = ["/past off", "/privacy light" if before else "/privacy off"]
                 for message in (*opening, *([before] if isinstance(before, str) else before), question["query"]):
                     model.requests.clear()
                     asker.say(message)
