@@ -15,7 +15,9 @@ def speaker(request):
 
 
 def chats(model):
-    return [request for request in model.requests if request.schema_name not in ("Notes", "Findings", "Filing")]
+    return [
+        request for request in model.requests if request.schema_name not in ("Notes", "Findings", "Filing", "Entries")
+    ]
 
 
 def test_a_solo_reply_is_one_model_call_and_a_trio_three(aki, model):

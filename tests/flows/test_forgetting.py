@@ -4,9 +4,6 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.forgetting.memories import forget
-from kodama.memory import store
-
 SECRET = "I hid the zebrafish money in the attic."
 RETOLD = "cash under the roof"
 
@@ -240,12 +237,14 @@ def test_a_reminder_follows_an_edit_of_a_request_that_has_expired(aki, line, clo
     assert [reminder.words for reminder in inside.coming_reminders([aki.scope])] == ["take my blood pills"]
 
 
-def test_a_notice_in_an_outage_does_not_quote_what_may_have_been_forgotten(english, on_discord, discord, stack, outage):
+def test_a_notice_in_an_outage_does_not_quote_what_may_have_been_forgotten(
+    english, on_discord, discord, stack, outage, inside
+):
     aki = on_discord.person()
     aki.say("Hello there.")
-    [earlier] = store.everything(stack.app, aki.scope)
+    [earlier] = inside.memories(aki.scope)
     on_discord.post(discord.say(aki.id, SECRET))
-    forget(stack.app, aki.scope, [earlier.id])
+    inside.forget(aki.scope, [earlier.id])
     with outage("dynamodb"):
         stack.drain()
     assert aki.heard()
