@@ -81,6 +81,14 @@ def test_the_chain_is_no_longer_when_another_container_wrote_last(cast):
     assert (reply.before_the_model, reply.before_the_send) == (4, 1)
 
 
+def test_the_chain_is_no_longer_for_talk_that_only_looks_like_a_call_and_a_request():
+    with World() as world:
+        user = world.person("/cast gonroku", "こんにちは", memories=30)
+        world.clock.advance(timedelta(minutes=2))
+        reply = world.say(user, "駅まで散歩して、そばを食べた。まだ連絡していない。")
+    assert (reply.before_the_model, reply.before_the_send) == (4, 1)
+
+
 def test_a_companions_prompt_mostly_repeats_the_last_one_up_to_a_cache_mark(replies):
     prompts = [reply.prompts[0] for reply in replies]
     marked = [marked for _, marked in map(shares, prompts, prompts[1:])]
