@@ -75,6 +75,11 @@ class PersonaLibrary:
             edited = self._parts.get(path, ("", None))[1]
             return edited if isinstance(edited, str) else original
 
+    def warm(self) -> None:
+        """Look at S3 now if that is due, so that the next call need not."""
+        with self._lock:
+            self._refresh()
+
     def expire(self) -> None:
         """Look at S3 again on the next call, so that whoever saved an edit sees it at once."""
         with self._lock:

@@ -19,6 +19,7 @@ from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
+from kodama.personas.library import PersonaLibrary
 from kodama.when.cues import might_be_a_request
 
 
@@ -32,8 +33,10 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     turns = app.start(recent_turns, app, place.scope, place.conversation)
     own = [memory_id(incoming.place, incoming.message_id)] if incoming.kind is Kind.MESSAGE else []
     forgotten = app.start(forgotten_among, app, place.scope, own)
-    index = app.start(index_loader.if_held, app, place.scope) if is_talk(incoming) and is_spoken_to(incoming) else None
-    attempt.background.extend([index] if index else [])
+    talking = is_talk(incoming)
+    personas = app.start(app.shared(PersonaLibrary).warm) if talking else None
+    index = app.start(index_loader.if_held, app, place.scope) if talking and is_spoken_to(incoming) else None
+    attempt.background.extend(filter(None, (personas, index)))
     reads: list[Future[Any] | None] = [person, room, talk, turns, forgotten]
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.

@@ -47,21 +47,16 @@ def remind(ctx: ChatContext, text: str) -> Response:
 
 def in_plain_words(ctx: ChatContext) -> Response | None:
     """None unless the message asks for a reminder, or is about those that are set."""
-    text = _without_a_call(ctx)
+    text = ctx.incoming.text
+    # In a group a request starts with a character's name, which is no part of it.
+    if (call := _CALL.fullmatch(text)) and named_in(
+        call[1], ctx.app.shared(PersonaLibrary), ctx.talk.cast, or_kodama=True
+    ):
+        text = call[2]
     if (request := overheard_request(text)) is None:
         # Left to a character, "cancel that reminder" would be agreed to and not done.
         return wording.listing(ctx, invoke(actions.coming, ctx), unchanged=True) if is_about_reminders(text) else None
     return questions.begin(ctx, with_the_models_help(ctx, request, text), text)
-
-
-def _without_a_call(ctx: ChatContext) -> str:
-    """In a group a request starts with a character's name, which is no part of it."""
-    text = ctx.incoming.text
-    call = _CALL.fullmatch(text)
-    # Learning the names can take a round trip, which ordinary talk must not wait for.
-    if not call or not any(overheard_request(it) or is_about_reminders(it) for it in (text, call[2])):
-        return text
-    return call[2] if named_in(call[1], ctx.app.shared(PersonaLibrary), ctx.talk.cast, or_kodama=True) else text
 
 
 def as_the_model_hears_it(ctx: ChatContext) -> Response | None:
