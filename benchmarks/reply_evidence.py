@@ -27,6 +27,7 @@ from kodama.memory.terms import index_terms, normalise
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.players import Platform
+from tests.rig.world import UNLIMITED
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
 
@@ -77,7 +78,7 @@ def outcomes(entries: Path, questions: list[dict[str, Any]], zone: str, *, show:
     with FullModel() as model, FullLine(clock) as line:
         environ = model.environ() | line.environ() | {"KODAMA_TIMEZONE": zone}
         environ |= {"KODAMA_LANGUAGE": "en" if questions[0]["query"].isascii() else "ja"}
-        environ |= {f"KODAMA_{whose}_DAILY_TOKENS": "1000000000" for whose in ("PERSON", "STACK")}
+        environ |= UNLIMITED
         environ |= {name: value for name, value in os.environ.items() if name.startswith("KODAMA_EMBEDDING_")}
         clock.advance(timedelta(days=1))
         with LocalStack(None, environ, clock=clock) as stack:

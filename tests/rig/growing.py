@@ -4,17 +4,16 @@ from collections import Counter
 from contextlib import contextmanager
 from datetime import timedelta
 
-from .world import World
+from .world import UNLIMITED, World
 
 # Two summaries fall within them.
 TURNS = 10
-# Enough for the background reading to get through any of these pasts before the counting starts.
-BUDGETS = {"KODAMA_STACK_DAILY_TOKENS": "50000000", "KODAMA_PERSON_DAILY_TOKENS": "50000000"}
 
 
 def requests_of(*, memories, people, turns=TURNS):
     """The AWS requests of one person's warm replies, and then of the hourly jobs over the next two hours."""
-    with World(**BUDGETS) as world:
+    # With no budget to wait for, the past has been read in the background before the counting starts.
+    with World(**UNLIMITED) as world:
         for number in range(people - 1):
             world.person(name=f"Member {number}")
         user = world.person("/cast gonroku", "Hello", memories=memories)

@@ -9,14 +9,9 @@ from kodama.chat.prompt import BUDGETS
 from kodama.llm.budget import Ledger
 from kodama.pages.preview import preview
 
-from .world import World
+from .world import UNLIMITED, World
 
-SETTINGS = {
-    "KODAMA_PERSON_DAILY_TOKENS": "1000000000",
-    "KODAMA_STACK_DAILY_TOKENS": "1000000000",
-    "KODAMA_EMBEDDING_MODEL": "none",
-    "KODAMA_MODEL_PROVIDER": "",
-}
+SETTINGS = {**UNLIMITED, "KODAMA_EMBEDDING_MODEL": "none", "KODAMA_MODEL_PROVIDER": ""}
 ITEM_BYTES = 400 * 1024
 LIMITS = {**BUDGETS, "whole prompt": sum(BUDGETS.values()), "largest item, bytes": ITEM_BYTES}
 

@@ -23,6 +23,7 @@ from .chains import Chains
 from .writing import Writer
 
 MIDNIGHT_IN_TOKYO = datetime(2026, 5, 31, 15, tzinfo=UTC)
+UNLIMITED = {"KODAMA_PERSON_DAILY_TOKENS": "1000000000", "KODAMA_STACK_DAILY_TOKENS": "1000000000"}
 _SENDS = ("/message/reply", "/webhooks/", "/messages")
 
 
