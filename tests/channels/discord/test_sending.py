@@ -160,6 +160,16 @@ def test_a_lost_answer_and_a_repeat_from_another_container_make_no_duplicate(dis
     assert first == second
 
 
+def test_a_send_with_no_quote_is_found_again_though_its_deferral_is_untouched(discord, app, room, ask):
+    incoming = ask("/cast", room)
+    discord.fail("DELETE", 500, times=100)
+    with pytest.raises(ChannelDown):
+        DiscordChannel(app).send(incoming, TRIO)
+    discord.recover()
+    DiscordChannel(app).send(incoming, TRIO, tried_at=incoming.time)
+    assert spoken(discord) == SPOKEN
+
+
 @pytest.mark.parametrize("outgoing", [HELLO, TRIO])
 def test_a_marked_send_is_found_again_after_its_interaction_has_ended(discord, app, room, ask, clock, outgoing):
     incoming = ask("hi", room)

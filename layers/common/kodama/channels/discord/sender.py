@@ -96,12 +96,14 @@ class Sender:
         self._may_be_a_repeat = False
 
     def deliver(self, parts: list[Part], tried_at: datetime | None) -> Delivery:
-        if tried_at:
-            self._since = tried_at
-            self._may_be_a_repeat = not (self._interaction and self._interaction.is_untouched())
         # One character's answer to a request is edited into its deferral, under the quote.
         names = {part.bubble.name for part in parts} - {""}
         webhook = self._webhook() if len(names) > bool(self._interaction) else None
+        if tried_at:
+            self._since = tried_at
+            # With no quote to show, posts through the webhook leave the deferral as it was.
+            edits_first = self._quote or not webhook
+            self._may_be_a_repeat = not (edits_first and self._interaction and self._interaction.is_untouched())
         sent_ids: list[str] = []
         obstacle = None
         try:
