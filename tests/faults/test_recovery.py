@@ -88,6 +88,21 @@ def test_held_text_is_left_to_the_lane_that_is_sending_it(aki, line, app, clock,
     assert aki.say("Anyone?").text == "Held.\nThird."
 
 
+def test_held_text_shows_once_when_the_answer_that_carried_it_is_recorded_late(aki, line, stack, app, model, outage):
+    model.script({"reply": "First."}, {"reply": "Second."})
+    line.fail(SENDS, 500, times=100)
+    aki.say(NEWS)
+    with outage("dynamodb", writes_to("memory"), "ValidationException", 400):
+        aki.say("The weather is fine.")
+    line.recover()
+    aki.say("Hello?")
+    dead_letters.redrive(app.host, bool)
+    stack.drain()
+    aki.say("Anyone?")
+    shown = " ".join(line.texts(aki.id))
+    assert (shown.count("First."), shown.count("Second.")) == (1, 1)
+
+
 def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(aki, stack, app, clock, outage):
     with outage("dynamodb"), outage("s3"):
         aki.say(NEWS)

@@ -75,15 +75,25 @@ def hold(ctx: ChatContext, bubbles: tuple[Bubble, ...]) -> None:
     change_talk(ctx.app, ctx.place, lambda talk: after_sending(talk, ctx, Receipt(undelivered=bubbles)))
 
 
+def failed_again(held: Sequence[Held], receipt: Receipt) -> tuple[set[str], tuple[Bubble, ...]]:
+    """The events whose text the receipt carried and couldn't deliver, and the rest of what it couldn't."""
+    events, rest = set(), receipt.undelivered
+    for text in held:
+        if text.event in receipt.carried and rest[: len(text.bubbles)] == text.bubbles:
+            events.add(text.event)
+            rest = rest[len(text.bubbles) :]
+    return events, rest
+
+
 def after_sending(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
     """Without the text that this receipt delivered, and with what it couldn't."""
-    event, rest, unconfirmed = ctx.request, receipt.undelivered, receipt.unconfirmed
+    event, unconfirmed = ctx.request, receipt.unconfirmed
+    again, rest = failed_again(talk.held, receipt)
     held = []
     for text in talk.held:
         # Text that failed again keeps its own sources, so that forgetting a later message doesn't take it too.
-        if text.event in receipt.carried and rest[: len(text.bubbles)] == text.bubbles:
+        if text.event in again:
             held.append(text.but(unconfirmed=unconfirmed or text.unconfirmed))
-            rest = rest[len(text.bubbles) :]
         elif text.event not in (*receipt.carried, event):
             held.append(text)
     # What only the asker was to see must not ride on a reply to the whole room.

@@ -71,7 +71,7 @@ def _after_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
     other = talk.claim if talk.claim and talk.claim.event != ctx.request else None
     # Lanes run side by side, so an event in another may be sending it right now.
     if other and (other.lane == ctx.incoming.lane or other.until <= ctx.app.now()):
-        _finish_the_send_of(ctx, other)
+        _finish_the_send_of(ctx, other, talk.held)
         talk = held_text.claim(ctx)
     held = held_text.claimed_by(talk, ctx.request)
     ahead = [text for text in held if text.event not in (*receipt.carried, ctx.request)]
@@ -79,7 +79,7 @@ def _after_held_text(ctx: ChatContext, receipt: Receipt) -> Receipt:
     return receipt if ctx.incoming.is_hidden else _carrying(receipt, refused)
 
 
-def _finish_the_send_of(ctx: ChatContext, claim: Claim) -> None:
+def _finish_the_send_of(ctx: ChatContext, claim: Claim, held: tuple[Held, ...]) -> None:
     """An event failed while it carried the held text. Its request is repeated as it was, so that it shows only once."""
     failed = Incoming(claim.event, Kind.TASK, ctx.incoming.place, claim.time)
     receipt = receipts.get_receipt(ctx.app, failed) or Receipt()
@@ -92,7 +92,12 @@ def _finish_the_send_of(ctx: ChatContext, claim: Claim) -> None:
             own = receipt.outgoing.bubbles[receipt.carried_bubbles :]
             receipt = receipt.but(outgoing=receipt.outgoing.but(bubbles=own), carried=(), carried_bubbles=0)
         receipts.put_receipt(ctx.app, failed, receipt, ctx.unchanged)
-    held_text.lift(ctx, claim, () if receipt.undelivered else receipt.carried)
+    elif receipt.carried and receipt.undelivered:
+        # That text is about to be sent by us. Recording the failed event later must not hold it again.
+        again, own = held_text.failed_again(held, receipt)
+        receipt = receipt.but(undelivered=own, carried=tuple(it for it in receipt.carried if it not in again))
+        receipts.put_receipt(ctx.app, failed, receipt, ctx.unchanged)
+    held_text.lift(ctx, claim, receipt.carried)
 
 
 def _carrying(receipt: Receipt, held: tuple[Held, ...]) -> Receipt:
