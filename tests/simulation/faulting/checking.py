@@ -182,7 +182,7 @@ class Check:
             events.sort(key=lambda event: event.queued)
             for at, event in enumerate(events):
                 ahead = [later for later in events[at + 1 :] if later.taken < event.taken]
-                unseen = all(it.sent_without_table or (event.waited and it.sent_without_waiting) for it in ahead)
+                unseen = all(it.sent_without_table for it in ahead)
                 excuse = Window.OVERTAKEN if unseen and (event.waited or event.delayed) else None
                 self._require(not ahead, "in order", f"event {event.number} was overtaken", excuse)
 

@@ -66,8 +66,6 @@ class Event:
     waited: bool = False
     """It was left in S3 when the table failed."""
     sent_without_table: bool = False
-    sent_without_waiting: bool = False
-    """What was waiting in S3 could not be read when its answer was sent."""
 
 
 @dataclass
@@ -76,7 +74,6 @@ class _Handling:
 
     last_try: bool
     table_failed: bool = False
-    waiting_unread: bool = False
 
 
 @dataclass(frozen=True)
@@ -152,7 +149,6 @@ class Trace:
             self._table_up[current.get()] = False
         if handling := self._handling.get(current.get()):
             handling.table_failed |= call.service == "dynamodb"
-            handling.waiting_unread |= call.name.endswith(" waiting") and not call.writes
 
     def http_done(self, call: Call, body: str, answer: str) -> None:
         invocation = current.get()
@@ -170,7 +166,7 @@ class Trace:
                 event = self._numbered(number)
                 event.apologised |= part == "sorry"
                 if part == "retry":  # A refusal is that message's answer, and takes its place in the order.
-                    event.taken = event.taken or self._running.tick()
+                    self._take_its_place(event)
             if parts := [(number, part) for number, part in marks if part[0].isdigit()]:
                 self._taken(call, parts)
 
@@ -180,10 +176,12 @@ class Trace:
     def _taken(self, call: Call, parts: list[tuple[int, str]]) -> None:
         handling = self._handling[current.get()]
         self.copies.taken(call, self._sending[current.get()], parts, last_try=handling.last_try)
-        for event in (self._numbered(number) for number, _ in parts):
-            if not event.taken:
-                event.taken = self._running.tick()
-                event.sent_without_table, event.sent_without_waiting = handling.table_failed, handling.waiting_unread
+        for number, _ in parts:
+            self._take_its_place(self._numbered(number))
+
+    def _take_its_place(self, event: Event) -> None:
+        if not event.taken:
+            event.taken, event.sent_without_table = self._running.tick(), self._handling[current.get()].table_failed
 
     def _numbered(self, number: int) -> Event:
         return list(self.events.values())[number]
