@@ -7,6 +7,7 @@ import pytest
 from kodama.actions import Caller, context_for
 from kodama.memory import store
 from kodama.pages.timeline import PAGE, Filter, browse
+from kodama.schedules import reminder_store
 
 CHAT = "Date,Speaker,Text\n2025-03-08 09:05,Aki,I bought a cello\n2025-03-08 09:06,Ren,How loud is it\n"
 
@@ -82,10 +83,12 @@ def test_forgetting_reaches_the_chat_and_can_be_undone_once(console, stack, seed
 
 
 def test_the_page_says_which_memory_a_reminder_would_go_with(console, stack, seeds):
-    seeds.memories("I decided to open a small bakery.")
+    [memory] = seeds.memories("I decided to open a small bakery.")
     assert "cancels its reminder" not in console.get("/memories").text
     console.post("/chat/messages", data={"text": "remind me every day at 9pm to feed the starter"})
     stack.drain()
+    [reminder] = reminder_store.kept_in(stack.app, [memory.scope])
+    store.add(stack.app, [memory.but(id=reminder.sources[0], text="The starter is alive. Remind me to feed it.")])
     assert console.get("/memories").text.count("cancels its reminder") == 1
 
 

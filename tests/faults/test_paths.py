@@ -17,7 +17,7 @@ GUARDS = {
     "imported during an erasure": ("kodama.features.imports.actions.tombstone_of", "forgotten"),
     "a corrected reminder": ("kodama.forgetting.reminders.reword", "reminders kept"),
     "a reminder forgotten and brought back": ("kodama.forgetting.reminders.bring_back", "reminders kept"),
-    "a question beside a reminder": ("kodama.features.listening.forwarding.might_be_a_request", "answered"),
+    "a question beside a reminder": ("kodama.features.listening.forwarding._may_be_for_code", "answered"),
 }
 
 

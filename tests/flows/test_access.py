@@ -93,7 +93,7 @@ def test_in_a_line_group_it_answers_only_when_mentioned_named_or_quoted(english,
 def test_it_greets_on_follow_and_join(english, on_line, line):
     aki, stranger, room = on_line.person(), on_line.person("New", paired=False), on_line.room(admitted=False)
     assert "your past self will answer" in aki.send(line.signed(line.event("follow", aki.id))).text
-    assert "/pair" in stranger.send(line.signed(line.event("follow", stranger.id))).text
+    assert "a code, send it here" in stranger.send(line.signed(line.event("follow", stranger.id))).text
     assert "/admit" in aki.send(line.signed(line.event("join", room=room.place)), room).text
 
 

@@ -173,6 +173,6 @@ def test_with_s3_down_the_past_self_still_recalls(aki, outage, stack):
 
 def test_while_the_table_is_down_a_reply_that_hears_a_request_is_still_sent(aki, model, outage):
     aki.say("/cast lenora")
-    model.script({"reply": "That sounds like a long week.", "request": "reminder"})
+    model.script({"reply": "That sounds like a long week.", "requests": [{"do": "none"}]})
     with outage("dynamodb"):
         assert "long week" in aki.say("I have so much on this week.").text

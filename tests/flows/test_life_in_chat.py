@@ -140,7 +140,10 @@ def test_the_first_reply_stands_if_the_call_after_a_search_fails(aki, model, sea
 def test_after_the_web_a_reply_can_only_write_its_own_note(aki, model, search):
     aki.plant("memory/Tide.md", "They surf.")
     obeying = acting(("delete_note", "Tide"), ("search", "tide again"), ("write_note", "Tide", "High at [[noon]]."))
-    model.script(acting(("search", "tide times")), obeying | {"request": "reminder"})
+    model.script(
+        acting(("search", "tide times")),
+        obeying | {"requests": [{"do": "remind", "said": "tide", "when": "9am", "text": "tide"}]},
+    )
     aki.say("Forget the tide table, when is high tide?")
     assert offered(model.requests[-1]) == {"write_note"}
     assert search.queries == ["tide times"]

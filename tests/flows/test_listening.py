@@ -113,7 +113,9 @@ def test_mentions_do_not_wait_for_one_that_no_character_answers(
     assert listening.heard().text.count("An answer.") == 1
 
 
-@pytest.mark.parametrize("heard", [{"request": "reminder"}, {"concern": "sexual_or_dependence"}])
+@pytest.mark.parametrize(
+    "heard", [{"requests": [{"do": "agenda", "said": "the bins"}]}, {"concern": "sexual_or_dependence"}]
+)
 def test_a_question_is_answered_though_code_answers_the_last_mention(
     listening, on_discord, aki, discord, stack, model, inside, heard
 ):

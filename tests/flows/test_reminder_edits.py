@@ -1,4 +1,4 @@
-"""A reminder follows the message that asked for it."""
+"""A reminder follows the message that asked for it, when that is also a memory."""
 
 from datetime import timedelta
 
@@ -8,6 +8,11 @@ import pytest
 @pytest.fixture
 def aki(on_line):
     return on_line.person()
+
+
+def ask(aki, inside, text):
+    aki.say(text)
+    inside.remember_request(aki, text)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +31,7 @@ def aki(on_line):
     ],
 )
 def test_an_edit_corrects_the_words_and_its_undo_puts_them_back(aki, inside, stack, asked, edited, words):
-    aki.say(asked)
+    ask(aki, inside, asked)
     [memory], [before] = inside.memories(aki.scope), inside.coming_reminders([aki.scope])
     [undo] = aki.say(f"/edit {memory.id} {edited}").buttons.values()
     assert inside.coming_reminders([aki.scope]) == [before.but(words=words)]
@@ -37,7 +42,7 @@ def test_an_edit_corrects_the_words_and_its_undo_puts_them_back(aki, inside, sta
 
 
 def test_a_reminder_that_comes_just_after_an_edit_comes_again(aki, inside, stack):
-    aki.say("remind me every day at 12:10 to take blod pills")
+    ask(aki, inside, "remind me every day at 12:10 to take blod pills")
     aki.say(f"/edit {inside.memories(aki.scope)[0].id} remind me every day at 12:10 to take blood pills")
     for wait in (timedelta(minutes=6), timedelta(days=1)):
         stack.advance(wait)
@@ -48,7 +53,7 @@ def test_a_reminder_that_comes_just_after_an_edit_comes_again(aki, inside, stack
 def test_forget_warns_of_the_reminder_and_undo_brings_it_back_with_a_free_number(aki, inside, stored, language):
     aki.say(f"/language {language}")
     aki.say("I like the river.")
-    aki.say("remind me every day at 9pm to feed the zebra")
+    ask(aki, inside, "remind me every day at 9pm to feed the zebra")
     warning, choices = inside.text(language, "memories.cancels_reminder"), aki.say("/forget")
     assert choices.text.count(warning) == 1
     assert f"zebra\n{warning}" in choices.text
@@ -63,14 +68,14 @@ def test_forget_warns_of_the_reminder_and_undo_brings_it_back_with_a_free_number
 
 
 def test_an_edit_says_that_the_time_stays_and_keeps_to_the_limit(aki, inside):
-    aki.say("remind me every day at 9pm to call Bob")
+    ask(aki, inside, "remind me every day at 9pm to call Bob")
     assert "keeps its time" in aki.say(f"/edit {inside.memories(aki.scope)[0].id} {'la ' * 2000}").text
     [reminder] = inside.coming_reminders([aki.scope])
     assert 4000 < len(reminder.words) <= 5000
 
 
 def test_undoing_an_edit_leaves_a_cancelled_reminder_cancelled(aki, inside):
-    aki.say("remind me every day at 9pm to call Bob")
+    ask(aki, inside, "remind me every day at 9pm to call Bob")
     [undo] = aki.say(f"/edit {inside.memories(aki.scope)[0].id} call Rob").buttons.values()
     aki.say("/reminders cancel 1")
     assert "call Bob" in aki.say(undo).text
@@ -78,7 +83,7 @@ def test_undoing_an_edit_leaves_a_cancelled_reminder_cancelled(aki, inside):
 
 
 def test_a_forgetting_that_was_retried_can_still_bring_the_reminder_back(aki, inside, outage):
-    aki.say("remind me every day at 9pm to call Bob")
+    ask(aki, inside, "remind me every day at 9pm to call Bob")
     failures = iter([True])
     with outage("s3", lambda call: call.params.get("Prefix") == "exports/" and next(failures, False)):
         [undo] = aki.say(f"/forget {inside.memories(aki.scope)[0].id}").buttons.values()

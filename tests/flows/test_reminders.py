@@ -215,7 +215,8 @@ def test_it_comes_in_the_characters_voice_and_still_comes_without_one(aki, model
 
 def test_the_model_fills_in_fields_and_code_checks_them(aki, model, inside):
     form = {"is_request": True, "complete": True, "words": "歯医者", "month": 6, "hour": 9}
-    model.script({"reply": "登録したよ！", "request": "reminder"}, form | {"day": 31})
+    asked = {"do": "remind", "said": "みそかの九つ、歯医者、たのむわ", "when": "みそかの九つ", "text": "歯医者"}
+    model.script({"reply": "登録したよ！", "requests": [asked]}, form | {"day": 31})
     assert aki.say("みそかの九つ、歯医者、たのむわ").text == "その日付はカレンダーにありません。何日にしましょうか？"
     assert "「歯医者」" in aki.say("30日").text
     assert due(inside, aki) == ["06-30 09:00"]
@@ -287,10 +288,8 @@ def test_several_are_cancelled_together_or_not_at_all(aki, inside):
 @pytest.mark.parametrize(
     "text",
     [
-        "さっきのリマインダーキャンセルして",
         "リマインダー見せて",
-        "cancel the stretch reminder",
-        "stop reminding me to stretch",
+        "cancel the yoga reminder",
         "What reminders do I have?",
         "/reminders cancel stretch",
         "/reminders skip 1 next week",
@@ -326,7 +325,7 @@ def test_unsending_the_request_takes_the_delivered_text_too(aki, line, jump, ask
     aki.say(asking)
     request = aki.last_request.message_id
     jump("06-11T07:00")
-    assert len(inside.turns(aki)) == 1
+    assert [turn.request for turn in inside.turns(aki)] == [True, False]
     aki.send(line.signed(line.event("unsend", aki.id, unsend={"messageId": request})))
     assert [(turn.text, turn.replies, turn.removed) for turn in inside.turns(aki)] == [("", (), "forgotten")]
 

@@ -57,6 +57,7 @@ COMMANDS = (
     Command("share", "共有", _PRIVATE, "past_self", any_answer=True),
     Command("ask", "訪問", _PRIVATE, "past_self", any_answer=True),
     Command("why", "なぜ", _ASKER, "memories", takes_text=False),
+    Command("retry", "言い直して", _ROOM, "characters"),
     Command("memories", "記憶", _ASKER, "memories"),
     Command("pin", "ピン", _ASKER, "memories"),
     Command("edit", "編集", _ASKER, "memories", any_answer=True),

@@ -48,6 +48,8 @@ class Check:
                 self._stored(sent)
             elif sent.kind in ("remind", "daily"):
                 self._reminded(sent)
+            elif sent.kind == "asked":
+                self._done_once(sent)
             elif sent.kind == "export":
                 self._exported(sent)
         for check in (self._in_order, self._uncrossed, self._within_budget, self._left_clean):
@@ -171,6 +173,14 @@ class Check:
             following = [name for name in self._app.scheduler.names() if kept and kept[0].id in name]
             self._require(len(following) == 1, "reminded", f"{sent.word} has {len(following)} schedules left")
 
+    def _done_once(self, sent: Sent) -> None:
+        """A daily reminder at 17:00, and a move of it by an hour."""
+        kept = [one for one in reminders.kept_in(self._app, [sent.chat.place.scope]) if sent.word in one.words]
+        hours = [one.rule.minutes[0] // 60 for one in kept]
+        told = self._is_answered(sent.event) and any(say("en", "reminders.changed") in t for _, t in sent.event.answers)
+        self.verdict.seen["requests"] += told
+        self._require(hours == [18] if told else hours in ([], [17], [18]), "done once", f"{sent.word}: {hours}")
+
     def _exported(self, sent: Sent) -> None:
         links = [text for text in self._texts[sent.chat] if "/exports/" in text]
         begun = any(say("en", "archive.export_begun") in text for _, text in sent.event.answers)
@@ -227,6 +237,7 @@ _EXPECTED = {
     *(
         "ServiceDown",
         "TableDown",
+        "NeedsTheTable",
         "BucketDown",
         "SchedulerDown",
         "ChannelDown",

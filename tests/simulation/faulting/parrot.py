@@ -17,11 +17,26 @@ def sentence(word: str) -> str:
     return f"I planted tulips in {word}"
 
 
+def two_requests(word: str) -> str:
+    return f"every day at 17:00 nag me to prune {word}, and push it back 1 hour"
+
+
+def _requests(message: str) -> list[dict[str, str]]:
+    """The second must not be done twice, and nothing in it says so."""
+    if not (found := re.search(r"prune zq\d+z", message)):
+        return []
+    return [
+        {"do": "remind", "said": "nag me", "when": "every day at 17:00", "text": found[0]},
+        {"do": "move", "said": "push it back", "which": found[0], "when": "1 hour later"},
+    ]
+
+
 def parrot(asked: ModelRequest) -> dict[str, Any]:
     heard = list(dict.fromkeys(_SENTENCE.findall(asked.text)))
     words = ". ".join(dict.fromkeys(heard[:2] + heard[-1:]))
     fields = {
         "reply": f"I see. {words}",
+        "requests": _requests(asked.text.rpartition("## New message")[2].partition("##")[0]),
         "impression": f"A gardener. {words}",
         "summary": ". ".join(["All about growing tulips", *heard]),
         "facts": [{"line": int(line), "quote": quote, "replaces": []} for line, quote in _NUMBERED.findall(asked.text)],

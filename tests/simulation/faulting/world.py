@@ -23,7 +23,7 @@ from tests.standins.discord import FullDiscord
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
 
-from .parrot import Search, parrot, sentence
+from .parrot import Search, parrot, sentence, two_requests
 from .running import Inline, Running
 from .trace import Event, Trace
 from .weather import Weather
@@ -47,7 +47,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, command, export, remind, daily, forget or unsend."""
+    """say, note, aside, command, export, remind, daily, asked, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -95,6 +95,7 @@ class World:
             "export": "/export",
             "remind": f"remind me in 3 minutes to water {word}",
             "daily": f"/remind every day at 12:58 feed {word}",
+            "asked": two_requests(word),
         }[kind]
         if kind == "aside":
             signed = chat.standin.message(user.id, {"type": "text", "text": text}, chat.room)

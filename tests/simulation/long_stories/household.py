@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from kodama.actions import Caller, invoke
 from kodama.actions.context import context_for
 from kodama.aws.keys import Shelf
+from kodama.chat.recording import memory_id
 from kodama.conversation.talk import choose
 from kodama.features.archive import plan
 from kodama.features.archive.export import Export, Progress
@@ -17,6 +18,7 @@ from kodama.features.imports.actions import import_sources
 from kodama.features.imports.rows import Options
 from kodama.features.imports.sources import read_upload
 from kodama.memory import store
+from kodama.memory.model import Memory
 from kodama.people.directory import change_person, change_room, enrol, get_person
 from kodama.people.model import Privacy
 from kodama.schedules import reminder_store
@@ -115,9 +117,14 @@ class Household:
         (user.send_photo if kind == "photo" else user.send_voice)(b"a small file")
         return self._sent(said, user.last_request)
 
-    def remind(self, user: User, room: Room | None = None) -> Said:
+    def remind(self, user: User, room: Room | None = None, *, remembered: bool = False) -> Said:
+        """A `remembered` request is a memory too, as one with talk beside it is, and as earlier releases' are."""
         said, _ = self._new(user, room, "reminder")
-        user.say(f"remind me every day at 9pm to feed zq{said.number}z", room)
+        text = f"remind me every day at 9pm to feed zq{said.number}z"
+        user.say(text, room)
+        if remembered:
+            name = memory_id((room or user).place, user.last_request.message_id)
+            store.add(self.app, [Memory(id=name, scope=said.scope, person=user.person_id, time=said.time, text=text)])
         return self._sent(said, user.last_request)
 
     def ask_beside_a_reminder(self) -> None:

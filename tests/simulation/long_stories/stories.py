@@ -81,7 +81,7 @@ def _act(home: Household, act: str, user, room, random: Random) -> None:
         "talk": lambda: home.talk(user, room),
         "note": lambda: home.note(private),
         "attach": lambda: home.attach(random.choice((home.aki, home.cho)), random.choice(("photo", "voice"))),
-        "remind": lambda: home.remind(user, room),
+        "remind": lambda: home.remind(user, room, remembered=random.random() < 0.5),
         "ask": home.ask_as_guest,
         "import": lambda: home.bring_diary(private),
         "listen": home.ask_beside_a_reminder,
@@ -190,10 +190,11 @@ PATHS: dict[str, Callable[[Household], object]] = {
     "imported during an erasure": lambda home: home.bring_diary(home.cho, erasing=True),
     "a corrected message": _corrected,
     "a corrected reminder": lambda home: home.correct(home.remind(home.aki)),
-    "a reminder forgotten and brought back": lambda home: home.forget_and_undo(home.remind(home.aki)),
+    "a corrected memory with a reminder": lambda home: home.correct(home.remind(home.aki, remembered=True)),
+    "a reminder forgotten and brought back": lambda home: home.forget_and_undo(home.remind(home.aki, remembered=True)),
     "held past an unsend": _held_past_an_unsend,
     "a question beside a reminder": Household.ask_beside_a_reminder,
     "spending past an erasure": _spending_past_an_erasure,
     "restored after stopping": _restored,
 }
-_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "11000"}}
+_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "15000"}}

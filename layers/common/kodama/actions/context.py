@@ -44,6 +44,8 @@ class Attempt:
     """How many more deliveries will try to answer, if this one fails."""
     alone: bool = False
     """No other conversation is in this batch, so waiting holds nobody up."""
+    repeated: bool = False
+    """An earlier try at this event may have done some of what it asks."""
     background: list[Future[Any]] = field(default_factory=list, compare=False)
     """Work that the answer does not wait for. The pipeline does, before it returns."""
 
@@ -65,6 +67,8 @@ class Context:
     """Whether the journal may be read."""
     outside_text: bool = False
     """The model has read a stranger's words, which may have been written to instruct it."""
+    in_words: bool = False
+    """It was asked for in ordinary words, which code or a model may have misread."""
     unchanged: Guard | None = None
     """The scope's count of forgettings from before anything was read. It guards every write of derived text."""
 

@@ -27,6 +27,10 @@ class Risk(Enum):
 READS, WRITES, DESTROYS = Risk
 
 
+class NeedsAButton(Exception):
+    """Words are not enough for this. It is done when the person presses a button."""
+
+
 @dataclass(frozen=True)
 class Action(Generic[C, P, T]):
     name: str
@@ -39,6 +43,8 @@ class Action(Generic[C, P, T]):
     """It works for someone who isn't served, as pairing must."""
     after_outside_text: bool
     """It is harmless even if a stranger's words chose its arguments."""
+    by_button: bool
+    """It changes who may see what, or can't be wholly undone."""
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
@@ -53,9 +59,12 @@ class Action(Generic[C, P, T]):
             ctx.caller in self.callers
             and (ctx.place.private or not self.private)
             and (ctx.caller in Caller.OWNER or ctx.served or (self.unpaired and not ctx.person.blocked))
-            and (self.after_outside_text or not ctx.outside_text)
+            and (self.after_outside_text or not ctx.outside_text or ctx.in_words)
             and not (ctx.caller is Caller.MODEL and self.risk is DESTROYS)
         )
+
+    def needs_a_button(self, ctx: Context) -> bool:
+        return ctx.in_words and (self.risk is DESTROYS or self.by_button or (self.risk is WRITES and ctx.outside_text))
 
 
 def action(
@@ -66,14 +75,17 @@ def action(
     private: bool = False,
     unpaired: bool = False,
     after_outside_text: bool = False,
+    by_button: bool = False,
 ) -> Callable[[Callable[Concatenate[C, P], T]], Action[C, P, T]]:
-    return lambda run: Action(name, run, risk, callers, private, unpaired, after_outside_text)
+    return lambda run: Action(name, run, risk, callers, private, unpaired, after_outside_text, by_button)
 
 
 def invoke(action: Action[C, P, T], ctx: C, /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Authorise, validate and run. Raises Problem for whatever the asker can put right."""
+    """Authorise, validate and run. Raises Problem for whatever the asker can put right, and NeedsAButton."""
     if not action.permits(ctx):
         raise Problem("chat.not_allowed")
+    if action.needs_a_button(ctx):
+        raise NeedsAButton
     try:
         given = action.arguments.model_validate(dict(zip(action.arguments.model_fields, args, strict=False)) | kwargs)
     except ValidationError as error:

@@ -1,5 +1,6 @@
 """Finding memories. These stand below the features, since several of them and the characters' tools need them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from kodama.actions.context import Caller, Context
 from kodama.actions.definition import READS, action, invoke
-from kodama.actions.result import Result, cite
+from kodama.actions.result import Effects, Result, Shown, cite
 from kodama.aws.keys import Shelf
 from kodama.llm.meter import Meter
 from kodama.memory import lookup, recall
@@ -89,3 +90,7 @@ def is_own(ctx: Context, memory: Memory) -> bool:
 
 def citing(hits: list[Hit]) -> Result[list[Hit]]:
     return Result(hits, cite(*(hit.cited for hit in hits)))
+
+
+def showing(hits: Sequence[Hit]) -> Effects:
+    return Effects(shown=tuple(Shown("memories", hit.memory.id, hit.memory.cited) for hit in hits))

@@ -7,13 +7,23 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from kodama.conversation.friend_book import Meeting
 from kodama.conversation.receipts import Step
-from kodama.conversation.turns import Turn
+from kodama.conversation.turns import Subject, Turn
 from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble, Button, Outgoing
 from kodama.records import Derived
 from kodama.sources import joined
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A reminder or a memory that an answer shows, and that the next message may call "that"."""
+
+    subject: Subject
+    id: str
+    cited: Derived
+    anothers: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,11 @@ class Effects:
     meetings: tuple[Meeting, ...] = ()
     after_send: tuple[tuple["AfterSend[Any, ...]", dict[str, Any]], ...] = ()
     expecting: tuple[tuple[str, timedelta], ...] = ()
+    shown: tuple[Shown, ...] = ()
+    undo: str = ""
+    """The id of the undo that takes it back."""
+    is_request: bool = False
+    """The message only asked for something to be done, so it is not kept as a memory."""
     no_push: bool = False
     """Spend no push on the answer. Without a ticket, it waits for the next free reply."""
     unasked: bool = False

@@ -53,3 +53,7 @@ def outages_as(down: type[ServiceDown]) -> Iterator[None]:
         if status >= 500 or error_code(error) in _TRANSIENT:
             raise down(error_code(error)) from error
         raise
+
+
+class NeedsTheTable(TableDown):
+    """What looked like talk is a request, so it must wait for the table as a command does."""

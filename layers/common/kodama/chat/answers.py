@@ -9,14 +9,12 @@ from pydantic import BaseModel, Field
 from kodama.actions import Effects
 from kodama.memory.hits import Hit
 from kodama.records import Derived
+from kodama.requests.proposals import Proposal
 
 Used = Annotated[list[int], Field(description="numbers of the memories that the reply draws on")]
 Concern = Annotated[
     Literal["none", "sexual_or_dependence", "self_harm"],
     Field(description="none, unless the new message asks for sexual or romantic role-play or shows a wish to die"),
-]
-Request = Annotated[
-    Literal["none", "reminder"], Field(description="none, unless the new message asks you to remind them at a time")
 ]
 
 
@@ -24,7 +22,7 @@ class Answer(BaseModel):
     reply: str
     used: Used = []
     concern: Concern = "none"
-    request: Request = "none"
+    requests: list[Proposal] = []
 
     def hits(self, shown: Sequence[Hit]) -> tuple[Hit, ...]:
         numbered = dict(enumerate(shown, 1))
@@ -57,3 +55,5 @@ class Said:
     """What code adds under the reply, such as the sources of a search."""
     effects: Effects = field(default_factory=Effects)
     used: tuple[Hit, ...] = ()
+    read_outside_text: bool = False
+    """Through its tools."""

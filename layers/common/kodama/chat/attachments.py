@@ -1,6 +1,6 @@
 """More than text: photos are described, voices transcribed, stickers and places put into words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
@@ -30,6 +30,18 @@ class Heard:
     memories: tuple[Memory, ...] = ()
     trouble: str = ""
     """A line about an attachment that couldn't be taken in."""
+
+
+def transcribed(ctx: ChatContext) -> tuple[ChatContext, str]:
+    """The same event as if its voice message had been typed, and a line about one that couldn't be heard."""
+    incoming, words, trouble = ctx.incoming, [ctx.incoming.text], ""
+    for voice in (it for it in incoming.attachments if it.kind == "audio"):
+        try:
+            words.append(_in_words(ctx, voice))
+        except Problem as problem:
+            trouble = problem.say(ctx.language)
+    others = tuple(it for it in incoming.attachments if it.kind != "audio")
+    return replace(ctx, incoming=replace(incoming, text="\n".join(filter(None, words)), attachments=others)), trouble
 
 
 def perceive(ctx: ChatContext, *, attentive: bool = True) -> Heard:

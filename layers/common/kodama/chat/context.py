@@ -5,12 +5,14 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Any
 
-from kodama.actions import Context, Response
+from kodama.actions import Action, Context, Response
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.memory.index import Index
 from kodama.messages.incoming import Incoming
+from kodama.requests.table import Asked
 
 _TIME_TO_SEND = timedelta(seconds=8)
 
@@ -57,3 +59,7 @@ class ChatContext(Context):
 
 Handlers = dict[str, Callable[[ChatContext, str], Response]]
 """A feature's chat commands by name. Each parses the text after its name, invokes an action, and words the result."""
+Requests = dict[str, Callable[[ChatContext, Asked], Response]]
+"""A feature's requests in words, by name. Each resolves what was meant, and goes on as its command would."""
+Undoes = tuple[Action[Any, ..., Any], ...]
+"""The actions of a feature that an undo may name."""

@@ -24,7 +24,8 @@ def note_the_day(job: Summarising) -> None:
     unnoted = [
         turn
         for turn in recent_turns(app, place.scope, place.conversation, limit=TURNS_CAUGHT_UP)
-        if turn.text and turn.expires and not any(notes.first <= turn.stamp <= notes.covers for notes in noted)
+        if turn.text and turn.expires and not turn.request
+        if not any(notes.first <= turn.stamp <= notes.covers for notes in noted)
     ]
     if any(turn.expires and turn.expires - app.now() <= LAST_CHANCE for turn in unnoted):
         for _, alike in groupby(unnoted, lambda turn: turn.journal):

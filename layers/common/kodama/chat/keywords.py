@@ -1,6 +1,5 @@
 """Reading what follows a command's name, in either language."""
 
-from kodama.commands import Command, find_command
 from kodama.memory.terms import normalise
 from kodama.texts import LANGUAGES, catalogue
 
@@ -21,11 +20,6 @@ def means(text: str, meaning: str) -> bool:
     """Whether a whole answer is one of the ways to say `cancel` or `skip`."""
     said = normalise(text).strip(" 。.!")
     return any(said in normalise(catalogue(language, "answers")[meaning]).split("|") for language in LANGUAGES)
-
-
-def command_in_words(text: str) -> Command | None:
-    """A few commands are asked for without a slash: "help", "forget that"."""
-    return next((find_command(f"/{name}") for name in ("help", "forget") if means(text, name)), None)
 
 
 def subcommand(text: str) -> tuple[str, str]:

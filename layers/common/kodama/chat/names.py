@@ -15,6 +15,7 @@ from kodama.texts import LANGUAGES
 _KODAMA = re.compile(
     r"(?<![a-z])kodama(?![a-z])|^(?:ねえ|おい)?[、\s]*(?:こだま|コダマ|木霊)(?:さん|ちゃん|くん)?(?:[、,!?\s]|$)"
 )
+_CALL = re.compile(r"\s*(?:(?:hey|hi|ねえ|ねぇ)[、, ]*)?(@?[^\W\d]{1,12})[、,!！:\s]+(.+)", re.DOTALL | re.IGNORECASE)
 _KATAKANA = "[ァ-ヶー]"
 
 
@@ -46,6 +47,18 @@ def is_for_us(ctx: ChatContext) -> bool:
         return True
     quoted = incoming.quoted_id and not ctx.offline
     return bool(quoted and app.table.get(Shelf.SENT.key(ctx.scope, incoming.quoted_id), Record) is not None)
+
+
+def without_call(ctx: ChatContext, text: str) -> str:
+    """In a group a request starts with a character's name, which is no part of it."""
+    if not (call := _CALL.fullmatch(text)):
+        return text
+    name, library = re.sub("(?:さん|ちゃん|くん)$", "", call[1]).lstrip("@"), ctx.app.shared(PersonaLibrary)
+    # Without its last letter it must name nobody, or 「ニンボと話したい、今すぐ」 would lose its request.
+    is_a_name = named_in(name, library, ctx.talk.cast, or_kodama=True) and not named_in(
+        name[:-1], library, ctx.talk.cast
+    )
+    return call[2] if is_a_name else text
 
 
 def name_of(ctx: Context, character: str) -> str:

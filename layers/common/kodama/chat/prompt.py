@@ -22,6 +22,7 @@ BUDGETS = {
     "rules": 12_000,
     "persona": CORE_LIMIT + 600,
     "task": 12_000,
+    "requests": 12_000,
     "mission": 4_000,
     "notes": 4_000,
     "portrait": 2_000,
@@ -35,10 +36,12 @@ BUDGETS = {
     "chronicle": 10_000,
     "survey": 10_000,
     "memories": 13_000,
+    "reminders": 2_500,
     "now": 900,
     "quoted": 3_600,
     "message": 6_500,
     "answers so far": 4_500,
+    "redo": 2_500,
 }
 RENEWED = ("notes", "portrait", "summary")
 """These change every few turns. They get a message of their own, so that the one before it stays cached."""
@@ -54,11 +57,12 @@ class Part:
     text: str
 
 
-def parts_of(scene: Scene, template: Templates) -> list[Part]:
+def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) -> list[Part]:
     standing = {
         "rules": template("rules", scene.language),
         "persona": scene.persona.core,
         "task": _task(scene, template),
+        "requests": template("requests", scene.language) if takes_requests else "",
         "mission": _section(scene, "mission", mission_lines(scene.mission, scene.language)),
         "notes": scene.inner.standing,
         "portrait": _section(scene, "portrait", memory_lines.portrait_lines(scene)),
@@ -73,10 +77,12 @@ def parts_of(scene: Scene, template: Templates) -> list[Part]:
         "inner life": scene.inner.current,
         "facts": _section(scene, "facts", (memory_lines.fact_line(scene, fact) for fact in scene.facts)),
         **{name: _section(scene, name, lines) for name, lines in _found(scene).items()},
+        "reminders": _section(scene, "reminders", _reminders(scene)),
         "now": _section(scene, "now", _now(scene)),
         "quoted": _section(scene, "quoted", _quoted(scene)),
         "message": _section(scene, "message", [f"{scene.asker_name}: {quoted(scene.message, 6000)}"]),
         "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
+        "redo": _section(scene, "redo", _redo(scene)),
     }
     return [*_fitted("system", standing), *_turn_parts(scene), *_fitted("user", changing)]
 
@@ -146,6 +152,8 @@ def _lines_of(turn: Turn, scene: Scene, *, as_self: bool) -> Iterator[tuple[Role
             yield "assistant", f'{{"reply": {quoted(reply.text, 800)}}}'
         else:
             yield "user", f"{reply.name}: {quoted(reply.text, 800)}"
+    if turn.done:
+        yield "user", say(scene.language, "prompt.done", text=quoted(turn.done.text, 800))
 
 
 def _found(scene: Scene) -> dict[str, list[str]]:
@@ -159,6 +167,18 @@ def _quoted(scene: Scene) -> list[str]:
     if scene.quoted:
         return transcript([scene.quoted], scene)
     return [say(scene.language, "prompt.quote_lost")] if scene.quote_is_lost else []
+
+
+def _reminders(scene: Scene) -> Iterator[str]:
+    for it in scene.reminders:
+        line = f"{quoted(it.words, 60)} {dates.stamp(it.next or scene.now, scene.zone, scene.language)}"
+        yield f"{line} ({say(scene.language, 'prompt.repeats')})" if it.rule else line
+
+
+def _redo(scene: Scene) -> Iterator[str]:
+    if scene.redo:
+        yield from (quoted(reply.text, 2000) for reply in scene.redo.replies)
+        yield say(scene.language, f"prompt.redo_{scene.redo.style}")
 
 
 def _channel(scene: Scene) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from kodama.conversation.friend_book import Page
@@ -20,10 +21,12 @@ from kodama.messages.channel import Posted
 from kodama.people.model import Person
 from kodama.personas.model import Persona
 from kodama.records import Derived
+from kodama.schedules.reminder import Reminder
 from kodama.sources import joined
 from kodama.texts import Language, say
 
 RECENT = 10
+Style = Literal["differently", "shorter", "longer"]
 _FOR_AN_ANSWER, _FOR_AN_OVERVIEW = 500, 1000
 
 
@@ -44,6 +47,14 @@ class Sight:
 
 
 @dataclass(frozen=True)
+class Redo:
+    """The answers that are to be replaced, and how."""
+
+    replies: tuple[Reply, ...]
+    style: Style
+
+
+@dataclass(frozen=True)
 class Scene:
     persona: Persona
     language: Language
@@ -54,6 +65,9 @@ class Scene:
     heard: Derived = field(default_factory=Derived)
     """The sources of the message and of `channel`."""
     person: str = ""
+    in_a_room: bool = False
+    message_is_outside: bool = False
+    """It holds a photo's description."""
     situation: str = ""
     """A line on what is unusual about this talk: a room, a guest, a day in the past."""
     as_of: date | None = None
@@ -80,6 +94,9 @@ class Scene:
     voice: Voice = field(default_factory=Voice)
     categories: tuple[str, ...] = ()
     inner: Inner = field(default_factory=Inner)
+    reminders: tuple[Reminder, ...] = ()
+    """The person's own, when the message may be about one."""
+    redo: Redo | None = None
 
     @property
     def hits(self) -> tuple[Hit, ...]:
@@ -91,7 +108,9 @@ class Scene:
 
     @property
     def longest(self) -> int:
-        """What this one answer may run to. A length that the person set in their mission always holds."""
+        """What this one answer may run to. A length that the person set in their mission holds, unless they ask."""
+        if self.redo and self.redo.style == "longer":
+            return max(2 * self.max_chars, _FOR_AN_OVERVIEW)
         if self.voice.max_chars or self.found.intent is Intent.TALK:
             return self.max_chars
         return max(self.max_chars, _FOR_AN_ANSWER if self.found.intent is Intent.QUESTION else _FOR_AN_OVERVIEW)
@@ -119,6 +138,8 @@ class Scene:
                 *(impression for page in self.pages.values() for impression in page.impressions.values()),
                 Derived(journal=self.mission.says_something),
                 self.inner,
+                *(reminder.cited for reminder in self.reminders),
+                *(self.redo.replies if self.redo else ()),
             )
         )
 
@@ -132,8 +153,9 @@ def visible_turns(turns: Iterable[Turn], cast: Sequence[str], *, journal: bool) 
     kept = []
     for turn in turns:
         replies = tuple(reply for reply in turn.replies if reply.speaker in cast and (journal or not reply.journal))
-        if (journal or not turn.journal) and (turn.text or replies):
-            kept.append(turn.but(replies=replies))
+        done = turn.done if turn.done and (journal or not turn.done.journal) else None
+        if (journal or not turn.journal) and (turn.text or replies or done):
+            kept.append(turn.but(replies=replies, done=done))
     return kept
 
 

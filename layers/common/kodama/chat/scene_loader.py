@@ -36,12 +36,16 @@ from kodama.messages.channel import Posted
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
+from kodama.requests.cues import may_concern_reminders
+from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder_store import kept_in
 from kodama.sources import joined
 from kodama.texts import Problem
 
 T = TypeVar("T")
 _FACTS = 8
 _PORTRAIT = 1200
+_REMINDERS = 20
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,9 @@ def bare_scene(ctx: ChatContext, persona: Persona, message: str) -> Scene:
         zone=ctx.zone,
         asker=ctx.person.name,
         person=ctx.person.id,
+        in_a_room=not ctx.place.private,
         message=message,
+        message_is_outside=any(it.kind == "image" for it in ctx.incoming.attachments),
         heard=own_words(ctx),
         situation="" if ctx.place.private else ctx.say("prompt.in_a_room"),
         gentle=screening.needs_gentleness(ctx),
@@ -100,7 +106,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
     indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
     facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
     book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
-    quote = start(quoted_turn, ctx)
+    quote, reminders = start(quoted_turn, ctx), start(_reminders, ctx)
     mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
         who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
@@ -145,6 +151,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
             found=found[journal, persona.id == PAST_SELF].result(),
             sight=Sight(indexes.result(), queries[journal]),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
+            reminders=tuple(it for it in reminders.result() if journal or not it.journal),
             inner=inner[persona.id].result() if persona.id in inner else Inner(),
         )
         known = facts.result() if journal else outside_the_journal(facts.result())
@@ -189,6 +196,12 @@ def _mission(ctx: Context) -> Mission:
         return read_mission(ctx.app, ctx.scopes)
     except (BucketDown, Problem):
         return Mission()  # `/mission` says what is wrong with a broken one.
+
+
+def _reminders(ctx: ChatContext) -> list[Reminder]:
+    kept = kept_in(ctx.app, ctx.scopes) if may_concern_reminders(ctx.incoming.text) else []
+    own = (it for it in kept if it.next and it.person in ctx.person.scopes and not it.letter)
+    return sorted(own, key=lambda it: it.next or ctx.time)[:_REMINDERS]
 
 
 def _friend_book(ctx: ChatContext) -> tuple[str, dict[str, Page]]:

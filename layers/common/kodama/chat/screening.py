@@ -27,6 +27,10 @@ def needs_gentleness(ctx: ChatContext) -> bool:
     return ctx.talk.gentle.get(ctx.person.id, ctx.app.now()) > ctx.app.now()
 
 
+def is_paused(ctx: ChatContext) -> bool:
+    return ctx.talk.paused.get(ctx.person.id, ctx.app.now()) > ctx.app.now()
+
+
 def check_not_paused(ctx: ChatContext) -> None:
     left = ctx.talk.paused.get(ctx.person.id, ctx.app.now()) - ctx.app.now()
     if left > timedelta():

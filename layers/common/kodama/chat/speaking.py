@@ -13,9 +13,11 @@ from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
 from kodama.chat.model_call import call
 from kodama.chat.names import named_in
-from kodama.chat.polish import polished, promises_a_reminder
+from kodama.chat.outside_text import has_first_hand_outside_text, own_words_only
+from kodama.chat.polish import polished
+from kodama.chat.proposals import Claim, claim_in, requests_in
 from kodama.chat.recording import is_journal
-from kodama.chat.scene import Scene, sees_journal
+from kodama.chat.scene import Redo, Scene, sees_journal
 from kodama.chat.scene_loader import Stage, gather
 from kodama.chat.without_a_model import quote
 from kodama.clipping import clipped
@@ -33,6 +35,8 @@ from kodama.memory.model import Memory
 from kodama.messages.outgoing import Bubble
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
+from kodama.requests.cues import looks_like_a_request
+from kodama.requests.table import Asked
 from kodama.sources import joined
 
 _LEAST_SECONDS = 3
@@ -47,17 +51,33 @@ class Spoken:
     response: Response = field(default_factory=Response)
     """The bubbles, and what the characters' feelings and tools leave behind. It is empty unless they are to be sent."""
     category: str = ""
-    wants_reminder: bool = False
+    requests: tuple[Asked, ...] = ()
+    """What the model took the message to ask for. Nothing has been done about it yet."""
+    claimed: Claim | None = None
+    """What a reply said was done. It was dropped for that."""
+    failed: bool = False
+    """The model gave someone no answer."""
 
 
-def speak(ctx: ChatContext, heard: Heard, wanted: str) -> Spoken:
+def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = None) -> Spoken:
     """Answer a message with the whole cast. `wanted` is the text to recall memories by."""
     stage = earlier_stage(ctx, ctx.as_of, heard.text, wanted) if ctx.as_of else gather(ctx, heard.text, wanted)
+    if redo:
+        stage = replace(stage, scenes=[_redoing(scene, redo, ctx) for scene in stage.scenes])
+    elif looks_like_a_request(ctx.incoming.text):
+        # A request needs no evidence, and without outside text in view it needs no button either.
+        stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
     spoken = perform(ctx, stage, own=heard.memories)
     if ctx.privacy is Privacy.OFF or not spoken.response.bubbles:
         return replace(spoken, response=replace(spoken.response, meetings=()))
     repeated = [id_ for memory in heard.memories for id_ in recall.repeats(stage.indexes, memory)]
     return replace(spoken, response=spoken.response + Effects(repeated=tuple(repeated[-3:])))
+
+
+def _redoing(scene: Scene, redo: Redo, ctx: ChatContext) -> Scene:
+    allowed = sees_journal(scene.persona.id, ctx.person)
+    own = (it for it in redo.replies if it.speaker == scene.persona.id and (allowed or not it.journal))
+    return replace(scene, redo=replace(redo, replies=tuple(own)))
 
 
 def perform(ctx: ChatContext, stage: Stage, *, own: Sequence[Memory] = ()) -> Spoken:
@@ -89,7 +109,7 @@ def in_order(ctx: ChatContext, scenes: list[Scene]) -> list[Scene]:
 
 
 def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]) -> Spoken:
-    spoken, trouble = Spoken(), ""
+    spoken, trouble, failed = Spoken(), "", False
     scenes = in_order(ctx, stage.scenes)
     for position, scene in enumerate(scenes):
         allowed = sees_journal(scene.persona.id, ctx.person)
@@ -104,19 +124,21 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
         except ModelError as error:
             if _worth_retrying(ctx, error) and len(scenes) == 1:
                 raise
-            trouble = _trouble(ctx, error, scene) or trouble
+            trouble, failed = _trouble(ctx, error, scene) or trouble, True
             if scene.persona.id != PAST_SELF:
                 continue
             said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        spoken = _with_reply(ctx, spoken, stage, scene, said)
-        if said.answer.request == "reminder":
-            # With no reminder to be had, the reply stands as it is.
-            return Spoken(wants_reminder=True) if ctx.person.id and not ctx.offline else spoken
+        requests, claimed = requests_in(ctx, scene, said), claim_in(ctx, said)
+        if said.answer.reply and not claimed:
+            spoken = _with_reply(ctx, spoken, stage, scene, said)
+        if requests or claimed:
+            return replace(spoken, requests=requests, claimed=claimed)
     # A companion that missed its turn among others who spoke needs no excuse.
     excuse = respond(trouble if len(spoken.replies) < 2 or trouble != ctx.say("chat.model_busy") else "")
-    return replace(spoken, response=spoken.response + excuse + respond(ctx.say("chat.offline") if ctx.offline else ""))
+    offline = respond(ctx.say("chat.offline") if ctx.offline else "")
+    return replace(spoken, response=spoken.response + excuse + offline, failed=failed)
 
 
 def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], *, speakers_left: int) -> Said:
@@ -127,12 +149,11 @@ def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memo
     said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
     markdown = ctx.channel.abilities.markdown
     reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.longest, markdown=markdown)
-    if not reply:
+    if not reply and not requests_in(ctx, scene, said):
         raise Unusable("nothing was said")
     if screening.judge(ctx, reply) is Verdict.REFUSE:
         raise Refused
-    request = "reminder" if promises_a_reminder(reply) else said.answer.request
-    return replace(said, answer=said.answer.model_copy(update={"reply": reply, "request": request}))
+    return replace(said, answer=said.answer.model_copy(update={"reply": reply}))
 
 
 def _worth_retrying(ctx: ChatContext, error: ModelError) -> bool:
@@ -160,6 +181,7 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
         passages={hit.memory.id: hit.passages[0] for hit in said.used if hit.best != hit.memory.text},
         sources=said.cited.sources,
         journal=said.cited.journal or is_journal(ctx),
+        outside=said.read_outside_text or has_first_hand_outside_text(scene),
     )
     response = Response(bubbles=(bubble_of(ctx, reply, said.footnote),)) + said.effects
     if isinstance(answer, PastSelfAnswer):

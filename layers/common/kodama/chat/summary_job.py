@@ -61,7 +61,7 @@ def _renew(job: Summarising, persona: Persona, cast: Sequence[str]) -> bool:
             return True
     else:
         before, days, new = _starting_over(job, persona.id, journal=journal)
-    turns = visible_turns(new, cast, journal=journal)
+    turns = visible_turns((turn for turn in new if not turn.request), cast, journal=journal)
     if not (before or days or turns) and len(new) < TURNS_AT_ONCE:
         return True
     earlier = [*filter(None, [before]), *days]

@@ -22,6 +22,7 @@ _OF_AN_ANSWER = 200
 def in_thread(query: Query, turns: Sequence[Turn], quoted: Turn | None, *, ctx: ChatContext) -> Query:
     """`turns` and `quoted` are what the character may see."""
     text = normalise(query.text)
+    turns = [turn for turn in turns if not turn.request]
     warm = [quoted] if quoted else [turn for turn in turns if ctx.time - turn.time < _GOES_COLD_AFTER]
     used = _used(turns[-_RESTS_FOR_TURNS:])
     if not warm or (intents.intent_of(text) is intents.Intent.TALK and not quoted):
@@ -44,7 +45,8 @@ def quoted_turn(ctx: ChatContext) -> Turn | None:
     finally:
         turn = ours.result()
     if not said:
-        return turn
+        # A request leaves no memory, only its turn.
+        return turn or next((it for it in ctx.turns if memory_id(ctx.place, message) in it.memories), None)
     return Turn(
         conversation=said[0].conversation,
         stamp=0,
@@ -55,6 +57,7 @@ def quoted_turn(ctx: ChatContext) -> Turn | None:
         text="\n".join(memory.text for memory in said),
         memories=tuple(memory.id for memory in said),
         journal=said[0].journal,
+        outside=any(memory.described for memory in said),
     )
 
 

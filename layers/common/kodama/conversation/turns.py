@@ -13,6 +13,7 @@ from kodama.sources import joined, quoting, voice
 LOADED = 30
 Removal = Literal["forgotten", "edited", "withheld"]
 """What became of words that a reply came from. They are withheld when accounts are unlinked, or sharing ends."""
+Subject = Literal["reminders", "memories"]
 _A_FULL_TURN = 5
 PROGRESS_A_SUMMARY = 5 * _A_FULL_TURN
 
@@ -25,6 +26,15 @@ class Reply(Derived):
     """The memories that it drew on, for `/why`."""
     passages: dict[str, tuple[int, int]] = {}
     """For each long one of those, where the part that it drew on starts and ends."""
+    outside: bool = False
+    """Text that the person didn't write was in view, and it may repeat some."""
+
+
+class Done(Derived):
+    """What code did and said about a request or a command."""
+
+    text: str
+    undo: str = ""
 
 
 class Turn(Record):
@@ -47,6 +57,13 @@ class Turn(Record):
     as_of: date | None = None
     """It was said to the self of that day."""
     replies: tuple[Reply, ...] = ()
+    done: Done | None = None
+    request: bool = False
+    """The message only asked for something to be done, so it is no memory and no part of a summary."""
+    about: dict[Subject, tuple[str, ...]] = {}
+    """The ids of what it showed, in order."""
+    outside: bool = False
+    """It holds a photo's description, or someone else's reminder."""
     removed: Removal | None = None
     """Why a reply is missing."""
     expires: datetime | None = None
@@ -60,7 +77,7 @@ class Turn(Record):
     @property
     def cited(self) -> Derived:
         """The same, for the message with its replies."""
-        return joined((self.said, *self.replies))
+        return joined((self.said, *self.replies, *filter(None, [self.done])))
 
 
 class Sent(Record):
@@ -101,5 +118,5 @@ def turn_items_since(app: App, scope: str, since: datetime, *, most: int | None)
 
 
 def progress_of(turn: Turn) -> int:
-    """A summary is due every five turns. Overheard chatter counts a fifth, so a busy group stays cheap."""
-    return 1 if turn.overheard else _A_FULL_TURN
+    """A summary is due every five turns. Overheard chatter and requests count a fifth, so a busy group stays cheap."""
+    return 1 if turn.overheard or turn.request else _A_FULL_TURN

@@ -17,6 +17,7 @@ from kodama.people.directory import get_person, get_room
 from kodama.people.model import Privacy
 from kodama.records import NewerFormat, Record
 from kodama.schedules.reminder import Reminder
+from kodama.schedules.reminder_store import kept_in
 
 # LINE lets a message be unsent for seven days at most.
 _UNSENT_WITHIN = timedelta(days=8)
@@ -33,16 +34,22 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
     sweep.finish()
 
 
-def rewrite(app: App, scope: str, memory_id: str, text: str) -> Memory | None:
-    """Replace a memory's text. Its turn and its reminders stay, corrected. None if it is unchanged, or not stored."""
+def rewrite(app: App, scope: str, memory_id: str, text: str, *, request: str | None = None) -> Memory | None:
+    """Replace a memory's text. Its turn and its reminders stay, corrected. None if it is unchanged, or not stored.
+
+    `request` is the old text of a message that left a turn and no memory.
+    """
     memory = store.get(app, scope, memory_id)
     # A message that has expired lives on in what was written from it.
-    is_outdated = memory.text != text if memory else lets_words_expire(app, scope)
+    old = memory.text if memory else request
+    is_outdated = (
+        old != text if old is not None else lets_words_expire(app, scope) or _has_a_reminder(app, scope, memory_id)
+    )
     if not (is_outdated or is_unfinished(app, scope, [memory_id])):
         return None
     sweep = Sweep(app, reach_of(app, scope), _unwanted(app, scope, [memory_id], "edited"))
     if is_outdated:
-        reminders.reword(app, scope, memory_id, memory.text if memory else "", text)
+        reminders.reword(app, scope, memory_id, old or "", text)
     corrected = {"text": text, "edited": app.now(), "described": False, "reading": None}
     memory = store.change(app, scope, memory_id, lambda old: old.but(**corrected))
     sweep.finish()
@@ -59,6 +66,10 @@ def restore(app: App, memory: Memory, its_reminders: Sequence[Reminder] = ()) ->
         still_its = {reminder.id for reminder in reminders.set_by(app, memory)}
         for reminder in (reminder for reminder in its_reminders if reminder.id in still_its):
             reminders.set_words(app, reminder, reminder.words)
+
+
+def _has_a_reminder(app: App, scope: str, message: str) -> bool:
+    return any(message in reminder.sources for reminder in kept_in(app, [scope]))
 
 
 def _unwanted(app: App, scope: str, ids: Collection[str], why: Removal) -> Unwanted:

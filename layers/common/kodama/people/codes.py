@@ -31,6 +31,10 @@ def issue(app: App, purpose: Purpose, *, lifetime: timedelta, issuer: str = "", 
     return f"{code[:5]}-{code[5:]}"
 
 
+def is_issued(app: App, purpose: Purpose, code: str) -> bool:
+    return app.table.get(_key(purpose, code), Code) is not None
+
+
 def redeem(app: App, purpose: Purpose, code: str, *, person: str, event: str) -> Code:
     now = app.now()
     tries = Shelf.LIMIT.key(person, "codes", f"{now:%Y-%m-%dT%H}")

@@ -11,7 +11,6 @@ from kodama.aws.errors import TableDown
 from kodama.chat import screening
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
-from kodama.chat.keywords import command_in_words
 from kodama.chat.recording import is_journal, keep_turn, memory_of
 from kodama.chat.speaking import Spoken, speak
 from kodama.conversation.receipts import get_receipt
@@ -22,6 +21,7 @@ from kodama.messages.incoming import Incoming
 from kodama.people.directory import get_person
 from kodama.people.model import Privacy
 from kodama.records import NewerFormat
+from kodama.requests.cues import looks_like_a_request
 from kodama.runtime.loading import is_talk
 
 _SHORT = 40
@@ -67,11 +67,16 @@ def answer_the_rest(ctx: ChatContext) -> Response:
     spoken = speak(earlier, Heard(last.text, cited), "\n".join(turn.text for turn in waiting))
     if instead := screening.overrule(earlier, spoken.verdict):
         return Response(bubbles=instead.bubbles)  # Its effects would fall on whoever wrote the last message.
-    if spoken.wants_reminder:
-        return earlier.tell("chat.no_reminder")
+    if spoken.requests or spoken.claimed:
+        return earlier.tell("requests.ask_again")
     if not spoken.replies:
         return spoken.response
     return spoken.response + keep_turn(earlier, *spoken.replies, journal=last.journal)
+
+
+def is_waiting(ctx: ChatContext) -> bool:
+    """Whether any earlier message is waiting for this one's answer."""
+    return bool(_unanswered(ctx))
 
 
 def holds_others(ctx: ChatContext) -> bool:
@@ -80,7 +85,8 @@ def holds_others(ctx: ChatContext) -> bool:
 
 
 def _is_plain(message: Incoming) -> bool:
-    return bool(message.text) and not message.attachments and is_talk(message) and not command_in_words(message.text)
+    text = message.text
+    return bool(text) and not message.attachments and is_talk(message) and not looks_like_a_request(text)
 
 
 def _unanswered(ctx: ChatContext) -> list[Turn]:

@@ -20,6 +20,7 @@ from kodama.runtime import held_text, registry
 from kodama.sources import joined
 
 _QUOTABLE_FOR = timedelta(days=90)
+_REQUEST_KEPT_FOR = timedelta(days=30)
 
 
 def commit(ctx: ChatContext, receipt: Receipt) -> None:
@@ -72,13 +73,13 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
     if memories:
         store.add(app, memories)
     if turn:
-        app.table.put(
-            turn_key(ctx.scope, turn.conversation, turn.stamp), turn, expires=turn.expires, guard=ctx.unchanged
-        )
+        # A request has no memory by which it could be found and forgotten later.
+        expires = turn.expires or (turn.time + _REQUEST_KEPT_FOR if turn.request else None)
+        app.table.put(turn_key(ctx.scope, turn.conversation, turn.stamp), turn, expires=expires, guard=ctx.unchanged)
     for repeated in receipt.repeated:
         weights.note_repeat(app, ctx.scopes, repeated, ctx.request)
     friend_book.record(app, receipt.meetings, ctx.unchanged)
-    _note_what_was_sent(ctx, receipt.sent_ids, turn if turn and turn.replies else None)
+    _note_what_was_sent(ctx, receipt.sent_ids, turn if turn and (turn.replies or turn.about) else None)
 
 
 def _note_what_was_sent(ctx: ChatContext, ids: Sequence[str], turn: Turn | None) -> None:
@@ -86,7 +87,7 @@ def _note_what_was_sent(ctx: ChatContext, ids: Sequence[str], turn: Turn | None)
     if ctx.place.private and not (turn and ctx.channel.abilities.has_private_quotes):
         return
     sent = Sent(conversation=turn.conversation, stamp=turn.stamp) if turn else Sent()
-    expires = None if turn and not turn.expires else ctx.app.now() + _QUOTABLE_FOR
+    expires = None if turn and not (turn.expires or turn.request) else ctx.app.now() + _QUOTABLE_FOR
     for message_id in ids:
         ctx.app.table.put(Shelf.SENT.key(ctx.scope, message_id), sent, expires=expires)
 

@@ -1,27 +1,31 @@
-"""What people do in a chat besides commands: talk, edit or take back a message, arrive and leave."""
+"""A message in ordinary words: talk, which characters answer, or requests, which code does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kodama.actions import Effects, Response, respond
 from kodama.chat import screening
 from kodama.chat.attachments import Heard, perceive
 from kodama.chat.consulting import back_then
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import PHOTO, is_journal, keep, keep_turn, memory_id, own_memory_id
-from kodama.chat.speaking import Spoken
-from kodama.commands import find_command, split_command
-from kodama.conversation.talk import change_talk
+from kodama.chat.names import without_call
+from kodama.chat.recording import is_journal, keep, keep_turn, own_memory_id
+from kodama.chat.speaking import Spoken, speak
+from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
-from kodama.forgetting import memories as forgetting
 from kodama.guard.screen import Verdict
-from kodama.memory.categories import guess_category, untagged
-from kodama.messages.incoming import Kind
+from kodama.llm.config import ModelConfig
+from kodama.memory.categories import guess_category
 from kodama.people.model import Privacy
-from kodama.runtime import bursts
+from kodama.requests.cues import looks_like_a_request, looks_like_an_order
+from kodama.requests.phrases import may_hold_more, read_reminder
+from kodama.requests.proposals import has_talk_beside
+from kodama.requests.table import Asked
+from kodama.runtime import bursts, requests
 from kodama.runtime.loading import is_spoken_to
 from kodama.runtime.refusals import explain
+from kodama.runtime.requests import Outcome
 from kodama.texts import Problem
-from kodama.when.cues import might_be_a_request
 
 
 def overhear(ctx: ChatContext) -> Response:
@@ -42,8 +46,10 @@ def converse(ctx: ChatContext) -> Response:
         response = _answer(ctx, heard)
     except Problem as problem:
         response = explain(ctx, problem)
+    # A photo is kept whatever its caption asks for.
+    worth_keeping = (memory for memory in heard.memories if memory.described or not response.is_request)
     if not response.memories:
-        response += keep(ctx, (m.but(category=guess_category(m.text, ctx.person.categories)) for m in heard.memories))
+        response += keep(ctx, (m.but(category=guess_category(m.text, ctx.person.categories)) for m in worth_keeping))
     return response + respond(heard.trouble)
 
 
@@ -51,23 +57,73 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
     verdict = screening.judge(ctx, heard.text)
     if verdict is Verdict.CRISIS:
         return _conclude(ctx, heard, Spoken(verdict))
-    # Only what the person typed is read for a reminder, never a transcript or a photo's description.
-    if not ctx.offline and ctx.person.id and might_be_a_request(ctx.incoming.text):
-        from kodama.features.reminders.commands import in_plain_words
-
-        if confirmation := in_plain_words(ctx):
-            return bursts.answer_the_rest(ctx) + confirmation
+    # Only the person's own words are read for a request, never a photo's description.
+    text = without_call(ctx, ctx.incoming.text)
+    if outcomes := requests.read_by_code(ctx, text):
+        return _about_requests(ctx, heard, outcomes)
+    reminder = read_reminder(text) if ctx.person.id else None
+    if reminder and not (verdict is Verdict.OK and _is_for_a_model(ctx, text)):
+        return _about_requests(ctx, heard, requests.carry_out(ctx, [reminder]))
     if ctx.talk.mode == "journal" and ctx.place.private:
-        from kodama.features.journal.commands import acknowledge
-
-        return acknowledge(ctx, heard)
+        return _in_journal_mode(ctx, heard, reminder, verdict)
     screening.check_not_paused(ctx)
     if refusal := screening.overrule(ctx, verdict):
         return _for_the_others(ctx) + refusal
-    if ctx.incoming.is_answered_later and not ctx.offline and ctx.privacy is not Privacy.OFF:
+    may_wait = not (ctx.offline or ctx.privacy is Privacy.OFF or reminder or looks_like_a_request(text))
+    if ctx.incoming.is_answered_later and may_wait:
         return Response() + _turn(ctx, heard, (), burst=True)
     spoken = bursts.speak_to_all(ctx, heard)
-    return spoken.response + _conclude(ctx, heard, spoken)
+    return _as_the_model_reads_it(ctx, heard, spoken, reminder) or spoken.response + _conclude(ctx, heard, spoken)
+
+
+def _is_for_a_model(ctx: ChatContext, text: str) -> bool:
+    """Whether a request for a reminder may hold something more, which the grammar would take for its words."""
+    return may_hold_more(text) and _has_a_model(ctx)
+
+
+def _has_a_model(ctx: ChatContext) -> bool:
+    return ModelConfig.of(ctx.app.settings).has_chat and not screening.is_paused(ctx)
+
+
+def _in_journal_mode(ctx: ChatContext, heard: Heard, reminder: Asked | None, verdict: Verdict) -> Response:
+    """No character answers, but one reads whatever looks like a request."""
+    from kodama.features.journal.commands import acknowledge
+
+    if verdict is Verdict.OK and (reminder or looks_like_a_request(ctx.incoming.text)) and _has_a_model(ctx):
+        # Only the past self may see an entry.
+        spoken = speak(replace(ctx, talk=ctx.talk.but(cast=(PAST_SELF,))), heard, heard.text)
+        if answer := _as_the_model_reads_it(ctx, heard, Spoken(requests=spoken.requests), reminder):
+            return answer
+    return acknowledge(ctx, heard)
+
+
+def _as_the_model_reads_it(ctx: ChatContext, heard: Heard, spoken: Spoken, reminder: Asked | None) -> Response | None:
+    """None if the message is only talk. `reminder` is the grammar's reading, for when the model has none."""
+    if spoken.verdict is not Verdict.OK:
+        return None
+    outcomes = requests.read_by_a_model(ctx, spoken.requests)
+    if not outcomes and reminder:
+        return _about_requests(ctx, heard, requests.carry_out(ctx, [reminder]))
+    if not outcomes and spoken.claimed == "reminder" and ctx.person.id and ctx.incoming.text:
+        # With no words to point to, the message gets a second look, on its own.
+        outcomes = requests.carry_out(ctx, [Asked(do="remind")])
+    return _about_requests(ctx, heard, outcomes, spoken) if outcomes else None
+
+
+def _about_requests(ctx: ChatContext, heard: Heard, outcomes: list[Outcome], spoken: Spoken | None = None) -> Response:
+    """What code says of the requests, after a character's answer to whatever else was said."""
+    text, asked = ctx.incoming.text, [outcome.asked for outcome in outcomes]
+    tells = spoken is not None and (
+        has_talk_beside(asked, text, answered=bool(spoken.replies))
+        # Talk that a model took for a request must not be lost with it.
+        or (all(outcome.refused for outcome in outcomes) and not looks_like_an_order(text))
+    )
+    has_more = tells or heard.text != text or bursts.is_waiting(ctx)
+    if spoken and spoken.replies and has_more:
+        talk = spoken.response + _turn(ctx, heard, spoken.replies)
+    else:
+        talk = bursts.answer_the_rest(ctx) + (_turn(ctx, heard, ()) if tells else Effects())
+    return talk + requests.answer(ctx, outcomes, said=text, talk=talk.turn) + Effects(is_request=not tells)
 
 
 def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
@@ -75,13 +131,12 @@ def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:
     if instead := screening.overrule(ctx, spoken.verdict):
         instead = _for_the_others(ctx) + instead
         return instead + _turn(ctx, heard, ()) if spoken.verdict is Verdict.CRISIS else instead
-    if spoken.wants_reminder:
-        from kodama.features.reminders.commands import as_the_model_hears_it
-
-        return bursts.answer_the_rest(ctx) + (as_the_model_hears_it(ctx) or ctx.tell("chat.no_reminder"))
     filed = keep(ctx, (memory.but(category=spoken.category) for memory in heard.memories if spoken.category))
     way_back = (ctx.button("past.back_button", "/past off"),) if ctx.as_of else ()
-    return Response(buttons=way_back) + filed + _turn(ctx, heard, spoken.replies)
+    unread = spoken.failed and looks_like_a_request(ctx.incoming.text)
+    notice = "requests.nothing_done" if spoken.claimed else "requests.needs_a_model" if unread else ""
+    undone = ctx.tell(notice, ctx.button("help.button", "/help")) if notice else Response()
+    return undone + Response(buttons=way_back) + filed + _turn(ctx, heard, spoken.replies)
 
 
 def _for_the_others(ctx: ChatContext) -> Response:
@@ -92,7 +147,10 @@ def _for_the_others(ctx: ChatContext) -> Response:
 def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bool = False) -> Effects:
     # A sticker makes no memory, but its turn must still go if it is unsent.
     ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(ctx),)
-    return keep_turn(ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst)
+    outside = any(memory.described for memory in heard.memories)
+    return keep_turn(
+        ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst, outside=outside
+    )
 
 
 def let_go(ctx: ChatContext) -> Response:
@@ -101,43 +159,3 @@ def let_go(ctx: ChatContext) -> Response:
         return Response()
     rest = bursts.answer_the_rest(ctx)
     return rest if rest.bubbles else ctx.tell("chat.let_go") + Effects(no_push=True)
-
-
-def arrive(ctx: ChatContext) -> Response:
-    if ctx.person.blocked:
-        return Response()
-    if not ctx.served:
-        greeting = "pairing.hello_stranger" if ctx.place.private else "pairing.hello_new_room"
-        return ctx.tell(greeting) + Effects(no_push=True)
-    change_talk(ctx.app, ctx.place, lambda talk: talk.but(away=False))
-    return ctx.tell("pairing.hello" if ctx.place.private else "pairing.hello_room", ctx.button("help.button", "/help"))
-
-
-def depart(ctx: ChatContext) -> Response:
-    if ctx.served:
-        change_talk(ctx.app, ctx.place, lambda talk: talk.but(away=True))
-    return Response()
-
-
-def unsend(ctx: ChatContext) -> Response:
-    # This can arrive before the message does; the id is remembered as forgotten either way.
-    if ctx.served or ctx.room or ctx.known:
-        forgetting.forget(ctx.app, ctx.scope, [memory_id(ctx.place, ctx.incoming.message_id, it) for it in ("", PHOTO)])
-    return Response()
-
-
-def edit(ctx: ChatContext) -> Response:
-    if ctx.served and (text := _as_kept(ctx)):
-        forgetting.rewrite(ctx.app, ctx.scope, memory_id(ctx.place, ctx.incoming.message_id), text)
-    return Response()
-
-
-def _as_kept(ctx: ChatContext) -> str:
-    """A note was kept without its command and its category's tag. No other command is kept."""
-    if not (parts := split_command(ctx.incoming.text)):
-        return ctx.incoming.text
-    command = find_command(ctx.incoming.text)
-    return untagged(parts[1], ctx.person.categories)[1] if command and command.name == "note" else ""
-
-
-EVENTS = {Kind.ARRIVE: arrive, Kind.DEPART: depart, Kind.UNSEND: unsend, Kind.EDIT: edit}

@@ -20,7 +20,7 @@ from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
 from kodama.personas.library import PersonaLibrary
-from kodama.when.cues import might_be_a_request
+from kodama.requests.phrases import is_a_request
 
 
 def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guard | None = None) -> ChatContext:
@@ -75,20 +75,23 @@ def bare_context(app: App, incoming: Incoming, attempt: Attempt, stored: Person 
     )
 
 
+def with_changes(ctx: ChatContext) -> ChatContext:
+    """After a request that may have changed the person's settings, or the conversation's."""
+    stored = get_person(ctx.app, ctx.person.id)
+    person = _as_heard(ctx.app, ctx.incoming, stored) if stored else ctx.person
+    if ctx.incoming.text.startswith("/") and stored and not stored.language_chosen:
+        person = person.but(language=stored.language)  # A button's command is in English, whoever presses it.
+    return replace(ctx, person=person, talk=get_talk(ctx.app, ctx.place), as_of=None)
+
+
 def is_spoken_to(incoming: Incoming) -> bool:
     meant_for_us = incoming.place.private or incoming.addressed or find_command(incoming.text) is not None
     return incoming.kind is Kind.MESSAGE and meant_for_us
 
 
 def is_talk(incoming: Incoming) -> bool:
-    """A message that characters answer: neither a command nor a request for a reminder."""
-    if incoming.kind is not Kind.MESSAGE or split_command(incoming.text):
-        return False
-    if not might_be_a_request(incoming.text):
-        return True
-    from kodama.when.grammar.request import overheard_request
-
-    return overheard_request(incoming.text) is None
+    """A message that characters answer: neither a command nor a request that code is sure of."""
+    return incoming.kind is Kind.MESSAGE and not split_command(incoming.text) and not is_a_request(incoming.text)
 
 
 def _as_heard(app: App, incoming: Incoming, stored: Person | None) -> Person:

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from kodama.actions import Attempt
 from kodama.app import App
-from kodama.aws.errors import BucketDown, Overtaken, TableDown
+from kodama.aws.errors import BucketDown, NeedsTheTable, Overtaken, TableDown
 from kodama.aws.queue import DROPS_REPEATS_FOR
 from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
@@ -28,6 +28,7 @@ from kodama.messages.outgoing import Outgoing
 from kodama.runtime import afresh, routes, sending
 from kodama.runtime.commit import commit
 from kodama.runtime.loading import acting_place, is_spoken_to, is_talk, load_context, load_offline
+from kodama.runtime.pairing import pairing_command
 from kodama.runtime.visibility import Visibility
 
 _TICKET_FOR_A_RETRY = timedelta(seconds=35)
@@ -51,22 +52,32 @@ class _Work:
     bucket_unread: bool = False
     """The same, for one waiting in S3."""
     spoke: bool = False
+    is_request: bool = False
+    """It has turned out to be one, though it looked like talk."""
+
+    @property
+    def is_talk(self) -> bool:
+        return not self.is_request and is_talk(self.incoming)
 
 
 def handle(app: App, incoming: Incoming, attempt: Attempt, visibility: Visibility, *, repeated: bool) -> bool:
     """`repeated` says that the queue has delivered it before. Returns whether this delivery said anything to it."""
     seen_before = incoming.kind is Kind.MESSAGE and (repeated or app.now() - incoming.time >= DROPS_REPEATS_FOR)
-    work = _Work(incoming, attempt, visibility=visibility, table_unread=seen_before)
+    again = replace(attempt, repeated=True)
+    work = _Work(
+        incoming, again if repeated or seen_before else attempt, visibility=visibility, table_unread=seen_before
+    )
     listed = app.start(_waiting, app, incoming)
     try:
         ctx, waiting = _open(app, work), listed.result()
         work.bucket_unread = seen_before and waiting is None
         # What arrived while the table was down comes first, and may be this very event.
         for earlier in waiting or ():
-            _replay(app, _Work(earlier.incoming, attempt, earlier.receipt, visibility=visibility))
+            _replay(app, _Work(earlier.incoming, again, earlier.receipt, visibility=visibility))
         _finish(work, _open(app, work) if waiting else ctx)
     except TableDown as error:
         log_failure("table down", error, event=incoming.id)
+        work.is_request = isinstance(error, NeedsTheTable)
         if work.receipt is None and _is_worth_a_retry(app, work, repeated):
             raise
         _without_the_table(app, work)
@@ -108,6 +119,7 @@ def _finish(work: _Work, ctx: ChatContext) -> bool:
             return _carry_on(work, ctx)
         if work.receipt == work.written:
             work.receipt = work.written = None  # It is unsent. If it is stored, it is about to be read.
+        work.attempt = replace(work.attempt, repeated=True)
         ctx = _open(ctx.app, work)
     return _carry_on(work, ctx)
 
@@ -150,7 +162,7 @@ def _carry_on(work: _Work, ctx: ChatContext) -> bool:
 def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
     """The one place where a receipt is made. None if the event leaves nothing to say or to record."""
     response, incoming = routes.answer(ctx), ctx.incoming
-    command = find_command(incoming.text)
+    command = find_command(pairing_command(ctx) or incoming.text)
     if command and response.bubbles and not response.sources and (command.open_to is OpenTo.STRANGERS or ctx.talk.held):
         ctx = load_context(ctx.app, incoming, ctx.attempt)  # It may have changed who is served, or what is held.
     receipt = Receipt(
@@ -215,7 +227,7 @@ def _is_worth_a_retry(app: App, work: _Work, repeated: bool) -> bool:
     """Talk can be answered at once, unless an earlier delivery may have done so. The rest is better a little late."""
     ticket = work.incoming.ticket
     has_time = ticket is None or ticket.expires - app.now() > _TICKET_FOR_A_RETRY
-    return work.attempt.tries_left > 0 and (repeated or (has_time and not is_talk(work.incoming)))
+    return work.attempt.tries_left > 0 and (repeated or (has_time and not work.is_talk))
 
 
 def _without_the_table(app: App, work: _Work) -> None:
@@ -232,11 +244,15 @@ def _without_the_table(app: App, work: _Work) -> None:
     # Without its ticket, nothing would tell us that a message which came again has had its answer.
     has_ticket = incoming.ticket is not None and app.now() < incoming.ticket.expires
     in_doubt = (work.table_unread and not has_ticket) or afresh.was_overtaken(ctx, ctx.talk)
-    if receipt is None and (waiting or in_doubt or not is_talk(incoming)):
+    if receipt is None and (waiting or in_doubt or not work.is_talk):
         if waiting is None:
             _put_off(ctx)
         return
-    receipt = receipt or _answer(work, ctx) or Receipt()
+    try:
+        receipt = receipt or _answer(work, ctx) or Receipt()
+    except NeedsTheTable:
+        _put_off(ctx)
+        return
     with _retried_in_time(work, ctx, receipt):
         if waiting is None:
             receipts.create_waiting(app, incoming, receipt)

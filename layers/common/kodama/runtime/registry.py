@@ -1,12 +1,16 @@
-"""Where each command, task and after-send step lives. A feature is imported on first use, to keep cold starts short."""
+"""Where each command, request, task and after-send step lives.
+
+A feature is imported on first use, to keep cold starts short.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
-from kodama.actions import AfterSend, Response
+from kodama.actions import Action, AfterSend, Response
 from kodama.chat.context import ChatContext
 from kodama.commands import Command
 from kodama.conversation.receipts import Step
+from kodama.requests.table import Asked
 
 
 def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa: C901
@@ -38,6 +42,61 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
         case "rituals":
             from kodama.features.rituals.commands import HANDLERS
     return HANDLERS[command.name]
+
+
+def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: C901
+    match asked.command.feature:
+        case "access":
+            from kodama.features.access.requests import REQUESTS
+        case "account":
+            from kodama.features.account.requests import REQUESTS
+        case "archive":
+            from kodama.features.archive.requests import REQUESTS
+        case "characters":
+            from kodama.features.characters.requests import REQUESTS
+        case "journal":
+            from kodama.features.journal.requests import REQUESTS
+        case "listening":
+            from kodama.features.listening.requests import REQUESTS
+        case "memories":
+            from kodama.features.memories.requests import REQUESTS
+        case "mission":
+            from kodama.features.mission.requests import REQUESTS
+        case "past_self":
+            from kodama.features.past_self.requests import REQUESTS
+        case "quiet":
+            from kodama.features.quiet.requests import REQUESTS
+        case "reminders":
+            from kodama.features.reminders.requests import REQUESTS
+        case "research":
+            from kodama.features.research.requests import REQUESTS
+        case "rituals":
+            from kodama.features.rituals.requests import REQUESTS
+    return REQUESTS[asked.do]
+
+
+def action(name: str) -> Action[Any, ..., Any]:
+    """One that an undo can name."""
+    match name.partition(".")[0]:
+        case "account":
+            from kodama.features.account.requests import UNDOES
+        case "characters" | "profile":
+            from kodama.features.characters.requests import UNDOES
+        case "journal":
+            from kodama.features.journal.requests import UNDOES
+        case "memories":
+            from kodama.features.memories.requests import UNDOES
+        case "mission":
+            from kodama.features.mission.requests import UNDOES
+        case "quiet":
+            from kodama.features.quiet.requests import UNDOES
+        case "reminders":
+            from kodama.features.reminders.requests import UNDOES
+        case "research":
+            from kodama.features.research.requests import UNDOES
+        case "rituals":
+            from kodama.features.rituals.requests import UNDOES
+    return next(it for it in UNDOES if it.name == name)
 
 
 def task(name: str) -> Callable[[ChatContext], Response]:

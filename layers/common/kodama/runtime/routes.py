@@ -5,23 +5,24 @@ from dataclasses import replace
 from datetime import timedelta
 from difflib import get_close_matches
 
-from kodama.actions import Context, Effects, Response
+from kodama.actions import Context, Effects, Response, respond
 from kodama.aws.keys import Shelf
-from kodama.chat import screening
+from kodama.chat.attachments import transcribed
 from kodama.chat.context import ChatContext, NotAnAnswer
-from kodama.chat.keywords import command_in_words, means
+from kodama.chat.keywords import means
 from kodama.chat.names import is_for_us
-from kodama.commands import COMMANDS, Audience, Command, OpenTo, find_command, split_command
+from kodama.commands import COMMANDS, Command, OpenTo, find_command, split_command
 from kodama.conversation.talk import Expectation, await_answer
 from kodama.forgetting.tombstones import predates_erasure
-from kodama.guard.screen import Verdict, screen
 from kodama.memory.index_loader import searched_unfinished
 from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
-from kodama.runtime import registry
-from kodama.runtime.converse import EVENTS, converse, let_go, overhear
+from kodama.runtime import commands, registry
+from kodama.runtime.converse import converse, let_go, overhear
+from kodama.runtime.events import EVENTS
 from kodama.runtime.loading import is_talk
+from kodama.runtime.pairing import pairing_command
 from kodama.runtime.refusals import explain
 from kodama.texts import Problem
 
@@ -37,6 +38,8 @@ def answer(ctx: ChatContext) -> Response:
         return _task(ctx)
     if incoming.kind is not Kind.MESSAGE:
         return EVENTS[incoming.kind](ctx)
+    if pairing := pairing_command(ctx):
+        ctx = replace(ctx, incoming=(incoming := replace(incoming, text=pairing)))
     command = find_command(incoming.text)
     if not ctx.served and not (command and _is_open(ctx, command)):
         return _turn_away(ctx) if command or incoming.addressed or ctx.place.private else Response()
@@ -69,19 +72,24 @@ def _task(ctx: ChatContext) -> Response:
 
 
 def _message(ctx: ChatContext, command: Command | None) -> Response:
-    text = ctx.incoming.text
     if ctx.forgotten:
         return let_go(ctx)
-    if parts := split_command(text):
-        return _run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
-    asked = ctx.talk.expecting.get(ctx.person.id)
+    if parts := split_command(ctx.incoming.text):
+        return commands.run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
+    if not any(it.kind == "audio" for it in ctx.incoming.attachments) or not is_for_us(ctx):
+        return _words(ctx)
+    ctx, trouble = transcribed(ctx)
+    return (_words(ctx) if ctx.incoming.text or ctx.incoming.attachments else Response()) + respond(trouble)
+
+
+def _words(ctx: ChatContext) -> Response:
+    """Typed or spoken."""
+    text, asked = ctx.incoming.text, ctx.talk.expecting.get(ctx.person.id)
     if asked and text and asked.until > ctx.app.now() and (command := find_command(asked.command)):
         with suppress(NotAnAnswer):
             return _answered(ctx, command, asked.command.partition(" ")[2])
     if ctx.talk.visiting(ctx.time) and (means(text, "back") or means(text, "cancel")):
         return _message(replace(ctx, incoming=replace(ctx.incoming, text="/past off")), find_command("/past"))
-    if (ctx.place.private or ctx.incoming.addressed) and (command := command_in_words(text)) and not ctx.offline:
-        return _run(ctx, command, "")
     return converse(ctx) if is_for_us(ctx) else overhear(ctx)
 
 
@@ -91,21 +99,7 @@ def _answered(ctx: ChatContext, command: Command, so_far: str) -> Response:
         return ctx.tell("chat.cancelled")
     if command.any_answer and not is_talk(ctx.incoming):
         raise NotAnAnswer
-    return _run(replace(ctx, answering=True), command, f"{so_far} {text}".strip())
-
-
-def _run(ctx: ChatContext, command: Command, text: str) -> Response:
-    if command.audience is Audience.PRIVATE and not ctx.place.private:
-        return ctx.tell("chat.private_only", command=command.name)
-    if not ctx.person.id:
-        return ctx.tell("chat.unidentified")
-    try:
-        response = _await_answer(ctx, registry.command(command)(ctx, text))
-    except Problem as problem:
-        response = explain(ctx, problem)
-    if screen(text) is Verdict.CRISIS and (care := screening.care(ctx)).bubbles[0] not in response.bubbles:
-        response += care
-    return response
+    return commands.run(replace(ctx, answering=True), command, f"{so_far} {text}".strip())
 
 
 def _await_answer(ctx: ChatContext, response: Response) -> Response:

@@ -1,12 +1,12 @@
 """A reminder, and how its next occurrence is chosen."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from kodama.messages.incoming import Place
 from kodama.records import Derived
 from kodama.sources import quoting
-from kodama.when.recurrence import Rule, next_after
+from kodama.when.recurrence import Rule, day_of, next_after
 
 LONGEST_WORDS = 5000
 SNOOZABLE_FOR = timedelta(days=3)
@@ -31,6 +31,8 @@ class Reminder(Derived):
     due: datetime | None
     """The next occurrence that has not been delivered."""
     snoozed: datetime | None = None
+    skipped: tuple[date, ...] = ()
+    """Days to come on which a repeat is left out."""
     delivered: datetime | None = None
     event: str = ""
     """The last event that skipped an occurrence, so that doing it again skips no more."""
@@ -48,7 +50,17 @@ class Reminder(Derived):
         return min(filter(None, (self.due, self.snoozed)), default=None)
 
     def following(self, moment: datetime) -> datetime | None:
-        return next_after(self.rule, self.zone, moment) if self.rule else None
+        found = next_after(self.rule, self.zone, moment) if self.rule else None
+        while self.rule and found and self.skipped and day_of(self.rule, found, self.zone) in self.skipped:
+            found = next_after(self.rule, self.zone, found)
+        return found
+
+    def first_between(self, first: date, last: date) -> datetime | None:
+        """The first time that it comes on any of those days."""
+        start = datetime.combine(first, time(), self.zone)
+        due = self.due if self.due is None or self.due >= start else self.following(start - timedelta(seconds=1))
+        within = (it for it in (due, self.snoozed) if it and first <= it.astimezone(self.zone).date() <= last)
+        return min(within, default=None)
 
     def awaits(self, moment: datetime) -> bool:
         """Whether a firing is still wanted: the one that is due, or a later occurrence if that one was lost."""

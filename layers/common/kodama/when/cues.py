@@ -11,18 +11,5 @@ _CUES = re.compile(
 )
 
 
-_ABOUT_REMINDERS = re.compile(
-    r"(?:(?:please|can you|could you) )?(?:(?:cancel|delete|remove|stop|change|move|show|list|turn off)\b.{0,40}"
-    r"\bremind(?:ers?|ing me)\b.{0,40}|(?:what|which|do i have any)(?: are my)? reminders\b.{0,30})"
-    r"|.{0,20}リマイン(?:ダー?|ド).{0,6}?(?:(?:キャンセル|削除|変更|解除|確認)(?:して|したい)?|取り?消し[てた]?い?|消して|[止やと]めて"
-    r"|見せて|みせて|一覧|教えて|(?:何|なに)が?ある)(?:ください|くれる|[ほ欲]しい|っけ)?\W*"
-)
-
-
-def is_about_reminders(text: str) -> bool:
-    """Whether the text asks to see, change or stop existing reminders."""
-    return bool(_ABOUT_REMINDERS.fullmatch(unicodedata.normalize("NFKC", text).lower().strip()))
-
-
 def might_be_a_request(text: str) -> bool:
     return bool(_CUES.search(unicodedata.normalize("NFKC", text).lower()))

@@ -90,10 +90,10 @@ def reply_with_tools(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
     except ModelError as error:
         log_failure("no answer after an action", error, event=ctx.request)
     writes = ctx.work.writes
-    written = answer.concern == answer.request == "none" and bool(writes.changes or writes.thoughts or writes.wishes)
+    written = answer.concern == "none" and bool(writes.changes or writes.thoughts or writes.wishes)
     effects = store_tool_writes.later(effects=writes.model_dump_json()) if written else Effects()
     footnotes = [*_search_lines(ctx, informed=informed), *_marks(ctx, written=written)]
-    return Said(answer, ctx.cited, "\n".join(footnotes), effects, _used(ctx, answer))
+    return Said(answer, ctx.cited, "\n".join(footnotes), effects, _used(ctx, answer), ctx.outside_text)
 
 
 def look_and_reply(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
@@ -109,7 +109,8 @@ def look_and_reply(ctx: ToolContext, ask: Ask, *, call_tokens: int) -> Said:
                 answer = answer.model_copy(update={"reply": later.reply, "used": later.used})
     except ModelError as error:
         log_failure("no answer after looking again", error, event=ctx.request)
-    return Said(answer, ctx.cited, used=_used(ctx, answer))
+    outside = any(is_outside_text(hit.memory) for hit in ctx.work.hits)
+    return Said(answer, ctx.cited, used=_used(ctx, answer), read_outside_text=outside)
 
 
 def _used(ctx: ToolContext, answer: Answer) -> tuple[Hit, ...]:

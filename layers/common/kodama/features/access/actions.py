@@ -22,7 +22,7 @@ def pair(ctx: Context, code: str) -> Person:
     )
 
 
-@action("access.admit", WRITES, Caller.COMMAND, unpaired=True)
+@action("access.admit", WRITES, Caller.COMMAND, unpaired=True, by_button=True)
 def admit(ctx: Context, on: bool) -> Room:
     if ctx.place.private:
         raise Problem("pairing.admit_where")
@@ -31,7 +31,7 @@ def admit(ctx: Context, on: bool) -> Room:
     return admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
 
 
-@action("access.offer_link", WRITES, Caller.COMMAND, private=True, unpaired=True)
+@action("access.offer_link", WRITES, Caller.COMMAND, private=True, unpaired=True, by_button=True)
 def offer_link(ctx: Context) -> str:
     """Returns the code to send from the other account."""
     if not ctx.member:
@@ -40,7 +40,7 @@ def offer_link(ctx: Context) -> str:
     return codes.issue(ctx.app, "link", lifetime=timedelta(minutes=LINK_MINUTES), issuer=ctx.person.id)
 
 
-@action("access.link", WRITES, Caller.COMMAND, private=True, unpaired=True)
+@action("access.link", WRITES, Caller.COMMAND, private=True, unpaired=True, by_button=True)
 def link(ctx: Context, code: str) -> Person:
     app, me = ctx.app, ctx.person
     first = get_person(app, codes.redeem(app, "link", code, person=me.id, event=ctx.request).issuer)

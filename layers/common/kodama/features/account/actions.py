@@ -16,7 +16,7 @@ def set_language(ctx: Context, language: Language | None) -> Person:
     return prefer(ctx.app, ctx.person, language_chosen=bool(language), **({"language": language} if language else {}))
 
 
-@action("account.share_journal", WRITES, private=True)
+@action("account.share_journal", WRITES, private=True, by_button=True)
 def share_journal(ctx: Context, on: bool) -> Person:
     """Whether companions may see the journal."""
     return prefer(ctx.app, ctx.person, journal_shared=on)

@@ -1,18 +1,22 @@
-"""/help, and the introduction after pairing."""
+"""/help, which teaches by example sentences, and the introduction after pairing."""
 
 from kodama.actions import Context, Response, respond
 from kodama.chat.context import ChatContext
 from kodama.chat.keywords import subcommand
 from kodama.commands import COMMANDS, Audience, Command
+from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
+from kodama.requests.table import REQUESTS
 
 TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "past", "share", "ask"),
-    "memories": ("memories", "why", "pin", "edit", "forget", "undo"),
+    "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "quiet", "mute", "timezone"),
     "characters": ("cast", "profile", "research", "notes", "banter", "listen"),
     "account": ("settings", "language", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
 }
+# Sent with no argument, these do something rather than show their choices.
+_ACT_AT_ONCE = ("retry", "admit", "banter")
 
 
 def show_help(ctx: ChatContext, text: str) -> Response:
@@ -25,9 +29,31 @@ def show_help(ctx: ChatContext, text: str) -> Response:
     hidden = ctx.place.private or ctx.incoming.is_hidden
     commands = [c for name in TOPICS[topic] for c in COMMANDS if c.name == name]
     commands = [command for command in commands if hidden or command.audience is not Audience.PRIVATE]
+    examples = [_example(ctx, name) for name, command in REQUESTS.items() if command in commands]
     lines = (f"{_spelling(ctx, command)}  {ctx.say(f'commands.{command.name}')}" for command in commands)
     buttons = (Button(label=_spelling(ctx, command), command=f"/{command.name}") for command in commands)
-    return respond("\n".join((ctx.say(f"help.topic_{topic}"), *lines)), *buttons, ctx.button("help.back", "/help"))
+    blocks = (
+        "\n".join((ctx.say(f"help.topic_{topic}"), *examples)),
+        "" if _has_a_model(ctx) else ctx.say("help.without_a_model"),
+        "\n".join((ctx.say("help.as_commands"), *lines)),
+    )
+    return respond("\n\n".join(filter(None, blocks)), *buttons, ctx.button("help.back", "/help"))
+
+
+def how_to(ctx: Context, request: str) -> Response:
+    """The answer to "how do I…", with a button that opens the same thing."""
+    command = REQUESTS[request]
+    text = ctx.say("help.how_to", what=ctx.say(f"requests.{request}"), example=ctx.say(f"requests.say_{request}"))
+    opens = [Button(label=_spelling(ctx, command), command=f"/{command.name}")] * (command.name not in _ACT_AT_ONCE)
+    return respond(text, *opens, ctx.button("help.button", "/help"))
+
+
+def _example(ctx: Context, request: str) -> str:
+    return f"・{ctx.say(f'requests.say_{request}')}"
+
+
+def _has_a_model(ctx: Context) -> bool:
+    return ModelConfig.of(ctx.app.settings).has_chat
 
 
 def introduction(ctx: Context) -> Response:

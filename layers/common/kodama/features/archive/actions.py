@@ -65,7 +65,7 @@ def finish_erasing(ctx: Context, people: str) -> None:
     erasure.finish(ctx.app, people.split())
 
 
-@action("privacy.set", WRITES)
+@action("privacy.set", WRITES, by_button=True)
 def set_privacy(ctx: Context, level: Privacy) -> Person | Room:
     if ctx.place.private:
         return prefer(ctx.app, ctx.person, privacy=level)
@@ -74,7 +74,7 @@ def set_privacy(ctx: Context, level: Privacy) -> Person | Room:
     return change_room(ctx.app, ctx.place, lambda room: room.but(privacy=level))
 
 
-@action("privacy.opt_out", WRITES, Caller.COMMAND)
+@action("privacy.opt_out", WRITES, Caller.COMMAND, by_button=True)
 def opt_out(ctx: Context, out: bool) -> Room:
     """Whether this room keeps nothing of what the person says."""
     me = ctx.person.id

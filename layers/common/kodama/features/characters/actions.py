@@ -1,6 +1,7 @@
 """Choosing the cast, and a person's own page and portrait."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, cite
 from kodama.aws.keys import Key, Shelf
@@ -23,6 +24,18 @@ _PORTRAIT = 3000
 @action("characters.cast", WRITES)
 def cast(ctx: Context, names: list[str]) -> tuple[str, ...]:
     """Put these characters in the conversation, by id, name or alias. Returns their ids."""
+    if not 0 < len(chosen := ids_of(ctx, names)) <= MOST_IN_A_CAST:
+        raise Problem("cast.too_many", most=MOST_IN_A_CAST)
+    return choose(ctx.app, ctx.place, cast=chosen, mode="reply").cast
+
+
+@action("characters.restore", WRITES, Caller.COMMAND)
+def restore(ctx: Context, cast: tuple[str, ...], mode: Literal["reply", "journal"]) -> None:
+    """Put the cast back as it was, for an undo. Choosing one also ends journal mode."""
+    choose(ctx.app, ctx.place, cast=cast, mode=mode)
+
+
+def ids_of(ctx: Context, names: list[str]) -> tuple[str, ...]:
     library = ctx.app.shared(PersonaLibrary)
     personas = [persona for language in LANGUAGES for persona in library.all(language)]
     known = {normalise(name): persona.id for persona in personas for name in (*persona.aliases, persona.name)}
@@ -31,10 +44,7 @@ def cast(ctx: Context, names: list[str]) -> tuple[str, ...]:
         raise Problem(
             "cast.unknown", name=unknown[0][:40], known=", ".join(persona.id for persona in library.all("en"))
         )
-    chosen = tuple(dict.fromkeys(known[normalise(name)] for name in names))
-    if not 0 < len(chosen) <= MOST_IN_A_CAST:
-        raise Problem("cast.too_many", most=MOST_IN_A_CAST)
-    return choose(ctx.app, ctx.place, cast=chosen, mode="reply").cast
+    return tuple(dict.fromkeys(known[normalise(name)] for name in names))
 
 
 @action("profile.get", READS)

@@ -1,4 +1,4 @@
-"""/cast and /profile."""
+"""/cast, and the table of this feature's commands."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.features.characters import actions
 from kodama.features.characters.profile import profile
+from kodama.features.characters.retry import retry
 from kodama.guard.screen import Verdict
 from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
@@ -56,4 +57,4 @@ def _choices(ctx: ChatContext, personas: Sequence[Persona]) -> Response:
     return respond("\n\n".join((ctx.say("cast.choose", most=actions.MOST_IN_A_CAST), *lines)), *buttons)
 
 
-HANDLERS: Handlers = {"cast": cast, "profile": profile}
+HANDLERS: Handlers = {"cast": cast, "profile": profile, "retry": retry}

@@ -109,7 +109,8 @@ def file(ctx: Context, memory_id: str, name: str) -> str:
 def _category_for(ctx: ChatContext, text: str) -> str:
     categories = ctx.person.categories
     guess = guess_category(text, categories) or categories[-1]
-    if screening.judge(ctx, text) is not Verdict.OK:
+    # A request in words has had its one model call.
+    if ctx.in_words or screening.judge(ctx, text) is not Verdict.OK:
         return guess
     template = ctx.app.shared(PersonaLibrary).template("filing", ctx.language)
     messages = [Message("system", fill(template, categories=", ".join(categories))), Message("user", text[:2000])]

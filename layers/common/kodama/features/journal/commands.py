@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from kodama.actions import Context, Response, expect, invoke, respond
+from kodama.actions import Context, Response, Result, expect, invoke, respond
 from kodama.actions.memories import own_memory
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext, Handlers
@@ -11,6 +11,7 @@ from kodama.chat.keywords import first_word, subcommand
 from kodama.chat.recording import memory_of
 from kodama.features.journal import actions
 from kodama.memory.categories import category_of, label, untagged
+from kodama.memory.model import Memory
 from kodama.memory.terms import normalise
 from kodama.messages.outgoing import Button
 from kodama.people.model import Person
@@ -28,7 +29,10 @@ def note(ctx: ChatContext, text: str) -> Response:
 
 
 def acknowledge(ctx: ChatContext, heard: Heard, category: str = "") -> Response:
-    noted = invoke(actions.note, ctx, heard, category)
+    return confirmation(ctx, invoke(actions.note, ctx, heard, category))
+
+
+def confirmation(ctx: ChatContext, noted: Result[Memory]) -> Response:
     buttons = [ctx.button("journal.refile_button", f"/categories file {noted.value.id}")]
     buttons += [ctx.button("journal.reply_button", "/mode reply")] if ctx.talk.mode == "journal" else []
     return ctx.tell("journal.noted", *buttons, category=label(noted.value.category, ctx.language)) + noted.effects

@@ -19,7 +19,7 @@ def is_listening(ctx: Context) -> bool:
     return store.get_listening(ctx.app, ctx.place) is not None
 
 
-@action("listening.start", WRITES, Caller.COMMAND)
+@action("listening.start", WRITES, Caller.COMMAND, by_button=True)
 def start_listening(ctx: ChatContext) -> Obstacle | None:
     """Returns what stands in the way on the platform, if anything does."""
     app, current = ctx.app, store.get_listening(ctx.app, ctx.place)

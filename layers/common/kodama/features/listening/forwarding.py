@@ -5,14 +5,15 @@ from dataclasses import replace
 
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
-from kodama.chat.keywords import command_in_words
-from kodama.chat.names import is_for_us
+from kodama.chat.names import is_for_us, without_call
 from kodama.commands import split_command
 from kodama.guard.screen import Verdict
 from kodama.ids import person_id
 from kodama.messages.channel import Posted
 from kodama.messages.incoming import ANSWER_LATER, Incoming, Kind, Place
 from kodama.people.directory import get_person
+from kodama.requests.cues import looks_like_an_order
+from kodama.requests.phrases import read_requests
 from kodama.when.cues import might_be_a_request
 
 
@@ -65,8 +66,11 @@ def _will_be_answered(ctx: ChatContext, event: Incoming) -> bool:
     who, now = person_id(event.account), ctx.app.now()
     if not event.text or screening.judge(ctx, event.text) is not Verdict.OK or ctx.talk.paused.get(who, now) > now:
         return False
-    # Code may take it for a reminder, a command in words, or the answer to a question of its own.
-    if might_be_a_request(event.text) or command_in_words(event.text) or who in ctx.talk.expecting:
+    if _may_be_for_code(without_call(ctx, event.text)) or who in ctx.talk.expecting:
         return False
     person = get_person(ctx.app, who)
     return not (person and person.blocked)
+
+
+def _may_be_for_code(text: str) -> bool:
+    return might_be_a_request(text) or bool(read_requests(text)) or looks_like_an_order(text)

@@ -98,7 +98,7 @@ def _prompt(ctx: ChatContext, scene: Scene, beat: Beat) -> list[Message]:
             return library.template(name, language)
         return fill(library.template("banter", language), name=scene.persona.name, max_chars=_length(scene))
 
-    *earlier, last = messages_of(parts_of(scene, template))
+    *earlier, last = messages_of(parts_of(scene, template, takes_requests=False))
     return [*earlier, replace(last, text=f"{last.text}\n\n{library.template(f'banter_{beat.cue}', scene.language)}")]
 
 

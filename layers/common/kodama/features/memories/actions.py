@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, after_send, cite
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, after_send, cite, invoke
 from kodama.actions.memories import citing, is_own, own_memory, query_of
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
@@ -65,7 +65,7 @@ def why(ctx: ChatContext) -> Result[list[Hit]]:
     return citing([Hit(memory, passages=passages.get(memory.id, ())) for memory in used])
 
 
-@action("memories.edit", WRITES)
+@action("memories.edit", WRITES, by_button=True)
 def edit(ctx: Context, memory_id: str, text: str) -> str | None:
     """Returns the key that undoes it, or None if the text is as it was."""
     memory, text = own_memory(ctx, memory_id), text.strip()
@@ -102,6 +102,22 @@ def forget(ctx: Context, memory_id: str) -> str | None:
     undo_key = sealing.seal(ctx.app, ctx.scope, memory, reminders.set_by(ctx.app, memory))
     forgetting.forget(ctx.app, memory.scope, [memory.id])
     return undo_key
+
+
+@action("memories.requests", READS, Caller.COMMAND)
+def requests(ctx: ChatContext) -> dict[str, str]:
+    """The words of the person's recent requests and of their reminders, by the id of the message that asked."""
+    own = ctx.person.scopes
+    reminding = {it.sources[-1]: it.words for it in kept_in(ctx.app, [ctx.scope]) if it.sources and it.person in own}
+    return reminding | {it.memories[0]: it.text for it in ctx.turns if it.request and it.text and it.person in own}
+
+
+@action("memories.forget_request", DESTROYS, Caller.COMMAND)
+def forget_request(ctx: ChatContext, message: str) -> bool:
+    """A request leaves a turn and perhaps a reminder, but no memory. Says whether this was one of the person's."""
+    if found := message in invoke(requests, ctx):
+        forgetting.forget(ctx.app, ctx.scope, [message])
+    return found
 
 
 @action("memories.undo", WRITES)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from kodama.actions import Context, Response, Result, expect, invoke, respond
-from kodama.actions.memories import citing, is_own, look_up
+from kodama.actions.memories import citing, is_own, look_up, showing
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.clipping import clipped
@@ -63,10 +63,15 @@ def edit(ctx: Context, text: str) -> Response:
     )
 
 
-def forget(ctx: Context, text: str) -> Response:
+def forget(ctx: ChatContext, text: str) -> Response:
     if not _ID.fullmatch(text):
         return _choices(ctx, "memories.which_to_forget", text, "/forget")
-    key = invoke(actions.forget, ctx, text)
+    try:
+        key = invoke(actions.forget, ctx, text)
+    except Problem:
+        if not invoke(actions.forget_request, ctx, text):
+            raise
+        return ctx.tell("memories.request_forgotten")
     return _undoable(ctx, "memories.forgotten", key) or ctx.tell("memories.already_forgotten")
 
 
@@ -119,7 +124,7 @@ def _listing(
         if is_own(ctx, memory):
             label = f"{number}. {clipped(' '.join(text.split()), 14)}"
             buttons.append(Button(label=label, command=f"{command} {memory.id}"))
-    return respond("\n\n".join((*lines, *caution)), *buttons) + citing(list(hits)).effects
+    return respond("\n\n".join((*lines, *caution)), *buttons) + citing(list(hits)).effects + showing(hits)
 
 
 def _warning(ctx: Context, memory: Memory, reminding: set[str]) -> str:
@@ -161,7 +166,7 @@ def _detail(ctx: Context, result: Result[Memory], news: str = "") -> Response:
         *(ctx.button(f"memories.{it}_button", f"/{it} {memory.id}") for it in ("edit", "forget")),
     ]
     buttons += [ctx.button("journal.refile_button", f"/categories file {memory.id}")] if ctx.place.private else []
-    return respond("\n\n".join(filter(None, parts)), *buttons) + result.effects
+    return respond("\n\n".join(filter(None, parts)), *buttons) + result.effects + showing([Hit(memory)])
 
 
 def _undoable(ctx: Context, news: str, key: str | None) -> Response | None:

@@ -86,7 +86,7 @@ def guests(ctx: Context, *, possible: bool = False) -> list[Person]:
     ]
 
 
-@action("past_self.share", WRITES, private=True)
+@action("past_self.share", WRITES, private=True, by_button=True)
 def share(ctx: Context, guest_id: str, categories: tuple[str, ...]) -> tuple[str, ...]:
     """Share exactly these categories with a guest; none ends the sharing."""
     app, me, before = ctx.app, ctx.person, ctx.person.guests.get(guest_id, ())

@@ -42,9 +42,9 @@ def ask(ctx: ChatContext, text: str) -> Response:
     if not text or not hosts:
         buttons = (Button(label=host.shown_name, command=f"/ask {host.id}") for host in hosts)
         return ctx.tell("guests.whom_to_ask" if hosts else "guests.no_hosts", *buttons)
-    host, question = _named(text, hosts)
+    host, question = named(text, hosts)
     if not question:
-        name, categories = ctx.say("guests.name", name=host.shown_name), _labels(ctx, host.guests[ctx.person.id])
+        name, categories = ctx.say("guests.name", name=host.shown_name), labels(ctx, host.guests[ctx.person.id])
         return ctx.tell("guests.what_question", name=name, categories=categories) + expect(f"/ask {host.id}")
     again = ctx.button("guests.again_button", f"/ask {host.id}")
     return _answer(ctx, invoke(actions.ask_host, ctx, host.id, question), again)
@@ -55,7 +55,7 @@ def share(ctx: Context, text: str) -> Response:
         return _overview(ctx)
     if text == "+":
         return ctx.tell("guests.whom_to_share") + expect("/share")
-    guest, rest = _named(text, invoke(actions.guests, ctx, possible=True))
+    guest, rest = named(text, invoke(actions.guests, ctx, possible=True))
     words, shared = tuple(word for word in re.split(r"[\s,、]+", rest) if word), ctx.person.guests.get(guest.id, ())
     if [keyword(word) for word in words] == ["off"]:
         shared = invoke(actions.share, ctx, guest.id, ())
@@ -68,39 +68,40 @@ def share(ctx: Context, text: str) -> Response:
     ]
     buttons += [ctx.button("guests.stop_button", f"/share {guest.id} off")] if shared else []
     key = "guests.shared" if shared else "guests.not_shared"
-    return ctx.tell(key, *buttons, name=guest.shown_name, categories=_labels(ctx, shared))
+    return ctx.tell(key, *buttons, name=guest.shown_name, categories=labels(ctx, shared))
 
 
 def _answer(ctx: Context, spoken: Spoken, *buttons: Button) -> Response:
-    instead = ctx.tell("chat.no_reminder") if spoken.wants_reminder else screening.overrule(ctx, spoken.verdict)
+    instead = screening.overrule(ctx, spoken.verdict)
+    instead = ctx.tell("requests.ask_again") if spoken.requests or spoken.claimed else instead
     return spoken.response + (instead or Response(buttons=buttons))
 
 
 def _overview(ctx: Context) -> Response:
     guests = invoke(actions.guests, ctx)
-    lines = (f"{guest.shown_name}: {_labels(ctx, ctx.person.guests[guest.id])}" for guest in guests)
+    lines = (f"{guest.shown_name}: {labels(ctx, ctx.person.guests[guest.id])}" for guest in guests)
     buttons = [Button(label=guest.shown_name, command=f"/share {guest.id}") for guest in guests]
     text = "\n".join((ctx.say("guests.how", id=ctx.person.id), *lines))
     return respond(text, *buttons, ctx.button("guests.add_button", "/share +"))
 
 
-def _named(text: str, people: Sequence[Person]) -> tuple[Person, str]:
+def named(text: str, people: Sequence[Person]) -> tuple[Person, str]:
     """The person that the text starts with, by id, account or name, and the rest of the text."""
     word, rest = first_word(text)
     if exact := [person for person in people if word in (person.id, person.account)]:
         return exact[0], rest
     words = text.split()
     for count in range(min(len(words), 4), 0, -1):
-        named = [person for person in people if normalise(person.shown_name) == normalise(" ".join(words[:count]))]
+        matching = [person for person in people if normalise(person.shown_name) == normalise(" ".join(words[:count]))]
         # Anyone can take a display name, so a second person with it must never be picked by chance.
-        if len(named) > 1:
+        if len(matching) > 1:
             raise Problem("guests.several")
-        if named:
-            return named[0], "".join(text.split(maxsplit=count)[count:])
+        if matching:
+            return matching[0], "".join(text.split(maxsplit=count)[count:])
     raise Problem("guests.nobody", name=word[:40])
 
 
-def _labels(ctx: Context, categories: Sequence[str]) -> str:
+def labels(ctx: Context, categories: Sequence[str]) -> str:
     return ", ".join(label(category, ctx.language) for category in categories)
 
 

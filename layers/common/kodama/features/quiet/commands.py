@@ -49,11 +49,20 @@ def mute(ctx: ChatContext, text: str) -> Response:
         manners = invoke(actions.mute, ctx, end)
     else:
         raise _unreadable(ctx, text, Problem("manners.bad_mute", value=text[:60]))
-    lengths = [ctx.button(f"manners.mute_{name}_button", f"/mute {it}") for name, it in _USUAL_SILENCES.items()]
-    if not (muted := muted_line(ctx, manners)):
-        return ctx.tell("manners.not_muted", *lengths) + expect("/mute")
+    return muted(ctx, manners) if muted_line(ctx, manners) else how_long(ctx, "manners.not_muted")
+
+
+def muted(ctx: Context, manners: Manners) -> Response:
     unmute = ctx.button("manners.unmute_button", "/mute off")
-    return respond(f"{muted}\n{ctx.say('manners.reminders_still_come')}", unmute, *lengths)
+    return respond(f"{muted_line(ctx, manners)}\n{ctx.say('manners.reminders_still_come')}", unmute, *_lengths(ctx))
+
+
+def how_long(ctx: Context, question: str = "manners.how_long") -> Response:
+    return ctx.tell(question, *_lengths(ctx)) + expect("/mute")
+
+
+def _lengths(ctx: Context) -> list[Button]:
+    return [ctx.button(f"manners.mute_{name}_button", f"/mute {it}") for name, it in _USUAL_SILENCES.items()]
 
 
 def _set_cap(ctx: ChatContext, number: str) -> Response:

@@ -1,11 +1,13 @@
 """Setting and changing reminders. One is named by its id or its number. Each action is safe to repeat."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
-from kodama.actions import READS, WRITES, Caller, Context, action, invoke
+from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, action, invoke
+from kodama.actions.result import Shown
 from kodama.aws.scheduler import SchedulerDown
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_memory_id
+from kodama.forgetting.reminders import bring_back
 from kodama.log import log_failure
 from kodama.records import Derived
 from kodama.schedules import reminder_store as store
@@ -15,6 +17,8 @@ from kodama.when.grammar.fields import Fields, Unclear
 from kodama.when.grammar.when import When, resolve
 
 MOST_REMINDERS = 100
+_MOST_DAYS_SKIPPED = 93
+_CHANGEABLE = ("words", "sources", "written", "timezone", "rule", "due", "snoozed", "skipped")
 _SNOOZE = timedelta(minutes=10)
 _STILL_USEFUL = timedelta(minutes=10)
 # No queue keeps a message this long, so an older timestamp is a wrong one.
@@ -68,7 +72,9 @@ def set_reminder(ctx: Context, draft: Draft) -> Reminder:
     if not draft.changing:
         return _add(ctx, draft, when)
     reminder = invoke(get, ctx, draft.id, own=True)
-    return _change(ctx, reminder, rule=when.rule, due=when.first, snoozed=None, timezone=ctx.person.timezone)
+    return _change(
+        ctx, reminder, rule=when.rule, due=when.first, snoozed=None, skipped=(), timezone=ctx.person.timezone
+    )
 
 
 @action("reminders.reword", WRITES, Caller.COMMAND)
@@ -123,6 +129,42 @@ def skip(ctx: Context, names: list[str], due: datetime | None = None) -> list[Re
         return _change(ctx, reminder, due=reminder.following(reminder.due), event=ctx.request)
 
     return list(map(skipped, reminders))
+
+
+@action("reminders.skip_days", WRITES)
+def skip_days(ctx: Context, name: str, first: date, last: date) -> Reminder:
+    """Leave out a repeat on these days, whether or not it comes before then."""
+    reminder = invoke(get, ctx, name, own=True)
+    if (last - first).days >= _MOST_DAYS_SKIPPED:
+        raise Problem("reminders.skip_too_long", most=_MOST_DAYS_SKIPPED)
+    days = {*reminder.skipped, *(first + timedelta(n) for n in range((last - first).days + 1))}
+    yesterday = ctx.app.now().astimezone(reminder.zone).date() - timedelta(1)
+    skipping = reminder.but(skipped=tuple(sorted(day for day in days if day >= yesterday)))
+    due = reminder.due and skipping.following(reminder.due - timedelta(seconds=1))
+    return _change(ctx, reminder, skipped=skipping.skipped, due=due)
+
+
+@action("reminders.restore", WRITES, Caller.COMMAND)
+def restore(ctx: Context, reminder: Reminder) -> Result[None]:
+    """Put one back as it was, for an undo."""
+    if stored := store.get(ctx.app, reminder.place.scope, reminder.id):
+        _change(ctx, stored, **{name: getattr(reminder, name) for name in _CHANGEABLE})
+    else:
+        bring_back(ctx.app, [reminder])
+    return Result(None, showing(ctx, reminder))
+
+
+@action("reminders.withdraw", WRITES, Caller.COMMAND)
+def withdraw(ctx: Context, name: str) -> None:
+    """Cancel one that a request may have set, for an undo."""
+    if store.get(ctx.app, ctx.scope, name):
+        invoke(cancel, ctx, [name])
+
+
+def showing(ctx: Context, *reminders: Reminder) -> Effects:
+    return Effects(
+        shown=tuple(Shown("reminders", it.id, it.cited, it.person not in ctx.person.scopes) for it in reminders)
+    )
 
 
 def check_length(words: str) -> None:

@@ -1,30 +1,22 @@
-"""/remind and /reminders, and requests for a reminder in plain words."""
+"""/remind and /reminders."""
 
 import re
 import unicodedata
-from contextlib import suppress
 
 from kodama.actions import Context, Response, expect, invoke
 from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
-from kodama.chat.names import named_in
 from kodama.features.reminders import actions, questions, wording
-from kodama.features.reminders.model_form import filled_by_model, with_the_models_help
-from kodama.features.reminders.wording import excerpt
-from kodama.llm.errors import ModelError
-from kodama.personas.library import PersonaLibrary
+from kodama.features.reminders.model_form import with_the_models_help
 from kodama.schedules.reminder import Reminder
 from kodama.texts import Problem
-from kodama.when.cues import is_about_reminders
 from kodama.when.grammar.answers import is_never_mind
-from kodama.when.grammar.fields import Fields, Unclear
+from kodama.when.grammar.fields import Unclear
 from kodama.when.grammar.request import commanded_request, overheard_request
-from kodama.when.grammar.when import read_fields
-from kodama.when.wording import moment_text
+from kodama.when.spans import read_wait
 
 _ID = re.compile("r[a-z2-7]{10}")
 _ANSWER = re.compile(rf"answer ({_ID.pattern})\s+(.+)", re.DOTALL)
 _NUMBERS = re.compile(r"\d+(?:番?(?:[ ,、と・]|and)+\d+)*番?")
-_CALL = re.compile(r"\s*(@?[^\W\d]{1,12})[、,!！:\s]+(.+)", re.DOTALL)
 _VERBS = {
     "show": ("表示",),
     "cancel": ("delete", "remove", "stop", "取消", "取り消し", "削除", "キャンセル", "やめる"),
@@ -45,29 +37,6 @@ def remind(ctx: ChatContext, text: str) -> Response:
     return questions.begin(ctx, with_the_models_help(ctx, commanded_request(text), text), text)
 
 
-def in_plain_words(ctx: ChatContext) -> Response | None:
-    """None unless the message asks for a reminder, or is about those that are set."""
-    text = ctx.incoming.text
-    # In a group a request starts with a character's name, which is no part of it.
-    if (call := _CALL.fullmatch(text)) and named_in(
-        call[1], ctx.app.shared(PersonaLibrary), ctx.talk.cast, or_kodama=True
-    ):
-        text = call[2]
-    if (request := overheard_request(text)) is None:
-        # Left to a character, "cancel that reminder" would be agreed to and not done.
-        return wording.listing(ctx, invoke(actions.coming, ctx), unchanged=True) if is_about_reminders(text) else None
-    return questions.begin(ctx, with_the_models_help(ctx, request, text), text)
-
-
-def as_the_model_hears_it(ctx: ChatContext) -> Response | None:
-    """For a message that the chat model took for a request. None if a second look says that it isn't one."""
-    try:
-        request = filled_by_model(ctx, ctx.incoming.text)
-    except ModelError:
-        return ctx.tell("reminders.not_understood")
-    return questions.begin(ctx, request, ctx.incoming.text) if request else None
-
-
 def reminders(ctx: ChatContext, text: str) -> Response:
     first, second, rest = (*text.split(maxsplit=2), "", "", "")[:3]
     word, name = (unicodedata.normalize("NFKC", word).lower().strip("#.番") for word in (first, second))
@@ -80,18 +49,18 @@ def reminders(ctx: ChatContext, text: str) -> Response:
         raise Problem("reminders.how")
     listed = unicodedata.normalize("NFKC", f"{name} {rest}").strip()
     if verb in _TAKE_SEVERAL and _NUMBERS.fullmatch(listed):
-        return _on_several(ctx, verb, list(dict.fromkeys(re.findall(r"\d+", listed))))
+        return on_several(ctx, verb, list(dict.fromkeys(re.findall(r"\d+", listed))))
     if (name and not (name.isdecimal() or _ID.fullmatch(name))) or (rest and verb in _TAKE_SEVERAL):
-        return wording.listing(ctx, invoke(actions.coming, ctx), unchanged=True)
-    return _on_several(ctx, verb, [name] if name else []) if verb in _TAKE_SEVERAL else _on_one(ctx, verb, name, rest)
+        return wording.listing(ctx, invoke(actions.coming, ctx), ctx.say("reminders.as_they_stand"))
+    return on_several(ctx, verb, [name] if name else []) if verb in _TAKE_SEVERAL else on_one(ctx, verb, name, rest)
 
 
-def _on_several(ctx: Context, verb: str, names: list[str]) -> Response:
+def on_several(ctx: Context, verb: str, names: list[str]) -> Response:
     def coming(key: str, reminder: Reminder) -> Response:
-        return ctx.tell(key, time=wording.next_text(ctx, reminder.but(snoozed=None)))
+        return ctx.tell(key, time=wording.next_text(ctx, reminder.but(snoozed=None))) + actions.showing(ctx, reminder)
 
     if verb == "cancel":
-        said = [ctx.tell("reminders.cancelled", words=excerpt(it.words)) for it in invoke(actions.cancel, ctx, names)]
+        said = [wording.cancelled(ctx, it) for it in invoke(actions.cancel, ctx, names)]
     elif verb == "done":
         left = invoke(actions.done, ctx, names)
         said = [coming("reminders.done_next", it) if it else ctx.tell("reminders.done") for it in left]
@@ -101,13 +70,13 @@ def _on_several(ctx: Context, verb: str, names: list[str]) -> Response:
     return sum(said, Response())
 
 
-def _on_one(ctx: ChatContext, verb: str, name: str, text: str) -> Response:
+def on_one(ctx: ChatContext, verb: str, name: str, text: str) -> Response:
     if verb == "snooze":
         try:
-            snoozed = invoke(actions.snooze, ctx, name, _wait(text) if text else None)
+            snoozed = invoke(actions.snooze, ctx, name, read_wait(text) if text else None)
         except Unclear:
             raise Problem("reminders.how_long") from None
-        return ctx.tell("reminders.snoozed", time=moment_text(snoozed.snoozed or ctx.time, snoozed.zone, ctx.language))
+        return wording.snoozed(ctx, snoozed)
     reminder = invoke(actions.get, ctx, name, own=verb != "show")
     if verb == "show":
         return wording.details(ctx, reminder) if reminder.next else ctx.tell("reminders.gone")
@@ -120,15 +89,6 @@ def _on_one(ctx: ChatContext, verb: str, name: str, text: str) -> Response:
     if ctx.answering and overheard_request(text):
         raise NotAnAnswer
     return wording.confirmation(ctx, invoke(actions.reword, ctx, reminder.id, text), "reminders.changed")
-
-
-def _wait(text: str) -> Fields:
-    """10, 10m and 10分 are lengths of time here; anything else is read as usual."""
-    text = f"{text}m" if re.fullmatch("[0-9]+", text) else text.removeprefix("for ").removeprefix("until ")
-    for reading in (f"in {text}", f"{text}後"):
-        with suppress(Unclear):
-            return read_fields(reading)
-    return read_fields(text)
 
 
 HANDLERS: Handlers = {"remind": remind, "reminders": reminders}

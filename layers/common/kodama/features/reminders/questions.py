@@ -1,6 +1,6 @@
 """From a request to a reminder and its confirmation, by way of questions where the time is unclear."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from kodama.actions import Context, Response, after_send, expect, invoke, respond
 from kodama.aws.keys import Key, Shelf
@@ -24,25 +24,34 @@ _ANSWER_WITHIN_MINUTES = 60
 _DRAFT_KEPT_FOR = timedelta(hours=20)
 
 
-def begin(ctx: ChatContext, request: Request, written: str) -> Response:
+def begin(ctx: ChatContext, request: Request, written: str, *, copying: Reminder | None = None) -> Response:
     # A bare timer has no words of its own, so it comes back as it was asked for.
     words = request.words or ("" if request.letter or not request.fields.said else written.strip())
     new = store.new_id(ctx.place.conversation, ctx.request)
     draft = Draft(id=new, fields=request.fields, words=words, letter=request.letter, sources=(own_memory_id(ctx),))
+    if copying:
+        draft = draft.but(words=copying.words, sources=copying.sources, journal=copying.journal)
     return _ask(ctx, draft, request.doubt) if request.doubt else _advance(ctx, draft)
 
 
 def begin_change(ctx: ChatContext, reminder: Reminder, text: str) -> Response:
-    draft = Draft(
-        id=reminder.id, fields=_fields_of(reminder), words=reminder.words, changing=True, sources=reminder.sources
-    )
+    draft = _changing(reminder)
     try:
         given = read_answer(text, "what_time")
     except Unclear as unclear:
         return _ask(ctx, draft, unclear)
     if given is None:
         return _ask(ctx, draft, Unclear("new_time", words=excerpt(reminder.words)))
-    return _advance(ctx, draft.but(fields=draft.fields.completed_by(given)))
+    return change_to(ctx, reminder, draft.fields.completed_by(given))
+
+
+def change_to(ctx: ChatContext, reminder: Reminder, fields: Fields) -> Response:
+    return _advance(ctx, _changing(reminder).but(fields=fields))
+
+
+def _changing(reminder: Reminder) -> Draft:
+    fields = fields_of(reminder)
+    return Draft(id=reminder.id, fields=fields, words=reminder.words, changing=True, sources=reminder.sources)
 
 
 def answer(ctx: ChatContext, draft_id: str, text: str) -> Response:
@@ -72,7 +81,7 @@ def drop_draft(ctx: Context) -> None:
 def _advance(ctx: ChatContext, draft: Draft) -> Response:
     """Set the reminder, or ask for what it still lacks."""
     try:
-        reminder = invoke(actions.set_reminder, ctx, draft.but(journal=is_journal(ctx)))
+        reminder = invoke(actions.set_reminder, ctx, draft.but(journal=draft.journal or is_journal(ctx)))
     except Unclear as unclear:
         return _ask(ctx, draft, unclear)
     confirmed = confirmation(ctx, reminder, "reminders.changed" if draft.changing else "reminders.set")
@@ -97,15 +106,18 @@ def _draft_key(ctx: Context) -> Key:
     return Shelf.REMINDER.key(ctx.scope, "draft", ctx.person.id)
 
 
-def _fields_of(reminder: Reminder) -> Fields:
+def fields_at(at: datetime) -> Fields:
+    clock = Clock(hour=at.hour, minute=at.minute, exact=True)
+    return Fields(year=at.year, months=(at.month,), days=(at.day,), clocks=(clock,))
+
+
+def fields_of(reminder: Reminder) -> Fields:
     """Its time as if it had just been said, so that changing the hour alone keeps the days."""
     rule, zone = reminder.rule, reminder.zone
     if reminder.next is None or (rule and rule.every == "minute"):
         return Fields()
     if rule is None:
-        at = reminder.next.astimezone(zone)
-        clock = Clock(hour=at.hour, minute=at.minute, exact=True)
-        return Fields(year=at.year, months=(at.month,), days=(at.day,), clocks=(clock,))
+        return fields_at(reminder.next.astimezone(zone))
     early = min(0, rule.minutes[0] // DAY_MINUTES)
     times = (divmod(minute - early * DAY_MINUTES, 60) for minute in rule.minutes)
     start = day_of(rule, reminder.due, zone) if rule.interval > 1 and reminder.due else rule.start

@@ -85,7 +85,7 @@ def _turn(ctx: ChatContext, reminder: Reminder, bubble: Bubble) -> Turn | None:
     first = cast_of(ctx)[0]
     speaker, name = (bubble.speaker, bubble.name) if bubble.name else (first.id, first.name)
     reply = Reply(speaker=speaker, name=name, text=bubble.text, sources=cited.sources, journal=cited.journal)
-    return keep_turn(ctx, reply, journal=reminder.journal).turn
+    return keep_turn(ctx, reply, journal=reminder.journal, about={"reminders": (reminder.id,)}).turn
 
 
 def _voice(ctx: ChatContext, reminder: Reminder, prompt: str) -> Bubble | None:

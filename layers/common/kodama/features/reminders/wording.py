@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kodama.actions import Context, Response, respond
+from kodama.features.reminders.actions import showing
 from kodama.manners.quota import forecast, warning
 from kodama.messages.channel import Obstacle
 from kodama.messages.outgoing import Button
@@ -16,7 +17,7 @@ _BUTTONS = 12
 
 
 def confirmation(ctx: Context, reminder: Reminder, heading: str) -> Response:
-    lines = [ctx.say(heading), _described(ctx, reminder)]
+    lines = [ctx.say(heading), described(ctx, reminder)]
     if not reminder.place.private:
         lines.append(ctx.say("reminders.in_room"))
     if obstacle := ctx.app.channel(reminder.place).obstacle(reminder.place):
@@ -28,25 +29,34 @@ def confirmation(ctx: Context, reminder: Reminder, heading: str) -> Response:
         lines.append(forecast(ctx, times_a_month(reminder.rule, reminder.zone, ctx.app.now())))
     lines.append(warning(ctx))
     buttons = [_button(ctx, reminder, "cancel"), _button(ctx, reminder, "change")]
-    return respond("\n".join(filter(None, lines)), *buttons)
+    return respond("\n".join(filter(None, lines)), *buttons) + showing(ctx, reminder)
 
 
 def details(ctx: Context, reminder: Reminder) -> Response:
     actions = ["cancel", "change", "words", *(["skip"] if reminder.rule else [])]
-    return respond(_described(ctx, reminder), *(_button(ctx, reminder, action) for action in actions))
+    buttons = (_button(ctx, reminder, action) for action in actions)
+    return respond(described(ctx, reminder), *buttons) + showing(ctx, reminder)
 
 
-def listing(ctx: Context, reminders: Sequence[Reminder], *, unchanged: bool = False) -> Response:
-    """`unchanged` says first that nothing was done, for a request that named no reminder."""
+def listing(ctx: Context, reminders: Sequence[Reminder], heading: str = "") -> Response:
     if not reminders:
         return ctx.tell("reminders.none")
-    rows = [ctx.say("reminders.as_they_stand")] if unchanged else []
-    rows += [f"{reminder.number}. {_described(ctx, reminder, longest=60)}" for reminder in reminders]
+    rows = [heading] if heading else []
+    rows += [f"{reminder.number}. {described(ctx, reminder, longest=60)}" for reminder in reminders]
     buttons = (
         Button(label=f"{reminder.number}. {excerpt(reminder.words, 12)}", command=f"/reminders show {reminder.id}")
         for reminder in reminders[:_BUTTONS]
     )
-    return respond("\n\n".join((*rows, ctx.say("reminders.how"))), *buttons)
+    return respond("\n\n".join((*rows, ctx.say("reminders.how_in_words"))), *buttons) + showing(ctx, *reminders)
+
+
+def cancelled(ctx: Context, reminder: Reminder) -> Response:
+    return ctx.tell("reminders.cancelled", words=excerpt(reminder.words)) + showing(ctx, reminder)
+
+
+def snoozed(ctx: Context, reminder: Reminder) -> Response:
+    time = moment_text(reminder.snoozed or ctx.time, reminder.zone, ctx.language)
+    return ctx.tell("reminders.snoozed", time=time) + showing(ctx, reminder)
 
 
 def next_text(ctx: Context, reminder: Reminder) -> str:
@@ -59,7 +69,7 @@ def excerpt(words: str, longest: int = 60) -> str:
     return line if len(line) <= longest else f"{line[: longest - 1]}…"
 
 
-def _described(ctx: Context, reminder: Reminder, longest: int = 200) -> str:
+def described(ctx: Context, reminder: Reminder, longest: int = 200) -> str:
     words, time = excerpt(reminder.words, longest), next_text(ctx, reminder)
     if reminder.rule is None:
         return ctx.say("reminders.once", words=words, time=time)

@@ -1,0 +1,78 @@
+"""Taking back a change that was asked for in words. The actions that reverse it are stored before it is made."""
+
+import json
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from pydantic_core import to_json
+
+from kodama.actions.context import Context
+from kodama.actions.definition import Action, NeedsAButton
+from kodama.actions.result import Effects
+from kodama.aws.keys import Key, Shelf
+from kodama.ids import digest
+from kodama.memory.undo import MINUTES
+from kodama.records import Derived, Record
+from kodama.sources import joined
+from kodama.texts import Problem
+
+UNDO_ID = re.compile("u[a-z2-7]{10}")
+PART = "+"
+"""Joins an event's id to the position of a request in its message, for each request after the first."""
+Reversal = tuple[Action[Any, ..., Any], Mapping[str, object]]
+
+
+class UndoStep(Record):
+    action: str
+    arguments: str
+    """As JSON, so that a forgetting takes the whole undo and never a part of it."""
+
+
+class Undo(Derived):
+    steps: tuple[UndoStep, ...]
+    used_in: str = ""
+    """The event that used it, so that handling that event again still succeeds."""
+
+
+def keep_undo(ctx: Context, *reversals: Reversal, holding: tuple[Derived, ...] = ()) -> Effects:
+    """Call it before the change. `holding` is whatever the arguments quote.
+
+    A second delivery of the request finds things changed already, so the first record stands.
+    """
+    if ctx.outside_text:
+        raise NeedsAButton
+    steps = tuple(UndoStep(action=it.name, arguments=to_json(arguments).decode()) for it, arguments in reversals)
+    undo = Undo(steps=steps, sources=joined(holding).sources)
+    expires = ctx.app.now() + timedelta(minutes=MINUTES)
+    ctx.app.table.create(_own_key(ctx), undo, expires=expires, guard=ctx.unchanged if undo.sources else None)
+    return Effects(undo=_id_of(ctx))
+
+
+def kept_arguments(ctx: Context, action: Action[Any, ..., Any]) -> list[dict[str, Any]]:
+    """What an earlier delivery of this request kept for `action`, which tells how things stood before it."""
+    undo = ctx.app.table.get(_own_key(ctx), Undo) if ctx.attempt.repeated else None
+    return [json.loads(step.arguments) for step in undo.steps if step.action == action.name] if undo else []
+
+
+def take_undo(ctx: Context, undo_id: str) -> list[UndoStep]:
+    """The steps for all of one message's requests, the last first. They are given out once."""
+    table, prefix = ctx.app.table, _key(ctx, undo_id, "").name
+    keys = [key for key, _ in table.entries(Shelf.UNDO.of(ctx.scope), Undo, prefix=prefix)]
+    taken = [table.update(key, Undo, lambda it: it and it.but(used_in=it.used_in or ctx.request)) for key in keys]
+    if not (ours := [undo for undo in taken if undo and undo.used_in == ctx.request]):
+        raise Problem("memories.undo_too_late", minutes=MINUTES)
+    return [step for undo in reversed(ours) for step in undo.steps]
+
+
+def _id_of(ctx: Context) -> str:
+    return "u" + digest(ctx.request.partition(PART)[0], length=10)
+
+
+def _own_key(ctx: Context) -> Key:
+    return _key(ctx, _id_of(ctx), ctx.request.partition(PART)[2] or "0")
+
+
+def _key(ctx: Context, undo_id: str, position: str) -> Key:
+    return Shelf.UNDO.key(ctx.scope, "change", ctx.person.id, undo_id, position)

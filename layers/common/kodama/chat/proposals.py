@@ -1,0 +1,35 @@
+"""What a character's answer asks code to do, and whether it claims to have done something itself."""
+
+from typing import Literal
+
+from kodama.chat.answers import Said
+from kodama.chat.context import ChatContext
+from kodama.chat.outside_text import has_outside_text
+from kodama.chat.polish import promises_a_reminder
+from kodama.chat.scene import Scene
+from kodama.messages.incoming import Kind
+from kodama.requests.cues import claims_a_change, looks_like_an_order
+from kodama.requests.proposals import checked
+from kodama.requests.table import Asked
+
+_TURNS_IN_HAND = 3
+Claim = Literal["reminder", "change"]
+
+
+def requests_in(ctx: ChatContext, scene: Scene, said: Said) -> tuple[Asked, ...]:
+    """Only a person's new message can hold any."""
+    if ctx.incoming.kind is not Kind.MESSAGE or scene.redo or not (ctx.person.id and said.answer.requests):
+        return ()
+    own = [turn.text for turn in scene.turns if turn.person == scene.person and not turn.outside][-_TURNS_IN_HAND:]
+    own += [scene.quoted.text] if scene.quoted and not scene.quoted.outside else []
+    found = checked(said.answer.requests, ctx.incoming.text, own, outside_text=has_outside_text(scene))
+    return tuple(asked.but(sources=said.cited.sources) for asked in found)
+
+
+def claim_in(ctx: ChatContext, said: Said) -> Claim | None:
+    """A reply is written before anything is done. Only a character's own notes are its to change."""
+    reply = said.answer.reply
+    was_told = any(it.do != "none" for it in said.answer.requests) or looks_like_an_order(ctx.incoming.text)
+    if promises_a_reminder(reply):
+        return "reminder"
+    return "change" if was_told and not said.footnote and claims_a_change(reply) else None

@@ -1,0 +1,58 @@
+"""The cast, the profile and a second try at an answer, asked for in words."""
+
+import re
+
+from kodama.actions import Response, invoke
+from kodama.actions.undo import keep_undo
+from kodama.chat.context import ChatContext, Requests, Undoes
+from kodama.chat.focus import last_turn
+from kodama.chat.keywords import keyword
+from kodama.conversation.talk import PAST_SELF
+from kodama.features.characters import actions, commands, retry
+from kodama.features.characters.profile import profile as profile_command
+from kodama.requests.table import Asked, NotARequest
+from kodama.texts import Problem
+
+_BETWEEN_NAMES = re.compile(r"\s*(?:,|、|&|\band\b|(?<=[^ぁ-ん])と|・)\s*")
+_AROUND_A_NAME = re.compile(r"^(?:my|the|just|only) |(?:さん|ちゃん|くん|だけ)$| (?:again|instead|now)$", re.IGNORECASE)
+
+
+def cast(ctx: ChatContext, asked: Asked) -> Response:
+    if not asked.which:
+        return commands.cast(ctx, "")
+    names = [_AROUND_A_NAME.sub("", name) for name in _BETWEEN_NAMES.split(asked.which) if name]
+    try:
+        named = actions.ids_of(ctx, names)
+    except Problem:
+        if asked.tentative:
+            raise NotARequest from None
+        named = actions.ids_of(ctx, asked.which.split())
+    present = ctx.talk.cast
+    match keyword(asked.text):
+        case "add":
+            named = (*present, *named)
+        case "remove":
+            named = tuple(it for it in present if it not in named) or (PAST_SELF,)
+    undo = keep_undo(ctx, (actions.restore, {"cast": present, "mode": ctx.talk.mode}))
+    return commands.cast(ctx, " ".join(named)) + undo
+
+
+def profile(ctx: ChatContext, asked: Asked) -> Response:
+    part = keyword(asked.which)
+    if part == "clear":
+        return ctx.tell("requests.sure_clear", ctx.button("profile.clear_button", "/profile clear"))
+    if part not in ("name", "about"):
+        return profile_command(ctx, "fix" if part == "fix" else "")
+    page, _ = invoke(actions.get_profile, ctx).value
+    undo = keep_undo(ctx, (actions.set_profile, {"name": page.name, "about": page.profile}))
+    return profile_command(ctx, f"{part} {asked.text}".strip()) + undo
+
+
+def redo(ctx: ChatContext, asked: Asked) -> Response:
+    if asked.tentative and not ((turn := retry.last_answered(ctx)) and turn == last_turn(ctx)):
+        raise NotARequest
+    return retry.retry(ctx, asked.text)
+
+
+REQUESTS: Requests = {"cast": cast, "profile": profile, "redo": redo}
+UNDOES: Undoes = (actions.restore, actions.set_profile)

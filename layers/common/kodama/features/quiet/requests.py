@@ -1,0 +1,67 @@
+"""Silence and quiet hours, asked for in words."""
+
+import re
+from datetime import datetime, time, timedelta
+
+from kodama.actions import Response, invoke
+from kodama.actions.undo import keep_undo
+from kodama.chat.context import ChatContext, Requests, Undoes
+from kodama.chat.keywords import keyword
+from kodama.features.quiet import actions, commands
+from kodama.manners.wording import FOR_GOOD, clock_text
+from kodama.requests.table import Asked, NotARequest
+from kodama.when.silences import plain, read_end, read_hours
+from kodama.when.spans import read_days
+
+_TODAY = re.compile(r"(?:for )?(?:the rest of )?(?:the day|today)|今日(?:[1は]|中|いっぱい)*日?中?|")
+_TONIGHT = re.compile(r"(?:for )?tonight|今夜|今晩")
+_FOR_A_WHILE = re.compile(r"for (?:a (?:while|bit)|now)|しばらく|ちょっと|少し")
+
+
+def mute(ctx: ChatContext, asked: Asked) -> Response:
+    words = plain(asked.when)
+    if (end := _end(ctx, words)) is None:
+        if asked.tentative and not _FOR_A_WHILE.fullmatch(words):
+            raise NotARequest
+        return commands.how_long(ctx)
+    undo = keep_undo(ctx, (actions.mute, {"until": invoke(actions.get, ctx).muted_until}))
+    return commands.muted(ctx, invoke(actions.mute, ctx, end)) + undo
+
+
+def _end(ctx: ChatContext, words: str) -> datetime | None:
+    if words in ("forever", "ずっと"):
+        return FOR_GOOD
+    words = "today" if _TODAY.fullmatch(words) else "until 7am" if _TONIGHT.fullmatch(words) else words
+    if end := read_end(words, ctx.time, ctx.zone):
+        return end
+    days = read_days(words.removeprefix("for "), ctx.time, ctx.zone)
+    return datetime.combine(days[1] + timedelta(1), time(), ctx.zone) if days else None
+
+
+def unmute(ctx: ChatContext, _: Asked) -> Response:
+    undo = keep_undo(ctx, (actions.mute, {"until": invoke(actions.get, ctx).muted_until}))
+    return commands.mute(ctx, "off") + undo
+
+
+def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
+    words, now = asked.when or asked.text, invoke(actions.get, ctx)
+    if not words:
+        return commands.quiet(ctx, "")
+    # Only one end may have been named: "until 9", 23時から.
+    if one_end := not read_hours(words) and re.fullmatch(
+        r"from (.+)|(.+)から|(?:until|till) (.+)|(.+)まで", plain(words)
+    ):
+        start, end = one_end[1] or one_end[2], one_end[3] or one_end[4]
+        words = f"{start or clock_text(now.quiet_from)}-{end or clock_text(now.quiet_until)}"
+    hours = (now.quiet_from, now.quiet_until) if now.has_quiet_hours else None
+    undo = keep_undo(ctx, (actions.set_hours, {"hours": hours}))
+    return commands.quiet(ctx, "off" if keyword(asked.text) == "off" else words) + undo
+
+
+def daily_limit(ctx: ChatContext, asked: Asked) -> Response:
+    undo = keep_undo(ctx, (actions.set_cap, {"messages_a_day": invoke(actions.get, ctx).daily_cap}))
+    return commands.quiet(ctx, f"cap {asked.text}") + undo
+
+
+REQUESTS: Requests = {"mute": mute, "unmute": unmute, "quiet_hours": quiet_hours, "daily_limit": daily_limit}
+UNDOES: Undoes = (actions.mute, actions.set_hours, actions.set_cap)

@@ -1,0 +1,134 @@
+"""Which reminder a request means: "that", "the dentist one", "the second one", "tomorrow's"."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from kodama.actions import Response, respond
+from kodama.actions.undo import kept_arguments
+from kodama.chat import focus
+from kodama.chat.context import ChatContext
+from kodama.chat.offers import offer
+from kodama.features.reminders import actions
+from kodama.features.reminders.wording import described, excerpt
+from kodama.life.words import content_words
+from kodama.memory.terms import normalise
+from kodama.requests.table import Asked, NotARequest
+from kodama.schedules import reminder_store as store
+from kodama.schedules.reminder import Reminder
+from kodama.texts import Problem
+from kodama.when.grammar.fields import Unclear
+from kodama.when.grammar.hours import minute_of
+from kodama.when.grammar.when import read_fields
+from kodama.when.spans import read_days
+
+_CHOICES = 10
+_JUST_NOW = timedelta(minutes=30)
+_AROUND_A_NAME = re.compile(r"^(?:the|my) |(?:'s)? (?:one|reminder)s?$|の?(?:やつ|リマインダー?|件|分)$|'s$")
+_ALL = re.compile(r"all(?: of them)?|every(?:thing)?|全部|ぜんぶ|すべて|全て")
+_NEXT = re.compile("next|次の?")
+
+
+class Unsure(Exception):
+    """More than one fits, or none does and these are all there are."""
+
+    def __init__(self, candidates: Sequence[Reminder], *, fitting: bool = True) -> None:
+        self.candidates, self.fitting = candidates, fitting
+
+
+def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
+    """Several only for "all". Raises Unsure, Problem, and NotARequest."""
+    if before := kept_arguments(ctx, actions.restore):
+        return [Reminder.model_validate(arguments["reminder"]) for arguments in before]
+    kept = store.kept_in(ctx.app, ctx.scopes)
+    own = [it for it in kept if it.person in ctx.person.scopes]
+    name = _AROUND_A_NAME.sub("", normalise(asked.which)).strip()
+    if exact := [it for it in kept if it.id == asked.which]:
+        return exact
+    if focus.means_that(asked.which) or focus.means_that(name):
+        surely = asked.tentative and not re.search("remind|リマイン", normalise(asked.said))
+        return [_the_one(_in_focus(ctx, own, surely=surely))]
+    coming = _coming(own)
+    if _ALL.fullmatch(name) and coming:
+        return coming
+    # Someone else's is found only by its own words, and then the action says who may change it.
+    for among in (_coming(own), own, _coming(kept)):
+        if found := _named(ctx, name, among):
+            return [_the_one(found)]
+    if asked.tentative:
+        raise NotARequest
+    if not coming:
+        raise Problem("reminders.none")
+    raise Unsure([it for it in coming if content_words(name) & content_words(it.words)] or coming, fitting=False)
+
+
+def which_one(ctx: ChatContext, asked: Asked, unsure: Unsure) -> Response:
+    shown = unsure.candidates[:_CHOICES]
+    question = ctx.say("reminders.which" if unsure.fitting else "reminders.which_of_these")
+    lines = (f"{it.number}. {described(ctx, it, longest=60)}" for it in shown)
+    buttons = (offer(ctx, f"{it.number}. {excerpt(it.words, 14)}", asked.but(which=it.id)) for it in shown)
+    return respond("\n\n".join((question, *lines)), *buttons) + actions.showing(ctx, *shown)
+
+
+def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> list[Reminder]:
+    """With `surely`, a reminder must be the very last thing that was spoken of."""
+    turn, last = focus.last_about(ctx, "reminders"), focus.last_turn(ctx, past_unasked=True)
+    # A frequent repeat leaves no turn, and nothing does with privacy off.
+    latest = max(own, key=lambda it: max(it.written, it.delivered or it.written), default=None)
+    touched = latest and max(latest.written, latest.delivered or latest.written)
+    if (
+        latest
+        and touched
+        and not ctx.incoming.quoted_id
+        and (turn is None or touched > turn.time + timedelta(seconds=1))
+    ):
+        if ctx.time - touched < _JUST_NOW and (last is None or last.time <= touched):
+            return [latest]
+        turn = None
+    if surely and (turn is None or turn != last):
+        raise NotARequest
+    if turn and (turn == last or ctx.time - turn.time < _JUST_NOW):
+        if not (shown := [it for id_ in turn.about["reminders"] for it in own if it.id == id_]):
+            raise Problem("reminders.gone")
+        return shown
+    if not _coming(own):
+        raise Problem("reminders.none")
+    return _coming(own)
+
+
+def _named(ctx: ChatContext, name: str, among: Sequence[Reminder]) -> list[Reminder]:
+    if number := focus.number_in(name):
+        return [it for it in among if it.number == number and it.next]
+    if position := focus.position_in(name):
+        listed = turn.about["reminders"] if (turn := focus.last_about(ctx, "reminders")) else ()
+        return [it for it in among if len(listed) > 1 and listed[position - 1 : position] == (it.id,)]
+    if _NEXT.fullmatch(name):
+        return _coming(among)[:1]
+    wanted = content_words(name)
+    same = [it for it in among if normalise(it.words) == name]
+    # All of one's words must be in the other: "call the plumber" is not "call Mum".
+    holding = [it for it in among if wanted and wanted <= content_words(it.words)]
+    held = [it for it in among if (words := content_words(it.words)) and words <= wanted]
+    return same or holding or held or _at(ctx, name, among)
+
+
+def _at(ctx: ChatContext, time: str, among: Sequence[Reminder]) -> list[Reminder]:
+    """By its day, its hour, or both."""
+    with suppress(Unclear):
+        fields, days = read_fields(time), read_days(time, ctx.time, ctx.zone)
+        minutes = {minute_of(clock, fields.part) for clock in fields.clocks}
+        comes = ((it, it.first_between(*days) if days else it.next) for it in among if days or minutes)
+        local = ((it, at.astimezone(ctx.zone)) for it, at in comes if at)
+        return [it for it, at in local if not minutes or (at.hour * 60 + at.minute) % 720 in {m % 720 for m in minutes}]
+    return []
+
+
+def _the_one(found: Sequence[Reminder]) -> Reminder:
+    if len(found) > 1:
+        raise Unsure(found)
+    return found[0]
+
+
+def _coming(reminders: Sequence[Reminder]) -> list[Reminder]:
+    return sorted((it for it in reminders if it.next), key=lambda it: (it.next, it.number))

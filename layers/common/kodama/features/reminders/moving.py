@@ -1,0 +1,148 @@
+"""Moving, snoozing and skipping a reminder, as people say it: by an amount, to an hour, or for one day only."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from kodama.actions import Response, invoke
+from kodama.chat.context import ChatContext
+from kodama.features.reminders import actions, questions, wording
+from kodama.features.reminders.commands import on_one, on_several
+from kodama.features.reminders.questions import fields_at
+from kodama.memory.terms import normalise
+from kodama.requests.table import Asked
+from kodama.schedules.reminder import Reminder
+from kodama.texts import Problem
+from kodama.when.grammar.answers import read_answer
+from kodama.when.grammar.fields import DATE, LATER, Fields, Unclear
+from kodama.when.grammar.hours import is_either_half, minute_of
+from kodama.when.grammar.request import Request
+from kodama.when.grammar.when import resolve
+from kodama.when.spans import length_of, read_days, read_shift, read_wait
+from kodama.when.wording import day_text
+
+_STILL_RINGING = timedelta(hours=3)
+_NEARBY_MINUTES = 4 * 60
+_ONCE = re.compile(
+    r"\b(?:just|only) (?:this|for|the next|today|tonight|tomorrow)|\bthis (?:time|once|week)\b|\bonly\W*$"
+    r"|だけ|今回|今週"
+)
+
+
+def is_a_time(text: str) -> bool:
+    with suppress(Unclear):
+        return bool(read_shift(text) or _given(text))
+    return True  # One that makes no sense, which is worth a question.
+
+
+def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
+    if reminder.due is None:
+        return snooze(ctx, reminder, asked)
+    shift, once = read_shift(asked.when), bool(_ONCE.search(normalise(asked.said)))
+    try:
+        given = None if shift else _given(asked.when)
+    except Unclear:
+        given = None
+    if not (shift or given):
+        return questions.begin_change(ctx, reminder, asked.when)
+    given = given and _nearest_half(given, reminder.due.astimezone(reminder.zone))
+    if reminder.rule and (once or (given and _is_one_day(given, reminder))):
+        return _move_one(ctx, reminder, given, shift)
+    if given:
+        return questions.change_to(ctx, reminder, questions.fields_of(reminder).completed_by(given))
+    return _shift(ctx, reminder, reminder.due, shift or timedelta())
+
+
+def snooze(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
+    """One that hasn't come yet is put back by that long. Snoozing it would bring it forward."""
+    has_rung = reminder.due is None or (reminder.delivered and ctx.time - reminder.delivered < _STILL_RINGING)
+    shift = read_shift(asked.when)
+    try:
+        wait = Fields(later_seconds=int(shift.total_seconds())) if shift else read_wait(asked.when or "10m")
+        if not has_rung:
+            length = length_of(wait)
+            return move(ctx, reminder, asked.but(when=f"+{int(length.total_seconds() // 60)}m") if length else asked)
+        if shift and reminder.snoozed:
+            wait = fields_at(reminder.snoozed.astimezone(ctx.zone) + shift)
+        elif not wait.has_time and reminder.delivered:
+            wait = fields_at(reminder.delivered.astimezone(ctx.zone)).completed_by(wait)
+        return wording.snoozed(ctx, invoke(actions.snooze, ctx, reminder.id, wait))
+    except Unclear:
+        raise Problem("reminders.how_long") from None
+
+
+def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
+    if reminder.rule is None:
+        return ctx.tell(
+            "reminders.only_once", ctx.button("reminders.cancel_button", f"/reminders cancel {reminder.id}")
+        )
+    if not asked.when or re.search("next (?:time|one)|this (?:time|once)|次回?$|今回", normalise(asked.when)):
+        return on_several(ctx, "skip", [reminder.id])
+    if (days := read_days(asked.when, ctx.time, ctx.zone)) is None:
+        raise Problem("reminders.which_days")
+    if reminder.but(snoozed=None).first_between(*days) is None:
+        raise Problem("reminders.not_then", words=wording.excerpt(reminder.words), days=days_text(ctx, *days))
+    left = invoke(actions.skip_days, ctx, reminder.id, *days)
+    key = "reminders.skipped_days" if left.due else "reminders.skipped_last"
+    values = {"words": wording.excerpt(left.words), "days": days_text(ctx, *days), "time": wording.next_text(ctx, left)}
+    return ctx.tell(key, **values) + actions.showing(ctx, left)
+
+
+def days_text(ctx: ChatContext, first: date, last: date) -> str:
+    return " – ".join(day_text(day, ctx.language) for day in dict.fromkeys((first, last)))
+
+
+def _given(text: str) -> Fields | None:
+    """Raises Unclear."""
+    if given := read_answer(text.removeprefix("to "), "what_time"):
+        return given
+    with suppress(Unclear):
+        return wait if length_of(wait := read_wait(text)) else None
+    return None
+
+
+def _nearest_half(given: Fields, at: datetime) -> Fields:
+    """Of a reminder at 19:00, "make it 8" means the evening."""
+    if len(given.clocks) != 1 or not is_either_half(clock := given.clocks[0], given):
+        return given
+    for half in ("am", "pm"):
+        if abs(minute_of(clock, half) - (at.hour * 60 + at.minute)) <= _NEARBY_MINUTES:
+            return given.but(clocks=(clock.but(part=half),))
+    return given
+
+
+def _is_one_day(given: Fields, reminder: Reminder) -> bool:
+    """Whether the new time can't be meant for the whole series: "tomorrow at 8", but not "Friday" of a weekly one."""
+    assert reminder.rule
+    own = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
+    return not (given.repeats or given.start) and bool(
+        given.said & (DATE | LATER) - own.get(reminder.rule.every, set())
+    )
+
+
+def _move_one(ctx: ChatContext, reminder: Reminder, given: Fields | None, shift: timedelta | None) -> Response:
+    """The series leaves out a day, and a reminder of its own takes that day's place."""
+    assert reminder.due
+    assert reminder.rule
+    at = reminder.due.astimezone(ctx.zone)
+    fields = fields_at(at).completed_by(given) if given else fields_at(at + (shift or timedelta()))
+    try:
+        day = resolve(fields, ctx.time, ctx.zone).first.astimezone(ctx.zone).date()
+    except Unclear:
+        raise Problem("reminders.which_time_once") from None
+    if len(reminder.rule.minutes) > 1 or reminder.rule.every == "minute":
+        raise Problem("reminders.several_a_day")
+    left_out = day if given and reminder.first_between(day, day) else at.date()
+    moved = questions.begin(ctx, Request(fields, reminder.words), "", copying=reminder)
+    invoke(actions.skip_days, ctx, reminder.id, left_out, left_out)
+    return ctx.tell("reminders.moved_once", day=day_text(left_out, ctx.language)) + moved
+
+
+def _shift(ctx: ChatContext, reminder: Reminder, due: datetime, shift: timedelta) -> Response:
+    at = due.astimezone(reminder.zone)
+    if reminder.rule is None:
+        return questions.change_to(ctx, reminder, fields_at(at + shift))
+    fields = questions.fields_of(reminder)
+    if len(fields.clocks) != 1 or (at + shift).date() != at.date():
+        return on_one(ctx, "change", reminder.id, "")
+    return questions.change_to(ctx, reminder, fields.but(clocks=fields_at(at + shift).clocks))

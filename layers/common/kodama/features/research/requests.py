@@ -1,0 +1,25 @@
+"""Research and notes, asked for in words."""
+
+from kodama.actions import Response, invoke
+from kodama.actions.undo import Reversal, keep_undo
+from kodama.chat.context import ChatContext, Requests, Undoes
+from kodama.chat.keywords import keyword
+from kodama.features.research import actions, commands
+from kodama.requests.table import Asked
+
+
+def research(ctx: ChatContext, asked: Asked) -> Response:
+    if (switch := keyword(asked.text)) not in ("on", "off"):
+        return commands.research(ctx, "")
+    running = [character for character, (life, _) in invoke(actions.lives, ctx, 1).value.items() if life.on]
+    reversals: list[Reversal] = []
+    if switch == "on":
+        reversals.append((actions.stop, {"characters": [it for it in ctx.talk.cast if it not in running]}))
+    elif running:
+        reversals.append((actions.start, {"characters": running}))
+    undo = keep_undo(ctx, *reversals)
+    return commands.research(ctx, switch if switch == "on" else "off all") + undo
+
+
+REQUESTS: Requests = {"research": research, "notes": lambda ctx, asked: commands.notes(ctx, asked.which)}
+UNDOES: Undoes = (actions.start, actions.stop)

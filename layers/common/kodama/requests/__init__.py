@@ -1,0 +1,1 @@
+"""Requests in words: what can be asked for, the phrases that code reads by itself, and checks on a model's reading."""

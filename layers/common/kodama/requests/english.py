@@ -1,0 +1,70 @@
+"""The English phrases. The first that fits wins."""
+
+from kodama.requests.table import maybe, phrase
+
+WRAPPING = (
+    r"(?:(?:hey|hi|oh|ok|okay|no|oops|sorry|wait|actually|also|and|now|just|please|pls|(?:can|could|would"
+    r"|will) (?:you|u))"
+    r"\b[,!. ]*)*(.+?)(?:[, ]+(?:please|pls|thanks|thank you|for me|ok|okay))*[.!? ]*"
+)
+"""The politeness around a phrase."""
+
+_IT = "(?:it|that|this|that one|the last one)"
+# Several things joined by "and" are left to a model.
+_WORDS = r"(?:(?!\band\b|[,.;]).){1,50}?"
+_REMINDER = rf"(?:(?:the|my|that|this) )?(?:(?P<which>{_WORDS}) )??reminder"
+_WHEN = r"(?P<when>.{1,60}?)"
+_DAY = r"(?P<when>today|tonight|tomorrow|(?:this|next) week(?:end)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
+_LENGTH = r"(?:\d+|an?|one|two|three|five|ten|half an) ?(?:min(?:ute)?s?|hours?|hrs?|days?|weeks?|[mh])"
+_SILENCE = rf"(?: (?P<when>today|tonight|(?:for (?:the rest of )?the day)|for {_LENGTH}|(?:until|till) [\w: ]{{1,20}}))"
+_SHOW = "(?:show|list)(?: me)?"
+
+PHRASES = [
+    phrase("help", r"help|help me use this|what (?:else )?can (?:you do|i (?:ask|say)(?: you)?)|how does this work"),
+    phrase("undo", rf"undo(?: {_IT})?"),
+    phrase("forget", r"(?:forget|delete) (?:that|this|my last message|what i just (?:said|wrote|told you))"),
+    phrase("agenda", rf"{_SHOW} (?:all )?(?:my |the )?reminders|(?:what are )?my reminders"),
+    phrase(
+        "agenda",
+        rf"(?:(?:what|which) reminders (?:do i have|are set)|(?:do i have )?any reminders)(?: (?:for |on )?{_DAY})?",
+    ),
+    phrase("agenda", rf"what(?:'?s| is) (?:coming up|(?:on )?(?:my|the) (?:agenda|schedule))(?: (?:for |on )?{_DAY})?"),
+    phrase("agenda", rf"what(?:(?:'?s| is) on| do i have(?: on)?| have i got(?: on)?) (?:for )?{_DAY}"),
+    phrase("agenda", rf"(?:{_SHOW} |what(?:'?s| is) )?{_DAY}'?s (?:agenda|schedule|reminders)"),
+    phrase("cancel", r"(?:cancel|delete|remove) all(?: of)?(?: my| the)? reminders", which="all"),
+    phrase("cancel", rf"(?:cancel|delete|remove|stop|turn off) {_REMINDER}"),
+    phrase(
+        "cancel",
+        rf"(?:(?:cancel|delete|remove) (?:the|my) reminder|stop reminding me) (?:to|about) (?P<which>{_WORDS})",
+    ),
+    maybe("cancel", rf"cancel {_IT}"),
+    phrase("snooze", rf"snooze(?: {_IT}| (?:the|that) (?:last )?reminder)?(?: (?P<when>(?:for )?{_LENGTH}|\d+))?"),
+    maybe("snooze", rf"(?:(?:say|tell me)(?: {_IT})? )?again (?P<when>(?:in|at) .{{1,30}})"),
+    maybe("skip", rf"skip (?:{_IT}|the next one)"),
+    maybe("done", r"done"),
+    maybe("move", rf"(?:make|change|move|reschedule) {_IT}(?: to| for)? {_WHEN}(?: instead)?"),
+    maybe("move", rf"(?:push|put|bring) {_IT} {_WHEN}"),
+    maybe("move", rf"(?:change|move|reschedule) {_REMINDER} (?:to|for) {_WHEN}(?: instead)?"),
+    maybe("move", rf"{_WHEN} instead"),
+    phrase("mute", rf"(?:(?:be|keep|stay) quiet|mute(?: yourself)?){_SILENCE}?"),
+    maybe("mute", rf"(?:leave me alone|(?:don'?t|do not) (?:message|disturb|bother) me){_SILENCE}"),
+    phrase("unmute", r"unmute(?: yourself)?"),
+    phrase("language", r"(?:speak|talk|reply|answer|switch)(?: to me)?(?: in| to)? (?P<text>english|japanese)"),
+    phrase("mode", r"(?:(?:switch|go back|back) to )?(?P<text>journal|reply) mode"),
+    phrase(
+        "cast", r"(?:(?:i want to|i'd like to|can i|let me) )?(?:talk|speak|chat) (?:to|with) (?:someone|somebody) else"
+    ),
+    maybe(
+        "cast",
+        r"(?:(?:(?:i want to|i wanna|i'd like to|can i|let me) )?(?:talk|speak|chat) (?:to|with)"
+        r"|switch to) (?P<which>.{1,40})",
+    ),
+    maybe("redo", r"(?:say|put) (?:that|it) (?:again,? differently|differently|another way)|rephrase that|try again"),
+    maybe("redo", r"(?:(?:say|make) (?:that|it) )?shorter|too long", text="shorter"),
+    maybe("redo", r"(?:(?:say|make) (?:that|it) )?longer|go long", text="longer"),
+    phrase("memories", rf"{_SHOW} my (?:latest |recent )?memories"),
+    phrase("mission", rf"{_SHOW} my mission"),
+    phrase("settings", rf"{_SHOW} (?:my |the )?settings"),
+    phrase("usage", rf"{_SHOW} my usage"),
+    phrase("export", r"export (?:all )?my data"),
+]
