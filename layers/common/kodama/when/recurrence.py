@@ -108,6 +108,13 @@ def workday_in(year: int, month: int, which: int, zone: ZoneInfo) -> date:
     return day
 
 
+def workday_after(day: date, count: int, zone: ZoneInfo, *, skip_holidays: bool) -> date:
+    while count > 0:
+        day += timedelta(days=1)
+        count -= day.weekday() in WORKWEEK and not (skip_holidays and is_holiday(day, zone))
+    return day
+
+
 def _by_calendar(rule: Rule, zone: ZoneInfo, after: datetime) -> Iterator[datetime]:
     day = last_found = max(rule.start, after.astimezone(zone).date() - timedelta(days=1))
     patience = timedelta(days=_DAYS_IN[rule.every] * rule.interval * _MOST_EMPTY_PERIODS)

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 from dateutil.relativedelta import relativedelta
 
 from kodama.texts import Problem
-from kodama.when.grammar.fields import Choice, Fields, Unclear
-from kodama.when.recurrence import LAST, Rule, day_in, falls_on
-from kodama.when.zones import country_of
+from kodama.when.grammar.fields import DATE, LATER, Choice, Fields, Unclear
+from kodama.when.recurrence import LAST, Rule, day_in, falls_on, workday_after
+from kodama.when.zones import country_of, holidays_in
 
 SMALL_HOURS_END = 4
 _MONTH_FIRST = ("", "US", "JP", "CN", "KR", "TW", "PH")
@@ -22,9 +22,13 @@ def days_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> list[date]:
     if len(fields.days) > 1 or len(fields.months) > 1:
         raise Unclear("conflict")
     today = now.date() + relativedelta(months=fields.later_months or 0, days=fields.later_days or 0)
+    if fields.workdays_ahead is not None:
+        return _agreeing([_workday_ahead(fields, now.date(), zone)], fields)
     if fields.days_ahead is not None:
         return _agreeing([_day_ahead(fields, now)], fields)
     if said & _IN_A_MONTH:
+        if fields.later_days and fields.days and not said & {"weeks_ahead", "months_ahead", "years_ahead"}:
+            return _agreeing([_as_dated(today, fields)], fields)
         if "weeks_ahead" in said or "later_days" in said:
             raise Unclear("conflict")
         return _in_a_month(fields, today, zone)
@@ -87,6 +91,20 @@ def _day_ahead(fields: Fields, now: datetime) -> date:
         raise which_of("which_tomorrow", day - timedelta(days=1), day)
     if fields.said & {"weeks_ahead", "months_ahead", "years_ahead", "later_days", "later_months", "nths", "workday"}:
         raise Unclear("conflict")
+    return _as_dated(day, fields)
+
+
+def _workday_ahead(fields: Fields, today: date, zone: ZoneInfo) -> date:
+    if fields.said & ((DATE | LATER) - {"workdays_ahead", "weekdays", "days", "months", "year", "slashed"}):
+        raise Unclear("conflict")
+    skip_holidays = fields.skip_holidays is not False
+    if skip_holidays and not holidays_in(today.year, zone):
+        raise Unclear("unknown_holidays", zone=zone.key)
+    return _as_dated(workday_after(today, fields.workdays_ahead or 0, zone, skip_holidays=skip_holidays), fields)
+
+
+def _as_dated(day: date, fields: Fields) -> date:
+    """A day that was counted from today must be the date that is also given."""
     named = (fields.days, day.day), (fields.months, day.month), ((fields.year,) if fields.year else (), day.year)
     if any(values and actual not in values for values, actual in named):
         raise Unclear("conflict")
@@ -102,13 +120,20 @@ def _in_a_week(fields: Fields, today: date) -> list[date]:
         raise which_of("which_of_two", saturday, saturday + timedelta(days=1))
     day = monday + timedelta(days=fields.weekdays[0])
     if fields.weeks_ahead is not None:
+        if fields.which == "this" and fields.weeks_ahead:
+            raise Unclear("conflict")
         day += timedelta(weeks=fields.weeks_ahead)
         # On a Sunday, tomorrow is next week only for those whose week starts on Monday.
         if fields.weeks_ahead == 1 and day == today + timedelta(days=1) and not fields.answered:
             raise which_of("which_of_two", day, day + timedelta(weeks=1))
         return [day]
     if fields.later_days or fields.later_months:
-        return [day] if (fields.later_days or 0) % 7 == 0 else _agreeing([today], fields)
+        if fields.later_months or (fields.later_days or 0) % 7:
+            return _agreeing([today], fields)
+        # On a Wednesday, "in two weeks on Monday" is counted from this week's Monday by some, and the next by others.
+        if fields.english and day < today:
+            raise which_of("which_of_two", day, day + timedelta(weeks=1))
+        return [day]
     if fields.which == "next" and day > today:
         raise which_of("which_of_two", day, day + timedelta(weeks=1))
     if day < today or (day == today and fields.which in ("next", "coming")):

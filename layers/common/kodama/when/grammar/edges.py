@@ -10,24 +10,28 @@ from kodama.when.grammar.tokens import Token, assemble
 
 _LONGEST_RUN = 40
 _PUNCTUATION = ",、。.!?)"
-_OWNED = r"\b(?:the|an?|my|our|your|his|her|their|for|about|of)"
-_GOVERNED = re.compile(rf"(?:{_OWNED}|\b(?:by|before|after|since|to|or|is|are|was|due|than)) $")
-_ATTRIBUTIVE = re.compile(rf"{_OWNED} $")
+OWNED = r"\b(?:the|an?|my|our|your|his|her|their|for|about|of)"
+_GOVERNED = re.compile(rf"(?:{OWNED}|\b(?:by|before|after|since|to|or|is|are|was|due|than)) $")
 _PARTICLE = re.compile(r"(?:[を、,。 」』\"]|って|と|ように)$")
-_PLAINLY_A_DATE = re.compile(r"(?:sat|sun),? (?:[a-z]{3,9}\.? )?\d|(?:\w+|last day) of |christmas|new year")
-_QUOTED = re.compile(r"「[^」]*」|『[^』]*』|\"[^\"]*\"|“[^”]*”")
+_PLAINLY_A_DATE = re.compile(r"(?:\w+|last day|the \d+) of |(?:christmas|new year'?s) (?:eve|day)")
+# After these, a number is the name of something: "room 8 tomorrow", "get on the 27 at 3pm".
+NUMBERED = (
+    r"\b(?:room|gate|platform|floor|level|page|chapter|episode|part|unit|lesson|flat|table|seat|bus|route|line"
+    r"|channel|number|no\.|version|size|catch|board|take|buy)"
+)
+_NAMES_A_NUMBER = re.compile(rf"{NUMBERED} \d\d? [a-z]|\b(?:get|hop|jump|bet) on the \d+ ")
+_SUN_OR_SAT = re.compile(
+    r"\b(?:the|an?|my|some|more|no|in|of|get|catch|avoid|enjoy|full|direct|hot|morning|evening|midday"
+    r"|call|text|email|meet|ask|i|we|you|he|she|they|who) $"
+)
+ZONES = "utc|gmt|[ecmp][sd]t|[jkbi]st|cest?|a[ecw][sd]t|nz[sd]t|sgt|hkt"
 # Words that suggest that the time expression continues in a form that the grammar doesn't know.
 _GOES_ON = re.compile(
     r"(?:on|at|in|after|before|if|when|unless|except|or|and|but|during|while|until|till|ish|past|every|each|next"
-    r"|\w+(?: \w+)? time|utc|gmt|[ecmp][sd]?t|jst|bst|cest?)\b|[~/-]|\d+(?!\w)"
-    r"|(?:か|または|もしくは|あるいは)[\d 、]|以[降内前後外]|までに|[前後台半](?![一-鿿])|[す過]ぎ|[日現][本地]時間"
-)
-_CONDITIONS = re.compile(
-    r"\b(?:on|before|after) (?:my|our|his|her|\w+'s) (?:birthday|anniversary)|\bpayday\b"
-    r"|(?:誕生日|給料日|記念日|の日|休日)(?:に|は|だけ)|[日現][本地]時間"
-)
-_EXCEPTIONS = re.compile(
-    r"\b(?:except|excluding|unless|until|till|holidays)\b|以外|除[いくき]|祝日|(?:[るう]|日)まで(?!に)"
+    rf"|\w+(?: \w+)? time|[ecmp]t|{ZONES}|pacific|eastern|central|mountain|hundred|hours|hrs)(?![a-z])"
+    r"|[~/+-]|\d+(?!\w)"
+    r"|(?:か|または|もしくは|あるいは)[\d 、]|以[降内前後外]|までに"
+    r"|[前後台半](?![一-鿿])|[す過]ぎ|(?:ちょっと|少し)(?:前|[す過]ぎ)|(?:日本|現地|[ァ-ヶー]+)時間|秒"
 )
 
 
@@ -58,36 +62,9 @@ def trailing(tokens: Sequence[Token], text: str) -> int:
         start = _with_preposition(tokens, first, text)
         if _may_start(tokens[first], tokens[start], text):
             return len(tokens) - start
-        if tokens[first].role is Role.FIELD:
+        if tokens[first].role is Role.FIELD and not names_a_number(tokens[first], text):
             return 0
     return 0
-
-
-def leftover(words: Sequence[Token], fields: Fields, text: str, *, in_clause: bool) -> tuple[int, int] | None:
-    """A stretch of the person's words that may be more of the time."""
-    if not words:
-        return None
-    start, end = words[0].start, words[-1].end
-    text = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)
-    found = _CONDITIONS.search(text, start, end) or (fields.repeats and _EXCEPTIONS.search(text, start, end))
-    if found:
-        return found.span()
-    # "Feed Tama the 15th": an ordinary word elsewhere, but at the end it may be the day that is missing.
-    if words[-1].role is Role.WEAK and "days" in words[-1].values and not (fields.has_day or fields.repeats):
-        return words[-1].start, end
-    settled = fields.has_time and (fields.has_day or fields.repeats)
-    for token in words:
-        if token.role is not Role.FIELD or text[token.start] == "_" or (settled and in_clause):
-            continue
-        owned = _ATTRIBUTIVE.search(text, 0, token.start) or text.startswith("の", token.end)
-        about = settled and (text.startswith(("から", "まで"), token.end) or text.endswith("by ", 0, token.start))
-        if not (fields.has_time and (owned or about)):
-            return token.start, token.end
-    return None
-
-
-def sets_a_condition(text: str) -> bool:
-    return bool(_CONDITIONS.search(text) or _EXCEPTIONS.search(text) or re.match("ただし|でも|やっぱ", text))
 
 
 def goes_on(text: str, position: int) -> bool:
@@ -135,12 +112,18 @@ def _may_start(first: Token, start: Token, text: str) -> bool:
             and not text.endswith(("の", "は", "か"), 0, start.start)
         )
         return bool(after_particle or dated) and first.role is not Role.BOUND_BEFORE
-    if _GOVERNED.search(text, 0, start.start):
+    if _GOVERNED.search(text, 0, start.start) or names_a_number(first, text):
         return False
-    introduced = text.startswith(("on ", "in ", "at "), start.start) and not text.startswith("sun", first.start)
+    if first.role is Role.WEAK and "weekdays" in first.values:
+        return not _SUN_OR_SAT.search(text, 0, first.start)
+    introduced = text.startswith(("on ", "in ", "at "), start.start)
     introduced |= bool(_PLAINLY_A_DATE.match(text, first.start))
     return (
         first.role is not Role.WEAK
         or introduced
         or bool(first.values.keys() & {"each", "for_days", "for_months", "same_time"})
     )
+
+
+def names_a_number(token: Token, text: str) -> bool:
+    return any(found.start() < token.start < found.end() - 1 for found in _NAMES_A_NUMBER.finditer(text))

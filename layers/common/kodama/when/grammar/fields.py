@@ -9,7 +9,7 @@ from kodama.when.recurrence import Period
 Part = Literal["", "am", "pm", "morning", "midday", "evening", "night", "late"]
 
 _MONTH = ("year", "years_ahead", "months", "months_ahead")
-_DAY = ("days_ahead", "weekdays", "days", "nths", "workday", "weekend")
+_DAY = ("days_ahead", "workdays_ahead", "weekdays", "days", "nths", "workday", "weekend")
 LATER = frozenset(("later_months", "later_days", "later_seconds"))
 DATE = frozenset((*_MONTH, *_DAY, "weeks_ahead", "which", "slashed", "or_holidays"))
 _REPEAT = ("every", "each", "interval")
@@ -55,6 +55,8 @@ class Fields(Record):
     same_time: bool = False
 
     days_ahead: int | None = None
+    workdays_ahead: int | None = None
+    """3営業日後: weekends are not counted, nor holidays unless `skip_holidays` is False."""
     weeks_ahead: int | None = None
     months_ahead: int | None = None
     years_ahead: int | None = None
@@ -141,7 +143,7 @@ class Fields(Record):
             replaced |= {*DATE - self._frame_for(given), *LATER, "shift_days"}
         if given.intersection(_REPEAT):
             replaced |= {*DATE - _REPEATABLE.get(answer.every, set()), *LATER, *_REPEAT}
-        elif given & {"days_ahead", "year", *LATER} or (answer.months and self.every != "year"):
+        elif given & {"days_ahead", "workdays_ahead", "year", *LATER} or (answer.months and self.every != "year"):
             replaced |= {*_REPEAT, *_LIMITS}
         if answer.until:
             replaced |= {"count", "for_days", "for_months"}
@@ -157,7 +159,7 @@ class Fields(Record):
 
     def _frame_for(self, given: frozenset[str]) -> set[str]:
         """来週 still holds when the answer is 月曜, and 2月 when it is 28日."""
-        if given & {*_MONTH, *LATER, "weeks_ahead", "days_ahead"}:
+        if given & {*_MONTH, *LATER, "weeks_ahead", "days_ahead", "workdays_ahead"}:
             return set()
         if given & {"days", "nths", "workday"}:
             return set(_MONTH)

@@ -38,7 +38,7 @@ _DAYS_AHEAD = {
     **dict.fromkeys(("明後日", "あさって"), 2),
     **dict.fromkeys(("明々後日", "明明後日", "しあさって"), 3),
 }
-_AHEAD = {"先々": -2, "先": -1, "去": -1, "昨": -1, "今": 0, "来": 1, "再来": 2}
+_AHEAD = {"先々": -2, "先": -1, "去": -1, "昨": -1, "今": 0, "来": 1, "再来": 2, "さ来": 2}
 _ERAS = ERAS | {"r": ERAS["令和"]}
 _UNITS = {"年": "year", "月": "month", "週": "week", "日": "day", "時": "hour", "分": "minute", "秒": "second"}
 
@@ -56,6 +56,7 @@ _MONTHS = "[ヶヵかカケ箇]月"
 _AMOUNT = rf"(?:{N}(?:\.\d\d?)? ?(?:年間?|{_MONTHS}間?|週間?|日間?|時間|分間?|秒間?)半?|半(?:年|月|日|時間)|ひと月)"
 _LENGTH = rf"((?:{_AMOUNT}と?){{0,3}}{_AMOUNT})"
 _ABOUT = "(?:くらい|ぐらい|ほど|程度?)?"
+_THEN_A_TIME = rf"の(?:{_PART})?\d\d?[時:]"
 _HOLIDAYS = "(?:祝祭?日|祭日|祝)"
 _EXCEPT = "(?:以外|[をは]?(?:除|のぞ)(?:く|いて|いた|き|外)|は?(?:なし|無し|抜き|休み|スキップ))で?"
 
@@ -82,7 +83,7 @@ def _clock(match: Match) -> Values:
 PHRASES = (
     phrase(
         rf"(?:({_PART})の? ?)?(\d\d?) ?"
-        r"(?:(?:時(?!間)|じ)(?:(半|はん)|(\d\d?)(?:分(?!前)|ふん|ぷん|(?![\d分])))?|:(\d\d))",
+        r"(?:(?:時(?!間)|じ)(?:(半|はん)|(\d\d?)(?:分(?!前)|ふん|ぷん|(?![\d分秒])))?(?:[0-5]?\d秒)?|:(\d\d)(?::[0-5]\d)?)",
         _clock,
     ),
     phrase("正午", lambda _: clock(12, exact=True)),
@@ -97,7 +98,7 @@ PHRASES = (
     phrase(rf"({_NEAR})週", lambda m: {"weeks_ahead": _AHEAD[m[1]]}),
     phrase(rf"({_NEAR})週末", lambda m: {"weeks_ahead": _AHEAD[m[1]]}, weekend=True),
     phrase("週末", weekend=True),
-    phrase("週明け", weeks_ahead=1, weekdays=(0,)),
+    phrase("(再来|来)?週明け", lambda m: {"weeks_ahead": _AHEAD[m[1] or "来"]}, weekdays=(0,)),
     phrase(rf"({_NEAR})月(?!曜)", lambda m: {"months_ahead": _AHEAD[m[1]]}),
     phrase(rf"({_NEAR})年", lambda m: {"years_ahead": _AHEAD[m[1]]}),
     phrase("(来|再来)年の(?:今日|きょう)", lambda m: {"later_months": 12 * _AHEAD[m[1]]}),
@@ -113,17 +114,23 @@ PHRASES = (
     phrase("末|最終日|最後の日(?!曜)", role=Role.WEAK, days=(LAST,)),
     phrase("(?:月末の?)?(?:最終|最後の)(?:営業日|平日)", workday=LAST),
     phrase("(?:月初の?)?(?:第1|最初の)(?:営業日|平日)", workday=1),
+    phrase(r"第(?!1[^\d])\d\d?(?:営業日|平日)", question="which_day"),
     phrase("元日|元旦", role=Role.WEAK, months=(1,), days=(1,)),
     phrase("大晦日|大みそか", role=Role.WEAK, months=(12,), days=(31,)),
     phrase("年末(?=まで)|年内", months=(12,), days=(31,)),
     phrase("クリスマス(イ[ブヴ])?", lambda m: {"days": (24 if m[1] else 25,)}, Role.WEAK, months=(12,)),
+    phrase(rf"バレンタイン(?:デー)?(?={_THEN_A_TIME})", role=Role.WEAK, months=(2,), days=(14,)),
+    phrase(rf"ハロウィー?ン(?={_THEN_A_TIME})", role=Role.WEAK, months=(10,), days=(31,)),
     # Weekdays.
     phrase(_NAMED_DAY, lambda m: {"weekdays": _weekdays(m[0][0])}),
     phrase(
         rf"(?={_DAY}[・、,と/]?{_DAY}){_DAY_LIST}(?:{_ALONE}|(?<=曜)|(?<=曜日))",
         lambda m: {"weekdays": _weekdays(m[0])},
     ),
-    phrase(rf"(?<![一-鿿])(?<![ぁ-ん]){_DAY}(?=\))|(?<=[週\d]){_DAY}{_ALONE}", lambda m: {"weekdays": _weekdays(m[0])}),
+    phrase(
+        rf"(?<![一-鿿])(?<![ぁ-ん]){_DAY}(?=\))|(?:(?<=[週\d])|(?<=週の)){_DAY}{_ALONE}",
+        lambda m: {"weekdays": _weekdays(m[0])},
+    ),
     phrase(_DAY_RANGE, lambda m: {"weekdays": days_between(*_weekdays(m[1] + m[2]))}),
     phrase(
         rf"(週末|{_DAY_LIST})[・、,と]?{_HOLIDAYS}(?![いうわっ])",
@@ -137,13 +144,19 @@ PHRASES = (
     phrase(r"第\d(?:[・、,と/]?第\d|[・、,と/]\d)*(?![\d週])", lambda m: {"nths": numbers(m[0])}, Role.WEAK),
     phrase(rf"(?:最終|最後の)(?={_NAMED_DAY})", nths=(LAST,)),
     phrase(rf"最初の(?={_NAMED_DAY})", nths=(1,)),
-    # Lengths of time.
+    # Lengths of time. Of two phrases that are equally long, the first is read.
+    phrase(rf"(?<=[曜日末]の)({N}(?:日|週間))(?:後|あと)", lambda m: shift(_amounts(m[1]), 1)),
+    phrase(rf"({N})日後(?=の?{_NAMED_DAY})", lambda m: {"days_ahead": int(m[1])}),
     phrase(
         rf"(?:あと|後)? ?{_LENGTH}{_ABOUT}の?(?:後|ご(?![とろ])|あと|先|したら|[経た]ったら)(?:の今日)?",
         lambda m: later(_amounts(m[1])),
     ),
     phrase(rf"(?:あと|後) ?{_LENGTH}{_ABOUT}で?", lambda m: later(_amounts(m[1]))),
     phrase(rf"{_LENGTH}(?:前|まえ)", lambda m: shift(_amounts(m[1]), -1)),
+    phrase("(?<=の)(?:翌日|次の日)", shift_days=1),
+    phrase(rf"({N})営業日(?:後|あと|先)|あと({N})営業日で?", lambda m: {"workdays_ahead": int(m[1] or m[2])}),
+    phrase("(?:翌|次の|つぎの|今度の)(?:営業日|平日)", workdays_ahead=1),
+    phrase("翌々営業日", workdays_ahead=2),
     phrase("前日|前の日", shift_days=-1),
     phrase("前夜|前の晩", shift_days=-1, part="night"),
     # Repeats.
@@ -186,7 +199,7 @@ PHRASES = (
     phrase("にな(?:ったら|れば)|が[来き]たら|の(?:自分|私)[にへ]|に(?:は(?![ぁ-ん]))?", role=Role.CLOSE),
     phrase("と|および|及び", role=Role.AND),
     phrase(
-        "のみ|の|は|頃|ごろ|くらい|ぐらい|ちょうど|丁度|ぴったり|きっかり|今から|いまから|これから|ただし|だけ|約",
+        "のみ|の|は|頃|ごろ|くらい|ぐらい|ちょうど|丁度|ぴったり|きっかり|ジャスト|今から|いまから|これから|ただし|だけ|約",
         role=Role.FILLER,
     ),
 )

@@ -108,9 +108,22 @@ def lasting(amounts: list[tuple[float, str]]) -> Values:
     return {name.replace("later", "for"): value for name, value in length.items()}
 
 
+def full_year(digits: str) -> int:
+    return int(digits) + (2000 if len(digits) == 2 else 0)
+
+
+def _dotted_or_dashed(match: Match) -> Values:
+    """Unlike 4/5, 4.5.2026 follows no one country's custom, so it is read only if one order is impossible."""
+    first, second = int(match[1]), int(match[2])
+    if first != second and max(first, second) <= 12:
+        return {"question": "which_order"}
+    year = {"year": full_year(match[3])} if match[3] else {}
+    return {"months": (min(first, second),), "days": (max(first, second),), **year}
+
+
 def _slashed(match: Match) -> Values:
     month, day, english = int(match[1]), int(match[2]), is_english(match.string)
-    year = {"year": int(match[3]) + (2000 if len(match[3]) == 2 else 0)} if match[3] else {}
+    year = {"year": full_year(match[3])} if match[3] else {}
     if english and month > 12 >= day:
         return {"months": (day,), "days": (month,), **year}
     return {"months": (month,), "days": (day,), **year, **({"slashed": True} if english else {})}
@@ -118,15 +131,18 @@ def _slashed(match: Match) -> Values:
 
 SHARED = (
     phrase(
-        r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:t(\d\d):(\d\d)(?::00)?)?",
+        r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:t(\d\d):(\d\d)(?::[0-5]\d)?)?",
         lambda m: (
             {"year": int(m[1]), "months": (int(m[2]),), "days": (int(m[3]),)}
             | dict(clock(m[4], m[5], exact=True) if m[4] else {})
         ),
     ),
     phrase(r"(\d\d?)/(\d\d?)(?:/(\d{4}|\d\d))?", _slashed),
+    phrase(r"(\d\d?)[.-](\d\d?)[.-](20\d\d)", _dotted_or_dashed),
+    # Without a full year these may be a version, a score or a time of day, so they need "on" and a time.
+    phrase(r"(?<=\bon )(\d\d?)[.-](\d\d?)(?:[.-](\d\d)|\.)?(?=,? (?:at \d|\d\d?(?::| ?[ap]m)))", _dotted_or_dashed),
     phrase(
-        r"(?:at |@ ?)?(\d\d?):(\d\d)(?::00)?",
+        r"(?:at |@ ?)?(\d\d?):(\d\d)(?::[0-5]\d)?",
         lambda m: clock(m[1], m[2], exact=m[1].startswith("0") or not is_english(m.string)),
     ),
     phrase(r"[,、・&/+]", role=Role.AND),

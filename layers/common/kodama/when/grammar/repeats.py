@@ -21,7 +21,7 @@ def rule_meant(fields: Fields, now: datetime, zone: ZoneInfo) -> Rule:
     check_ranges(fields, zone)
     if fields.weekend:
         fields = fields.but(weekend=False, weekdays=(*fields.weekdays, 5, 6))
-    if fields.said & LATER or fields.shift_days > 0:
+    if fields.said & {*LATER, "workdays_ahead"} or fields.shift_days > 0:
         raise Unclear("conflict")
     if (fields.skip_holidays or fields.or_holidays) and not holidays_in(now.year, zone):
         raise Unclear("unknown_holidays", zone=zone.key)

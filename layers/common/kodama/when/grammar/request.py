@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from kodama.texts import Problem
 from kodama.when.grammar.answers import is_never_mind
-from kodama.when.grammar.edges import goes_on, leading, leftover, sets_a_condition, stated, trailing
+from kodama.when.grammar.edges import goes_on, leading, stated, trailing
 from kodama.when.grammar.fields import Choice, Fields, Unclear
 from kodama.when.grammar.frames import Force, Frame, find_frame
+from kodama.when.grammar.leftovers import is_only_a_day, leftover, sets_a_condition, skipped
 from kodama.when.grammar.phrases import Role
 from kodama.when.grammar.spelling import Spelling, respell
 from kodama.when.grammar.tokens import Token, tokenize
@@ -17,7 +18,7 @@ AS_READ = "yes"
 """The answer that accepts a time as it was read."""
 
 _LONGEST_SENTENCE = 1000
-_BREAK = re.compile(r"[:：](?!\d\d|//)|(?<!\d)[:：](?!//)|[\n。]|、(?=.{0,2}[「『])|(?<=自分へ)[、 　]")
+_BREAK = re.compile(r"[:：](?!\d\d|\d ?[ap]m|//)|(?<!\d)[:：](?!//)|[\n。]|、(?=.{0,2}[「『])|(?<=自分へ)[、 　]")
 _THIS = re.compile(
     r"(?:(?:of |about )?(?:this|the following)|これ|この(?:手紙|メッセージ|文章?)|以下|次のこと)を?", re.IGNORECASE
 )
@@ -29,6 +30,7 @@ _ONLY_TELLING = re.compile("教えて|おしえて|言って|送って|見せて
 _NOUN = re.compile("お?[^ぁ-ん何誰]+[ぁ-ん]?(?<!か)")
 _REASON = re.compile(r".+(?:だから|なので|(?<=[るうくすいた])(?:から|ので))(?=[、, ]*(.+))")
 _AFTERTHOUGHT = re.compile(r"(.+?(?:て|ください)ね?)[。！!\s]+(.{1,60})")
+_ANOTHER_HOUR = re.compile(r"\d\d?(?!\w)|\d\d?[ap]m")
 _APART = Token(0, 0, Role.CLOSE, {})
 
 
@@ -56,6 +58,8 @@ def _read(text: str, *, commanded: bool) -> Request | None:
     if (split := _BREAK.search(text, 0, _LONGEST_SENTENCE)) and (rest := text[split.end() :].strip()):
         head = _sentence(text[: split.start()], commanded=commanded)
         if head and not head.words and (head.fields.has_time or head.letter or head.doubt or split[0] in ":："):
+            if split[0] == "。" and not head.doubt and is_only_a_day(respell(rest).text):
+                head = replace(head, doubt=_also(rest, head.fields))
             whole = None if head.fields.said or head.doubt else _sentence(text, commanded=commanded)
             return whole if whole and whole.fields.said else replace(head, words=_unquoted(rest))
     return _sentence(text, commanded=commanded) if len(text) <= _LONGEST_SENTENCE else None
@@ -99,14 +103,16 @@ def _framed(spelling: Spelling, frame: Frame, *, commanded: bool) -> Request | N
     aside = spelling.quote(*frame.before).strip() if any(token.role is None for token in before) else ""
     # "Songs like this remind me to…" runs straight on; a request starts a clause of its own.
     ended = aside.endswith((*",.;!?-—", "から", "ので"))
-    runs_on = aside and not ended and not re.match("(?:when|if|once|after|before) ", aside.lower())
+    runs_on = aside and not ended and not re.match("(?:when|if|once|after|before|on|during|next) ", aside.lower())
     if runs_on and (commanded or not re.match(r"(?:please|(?:can|could) you|so) ", text[frame.before[1] :])):
         return None
     request = _split(spelling, frame, [] if aside else before)
     if aside:
         mention = re.fullmatch(r"(?:it|that|them)?", request.words, re.IGNORECASE)
         request = replace(request, words=aside.rstrip(",") if mention else f"{aside} {request.words}")
-        if not request.fields.has_day and (span := leftover(before, Fields(), text, in_clause=False)):
+        if not request.fields.has_day and (
+            span := leftover(before, Fields(), text, in_clause=False, before_time=False)
+        ):
             request = replace(request, doubt=request.doubt or _also(spelling.quote(*span), request.fields))
     return request if commanded or _is_asking(request, frame, text) else None
 
@@ -153,16 +159,21 @@ def _split(spelling: Spelling, frame: Frame, before: Sequence[Token]) -> Request
     words = spelling.quote(start, rest[-1].end).strip().rstrip("、, 　") if rest else ""
     words = _PARTICLE.sub("", words) if cut else words
     doubt = next((Unclear(token.values["question"]) for token in time if "question" in token.values), None)
-    if count and rest and not joint and _runs_on(tokens[count - 1], text, rest[0].start):
+    if count and rest and _runs_on(tokens[count - 1], text, rest[0].start, joint):
         doubt = doubt or Unclear("unread", words=words[:40])
-    elif span := leftover(rest, fields, text, in_clause=joint in ("that", "about", "abt", "saying")):
+    elif span := (
+        leftover(rest, fields, text, in_clause=joint in ("that", "about", "abt", "saying"), before_time=cut)
+        or (not joint and skipped(rest, text, frame.start))
+    ):
         doubt = doubt or _also(spelling.quote(*span), fields)
     if _THIS.fullmatch(words):
         return Request(fields, "", doubt, letter=True)
     return Request(fields, _unquoted(words), doubt, frame.letter)
 
 
-def _runs_on(last: Token, text: str, position: int) -> bool:
+def _runs_on(last: Token, text: str, position: int, joint: str | None) -> bool:
+    if joint:
+        return joint in ("to", "of") and bool(_ANOTHER_HOUR.match(text, position))
     return goes_on(text, position) and (last.role is not Role.CLOSE or text.startswith(("か", "または"), position))
 
 

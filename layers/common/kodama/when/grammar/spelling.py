@@ -1,9 +1,11 @@
-"""One spelling for the grammar to read: half-width, lower case, numbers as digits."""
+"""One spelling for the grammar to read: half-width, lower case, numbers as digits, no typos."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from kodama.when.grammar import typos
 
 _DIGITS = {kanji: value for value, kanji in enumerate("〇一二三四五六七八九")} | {"零": 0}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
@@ -37,7 +39,8 @@ class Spelling:
     def replaced(self, pattern: re.Pattern[str], by: Callable[[str], str]) -> "Spelling":
         text, origins, done = "", list[int](), 0
         for match in pattern.finditer(self.text):
-            new = by(match[0])
+            if (new := by(match[0])) == match[0]:
+                continue
             text += self.text[done : match.start()] + new
             origins += [*self.origins[done : match.start()], *[self.origins[match.start()]] * len(new)]
             done = match.end()
@@ -51,6 +54,8 @@ def respell(original: str) -> Spelling:
         .replaced(re.compile(r"\s+"), lambda _: " ")
         .replaced(_KANJI, _from_kanji)
         .replaced(_ENGLISH, _from_english)
+        .replaced(typos.WORD, typos.corrected)
+        .replaced(typos.UNIT, typos.corrected_unit)
     )
 
 

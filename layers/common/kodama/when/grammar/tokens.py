@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kodama.when.grammar import english, japanese
+from kodama.when.grammar import english, english_clocks, japanese
 from kodama.when.grammar.fields import DATE, Fields, Unclear
 from kodama.when.grammar.phrases import SHARED, Role, Values
 from kodama.when.grammar.spelling import is_english
 
-_PHRASES = (*japanese.PHRASES, *english.PHRASES, *SHARED)
+_PHRASES = (*japanese.PHRASES, *english_clocks.PHRASES, *english.PHRASES, *SHARED)
 _UNKNOWN = re.compile(r"[a-z']+|[0-9]+|.", re.DOTALL)
 _GLUE = (Role.FILLER, Role.AND, Role.CLOSE)
 _SIZES = {

@@ -62,7 +62,8 @@ def _repeating(fields: Fields, now: datetime, zone: ZoneInfo) -> When:
 
 
 def _once(fields: Fields, now: datetime, zone: ZoneInfo) -> When:
-    if fields.said & _FOR_REPEATS or fields.count not in (None, 1):
+    for_repeats = _FOR_REPEATS - {"skip_holidays"} if fields.workdays_ahead else _FOR_REPEATS
+    if fields.said & for_repeats or fields.count not in (None, 1):
         raise Unclear("how_often")
     if is_a_wait(fields):
         return When(after_wait(fields, now))
