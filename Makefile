@@ -62,7 +62,7 @@ bench: .venv/.dev ## Run every benchmark that needs no outside data; about an ho
 
 pins: .venv/.dev ## Rewrite the pinned requirements from pyproject.toml; ARGS=--upgrade takes new releases
 	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 $(ARGS) \
-		pyproject.toml --group dev -o requirements-dev.txt
+		pyproject.toml --extra mcp --group dev -o requirements-dev.txt
 	.venv/bin/uv pip compile -q --no-header --no-annotate --python-platform aarch64-manylinux_2_34 --python-version 3.13 \
 		--group layer -c requirements-dev.txt -o layers/common/requirements.txt
 
