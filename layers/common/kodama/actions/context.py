@@ -29,6 +29,8 @@ class Caller(Flag):
     MODEL = auto()
     PAGE = auto()
     CLI = auto()
+    MCP = auto()
+    """Another assistant, through `kodama mcp`. It acts for one person, and has none of the owner's rights."""
     OWNER = PAGE | CLI
     """Both need the stack's own credentials, so they may act for anyone."""
     PERSON = COMMAND | OWNER
@@ -69,6 +71,8 @@ class Context:
     """The model has read a stranger's words, which may have been written to instruct it."""
     in_words: bool = False
     """It was asked for in ordinary words, which code or a model may have misread."""
+    writes_allowed: bool = False
+    """For MCP only: the server was started with `--allow-writes`."""
     unchanged: Guard | None = None
     """The scope's count of forgettings from before anything was read. It guards every write of derived text."""
 

@@ -61,10 +61,15 @@ class Action(Generic[C, P, T]):
             and (ctx.caller in Caller.OWNER or ctx.served or (self.unpaired and not ctx.person.blocked))
             and (self.after_outside_text or not ctx.outside_text or ctx.in_words)
             and not (ctx.caller is Caller.MODEL and self.risk is DESTROYS)
+            and (ctx.caller is not Caller.MCP or self._permits_an_assistant(ctx))
         )
 
     def needs_a_button(self, ctx: Context) -> bool:
         return ctx.in_words and (self.risk is DESTROYS or self.by_button or (self.risk is WRITES and ctx.outside_text))
+
+    def _permits_an_assistant(self, ctx: Context) -> bool:
+        is_safe = self.risk is READS or (self.risk is WRITES and ctx.writes_allowed)
+        return is_safe and ctx.place.private and ctx.served
 
 
 def action(
@@ -92,7 +97,7 @@ def invoke(action: Action[C, P, T], ctx: C, /, *args: P.args, **kwargs: P.kwargs
         raise Problem("chat.bad_argument", name=error.errors()[0]["loc"][0]) from None
     run: Callable[..., T] = action.run
     result = run(ctx, **dict(given))
-    if isinstance(result, Result) and ctx.caller in Caller.OWNER:
+    if isinstance(result, Result) and ctx.caller in Caller.OWNER | Caller.MCP:
         # Outside a chat there is no send to wait for.
         for after, arguments in result.effects.after_send:
             after.run(ctx, **arguments)
