@@ -80,6 +80,28 @@ def test_a_model_never_destroys_and_does_nothing_once_it_has_read_outside_text(c
         assert refusal(*refused, 1)[0] == "chat.not_allowed"
 
 
+def test_an_assistant_never_destroys_and_writes_only_when_that_is_allowed(ctx):
+    reader = replace(ctx, caller=Caller.MCP)
+    writer = replace(reader, writes_allowed=True)
+    assert invoke(doubling(READS, Caller.MCP), reader, 1) == invoke(doubling(WRITES, Caller.MCP), writer, 1) == 2
+    for refused in (
+        (doubling(WRITES, Caller.MCP), reader),
+        (doubling(DESTROYS, Caller.MCP), writer),
+        (doubling(READS, EVERYONE), writer),
+    ):
+        assert refusal(*refused, 1)[0] == "chat.not_allowed"
+
+
+def test_an_assistant_acts_only_for_someone_who_is_served_and_only_in_private(ctx):
+    reader, place = replace(ctx, caller=Caller.MCP), Place("line", "C1", private=False)
+    for refused in (
+        replace(reader, person=ctx.person.but(blocked=True)),
+        context_for(ctx.app, newcomer(ctx.app, "line:U2"), Caller.MCP),
+        replace(reader, place=place, room=admit_room(ctx.app, place, by=ctx.person.id)),
+    ):
+        assert refusal(doubling(READS, Caller.MCP, unpaired=True), refused, 1)[0] == "chat.not_allowed"
+
+
 @pytest.mark.parametrize(("caller", "left"), [(Caller.COMMAND, 1), (Caller.PAGE, 0)])
 def test_what_is_to_follow_the_send_waits_in_a_chat_and_runs_at_once_elsewhere(ctx, memory, caller, left):
     ctx = replace(ctx, caller=caller)
@@ -97,9 +119,27 @@ def test_every_caller_meets_the_same_checks_on_an_edit(ctx, memory, caller):
     assert store.get(ctx.app, ctx.scope, memory.id) == memory
 
 
-def test_every_action_has_a_name_of_its_own_and_a_schema():
+def every_action():
     modules = (importlib.import_module(it.name) for it in pkgutil.walk_packages(kodama.__path__, "kodama."))
     found = {it for module in modules for it in vars(module).values() if isinstance(it, Action)}
-    found |= {tool.action for tool in TOOLS.values()}
+    return found | {tool.action for tool in TOOLS.values()}
+
+
+def test_an_assistant_can_change_only_these_things(ctx):
+    writer = replace(ctx, caller=Caller.MCP, writes_allowed=True)
+    assert {it.name for it in every_action() if it.permits(writer) and it.risk is not READS} == {
+        "journal.add_from_assistant",
+        "memories.pin",
+        "mission.append",
+        "quiet.mute",
+        "reminders.acknowledge",
+        "reminders.set",
+        "reminders.skip",
+        "reminders.snooze",
+    }
+
+
+def test_every_action_has_a_name_of_its_own_and_a_schema():
+    found = every_action()
     assert len({it.name for it in found}) == len(found) > 80
     assert {it.arguments.model_json_schema()["type"] for it in found} == {"object"}

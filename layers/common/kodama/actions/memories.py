@@ -23,7 +23,7 @@ _CANDIDATES = 50
 _RELATED = 20
 
 
-@action("memories.search", READS, Caller.PERSON | Caller.MODEL)
+@action("memories.search", READS, Caller.PERSON | Caller.MODEL | Caller.MCP)
 def search_memories(
     ctx: Context,
     words: str,
@@ -55,7 +55,7 @@ class LookedUp:
     """There were too many to read, and this many older ones may have the words too."""
 
 
-@action("memories.look_up", READS)
+@action("memories.look_up", READS, Caller.PERSON | Caller.MCP)
 def look_up(ctx: Context, words: str, *, since: datetime | None = None, until: datetime | None = None) -> LookedUp:
     """Whoever shows some of them must cite those."""
     view = View(recall.catch_up(ctx.app, ctx.scopes), replace(query_of(ctx, words, 1), since=since, until=until))

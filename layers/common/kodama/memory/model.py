@@ -6,6 +6,9 @@ from kodama.memory import evidence, passages
 from kodama.records import Derived, Record
 from kodama.sources import quoting, voice
 
+FROM_AN_ASSISTANT = "mcp"
+"""The conversation of the entries that another assistant has added."""
+
 
 class WeightChange(Record):
     time: datetime
@@ -34,7 +37,7 @@ class Memory(Record):
     time: datetime
     text: str
     person: str
-    """Who said it; empty for the other side of an imported chat."""
+    """Who said it; empty for the other side of an imported chat, and for another assistant."""
     speaker: str = ""
     """Their name, as it was then."""
     account: str = ""

@@ -33,7 +33,7 @@ def set_timezone(ctx: Context, place: str) -> tuple[Person, int]:
     return person, len(moved)
 
 
-@action("account.usage", READS, private=True, unpaired=True)
+@action("account.usage", READS, Caller.PERSON | Caller.MCP, private=True, unpaired=True)
 def get_usage(ctx: Context, days: int) -> tuple[Allowance, list[usage.DayUsage]]:
     return Allowance.load(ctx.app, ctx.payer), usage.history(ctx.app, ctx.payer, days)
 

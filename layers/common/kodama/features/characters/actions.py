@@ -47,7 +47,7 @@ def ids_of(ctx: Context, names: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(known[normalise(name)] for name in names))
 
 
-@action("profile.get", READS)
+@action("profile.get", READS, Caller.PERSON | Caller.MCP)
 def get_profile(ctx: Context) -> Result[tuple[Page, list[Fact]]]:
     """Their page, and their portrait."""
     (realm, who), *_ = books = _books(ctx)

@@ -1,9 +1,9 @@
 """Writing journal entries, and keeping their categories."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, action
 from kodama.actions.memories import own_memory
@@ -15,12 +15,13 @@ from kodama.conversation.talk import choose
 from kodama.forgetting.reach import guests_of
 from kodama.forgetting.withholding import withhold_memory
 from kodama.guard.screen import Verdict
+from kodama.ids import digest
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama.memory import recall, store
 from kodama.memory.categories import category_of, find_category, guess_category, label
-from kodama.memory.model import Memory
+from kodama.memory.model import FROM_AN_ASSISTANT, Memory
 from kodama.memory.terms import normalise
 from kodama.people.directory import prefer
 from kodama.people.model import Person, Privacy
@@ -121,3 +122,26 @@ def _category_for(ctx: ChatContext, text: str) -> str:
     except ModelError:
         return guess
     return find_category(answer.category, categories) or guess
+
+
+@action("journal.add_from_assistant", WRITES, Caller.MCP, private=True)
+def add_from_assistant(ctx: Context, text: Annotated[str, Field(max_length=10_000)], category: str = "") -> Memory:
+    """It is stored like the other side of an imported chat: as outside text, and never as the person's own words."""
+    if not (text := text.strip()):
+        raise Problem("journal.nothing_to_note")
+    if ctx.privacy is Privacy.OFF:
+        raise Problem("journal.privacy_off")
+    known = ctx.person.categories
+    entry = Memory(
+        id=digest(FROM_AN_ASSISTANT, ctx.request),
+        scope=ctx.scope,
+        time=ctx.time,
+        text=text,
+        person="",
+        speaker=ctx.say("mcp.speaker"),
+        conversation=FROM_AN_ASSISTANT,
+        journal=True,
+        category=category_of(ctx.person, category) if category else guess_category(text, known) or known[-1],
+    )
+    store.add(ctx.app, [entry])
+    return entry

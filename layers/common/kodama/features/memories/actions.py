@@ -1,6 +1,7 @@
 """What can be done with a memory. Searching is in `actions/memories.py`, since characters search too."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, after_send, cite, invoke
 from kodama.actions.memories import citing, is_own, own_memory, query_of
@@ -23,14 +24,14 @@ from kodama.texts import Problem
 LONGEST = 50_000
 
 
-@action("memories.pin", WRITES)
+@action("memories.pin", WRITES, Caller.PERSON | Caller.MCP)
 def pin(ctx: Context, memory_id: str, on: bool = True) -> Result[Memory]:
     memory = own_memory(ctx, memory_id)
     changed = store.change(ctx.app, memory.scope, memory.id, lambda old: weights.pinned(old, on, ctx.app.now()))
     return Result(changed or memory, cite(memory.cited))
 
 
-@action("memories.get", READS)
+@action("memories.get", READS, Caller.PERSON | Caller.MCP)
 def get(ctx: Context, memory_id: str) -> Result[Memory]:
     memory = own_memory(ctx, memory_id)
     return Result(memory, cite(memory.cited))
@@ -132,3 +133,9 @@ def undo(ctx: Context, key: str) -> Result[Memory]:
 @after_send(Step.DISCARD_UNDO)
 def discard_undo(ctx: Context, key: str) -> None:
     sealing.discard(ctx.app, ctx.scope, key)
+
+
+@action("memories.latest_between", READS, Caller.MCP, private=True)
+def latest_between(ctx: Context, limit: int, since: datetime | None, until: datetime | None) -> Result[list[Hit]]:
+    query = replace(query_of(ctx, "", limit), person="", since=since, until=until)
+    return citing(list(map(Hit, recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query))))

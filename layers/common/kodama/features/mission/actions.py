@@ -1,12 +1,12 @@
 """Reading and changing the mission. Each change returns the mission as it then stands."""
 
-from kodama.actions import DESTROYS, READS, WRITES, Context, action, invoke
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, action, invoke
 from kodama.memory import missions
 from kodama.memory.mission import LISTS, Mission, Voice
 from kodama.texts import Problem
 
 
-@action("mission.get", READS, private=True)
+@action("mission.get", READS, Caller.PERSON | Caller.MCP, private=True)
 def get(ctx: Context) -> Mission:
     return missions.read_mission(ctx.app, ctx.scopes)
 
@@ -56,3 +56,12 @@ def _lines(mission: Mission, part: str) -> tuple[str, ...]:
     if part not in LISTS:
         raise Problem("mission.no_such_line")
     return tuple(getattr(mission, part))
+
+
+@action("mission.append", WRITES, Caller.MCP, private=True)
+def append(ctx: Context, part: str, line: str) -> Mission:
+    """Add a line to one of its lists. Unlike `add` and `save`, it can replace nothing."""
+    current = invoke(get, ctx)
+    changed = current.but(**{part: tuple(dict.fromkeys((*_lines(current, part), line)))})
+    missions.save_mission(ctx.app, ctx.scopes, changed)
+    return changed

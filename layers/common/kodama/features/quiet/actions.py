@@ -5,13 +5,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kodama.actions import READS, WRITES, Context, action
+from kodama.actions import READS, WRITES, Caller, Context, action
 from kodama.manners.gate import choose_manners, get_manners
 from kodama.manners.rules import HIGHEST_CAP, Manners
 from kodama.texts import Problem
 
 
-@action("quiet.get", READS, private=True)
+@action("quiet.get", READS, Caller.PERSON | Caller.MCP, private=True)
 def get(ctx: Context) -> Manners:
     return get_manners(ctx.app, ctx.person)
 
@@ -30,6 +30,6 @@ def set_cap(ctx: Context, messages_a_day: Annotated[int, Field(ge=0, le=HIGHEST_
     return choose_manners(ctx.app, ctx.person, daily_cap=messages_a_day)
 
 
-@action("quiet.mute", WRITES, private=True)
+@action("quiet.mute", WRITES, Caller.PERSON | Caller.MCP, private=True)
 def mute(ctx: Context, until: datetime | None) -> Manners:
     return choose_manners(ctx.app, ctx.person, muted_until=until)

@@ -38,13 +38,13 @@ class Draft(Derived):
     bound: str = ""
 
 
-@action("reminders.coming", READS)
+@action("reminders.coming", READS, Caller.PERSON | Caller.MCP)
 def coming(ctx: Context) -> list[Reminder]:
     """Soonest first."""
     return sorted((it for it in _reachable(ctx) if it.next), key=lambda reminder: (reminder.next, reminder.number))
 
 
-@action("reminders.get", READS)
+@action("reminders.get", READS, Caller.PERSON | Caller.MCP)
 def get(ctx: Context, name: str, *, own: bool = False) -> Reminder:
     """With `own`, only one that the asker may change."""
     found = [it for it in _reachable(ctx) if it.id == name or (it.next and str(it.number) == name)]
@@ -58,7 +58,7 @@ def get(ctx: Context, name: str, *, own: bool = False) -> Reminder:
     return found[0]
 
 
-@action("reminders.set", WRITES, Caller.COMMAND)
+@action("reminders.set", WRITES, Caller.COMMAND | Caller.MCP)
 def set_reminder(ctx: Context, draft: Draft) -> Reminder:
     """Add one, or change its time. Raises Unclear with the question to ask if something is lacking."""
     check_length(draft.words)
@@ -107,7 +107,7 @@ def done(ctx: Context, names: list[str]) -> list[Reminder | None]:
     return list(map(finished, [invoke(get, ctx, name, own=True) for name in names] or [_last_delivered(ctx)]))
 
 
-@action("reminders.snooze", WRITES)
+@action("reminders.snooze", WRITES, Caller.PERSON | Caller.MCP)
 def snooze(ctx: Context, name: str = "", until: Fields | None = None) -> Reminder:
     """With no name, the one that came last. Raises Unclear."""
     reminder = invoke(get, ctx, name, own=True) if name else _last_delivered(ctx)
@@ -116,7 +116,7 @@ def snooze(ctx: Context, name: str = "", until: Fields | None = None) -> Reminde
     return _change(ctx, reminder, snoozed=again, due=reminder.due if reminder.rule else None, number=number)
 
 
-@action("reminders.skip", WRITES)
+@action("reminders.skip", WRITES, Caller.PERSON | Caller.MCP)
 def skip(ctx: Context, names: list[str], due: datetime | None = None) -> list[Reminder]:
     """Pass over the next occurrence. With `due`, only if that is the next, so that pressing twice skips no more."""
     reminders = [invoke(get, ctx, name, own=True) for name in names]
@@ -220,3 +220,15 @@ def _add(ctx: Context, draft: Draft, when: When) -> Reminder:
         store.remove(ctx.app, reminder)
         raise Problem("reminders.not_set") from None
     return reminder
+
+
+@action("reminders.acknowledge", WRITES, Caller.MCP)
+def acknowledge(ctx: Context, name: str = "") -> Reminder | None:
+    """Like `done`, but only for one that has come: finishing any other would cancel it."""
+    reminder = invoke(get, ctx, name, own=True) if name else _last_delivered(ctx)
+    if not reminder.delivered or (reminder.due and not reminder.rule):
+        raise Problem("mcp.not_come_yet")
+    if reminder.rule and reminder.due:
+        return _change(ctx, reminder, snoozed=None)
+    store.remove(ctx.app, reminder)
+    return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-from kodama.actions import DESTROYS, READS, WRITES, Context, Result, action, cite
+from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, action, cite
 from kodama.app import App
 from kodama.aws.keys import STACK
 from kodama.chat.tools import web_search
@@ -54,14 +54,14 @@ def stop(ctx: Context, characters: list[str]) -> None:
         store.switch(ctx.app, scope, character, on=False)
 
 
-@action("notes.list", READS, private=True)
+@action("notes.list", READS, Caller.PERSON | Caller.MCP, private=True)
 def list_notes(ctx: Context) -> list[Card]:
     return newest_first(
         card for scope, character in _vaults(ctx) for card in Vault(ctx.app, scope, character).refresh()
     )
 
 
-@action("notes.read", READS, private=True)
+@action("notes.read", READS, Caller.PERSON | Caller.MCP, private=True)
 def read_note(ctx: Context, card: Card) -> Result[str]:
     """Its body is Markdown from a model or the owner: render it with raw HTML off."""
     if not (found := _vault_of(ctx, card).read(card.path)):

@@ -19,7 +19,7 @@ from kodama.when.recurrence import Rule
 _REVIEW_ID = re.compile(r"\d{14}#[a-z]{1,12}")
 
 
-@action("rituals.running", READS, private=True)
+@action("rituals.running", READS, Caller.PERSON | Caller.MCP, private=True)
 def running(ctx: Context) -> dict[Kind, Ritual]:
     return {ritual.kind: ritual for ritual in store.rituals_in(ctx.app, ctx.scopes)}
 
@@ -53,7 +53,7 @@ def run_now(ctx: ChatContext, kind: Kind) -> Response:
     return deliver(ctx, draft)
 
 
-@action("rituals.reviews", READS, private=True)
+@action("rituals.reviews", READS, Caller.PERSON | Caller.MCP, private=True)
 def reviews(ctx: Context, limit: int) -> list[Review]:
     return latest_reviews(ctx.app, ctx.scopes, limit)
 
