@@ -15,6 +15,7 @@ COMMANDS = {
     "chat": "Talk in the terminal.",
     "console": "Open the web console.",
     "serve": "Run the local stack, with its webhooks on 127.0.0.1.",
+    "mcp": "Serve someone's journal to another assistant, over MCP.",
     "demo": "Watch signed LINE and Discord requests cross the real handlers.",
     "import": "Add a diary or a chat export to someone's memories.",
     "memories": "List someone's memories.",
@@ -49,6 +50,7 @@ class Kodama(click.Group):
             case "chat": from kodama_cli.commands.chat import command
             case "console": from kodama_cli.commands.console import command
             case "serve": from kodama_cli.commands.console import serve_stack as command
+            case "mcp": from kodama_cli.commands.mcp import command
             case "demo": from kodama_cli.commands.demo import command
             case "import": from kodama_cli.commands.imports import command
             case "memories": from kodama_cli.commands.memories import command

@@ -12,4 +12,4 @@ def test_every_listed_name_has_a_command_of_its_own():
 def test_help_imports_no_subcommand_and_no_sdk():
     run = [sys.executable, "-X", "importtime", "-m", "kodama_cli", "--help"]
     imported = subprocess.run(run, capture_output=True, text=True, check=True).stderr
-    assert not [name for name in ("kodama_cli.commands", "botocore", "pydantic") if name in imported]
+    assert not [name for name in ("kodama_cli.commands", "botocore", "pydantic", "mcp") if name in imported]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from zipfile import ZipFile
@@ -11,6 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from kodama.host import Host, running_on
+from kodama.people.directory import enrol
 from kodama.webhook.routes import serve
 from kodama_cli.local import gateway
 from kodama_cli.local.template import Template
@@ -19,6 +21,7 @@ from kodama_cli.standins.players import Platform
 from kodama_cli.target import open_target
 from tests.deploy.moto_server import moto_server
 from tests.deploy.test_deployed_target import ControlPlane
+from tests.fixtures.assistant import connected, started
 
 pytestmark = pytest.mark.artifacts
 TEMPLATE = Template({})
@@ -111,3 +114,13 @@ def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
     assert deployed("people", "remove", aki.account, "--yes").exit_code == 0
     assert "zebra" not in json.dumps(boto3.client("dynamodb").scan(TableName="table")["Items"])
     assert (app.bucket.versions(""), app.scheduler.names()) == ([], [])
+
+
+def test_an_assistant_writes_and_recalls_on_a_deployed_stack(webhook):
+    app = open_target(None, "home", {}).app
+    enrol(app, "line:U1")
+    with connected(started("--stack", "home", "mcp", "--as", "line:U1", "--allow-writes", env=os.environ)) as assistant:
+        added = assistant.call("add_journal_entry", text="I saw a zebra on the way to work.")
+        assert assistant.call("recall", query="zebra") == {"memories": [added]}
+        assistant.call("set_reminder", when="in 5 hours", text="feed the cat")
+    assert len(app.scheduler.names()) == 1
