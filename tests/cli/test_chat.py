@@ -74,3 +74,15 @@ def test_a_mission_file_is_checked_stored_and_shown(kodama, tmp_path):
     assert "mission.yaml" in kodama("mission", str(file), status=1)
     (mission,) = kodama("mission", "--json")
     assert (mission["mission"], mission["values"]) == ("よく寝る", ["正直", "no"])
+
+
+def test_requests_in_words_work_in_the_terminal(kodama):
+    lines = [
+        "2099年1月5日の朝7時にゴミ出しって言って",
+        "やっぱ8時にして",
+        "さっきのリマインダー取り消して",
+        "ニンボと話したい",
+    ]
+    _, moved, cancelled, cast, *_ = (row["text"] for row in kodama("chat", "--json", lines=lines))
+    assert ("08:00" in moved, "ゴミ出し" in cancelled, "ニンボ" in cast) == (True, True, True)
+    assert kodama("memories", "--json") == []

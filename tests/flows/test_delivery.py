@@ -171,8 +171,10 @@ def test_with_s3_down_the_past_self_still_recalls(aki, outage, stack):
         assert NEWS in aki.say("Did I sign the lease?").text
 
 
-def test_while_the_table_is_down_a_reply_that_hears_a_request_is_still_sent(aki, model, outage):
+def test_while_the_table_is_down_a_request_that_a_model_hears_waits_for_it(aki, model, outage, inside):
     aki.say("/cast lenora")
-    model.script({"reply": "That sounds like a long week.", "requests": [{"do": "none"}]})
+    request = {"do": "profile", "said": "I go by Akko", "which": "name", "text": "Akko"}
+    model.respond = lambda asked: {"requests": [request] * ("go by Akko" in asked.text.rpartition("## ")[2])}
     with outage("dynamodb"):
-        assert "long week" in aki.say("I have so much on this week.").text
+        assert aki.say("I go by Akko").text == inside.text("en", "chat.put_off")
+    assert "Akko" in aki.say("/profile").bubbles[-1].text

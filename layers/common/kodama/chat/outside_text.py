@@ -49,9 +49,7 @@ def _without_outside_sources(scene: Scene) -> Scene:
 
 
 def _is_own(turn: Turn, scene: Scene) -> bool:
-    # A character who speaks first may be telling of its research, or quoting an import.
-    is_unasked = not (turn.text or turn.about or turn.done)
-    return not (turn.outside or is_unasked or (scene.in_a_room and turn.person != scene.person))
+    return not (turn.outside or (scene.in_a_room and turn.person != scene.person))
 
 
 def _replies(scene: Scene) -> list[Reply]:

@@ -21,6 +21,7 @@ from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import read_summaries
 from kodama.conversation.talk import HISTORY_READ, PAST_SELF
 from kodama.conversation.turns import Turn
+from kodama.life.words import bears_on
 from kodama.llm.budget import Allowance
 from kodama.llm.meter import Meter
 from kodama.memory import index_loader, recall
@@ -199,8 +200,11 @@ def _mission(ctx: Context) -> Mission:
 
 
 def _reminders(ctx: ChatContext) -> list[Reminder]:
-    kept = kept_in(ctx.app, ctx.scopes) if may_concern_reminders(ctx.incoming.text) else []
-    own = (it for it in kept if it.next and it.person in ctx.person.scopes and not it.letter)
+    """The person's own, and only if the message may be about one."""
+    own = [it for it in kept_in(ctx.app, ctx.scopes) if it.next and it.person in ctx.person.scopes and not it.letter]
+    text = ctx.incoming.text
+    if not (own and (may_concern_reminders(text) or bears_on(text, "\n".join(it.words for it in own)))):
+        return []
     return sorted(own, key=lambda it: it.next or ctx.time)[:_REMINDERS]
 
 

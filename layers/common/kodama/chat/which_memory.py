@@ -8,6 +8,7 @@ from kodama.actions.memories import citing, is_own, look_up, showing
 from kodama.chat import focus
 from kodama.chat.context import ChatContext
 from kodama.clipping import clipped
+from kodama.life.words import content_words
 from kodama.memory import store
 from kodama.memory.hits import Hit
 from kodama.memory.intents import only_asks
@@ -48,8 +49,14 @@ def memories_meant(ctx: ChatContext, asked: Asked) -> Meant:
         return _stored(ctx, listed[position - 1 : position])
     found = invoke(look_up, ctx, asked.which)
     # Of several with the words, the one that was just shown is meant.
-    exact = [hit for hit in found.exact if hit.memory.id in listed and turn == focus.last_turn(ctx)] or found.exact
+    fitting = found.exact or [hit for hit in found.related if _has_most_of(asked.which, hit)]
+    exact = [hit for hit in fitting if hit.memory.id in listed and turn == focus.last_turn(ctx)] or fitting
     return Meant((exact or found.related)[:_CHOICES], is_sure=len(exact) == 1)
+
+
+def _has_most_of(words: str, hit: Hit) -> bool:
+    wanted = content_words(words)
+    return 2 * len(wanted & content_words(hit.memory.text)) > len(wanted)
 
 
 def _number(which: str, most: int) -> int | None:

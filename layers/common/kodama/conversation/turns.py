@@ -63,7 +63,7 @@ class Turn(Record):
     about: dict[Subject, tuple[str, ...]] = {}
     """The ids of what it showed, in order."""
     outside: bool = False
-    """It holds a photo's description, or someone else's reminder."""
+    """It holds text that the person didn't write: of a photo, an import, research, or someone else's reminder."""
     removed: Removal | None = None
     """Why a reply is missing."""
     expires: datetime | None = None

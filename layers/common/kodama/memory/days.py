@@ -12,6 +12,7 @@ from kodama.texts import Problem
 from kodama.when.dates import MONTH_NAMES
 
 _MONTH = r"(?P<name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_ANY_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _DATES = (
     r"(?P<year>\d{4})年(?:(?P<month>\d{1,2})月(?:(?P<day>\d{1,2})日)?)?",
@@ -24,6 +25,8 @@ _SEASON = "春|夏|秋|冬|spring|summer|autumn|fall|winter"
 _IN_WORDS = (
     rf"(?:(?:去年|昨年|一昨年|おととし|今年|\d{{4}}年)の?|last )(?:{_SEASON})"
     r"|(?:(?:去年|昨年|一昨年|おととし|今年)の?)?\d{1,2}月(?:\d{1,2}日)?"
+    rf"|(?:{_ANY_MONTH} \d{{1,2}}(?:st|nd|rd|th)?|\d{{1,2}}(?:st|nd|rd|th)? (?:of )?{_ANY_MONTH}"
+    rf"|last {_ANY_MONTH})\b(?!,? \d{{4}})"
 )
 _UNITS = {"年": "years", "月": "months", "間": "weeks", "日": "days"}
 _NAMED = {
@@ -44,6 +47,18 @@ def read_day(text: str, today: date) -> tuple[date, str]:
     except (ValueError, OverflowError):
         raise Problem("past.no_such_day") from None
     return day, re.sub(r"^(?:の(?:自分|私|僕|俺)[へに]?)?[\s、,:：]*", "", text[end:])
+
+
+def day_meant(words: str, today: date) -> date | None:
+    """For words that hold nothing but a day or a period, in any form that a question may use."""
+    if any(period.start <= today for period in read_dates(words, today).periods) and not re.match(_AGO, words):
+        return _last_day_of(words, today)
+    try:
+        return read_day(words, today)[0]
+    except Problem as problem:
+        if problem.key == "past.which_day":
+            return None
+        raise
 
 
 def _find(text: str, today: date) -> tuple[date, int]:

@@ -26,8 +26,15 @@ _OURS = re.compile(
     r"|調べもの|日記|メモ|カテゴリ|呼んで|通知|メッセージ|エクスポート|と話したい|曜|明日|今日|やつ"
 )
 _ABOUT_REMINDERS = re.compile(
-    r"remind|alarm|\b(?:done|took|taken|no need|don'?t need|when(?:'s| is)|what time)\b"
-    r"|リマイン|通知|アラーム|予定|何時|いらない|要らない|なし|完了|終わった|済んだ|キャンセル|スキップ|変更"
+    r"remind|alarm|\d|\b(?:done|took|taken|no need|don'?t need|when(?:'s| is)|what time|one|thing|please|pls)\b"
+    r"|リマイン|やつ|通知|アラーム|予定|何時|いらない|要らない|なし|完了|終わった|済んだ|キャンセル|スキップ|変更"
+)
+# Being sent something every day may be a ritual, and "instead" may move a reminder that is set already.
+_NOT_SURELY_NEW = re.compile(
+    r"\b(?:instead|rather|not|n't|stop|no longer|any ?more|question|review|on this day|mission|send|show"
+    r"|message|text)\b"
+    r"|don'?t (?!let)|やっぱ|じゃなく|ではなく|代わりに|かわりに|質問|ふりかえり|振り返り|ミッション"
+    r"|過去の|あの日|送って|見せて|届けて"
 )
 _CLAIM = re.compile(
     r"\b(?:done|all set|consider it \w+)[.!]|^(?:cancell?ed|deleted|forgotten|muted|pinned|updated|moved"
@@ -58,6 +65,10 @@ def looks_like_a_request(text: str) -> bool:
 
 def holds_several_orders(text: str) -> bool:
     return len(_ORDER.findall(_plain(text))) > 1 or bool(re.search("て[、,]", text))
+
+
+def is_open_to_doubt(text: str) -> bool:
+    return bool(_NOT_SURELY_NEW.search(_plain(text)))
 
 
 def may_concern_reminders(text: str) -> bool:

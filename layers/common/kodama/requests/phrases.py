@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from kodama.requests.cues import holds_several_orders
+from kodama.requests.cues import holds_several_orders, is_open_to_doubt
 from kodama.requests.table import Asked
 from kodama.when.cues import might_be_a_request
 
@@ -33,7 +33,7 @@ def read_requests(text: str) -> list[Asked]:
         return []
     found: list[Asked] = []
     for part in parts:
-        asked = _phrase_in(part) or read_reminder(part)
+        asked = _phrase_in(part) or (None if is_open_to_doubt(part) else read_reminder(part))
         # By the time that a later one turned out not to fit, the earlier ones would have been done.
         if asked is None or (asked.tentative and found):
             return []
@@ -50,9 +50,9 @@ def read_reminder(text: str) -> Asked | None:
 
 
 def may_hold_more(text: str) -> bool:
-    """Whether a request for a reminder may have talk or another request beside it. A letter is all one thing."""
+    """Whether what the grammar reads as a reminder may be something else, or more. A letter is all one thing."""
     is_dictated = len(text) > _LONGEST_MESSAGE or re.search(r"(?<!\d)[:：]|[:：](?!\d)", text)
-    return not is_dictated and (len(sentences(text)) > 1 or holds_several_orders(text))
+    return not is_dictated and (len(sentences(text)) > 1 or holds_several_orders(text) or is_open_to_doubt(text))
 
 
 def is_a_request(text: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from kodama.memory.terms import terms
 from kodama.requests.table import REQUESTS, Asked
 
 MOST_REQUESTS = 5
@@ -37,7 +38,7 @@ def checked(proposals: Sequence[Proposal], message: str, earlier: Sequence[str],
         if it.do == "none" or not message or (outside_text and not said):
             continue
         text = next(filter(None, (_span(it.text, own) for own in (message, *earlier))), "")
-        reworded = it.do in _KEPT_AS_THEIR_WORDS and bool(it.text.strip()) and not text
+        reworded = it.do in _KEPT_AS_THEIR_WORDS and not text and not _is_made_of(it.text, message, *earlier)
         asked = Asked(
             do=it.do,
             which=it.which.strip()[:_LONGEST_NAME],
@@ -64,6 +65,11 @@ def _span(words: str, text: str) -> str:
         return words.strip()
     pattern = r"\s*".join(re.escape(word).replace("'", "['’]") for word in words.strip(_AROUND).split())
     return found[0] if pattern and (found := re.search(pattern, text, re.IGNORECASE)) else ""
+
+
+def _is_made_of(words: str, *texts: str) -> bool:
+    """As “water the plants” is of “my plants keep dying, so tell me to water them”."""
+    return set(terms(words)) <= set(terms("\n".join(texts))) and _numbers(words) <= _numbers(*texts)
 
 
 def _numbers(*texts: str) -> set[int]:

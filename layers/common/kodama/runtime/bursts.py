@@ -74,11 +74,6 @@ def answer_the_rest(ctx: ChatContext) -> Response:
     return spoken.response + keep_turn(earlier, *spoken.replies, journal=last.journal)
 
 
-def is_waiting(ctx: ChatContext) -> bool:
-    """Whether any earlier message is waiting for this one's answer."""
-    return bool(_unanswered(ctx))
-
-
 def holds_others(ctx: ChatContext) -> bool:
     """Whether someone else is waiting for this message's answer, as after a poll."""
     return any(turn.person != ctx.person.id for turn in _unanswered(ctx))

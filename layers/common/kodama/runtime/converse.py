@@ -87,14 +87,17 @@ def _has_a_model(ctx: ChatContext) -> bool:
 
 def _in_journal_mode(ctx: ChatContext, heard: Heard, reminder: Asked | None, verdict: Verdict) -> Response:
     """No character answers, but one reads whatever looks like a request."""
+    from kodama.features.journal.actions import filing_of
     from kodama.features.journal.commands import acknowledge
 
-    if verdict is Verdict.OK and (reminder or looks_like_a_request(ctx.incoming.text)) and _has_a_model(ctx):
+    is_likely = bool(reminder) or looks_like_a_request(ctx.incoming.text)
+    filing = None if is_likely or ctx.privacy is Privacy.OFF or not heard.memories else filing_of(ctx, heard.text)
+    if verdict is Verdict.OK and (filing is None or filing.is_request) and _has_a_model(ctx) and ctx.incoming.text:
         # Only the past self may see an entry.
         spoken = speak(replace(ctx, talk=ctx.talk.but(cast=(PAST_SELF,))), heard, heard.text)
         if answer := _as_the_model_reads_it(ctx, heard, Spoken(requests=spoken.requests), reminder):
             return answer
-    return acknowledge(ctx, heard)
+    return acknowledge(ctx, heard, guessed=filing.category if filing else "")
 
 
 def _as_the_model_reads_it(ctx: ChatContext, heard: Heard, spoken: Spoken, reminder: Asked | None) -> Response | None:
@@ -116,10 +119,9 @@ def _about_requests(ctx: ChatContext, heard: Heard, outcomes: list[Outcome], spo
     tells = spoken is not None and (
         has_talk_beside(asked, text, answered=bool(spoken.replies))
         # Talk that a model took for a request must not be lost with it.
-        or (all(outcome.refused for outcome in outcomes) and not looks_like_an_order(text))
+        or (all(outcome.found_nothing for outcome in outcomes) and not looks_like_an_order(text))
     )
-    has_more = tells or heard.text != text or bursts.is_waiting(ctx)
-    if spoken and spoken.replies and has_more:
+    if spoken and spoken.replies and (tells or heard.text != text):
         talk = spoken.response + _turn(ctx, heard, spoken.replies)
     else:
         talk = bursts.answer_the_rest(ctx) + (_turn(ctx, heard, ()) if tells else Effects())

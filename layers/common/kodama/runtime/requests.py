@@ -20,12 +20,18 @@ from kodama.runtime.refusals import check_allowed, explain
 from kodama.runtime.undoing import undo_the_last
 from kodama.texts import Problem
 
+_OF_A_REMINDER = ("move", "reword", "snooze", "skip", "done", "cancel")
+
 
 @dataclass(frozen=True)
 class Outcome:
     asked: Asked
     response: Response
-    refused: bool = False
+
+    @property
+    def found_nothing(self) -> bool:
+        """Whether it was to change a reminder and didn't, as when talk is taken for a request."""
+        return self.asked.do in _OF_A_REMINDER and not self.response.undo and not self.response.expecting
 
 
 def read_by_code(ctx: ChatContext, text: str) -> list[Outcome]:
@@ -69,6 +75,11 @@ def answer(ctx: ChatContext, outcomes: Sequence[Outcome], *, said: str, talk: Tu
     """What is said of them all, with one button to take them back, and their turn."""
     responses = _with_one_question(ctx, outcomes)
     several, whole = len(responses) > 1, Response()
+    labels = [button.label for response in responses if not response.undo for button in response.buttons]
+    if len(set(labels)) < len(labels):
+        responses = [_numbered(response, number) for number, response in enumerate(responses, 1)]
+    if any(outcome.asked.do == "language" for outcome in outcomes):
+        ctx = with_changes(ctx)
     for response in responses:
         # Of two confirmations, nobody could tell which a Cancel button belongs to.
         whole += replace(response, buttons=()) if several and response.undo else response
@@ -78,6 +89,13 @@ def answer(ctx: ChatContext, outcomes: Sequence[Outcome], *, said: str, talk: Tu
     return whole + thread.of_a_request(ctx, answers, said=said, talk=talk)
 
 
+def _numbered(response: Response, number: int) -> Response:
+    """So that two buttons with one label can be told apart."""
+    first, *rest = response.bubbles
+    buttons = tuple(button.but(label=f"({number}) {button.label}") for button in response.buttons)
+    return replace(response, bubbles=(first.but(text=f"({number}) {first.text}"), *rest), buttons=buttons)
+
+
 def _outcome(ctx: ChatContext, asked: Asked) -> Outcome:
     try:
         check_allowed(ctx, asked.command)
@@ -85,7 +103,7 @@ def _outcome(ctx: ChatContext, asked: Asked) -> Outcome:
     except NeedsAButton:
         return Outcome(asked, _shall_i(ctx, asked))
     except Problem as problem:
-        return Outcome(asked, explain(ctx, problem), refused=True)
+        return Outcome(asked, explain(ctx, problem))
     if response.expecting and ctx.outside_text:
         return Outcome(asked, _shall_i(ctx, asked))  # The question would take their next message for its answer.
     return Outcome(asked, replace(response, undo="") if response.expecting else response)

@@ -19,12 +19,14 @@ _FROM_TO = re.compile(r"(?:from )?(.+?) ?(?: to | through |から|~) ?(.+?)(?:�
 
 def read_wait(text: str) -> Fields:
     """10, 10m and 10分 are lengths of time here; anything else is read as usual. Raises Unclear."""
-    text = re.sub(r"^(?:for |by |until |another |あと)+|(?:したら|たったら|経ったら)$|more ", "", plain(text))
+    if hour := re.fullmatch(r"(?:until|till|at) (\d\d?)", plain(text)):
+        return read_fields(f"at {hour[1]}")
+    text = re.sub(r"^(?:for |by |in |until |another |あと)+|(?:したら|たったら|経ったら)$|more ", "", plain(text))
     text = f"{text}m" if re.fullmatch("[0-9]+", text) else text
     for reading in (f"in {text}", f"{text}後"):
         with suppress(Unclear):
             return read_fields(reading)
-    return read_fields(text)
+    return read_fields(text.removesuffix("まで"))
 
 
 def length_of(fields: Fields) -> timedelta | None:

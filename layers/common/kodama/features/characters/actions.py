@@ -19,6 +19,7 @@ from kodama.texts import LANGUAGES, Problem
 
 MOST_IN_A_CAST = 3
 _PORTRAIT = 3000
+_TO_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"), ord("ゖ") + 1)}
 
 
 @action("characters.cast", WRITES)
@@ -38,13 +39,18 @@ def restore(ctx: Context, cast: tuple[str, ...], mode: Literal["reply", "journal
 def ids_of(ctx: Context, names: list[str]) -> tuple[str, ...]:
     library = ctx.app.shared(PersonaLibrary)
     personas = [persona for language in LANGUAGES for persona in library.all(language)]
-    known = {normalise(name): persona.id for persona in personas for name in (*persona.aliases, persona.name)}
+    known = {_folded(name): persona.id for persona in personas for name in (*persona.aliases, persona.name)}
     known |= {persona.id: persona.id for persona in personas}
-    if unknown := [name for name in names if normalise(name) not in known]:
+    if unknown := [name for name in names if _folded(name) not in known]:
         raise Problem(
             "cast.unknown", name=unknown[0][:40], known=", ".join(persona.id for persona in library.all("en"))
         )
-    return tuple(dict.fromkeys(known[normalise(name)] for name in names))
+    return tuple(dict.fromkeys(known[_folded(name)] for name in names))
+
+
+def _folded(name: str) -> str:
+    """にんぼ is ニンボ."""
+    return normalise(name).translate(_TO_KATAKANA)
 
 
 @action("profile.get", READS, Caller.PERSON | Caller.MCP)

@@ -10,6 +10,7 @@ from kodama.chat.keywords import keyword
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.characters import actions, commands, retry
 from kodama.features.characters.profile import profile as profile_command
+from kodama.personas.library import PersonaLibrary
 from kodama.requests.table import Asked, NotARequest
 from kodama.texts import Problem
 
@@ -20,6 +21,9 @@ _AROUND_A_NAME = re.compile(r"^(?:my|the|just|only) |(?:さん|ちゃん|くん|
 def cast(ctx: ChatContext, asked: Asked) -> Response:
     if not asked.which:
         return commands.cast(ctx, "")
+    if keyword(asked.which) == "all":
+        companions = [it.id for it in ctx.app.shared(PersonaLibrary).all(ctx.language) if it.id != PAST_SELF]
+        asked = asked.but(which=",".join(companions), text="remove" if keyword(asked.text) == "remove" else "")
     names = [_AROUND_A_NAME.sub("", name) for name in _BETWEEN_NAMES.split(asked.which) if name]
     try:
         named = actions.ids_of(ctx, names)
@@ -41,11 +45,14 @@ def profile(ctx: ChatContext, asked: Asked) -> Response:
     part = keyword(asked.which)
     if part == "clear":
         return ctx.tell("requests.sure_clear", ctx.button("profile.clear_button", "/profile clear"))
-    if part not in ("name", "about"):
+    if part not in ("name", "about", "more"):
         return profile_command(ctx, "fix" if part == "fix" else "")
     page, _ = invoke(actions.get_profile, ctx).value
     undo = keep_undo(ctx, (actions.set_profile, {"name": page.name, "about": page.profile}))
-    return profile_command(ctx, f"{part} {asked.text}".strip()) + undo
+    text = asked.text
+    if part == "more":
+        part, text = "about", page.profile if text in page.profile else f"{page.profile}\n{text}"
+    return profile_command(ctx, f"{part} {text.strip()}".strip()) + undo
 
 
 def redo(ctx: ChatContext, asked: Asked) -> Response:

@@ -36,16 +36,17 @@ _FILING_SECONDS = 8
 
 class Filing(BaseModel):
     category: str = ""
+    is_request: bool = Field(False, description="it is no entry, but asks this app to do, show or change something")
 
 
 @action("journal.note", WRITES, Caller.COMMAND, private=True)
-def note(ctx: ChatContext, heard: Heard, category: str = "") -> Result[Memory]:
+def note(ctx: ChatContext, heard: Heard, category: str = "", guessed: str = "") -> Result[Memory]:
     """Keep a message as an entry. With a `category`, the person has chosen it themselves."""
     if not heard.memories:
         raise Problem("journal.nothing_to_note")
     if ctx.privacy is Privacy.OFF:
         raise Problem("journal.privacy_off")
-    filed = category or _category_for(ctx, heard.text)
+    filed = category or guessed or filing_of(ctx, heard.text).category
     entries = [
         m.but(category=filed, category_confirmed=bool(category), journal=True, expires=None) for m in heard.memories
     ]
@@ -107,9 +108,9 @@ def file(ctx: Context, memory_id: str, name: str) -> str:
     return category
 
 
-def _category_for(ctx: ChatContext, text: str) -> str:
+def filing_of(ctx: ChatContext, text: str) -> Filing:
     categories = ctx.person.categories
-    guess = guess_category(text, categories) or categories[-1]
+    guess = Filing(category=guess_category(text, categories) or categories[-1])
     # A request in words has had its one model call.
     if ctx.in_words or screening.judge(ctx, text) is not Verdict.OK:
         return guess
@@ -121,7 +122,7 @@ def _category_for(ctx: ChatContext, text: str) -> str:
             answer = meter.ask(messages, Filing, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=40)
     except ModelError:
         return guess
-    return find_category(answer.category, categories) or guess
+    return answer.model_copy(update={"category": find_category(answer.category, categories) or guess.category})
 
 
 @action("journal.add_from_assistant", WRITES, Caller.MCP, private=True)

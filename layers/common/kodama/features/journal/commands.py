@@ -28,8 +28,8 @@ def note(ctx: ChatContext, text: str) -> Response:
     return acknowledge(ctx, Heard(entry.text, (entry,)), category)
 
 
-def acknowledge(ctx: ChatContext, heard: Heard, category: str = "") -> Response:
-    return confirmation(ctx, invoke(actions.note, ctx, heard, category))
+def acknowledge(ctx: ChatContext, heard: Heard, category: str = "", *, guessed: str = "") -> Response:
+    return confirmation(ctx, invoke(actions.note, ctx, heard, category, guessed))
 
 
 def confirmation(ctx: ChatContext, noted: Result[Memory]) -> Response:

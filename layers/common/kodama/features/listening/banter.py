@@ -191,7 +191,7 @@ def _broken_off(ctx: Context, error: ModelError) -> Response:
 
 def _kept(ctx: ChatContext, *replies: Reply) -> Response:
     # As overheard talk it counts little towards a summary, and doesn't pass for a person having spoken.
-    turn = keep_turn(ctx, *replies, overheard=True, time=ctx.app.now())
+    turn = keep_turn(ctx, *replies, overheard=True, outside=True, time=ctx.app.now())
     return Response(bubbles=tuple(bubble_of(ctx, reply) for reply in replies)) + turn
 
 

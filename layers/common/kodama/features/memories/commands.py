@@ -15,6 +15,7 @@ from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.undo import MINUTES
 from kodama.messages.outgoing import Button
+from kodama.texts import Problem
 
 _LISTED = 5
 _EXPLAINED = 10

@@ -23,7 +23,7 @@ _OLD_TO_NEW = re.compile(r"(.+?) *(?:→|->) *(.+)", re.DOTALL)
 
 def forget(ctx: ChatContext, asked: Asked) -> Response:
     found, other = memories_meant(ctx, asked), ctx.button("requests.another_button", "/forget")
-    if found.is_sure:
+    if found.is_sure or (len(found.hits) == 1 and not _request_meant(ctx, asked)):
         memory = found.hits[0].memory
         reminds = ctx.say("memories.cancels_reminder") if memory.id in invoke(actions.behind_reminders, ctx) else ""
         lines = (ctx.say("requests.sure_forget"), f"{ctx.day(memory.time)}\n{clipped(memory.text, _SHOWN)}", reminds)
@@ -45,14 +45,8 @@ def _request_meant(ctx: ChatContext, asked: Asked) -> tuple[str, str] | None:
     known = invoke(actions.requests, ctx)
     if focus.means_that(asked.which):
         turn = focus.last_turn(ctx)
-        return next(
-            (
-                (it, known[it])
-                for it in (turn.memories if turn and not turn.about.get("memories") else ())
-                if it in known
-            ),
-            None,
-        )
+        messages = turn.memories if turn and not turn.about.get("memories") else ()
+        return next(((it, known[it]) for it in messages if it in known), None)
     if invoke(look_up, ctx, asked.which).exact:
         return None
     return next((it for it in known.items() if normalise(asked.which) in normalise(it[1])), None)
@@ -69,7 +63,7 @@ def correct(ctx: ChatContext, asked: Asked) -> Response:
         found = Meant(holding, is_sure=len(holding) == 1)
     if not found.hits:
         raise Problem("memories.none")
-    if not found.is_sure:
+    if len(found.hits) > 1:
         return found.choices(ctx, "memories.which_to_edit", lambda memory: f"/edit {memory.id}")
     memory = found.hits[0].memory
     new = re.sub(re.escape(change[1]), lambda _: change[2], memory.text, flags=re.IGNORECASE) if change else asked.text

@@ -7,7 +7,7 @@ from kodama.chat.context import ChatContext, Requests
 from kodama.chat.keywords import keyword
 from kodama.features.past_self import actions, commands
 from kodama.memory.categories import find_category
-from kodama.memory.days import read_day
+from kodama.memory.days import day_meant
 from kodama.requests.table import Asked
 from kodama.when.grammar.spelling import respell
 
@@ -15,8 +15,8 @@ from kodama.when.grammar.spelling import respell
 def past(ctx: ChatContext, asked: Asked) -> Response:
     if not asked.when:
         return commands.past(ctx, "")
-    day, _ = read_day(respell(asked.when).text, ctx.app.now().astimezone(ctx.zone).date())
-    return commands.past(ctx, f"{day} {asked.text}".strip())
+    day = day_meant(respell(asked.when).text, ctx.app.now().astimezone(ctx.zone).date())
+    return commands.past(ctx, f"{day} {asked.text}".strip()) if day else commands.past(ctx, "")
 
 
 def share(ctx: ChatContext, asked: Asked) -> Response:

@@ -15,6 +15,10 @@ from kodama.when.spans import read_days
 
 _TODAY = re.compile(r"(?:for )?(?:the rest of )?(?:the day|today)|今日(?:[1は]|中|いっぱい)*日?中?|")
 _TONIGHT = re.compile(r"(?:for )?tonight|今夜|今晩")
+_UNTIL = re.compile(r"^(?:'?till?|before|up to) ")
+_ROUGHLY = re.compile(r"\bthe (?:next|rest of) |\b(?:about|around) |くらい|ぐらい|ほど|の間|は$")
+_BARE_HOUR = re.compile(r"(?:until (\d|1[01])|(\d|1[01])時まで)(?::(\d\d))?(?: o'clock)?")
+_PARTS = {"this morning": "until noon", "午前中": "until noon", "this afternoon": "until 6pm", "午後": "until 6pm"}
 _FOR_A_WHILE = re.compile(r"for (?:a (?:while|bit)|now)|しばらく|ちょっと|少し")
 
 
@@ -32,7 +36,14 @@ def _end(ctx: ChatContext, words: str) -> datetime | None:
     if words in ("forever", "ずっと"):
         return FOR_GOOD
     words = "today" if _TODAY.fullmatch(words) else "until 7am" if _TONIGHT.fullmatch(words) else words
-    if end := read_end(words, ctx.time, ctx.zone):
+    words = _UNTIL.sub("until ", _ROUGHLY.sub("", words))
+    if hour := _BARE_HOUR.fullmatch(words):
+        # Whichever comes first of the two times that it could be.
+        halves = (
+            read_end(f"until {hour[1] or hour[2]}:{hour[3] or '00'}{half}", ctx.time, ctx.zone) for half in ("am", "pm")
+        )
+        return min(filter(None, halves), default=None)
+    if end := read_end(_PARTS.get(words, words), ctx.time, ctx.zone):
         return end
     days = read_days(words.removeprefix("for "), ctx.time, ctx.zone)
     return datetime.combine(days[1] + timedelta(1), time(), ctx.zone) if days else None
@@ -47,6 +58,7 @@ def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
     words, now = asked.when or asked.text, invoke(actions.get, ctx)
     if not words:
         return commands.quiet(ctx, "")
+    words = re.sub("^between (.+) and ", r"\1 to ", words, flags=re.IGNORECASE)
     # Only one end may have been named: "until 9", 23時から.
     if one_end := not read_hours(words) and re.fullmatch(
         r"from (.+)|(.+)から|(?:until|till) (.+)|(.+)まで", plain(words)

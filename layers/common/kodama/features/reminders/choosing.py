@@ -11,12 +11,14 @@ from kodama.chat import focus
 from kodama.chat.context import ChatContext
 from kodama.chat.offers import offer
 from kodama.features.reminders import actions
+from kodama.features.reminders.moving import day_in, days_text
 from kodama.features.reminders.wording import described, excerpt
 from kodama.life.words import content_words
 from kodama.memory.terms import normalise
 from kodama.requests.table import Asked, NotARequest
 from kodama.schedules import reminder_store as store
 from kodama.schedules.reminder import Reminder
+from kodama.schedules.ritual_store import rituals_in
 from kodama.texts import Problem
 from kodama.when.grammar.fields import Unclear
 from kodama.when.grammar.hours import minute_of
@@ -33,8 +35,8 @@ _NEXT = re.compile("next|次の?")
 class Unsure(Exception):
     """More than one fits, or none does and these are all there are."""
 
-    def __init__(self, candidates: Sequence[Reminder], *, fitting: bool = True) -> None:
-        self.candidates, self.fitting = candidates, fitting
+    def __init__(self, candidates: Sequence[Reminder], *, fitting: bool = True, or_a_ritual: bool = False) -> None:
+        self.candidates, self.fitting, self.or_a_ritual = candidates, fitting, or_a_ritual
 
 
 def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
@@ -43,15 +45,15 @@ def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
         return [Reminder.model_validate(arguments["reminder"]) for arguments in before]
     kept = store.kept_in(ctx.app, ctx.scopes)
     own = [it for it in kept if it.person in ctx.person.scopes]
-    name = _AROUND_A_NAME.sub("", normalise(asked.which)).strip()
+    name = _AROUND_A_NAME.sub("", normalise(asked.which or (asked.when if asked.do == "cancel" else ""))).strip()
     if exact := [it for it in kept if it.id == asked.which]:
         return exact
-    if focus.means_that(asked.which) or focus.means_that(name):
+    if focus.means_that(name) or (asked.which and focus.means_that(asked.which)):
         surely = asked.tentative and not re.search("remind|リマイン", normalise(asked.said))
         return [_the_one(_in_focus(ctx, own, surely=surely))]
     coming = _coming(own)
     if _ALL.fullmatch(name) and coming:
-        return coming
+        return _all_on(ctx, coming, asked.when or day_in(asked))
     # Someone else's is found only by its own words, and then the action says who may change it.
     for among in (_coming(own), own, _coming(kept)):
         if found := _named(ctx, name, among):
@@ -68,7 +70,8 @@ def which_one(ctx: ChatContext, asked: Asked, unsure: Unsure) -> Response:
     question = ctx.say("reminders.which" if unsure.fitting else "reminders.which_of_these")
     lines = (f"{it.number}. {described(ctx, it, longest=60)}" for it in shown)
     buttons = (offer(ctx, f"{it.number}. {excerpt(it.words, 14)}", asked.but(which=it.id)) for it in shown)
-    return respond("\n\n".join((question, *lines)), *buttons) + actions.showing(ctx, *shown)
+    ritual = [ctx.button("rituals.all_button", "/rituals")] * unsure.or_a_ritual
+    return respond("\n\n".join((question, *lines)), *buttons, *ritual) + actions.showing(ctx, *shown)
 
 
 def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> list[Reminder]:
@@ -97,6 +100,16 @@ def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> lis
     return _coming(own)
 
 
+def _all_on(ctx: ChatContext, coming: list[Reminder], when: str) -> list[Reminder]:
+    if not when:
+        return coming
+    if (days := read_days(when, ctx.time, ctx.zone)) is None:
+        raise Unsure(coming)
+    if not (found := [it for it in coming if it.first_between(*days)]):
+        raise Problem("reminders.none_then", days=days_text(ctx, *days))
+    return found
+
+
 def _named(ctx: ChatContext, name: str, among: Sequence[Reminder]) -> list[Reminder]:
     if number := focus.number_in(name):
         return [it for it in among if it.number == number and it.next]
@@ -110,7 +123,17 @@ def _named(ctx: ChatContext, name: str, among: Sequence[Reminder]) -> list[Remin
     # All of one's words must be in the other: "call the plumber" is not "call Mum".
     holding = [it for it in among if wanted and wanted <= content_words(it.words)]
     held = [it for it in among if (words := content_words(it.words)) and words <= wanted]
-    return same or holding or held or _at(ctx, name, among)
+    if found := same or holding or held:
+        return found
+    if (found := _at(ctx, name, among)) and _is_also_a_ritual(ctx, found[0]):
+        raise Unsure(found, fitting=False, or_a_ritual=True)
+    return found
+
+
+def _is_also_a_ritual(ctx: ChatContext, reminder: Reminder) -> bool:
+    """“The one at 9” may be the daily question."""
+    rituals = rituals_in(ctx.app, ctx.scopes) if ctx.place.private and reminder.rule else []
+    return any(reminder.rule and it.rule.minutes[0] in reminder.rule.minutes for it in rituals)
 
 
 def _at(ctx: ChatContext, time: str, among: Sequence[Reminder]) -> list[Reminder]:

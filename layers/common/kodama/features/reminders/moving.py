@@ -23,9 +23,10 @@ from kodama.when.wording import day_text
 
 _STILL_RINGING = timedelta(hours=3)
 _NEARBY_MINUTES = 4 * 60
-_ONCE = re.compile(
-    r"\b(?:just|only) (?:this|for|the next|today|tonight|tomorrow)|\bthis (?:time|once|week)\b|\bonly\W*$"
-    r"|だけ|今回|今週"
+_THIS_ONCE = re.compile(r"\b(?:this (?:time|once|week)|the next one)\b|今回|今週|次だけ")
+_ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|だけ")
+_ONE_DAY = re.compile(
+    r"(?<!from )(?<!starting )(today|tonight|tomorrow|this week|今日|今夜|今晩|明日|今週)(?! on\b| onw|から|以降)"
 )
 
 
@@ -38,7 +39,7 @@ def is_a_time(text: str) -> bool:
 def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     if reminder.due is None:
         return snooze(ctx, reminder, asked)
-    shift, once = read_shift(asked.when), bool(_ONCE.search(normalise(asked.said)))
+    shift = read_shift(asked.when)
     try:
         given = None if shift else _given(asked.when)
     except Unclear:
@@ -46,8 +47,8 @@ def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     if not (shift or given):
         return questions.begin_change(ctx, reminder, asked.when)
     given = given and _nearest_half(given, reminder.due.astimezone(reminder.zone))
-    if reminder.rule and (once or (given and _is_one_day(given, reminder))):
-        return _move_one(ctx, reminder, given, shift)
+    if reminder.rule and _is_for_once(asked, given, reminder):
+        return _move_one(ctx, reminder, _occurrence(ctx, reminder, asked), given, shift)
     if given:
         return questions.change_to(ctx, reminder, questions.fields_of(reminder).completed_by(given))
     return _shift(ctx, reminder, reminder.due, shift or timedelta())
@@ -62,6 +63,7 @@ def snooze(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         if not has_rung:
             length = length_of(wait)
             return move(ctx, reminder, asked.but(when=f"+{int(length.total_seconds() // 60)}m") if length else asked)
+        wait = _nearest_half(wait, ctx.time.astimezone(ctx.zone))
         if shift and reminder.snoozed:
             wait = fields_at(reminder.snoozed.astimezone(ctx.zone) + shift)
         elif not wait.has_time and reminder.delivered:
@@ -76,6 +78,7 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         return ctx.tell(
             "reminders.only_once", ctx.button("reminders.cancel_button", f"/reminders cancel {reminder.id}")
         )
+    asked = asked.but(when=asked.when or day_in(asked))
     if not asked.when or re.search("next (?:time|one)|this (?:time|once)|次回?$|今回", normalise(asked.when)):
         return on_several(ctx, "skip", [reminder.id])
     if (days := read_days(asked.when, ctx.time, ctx.zone)) is None:
@@ -86,6 +89,11 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     key = "reminders.skipped_days" if left.due else "reminders.skipped_last"
     values = {"words": wording.excerpt(left.words), "days": days_text(ctx, *days), "time": wording.next_text(ctx, left)}
     return ctx.tell(key, **values) + actions.showing(ctx, left)
+
+
+def day_in(asked: Asked) -> str:
+    """Of a repeat, "cancel tonight's" is about one day and not the series."""
+    return found[1] if (found := _ONE_DAY.search(normalise(asked.said))) else ""
 
 
 def days_text(ctx: ChatContext, first: date, last: date) -> str:
@@ -111,20 +119,33 @@ def _nearest_half(given: Fields, at: datetime) -> Fields:
     return given
 
 
+def _is_for_once(asked: Asked, given: Fields | None, reminder: Reminder) -> bool:
+    if given and (given.repeats or given.start):
+        return False
+    said, is_an_hour = normalise(asked.said), given is None or bool(given.clocks)
+    # 金曜だけ8時にして is for once, but 金曜だけにして leaves the series its Fridays.
+    is_said = day_in(asked) or _THIS_ONCE.search(said) or (is_an_hour and _ONLY.search(said))
+    return bool(is_said) or (given is not None and _is_one_day(given, reminder))
+
+
+def _occurrence(ctx: ChatContext, reminder: Reminder, asked: Asked) -> datetime:
+    """The one on the day that the request names, or else the next."""
+    days = read_days(day_in(asked), ctx.time, ctx.zone) if day_in(asked) else None
+    return ((days and reminder.but(snoozed=None).first_between(*days)) or reminder.due or ctx.time).astimezone(ctx.zone)
+
+
 def _is_one_day(given: Fields, reminder: Reminder) -> bool:
     """Whether the new time can't be meant for the whole series: "tomorrow at 8", but not "Friday" of a weekly one."""
     assert reminder.rule
     own = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
-    return not (given.repeats or given.start) and bool(
-        given.said & (DATE | LATER) - own.get(reminder.rule.every, set())
-    )
+    return bool(given.said & (DATE | LATER) - own.get(reminder.rule.every, set()))
 
 
-def _move_one(ctx: ChatContext, reminder: Reminder, given: Fields | None, shift: timedelta | None) -> Response:
+def _move_one(
+    ctx: ChatContext, reminder: Reminder, at: datetime, given: Fields | None, shift: timedelta | None
+) -> Response:
     """The series leaves out a day, and a reminder of its own takes that day's place."""
-    assert reminder.due
     assert reminder.rule
-    at = reminder.due.astimezone(ctx.zone)
     fields = fields_at(at).completed_by(given) if given else fields_at(at + (shift or timedelta()))
     try:
         day = resolve(fields, ctx.time, ctx.zone).first.astimezone(ctx.zone).date()

@@ -126,7 +126,9 @@ def _as_one_bubble(answer: Response) -> Response:
     return replace(answer, bubbles=(answer.bubbles[0].but(text=text),))
 
 
-def _cancel(ctx: ChatContext, reminder: Reminder, _: Asked) -> Response:
+def _cancel(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
+    if reminder.rule and (moving.day_in(asked) or (asked.when and read_days(asked.when, ctx.time, ctx.zone))):
+        return moving.skip(ctx, reminder, asked)
     if store.get(ctx.app, reminder.place.scope, reminder.id):  # An earlier delivery may have cancelled it.
         invoke(actions.cancel, ctx, [reminder.id])
     return wording.cancelled(ctx, reminder)
@@ -137,7 +139,7 @@ def _done(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     today = ctx.time.astimezone(ctx.zone).date()
     has_come = reminder.delivered and reminder.delivered.astimezone(ctx.zone).date() == today
     if reminder.rule and reminder.due and not has_come and not reminder.snoozed:
-        return moving.skip(ctx, reminder, asked.but(when=""))
+        return on_several(ctx, "skip", [reminder.id])
     if reminder.rule and reminder.due:
         return on_several(ctx, "done", [reminder.id])
     if store.get(ctx.app, reminder.place.scope, reminder.id):

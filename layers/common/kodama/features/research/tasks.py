@@ -35,7 +35,9 @@ def fire(ctx: ChatContext) -> Response:
     if not (bubble and text and found and (slot := gate.claim_slot(ctx, talk))):
         return Response()
     turn = keep_turn(
-        ctx, Reply(speaker=character, name=bubble.name, text=text, sources=card.sources, journal=card.journal)
+        ctx,
+        Reply(speaker=character, name=bubble.name, text=text, sources=card.sources, journal=card.journal),
+        outside=True,
     )
     source = [f"{ctx.say('life.sources')} {url}" for url in found[0].texts("sources")[:1]]
     said = Response(bubbles=(bubble.but(text="\n\n".join((text, *source))),))

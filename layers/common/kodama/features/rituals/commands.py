@@ -40,10 +40,16 @@ def rituals(ctx: ChatContext, text: str) -> Response:
         return _read_review(ctx, rest) if first == "read" else _decide(ctx, rest, accept=first == "accept")
     if first == "answer":
         return ctx.tell("rituals.go_ahead") + expect("/note", minutes=30)
+    kind, rest = kind_named(words)
+    return _about(ctx, kind, rest) if kind else ctx.tell("rituals.unknown", *_overview(ctx).buttons, value=text[:60])
+
+
+def kind_named(words: str) -> tuple[Kind | None, str]:
+    """The ritual that the words start with, and the rest of them."""
     for kind, names in _NAMES.items():
         if name := next((name for name in names if words.startswith(name)), None):
-            return _about(ctx, kind, words.removeprefix(name).lstrip(" をは:、"))
-    return ctx.tell("rituals.unknown", *_overview(ctx).buttons, value=text[:60])
+            return kind, words.removeprefix(name).lstrip(" をは:、")
+    return None, words
 
 
 def _about(ctx: ChatContext, kind: Kind, words: str) -> Response:

@@ -19,14 +19,15 @@ _NOON = 12 * 60
 
 
 def ritual(ctx: ChatContext, asked: Asked) -> Response:
-    switch, kind = keyword(asked.text), next((kind for kind in PERIODS if kind == asked.which.lower()), None)
+    switch, kind = keyword(asked.text), commands.kind_named(asked.which.lower())[0]
     if switch == "reviews":
         return commands.rituals(ctx, "reviews")
     if kind and switch == "now":
         return invoke(actions.run_now, ctx, kind)
-    if not (switch == "off" or (kind and (switch == "on" or asked.when))):
-        return commands.rituals(ctx, "")
     running = invoke(actions.running, ctx)
+    for_all = keyword(asked.which) == "all" or (not asked.which and len(running) == 1)
+    if not ((switch == "off" and (kind or for_all)) or (kind and (switch == "on" or asked.when))):
+        return commands.rituals(ctx, "")
     undo = keep_undo(ctx, *(_as_it_is(it, running.get(it)) for it in ([kind] if kind else PERIODS)))
     if switch == "off" or not kind:
         return commands.rituals(ctx, f"{kind or 'all'} off") + undo
@@ -39,6 +40,7 @@ def _as_it_is(kind: Kind, ritual: Ritual | None) -> Reversal:
 
 def _timing(kind: Kind, when: str, ritual: Ritual | None) -> str:
     """What is not said stays as it is: its day, its hour, or its half of the day."""
+    when = f"at {when}" if when.isdecimal() else when
     if ritual is None:
         return when or USUAL[kind]
     rule = ritual.rule

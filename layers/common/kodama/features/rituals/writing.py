@@ -18,10 +18,12 @@ from kodama.clipping import quoted, shortened
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
+from kodama.life.outside import is_outside_text
 from kodama.llm.errors import ModelError, NoModel
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama.log import log_failure
+from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.memory.reviews import Review, review_key
 from kodama.messages.outgoing import Button
@@ -112,5 +114,7 @@ def deliver(ctx: ChatContext, draft: Draft) -> Response:
         ctx.app.table.put(review_key(ctx.scope, review.id), review, guard=ctx.unchanged)
     name, sources = name_of(ctx, PAST_SELF), quoting(draft.sources).sources
     reply = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
-    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + keep_turn(ctx, reply)
+    read = (memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, draft.quoted))
+    turn = keep_turn(ctx, reply, outside=any(map(is_outside_text, read)))
+    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + turn
     return said + screening.care(ctx) if review and review.gentle else said

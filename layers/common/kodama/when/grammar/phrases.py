@@ -145,6 +145,6 @@ SHARED = (
         r"(?:at |@ ?)?(\d\d?):(\d\d)(?::[0-5]\d)?",
         lambda m: clock(m[1], m[2], exact=m[1].startswith("0") or not is_english(m.string)),
     ),
-    phrase(r"[,、・&/+]", role=Role.AND),
+    phrase(r"[,、・&/]|\+(?!\d\d:?\d\d)", role=Role.AND),
     phrase(r"[()。.!?]", role=Role.FILLER),
 )
