@@ -13,5 +13,8 @@ def test_every_scene_of_the_demo_comes_off(language):
         assert f"({say(language, 'demo.scripted')}): {say(language, f'demo.{line}')}" in result.output
     assert say(language, "demo.forged", status=401) in result.output
     assert say(language, "demo.redelivered", count=0) in result.output
-    assert say(language, "demo.topic") in result.output.partition("/notes\n")[2]
+    assert say(language, "demo.topic") in result.output.partition(say(language, "demo.notes"))[2]
+    assert say(language, "reminders.changed") in result.output
+    assert say(language, "memories.why") in result.output
+    assert ": /" not in result.output, "the demo teaches sentences, not commands"
     assert say(language, "demo.kept", count=0) in result.output

@@ -15,11 +15,12 @@ def closed(theatre: Theatre) -> None:
     forged = replace(signed, body=signed.body + b" ")
     theatre.aside("forged", status=line.deliver(forged, theatre.stack.request).status)
     theatre.say(aki, theatre.text("hello"))
-    theatre.say(aki, f"/pair {codes.issue(theatre.stack.app, 'pair', lifetime=timedelta(hours=1))}")
+    theatre.say(aki, codes.issue(theatre.stack.app, "pair", lifetime=timedelta(hours=1)))
 
 
 def past_self(theatre: Theatre) -> None:
     aki = theatre.on_line
+    theatre.script("noted")
     theatre.say(aki, theatre.text("note"))
     theatre.clock.advance(timedelta(days=90))
     theatre.stack.advance(timedelta(hours=1))  # The note is read in the background, before a line is scripted.
@@ -29,19 +30,20 @@ def past_self(theatre: Theatre) -> None:
     theatre.clock.advance(timedelta(minutes=6))
     assert aki.last_request is not None
     theatre.aside("redelivered", count=len(aki.send(aki.last_request).messages))
-    theatre.say(aki, "/why")
+    theatre.ask(aki, "why", "why")
 
 
 def reminder(theatre: Theatre) -> None:
     aki = theatre.on_discord
-    theatre.say(aki, theatre.text("remind"))
+    for request in ("remind", "sooner", "agenda"):
+        theatre.say(aki, theatre.text(request))
     theatre.script("reminding")
     theatre.wait(timedelta(hours=1, minutes=1), aki)
 
 
 def trio(theatre: Theatre) -> None:
     aki, room = theatre.on_discord, theatre.discord.room()
-    aki.say("/cast gonroku lenora nimbo", room)
+    theatre.ask(aki, "everyone", "cast", room, which="all")
 
     def respond(request: ModelRequest) -> Answer:
         names = {who: theatre.text(f"name_{who}") for who in ("gonroku", "lenora", "nimbo")}
@@ -60,17 +62,17 @@ def inner_life(theatre: Theatre) -> None:
         "Finding": {"summary": theatre.text("finding"), "opinion": theatre.text("opinion"), "links": []},
     }
     theatre.model.respond = lambda request: answers.get(request.schema_name, {"reply": theatre.text("curious")})
-    aki.say("/cast nimbo")
+    theatre.say(aki, theatre.text("cast"))
     theatre.say(aki, theatre.text("stimulus"))
-    theatre.say(aki, "/research on")
+    theatre.ask(aki, "research", "research", text="on")
     theatre.wait(timedelta(hours=4), aki)
-    theatre.say(aki, "/notes")
+    theatre.ask(aki, "notes", "notes")
 
 
 def your_data(theatre: Theatre) -> None:
     aki, app = theatre.on_line, theatre.stack.app
     theatre.aside("kept", count=len(store.everything(app, aki.scope)))
-    theatre.press(aki, theatre.say(aki, "/erase"))
+    theatre.press(aki, theatre.ask(aki, "erase", "erase"))
     theatre.aside("kept", count=len(store.everything(app, aki.scope)))
 
 

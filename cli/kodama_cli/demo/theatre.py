@@ -53,6 +53,11 @@ class Theatre:
         self._asked(user, text)
         return self.show(user.say(text, room))
 
+    def ask(self, user: User, name: str, do: str, room: Room | None = None, **arguments: str) -> Heard:
+        """Say something that only a model can read as a request."""
+        self.model.script({"reply": "", "requests": [{"do": do, "said": self.text(name), **arguments}]})
+        return self.say(user, self.text(name), room)
+
     def press(self, user: User, heard: Heard) -> Heard:
         """Press the first button."""
         label = next(iter(heard.buttons))

@@ -147,6 +147,8 @@ def skip_days(ctx: Context, name: str, first: date, last: date) -> Reminder:
 @action("reminders.restore", WRITES, Caller.COMMAND)
 def restore(ctx: Context, reminder: Reminder) -> Result[None]:
     """Put one back as it was, for an undo."""
+    if reminder.place.scope not in ctx.scopes:
+        raise Problem("reminders.gone")
     if stored := store.get(ctx.app, reminder.place.scope, reminder.id):
         _change(ctx, stored, **{name: getattr(reminder, name) for name in _CHANGEABLE})
     else:

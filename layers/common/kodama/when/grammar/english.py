@@ -152,6 +152,7 @@ PHRASES = (
     phrase(rf"{_INITIAL}(?:/{_INITIAL})+|mwf", lambda m: {"weekdays": _initialled(m[0])}),
     phrase("m-f", weekdays=WORKWEEK),
     phrase(rf"({_DAY_LIST}),? (?:and|&) {_HOLIDAYS}", lambda m: {"weekdays": _weekdays(m[1])}, or_holidays=True),
+    phrase(rf"{_FULL_DAY}s on {_FULL_DAY}", question="unclear"),
     phrase("week ?days?|work ?days?", weekdays=WORKWEEK, each=True),
     phrase("weeknights?", weekdays=WORKWEEK, each=True, part="night"),
     phrase("(?:business|working) days?", weekdays=WORKWEEK, each=True, skip_holidays=True),

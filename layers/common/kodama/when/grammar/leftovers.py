@@ -39,6 +39,7 @@ _WHOLES = (
     rf"(?<!for )\b(?:an?|\d+) {UNIT} (?:on |next )?(?:{DAY}|today|tomorrow)",
     r"\w+ (?:business|working|work|week) ?day(?= at |$)|\d+ (?:working|business|work|week)|[前同](?:営業|平)日",
     r"\b(?:half|quarter|past|\d+(?: and| &)?) \d|(?<![a-z\d])\d+(?:[:./、・,]| ?[-~] ?)\d",
+    r"[a-z]-[a-z]|\b(?:next|\d+th) to last",
     rf"\bin \d+ {UNIT}|\d(?:st|nd|rd|th) last|\btowards? \w|\bnext (?:{MONTH_PATTERN})\b",
     r"[翌毎隔々再第\d][^\x00-\x7f、]",
 )
