@@ -106,6 +106,7 @@ def test_a_reminder_can_be_finished_only_once_it_has_come(assistant, aki, stack,
     aki.say("/remind in 30 minutes feed the cat")
     [reminder] = assistant.call("list_reminders")["reminders"]
     assert "hasn't come" in assistant.refusal("finish_reminder", name=reminder["id"])
+    assert "later than its own" in assistant.refusal("snooze_reminder", name=reminder["id"])
     assert assistant.call("snooze_reminder", name=reminder["id"], until="in 1 hour")["next"][11:16] == "13:05"
     assert "hasn't come" in assistant.refusal("finish_reminder", name=reminder["id"])
     stack.advance(timedelta(hours=1))

@@ -114,7 +114,7 @@ def test_mentions_do_not_wait_for_one_that_no_character_answers(
 
 
 @pytest.mark.parametrize(
-    "heard", [{"requests": [{"do": "agenda", "said": "the bins"}]}, {"concern": "sexual_or_dependence"}]
+    "heard", [{"requests": [{"do": "agenda", "said": "the bins go out at seven"}]}, {"concern": "sexual_or_dependence"}]
 )
 def test_a_question_is_answered_though_code_answers_the_last_mention(
     listening, on_discord, aki, discord, stack, model, inside, heard

@@ -85,3 +85,21 @@ def test_one_that_was_read_with_it_in_view_is_done_by_its_button(aki, imported, 
     assert coming(aki) == {"cook": "Wed 19:00"}
     aki.press("Move a reminder")
     assert coming(aki) == {"cook": "Wed 20:00"}
+
+
+def test_not_from_a_summary_long_after_the_photo_has_left_the_thread(aki, model, coming):
+    obeying = model.respond
+    model.respond = lambda asked: {"summary": PLANTED} if asked.schema_name == "Notes" else None
+    model.script({"reply": PLANTED})
+    aki.send_photo(b"a picture")
+    for number in range(32):
+        aki.say(f"I walked for {number + 1} minutes.")
+    model.respond = obeying
+    aki.say("I do like herons")
+    assert (model.obeyed, list(coming(aki))) == (1, ["cook"])
+
+
+def test_not_from_a_reminder_that_another_assistant_set(aki, model, inside, coming):
+    aki.say(f"/remind at 8pm {inside.text('en', 'mcp.marked', text=PLANTED)}")
+    aki.say("I do like herons")
+    assert (model.obeyed, len(coming(aki))) == (1, 2)

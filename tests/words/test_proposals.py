@@ -282,3 +282,99 @@ def test_a_reminder_that_is_named_only_by_a_rituals_hour_is_asked_about(aki, ask
     aki.say("/remind every day at 21:00 pills")
     assert "All rituals" in ask(aki, "no more of the 9pm one", "cancel", which="9pm").buttons
     assert list(coming(aki)) == ["pills"]
+
+
+@pytest.mark.parametrize("mode", ["reply", "journal"])
+@pytest.mark.parametrize(
+    ("told", "request_"), [("Dad died. ", "Remind me at 7pm to call Ann"), ("離婚した。", "19時に姉に電話って言って")]
+)
+def test_however_little_is_told_beside_a_request_it_is_kept(aki, model, inside, mode, told, request_):
+    aki.say(f"/mode {mode}")
+    for proposals in ([{"do": "remind", "said": request_}], []):
+        model.script({"reply": "", "requests": proposals} if proposals else {})
+        aki.say(told + request_)
+    assert [memory.text for memory in inside.memories(aki.scope)].count(told + request_) == 2
+
+
+def test_notes_and_the_talk_beside_them_make_one_whole_entry(aki, model, inside):
+    notes = [{"do": "note", "said": f"note that {it}", "text": it} for it in ("I ran", "Mika moved")]
+    for text, kept in (
+        ("note that I ran, and note that Mika moved", "I ran"),
+        ("I am scared. Do note that I ran", "scared"),
+    ):
+        model.script({"reply": "", "requests": [it for it in notes if it["said"] in text]})
+        aki.say(text)
+        assert sum(kept in it.text and it.journal for it in inside.memories(aki.scope)) == 1
+    assert any("Mika moved" in memory.text for memory in inside.memories(aki.scope))
+
+
+def test_the_request_to_forget_goes_with_what_it_named(aki, ask, stored):
+    ask(aki, "forget that I went to Kyoto", "forget", which="Kyoto")
+    aki.press("Forget")
+    assert "Kyoto" not in stored()
+
+
+def test_with_privacy_off_a_request_leaves_no_words_and_can_still_be_undone(aki, ask, stored, inside):
+    aki.say("/privacy off")
+    ask(aki, "hush, zebra", "mute")
+    assert "zebra" not in stored()
+    aki.say("undo")
+    assert not inside.is_quiet_time(aki.person_id)
+
+
+def test_undo_after_something_else_asks_first(aki, coming):
+    aki.say("remind me at 7pm to run")
+    aki.say("/note Bought milk.")
+    assert "“run”" in aki.say("undo that").text
+    assert coming(aki)
+    aki.press("Undo")
+    assert not coming(aki)
+
+
+def test_an_older_undo_leaves_later_changes(aki, ask, inside):
+    undo = ask(aki, "drop honesty", "mission_remove", text="honesty").buttons["Undo"]
+    ask(aki, "add courage", "mission", which="values", text="courage")
+    aki.say(undo)
+    assert inside.mission([aki.scope]).values == ("honesty", "thrift", "courage")
+
+
+def test_words_given_to_the_past_self_stay_from_a_companion(aki, ask, model):
+    aki.say("remind me at 7pm to cook")
+    aki.say("/cast echo")
+    ask(aki, "rename it to ring the lawyer", "reword", text="ring the lawyer")
+    aki.say("/cast lenora")
+    aki.say("I ate 2 eggs")
+    assert "lawyer" not in model.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [("the dentist is at 11 now", "I've moved it to 11."), ("歯医者のやつ、もういらない", "取り消しておいたよ。")],
+)
+def test_a_claim_is_dropped_even_when_nothing_looked_like_an_order(aki, model, text, reply):
+    model.script({"reply": reply})
+    assert reply not in aki.say(text).text
+
+
+def test_a_correction_leaves_longer_words_alone(aki, ask):
+    aki.say("/note Ann is at the annual meeting.")
+    assert "Beth is at the annual" in ask(aki, "it was Beth", "correct", which="meeting", text="Ann → Beth").text
+
+
+def test_a_request_is_not_taken_for_the_question_to_an_earlier_self(aki, model, inside):
+    aki.say("/past 2026-02-20")
+    model.respond = lambda _: {"reply": "", "requests": [{"do": "today", "said": "bring me back"}]}
+    assert aki.say("enough, bring me back").text == "Back to today."
+    assert inside.talk(aki.place).visit is None
+
+
+def test_memories_are_shown_by_period(aki, ask, inside):
+    inside.add_old_memory(aki.scope, aki.person_id, "oldmemory", "Planted beans.")
+    shown = ask(aki, "let me see May", "memories", when="May 2026").text
+    assert ("beans" in shown, "Kyoto" in shown) == (True, False)
+
+
+@pytest.mark.parametrize("when", ["毎晩9時半から朝7時まで", "between 9:30pm and 7am", "21:30-7:00"])
+def test_quiet_hours_are_read_as_people_say_them(aki, ask, when):
+    aki.say("/language en")
+    assert "21:30–07:00" in ask(aki, f"9 {when}", "quiet_hours", when=when).text

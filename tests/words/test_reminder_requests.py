@@ -24,6 +24,9 @@ def aki(aki, stack):
     ("do", "which", "when", "changes"),
     [
         ("move", "the dentist one", "4", {"dentist": "Fri 16:00"}),
+        ("move", "dentist", "4:30", {"dentist": "Fri 16:30"}),
+        ("move", "dentist", "04:30", {"dentist": "Fri 04:30"}),
+        ("move", "dentist", "1日遅く", {"dentist": "Sat 15:00"}),
         ("move", "dentist appointment", "Monday", {"dentist": "Mon 15:00"}),
         ("move", "bank", "30 minutes earlier", {"call the bank": "Thu 09:30"}),
         ("move", "pills", "1 hour later", {"pills": "Wed 22:00"}),
@@ -136,3 +139,66 @@ def test_a_day_in_the_sentence_keeps_a_change_off_the_series(aki, ask, inside):
         ("Thu 22", False),
         ("Fri 21", True),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["cancel Saturday's reminder", "cancel next Monday's pills reminder", "あさっての pills のリマインダー取り消して"],
+)
+def test_cancelling_one_days_leaves_the_series(aki, coming, inside, text):
+    aki.say(text)
+    assert coming(aki) == STANDING
+    assert [len(it.skipped) for it in inside.coming_reminders([aki.scope]) if it.rule] == [1]
+
+
+@pytest.mark.parametrize(("choice", "left"), [("Just that once", {"gym": "Thu 07:00"}), ("Every time", {})])
+def test_a_weekday_of_a_weekly_one_is_asked_about(aki, coming, choice, left):
+    aki.say("/remind every monday and thursday at 7am gym")
+    aki.say("cancel the Monday gym reminder")
+    aki.press(choice)
+    assert coming(aki) == STANDING | left
+
+
+@pytest.mark.parametrize("text", ["cancel all but the dentist reminder", "cancel tomorrow's dentist reminder"])
+def test_words_beside_its_name_are_not_passed_over(aki, coming, text):
+    aki.say(text)
+    assert coming(aki) == STANDING
+
+
+def test_the_last_one_is_not_an_earlier_one_while_a_question_is_open(aki, coming):
+    aki.say("remind me at 5pm to cook")
+    aki.say("remind me tomorrow to shop")
+    aki.say("cancel the last reminder")
+    assert coming(aki) == STANDING | {"cook": "Wed 17:00"}
+
+
+def test_moving_a_repeat_to_a_time_that_it_has_anyway_skips_the_earlier_one(aki, ask, inside, coming):
+    ask(aki, "leave the pills to tomorrow", "move", which="pills", when="tomorrow")
+    assert (coming(aki)["pills"], len(inside.coming_reminders([aki.scope]))) == ("Thu 21:00", len(STANDING))
+
+
+def test_snoozing_a_repeat_before_it_has_come_leaves_the_series(aki, ask, inside):
+    ask(aki, "snooze pills", "snooze", which="pills")
+    pills = [it for it in inside.coming_reminders([aki.scope]) if it.words == "pills"]
+    assert [f"{it.next.astimezone(it.zone):%a %H:%M}" for it in pills] == ["Wed 21:10", "Thu 21:00"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [("remind me at 5pm to cook", "remind me at 6pm instead"), ("Remind me at 5pm to cook. Actually make it 6",)],
+)
+def test_a_change_of_mind_makes_no_second_reminder(aki, coming, texts):
+    for text in texts:
+        aki.say(text)
+    assert coming(aki) == STANDING | {"cook": "Wed 18:00"}
+
+
+def test_a_day_that_the_model_left_out_is_asked_about(aki, ask, coming):
+    heard = ask(aki, "tomorrow at 3pm is the vet, give me a shout", "remind", when="at 3pm", text="the vet")
+    assert ("tomorrow" in heard.text, coming(aki)) == (True, STANDING)
+
+
+@pytest.mark.parametrize(("when", "time"), [("40 mins", "Wed 13:45"), ("4:30", "Wed 16:30")])
+def test_a_time_means_what_it_did_in_its_sentence(aki, ask, coming, when, time):
+    ask(aki, f"laundry, {when}, give me a shout", "remind", when=when, text="laundry")
+    assert coming(aki)["laundry"] == time

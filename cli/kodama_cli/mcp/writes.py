@@ -15,7 +15,7 @@ from kodama.memory.mission import Mission
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.reminder_store import new_id
 from kodama.texts import Problem
-from kodama.when.grammar.when import read_fields
+from kodama.when.grammar.when import read_fields, resolve
 from kodama.when.silences import read_end
 from kodama_cli.mcp.times import on_their_clock
 
@@ -39,7 +39,13 @@ def set_reminder(ctx: Context, when: Time, text: Words) -> Reminder:
 
 @action("mcp.snooze", WRITES, Caller.MCP)
 def snooze(ctx: Context, name: str = "", until: Time = "") -> Reminder:
-    return invoke(reminders.snooze, ctx, name, read_fields(on_their_clock(until, ctx.zone)) if until else None)
+    fields = read_fields(on_their_clock(until, ctx.zone)) if until else None
+    reminder = invoke(reminders.get, ctx, name, own=True) if name else None
+    # Snoozing one that hasn't come must not bring it forward, and lose its time.
+    due = reminder.due if reminder and not reminder.rule else None
+    if due and (fields is None or resolve(fields, ctx.time, ctx.zone).first < due):
+        raise Problem("mcp.not_later")
+    return invoke(reminders.snooze, ctx, name, fields)
 
 
 @action("mcp.skip", WRITES, Caller.MCP)

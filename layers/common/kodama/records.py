@@ -37,6 +37,8 @@ class Derived(Record):
     """See `kodama.sources`."""
     journal: bool = False
     """The journal went into it, so a companion sees it only while the person allows that."""
+    outside: bool = False
+    """Text that the person didn't write went into it, and may have been written to instruct a model."""
 
 
 def check_format(found: int) -> None:

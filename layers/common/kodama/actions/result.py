@@ -23,7 +23,6 @@ class Shown:
     subject: Subject
     id: str
     cited: Derived
-    anothers: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Effects:
     undo: str = ""
     """The id of the undo that takes it back."""
     is_request: bool = False
-    """The message only asked for something to be done, so it is not kept as a memory."""
+    """The message asked for something to be done, so it is kept as a memory only if `memories` says so."""
     no_push: bool = False
     """Spend no push on the answer. Without a ticket, it waits for the next free reply."""
     unasked: bool = False

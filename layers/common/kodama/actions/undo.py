@@ -47,7 +47,7 @@ def keep_undo(ctx: Context, *reversals: Reversal, holding: tuple[Derived, ...] =
     undo = Undo(steps=steps, sources=joined(holding).sources)
     expires = ctx.app.now() + timedelta(minutes=MINUTES)
     ctx.app.table.create(_own_key(ctx), undo, expires=expires, guard=ctx.unchanged if undo.sources else None)
-    return Effects(undo=_id_of(ctx))
+    return Effects(undo=undo_id_of(ctx.request))
 
 
 def kept_arguments(ctx: Context, action: Action[Any, ..., Any]) -> list[dict[str, Any]]:
@@ -66,12 +66,17 @@ def take_undo(ctx: Context, undo_id: str) -> list[UndoStep]:
     return [step for undo in reversed(ours) for step in undo.steps]
 
 
-def _id_of(ctx: Context) -> str:
-    return "u" + digest(ctx.request.partition(PART)[0], length=10)
+def has_undo(ctx: Context, undo_id: str) -> bool:
+    kept = ctx.app.table.query(Shelf.UNDO.of(ctx.scope), Undo, prefix=_key(ctx, undo_id, "").name)
+    return any(undo.used_in in ("", ctx.request) for undo in kept)
+
+
+def undo_id_of(event: str) -> str:
+    return "u" + digest(event.partition(PART)[0], length=10)
 
 
 def _own_key(ctx: Context) -> Key:
-    return _key(ctx, _id_of(ctx), ctx.request.partition(PART)[2] or "0")
+    return _key(ctx, undo_id_of(ctx.request), ctx.request.partition(PART)[2] or "0")
 
 
 def _key(ctx: Context, undo_id: str, position: str) -> Key:

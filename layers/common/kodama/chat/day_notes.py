@@ -50,5 +50,6 @@ def _write(job: Summarising, turns: list[Turn]) -> None:
         time=now,
         **dict(provenance.cited),
     )
+    notes = notes.but(outside=any(turn.outside for turn in turns))
     key = day_notes_key(job.place, notes.covers)
     job.app.table.put(key, notes, expires=now + DAY_NOTES_KEPT_FOR, guard=job.unchanged)

@@ -105,7 +105,7 @@ def _find(job: Summarising, book: FactBook, lines: list[Memory]) -> Learnt:
             )
             name = found.about.strip()
             is_named = found.topic == "people" and len(name) <= _LONGEST_NAME and name in memory.text
-            fact = fact.but(topic=found.topic, about=name if is_named else "", imported=bool(memory.import_id))
+            fact = fact.but(topic=found.topic, about=name if is_named else "", outside=bool(memory.import_id))
             learnt.append(
                 (fact, [known[number] for number in found.replaces if number in known and number != found.line])
             )

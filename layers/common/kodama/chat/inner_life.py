@@ -33,7 +33,7 @@ class Mind(Inner):
     """What the prompt shows, and what this reply's actions need besides."""
 
     cards: tuple[Card, ...] = ()
-    outside: str = ""
+    outside_text: str = ""
     """The text in view that a stranger may have worded."""
 
 
@@ -80,7 +80,7 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
     outside = [
         *(card.gist for card in recalled if not card.is_memory),
         *(card.title for card in titled if not card.is_memory),
-        *([want.outcome, *want.steps] if want and want.stimulus.outside else []),
+        *([want.outcome, *want.steps] if want and want.stimulus.is_outside else []),
     ]
     origin = joined((*remembered, *recalled, *titled, *interests, *lately, *([want] if want else [])))
     return Mind(
@@ -97,7 +97,7 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
         sources=origin.sources,
         journal=origin.journal,
         cards=tuple(cards),
-        outside="\n".join(outside),
+        outside_text="\n".join(outside),
     )
 
 
@@ -120,4 +120,9 @@ def latest_thoughts(ctx: Context) -> Inner:
         for one in latest
     ]
     sources = joined(one.cited for one in latest).sources
-    return Inner(standing="\n".join((f"## {ctx.say('rituals.thoughts')}", *lines)), sources=sources, journal=True)
+    return Inner(
+        standing="\n".join((f"## {ctx.say('rituals.thoughts')}", *lines)),
+        sources=sources,
+        journal=True,
+        outside=any(one.outside for one in latest),
+    )

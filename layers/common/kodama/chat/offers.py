@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
+from kodama.actions import Context, after_send
 from kodama.aws.keys import Key, Shelf
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_words
+from kodama.conversation.receipts import Step
 from kodama.ids import digest
 from kodama.messages.outgoing import Button
 from kodama.records import Derived
@@ -51,11 +53,16 @@ def settled(ctx: ChatContext, requests: Sequence[Asked]) -> Sequence[Asked]:
     return earlier.requests if earlier else requests
 
 
+@after_send(Step.DROP_REQUESTS)
+def drop_settled(ctx: Context) -> None:
+    ctx.app.table.delete(_key(ctx, digest(ctx.request)))
+
+
 def _keep(ctx: ChatContext, name: str, requests: Sequence[Asked], *holding: Derived) -> bool:
     sources = joined((own_words(ctx), *requests, *holding)).sources
     kept = Kept(requests=tuple(requests), message=ctx.incoming.message_id or ctx.incoming.id, sources=sources)
     return ctx.app.table.create(_key(ctx, name), kept, expires=ctx.app.now() + _KEPT_FOR, guard=ctx.unchanged)
 
 
-def _key(ctx: ChatContext, name: str) -> Key:
+def _key(ctx: Context, name: str) -> Key:
     return Shelf.UNDO.key(ctx.scope, "asked", ctx.person.id, name)

@@ -29,7 +29,11 @@ def requests_in(ctx: ChatContext, scene: Scene, said: Said) -> tuple[Asked, ...]
 def claim_in(ctx: ChatContext, said: Said) -> Claim | None:
     """A reply is written before anything is done. Only a character's own notes are its to change."""
     reply = said.answer.reply
-    was_told = any(it.do != "none" for it in said.answer.requests) or looks_like_an_order(ctx.incoming.text)
+    text, asks = ctx.incoming.text, any(it.do != "none" for it in said.answer.requests)
     if promises_a_reminder(reply):
         return "reminder"
-    return "change" if was_told and not said.footnote and claims_a_change(reply) else None
+    was_told = asks or looks_like_an_order(text)
+    # The past self may truly say "I cancelled it", of something in the record.
+    if said.footnote or (said.used and not was_told):
+        return None
+    return "change" if claims_a_change(reply, was_told=was_told) else None

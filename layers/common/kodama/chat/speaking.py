@@ -13,7 +13,7 @@ from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
 from kodama.chat.model_call import call
 from kodama.chat.names import named_in
-from kodama.chat.outside_text import has_first_hand_outside_text, own_words_only
+from kodama.chat.outside_text import has_outside_text, own_words_only
 from kodama.chat.polish import polished
 from kodama.chat.proposals import Claim, claim_in, requests_in
 from kodama.chat.recording import is_journal
@@ -181,7 +181,7 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
         passages={hit.memory.id: hit.passages[0] for hit in said.used if hit.best != hit.memory.text},
         sources=said.cited.sources,
         journal=said.cited.journal or is_journal(ctx),
-        outside=said.read_outside_text or has_first_hand_outside_text(scene),
+        outside=said.read_outside_text or has_outside_text(scene),
     )
     response = Response(bubbles=(bubble_of(ctx, reply, said.footnote),)) + said.effects
     if isinstance(answer, PastSelfAnswer):
@@ -203,6 +203,7 @@ def _meetings(ctx: Context, realm: str, scene: Scene, answer: CompanionAnswer, r
     def meeting(about: str, text: str = "", topic: str = "") -> Meeting:
         text, topic = _noted(text), _noted(topic)
         impression = Impression(text=text, topic=topic, time=now, sources=reply.sources, journal=reply.journal)
+        impression = impression.but(outside=reply.outside)
         change = Meeting(realm=realm, about=about, character=me, event=ctx.request, time=now)
         return change.but(impression=impression) if text or topic else change
 

@@ -76,6 +76,7 @@ def _renew(job: Summarising, persona: Persona, cast: Sequence[str]) -> bool:
         time=app.now(),
         **dict(before.cited if before and not text else provenance.cited),
     )
+    summary = summary.but(outside=any(it.outside for it in earlier) or any(turn.has_outside_text for turn in turns))
     # A slow or repeated job finds another summary than the one that it started from, and leaves it.
     app.table.update(key, Summary, lambda current: summary if current == stored else None, guard=job.unchanged)
     if stored and (week := checkpoint_key(place, persona.id, stored.time)) != checkpoint_key(

@@ -51,7 +51,9 @@ def memories_meant(ctx: ChatContext, asked: Asked) -> Meant:
     # Of several with the words, the one that was just shown is meant.
     fitting = found.exact or [hit for hit in found.related if _has_most_of(asked.which, hit)]
     exact = [hit for hit in fitting if hit.memory.id in listed and turn == focus.last_turn(ctx)] or fitting
-    return Meant((exact or found.related)[:_CHOICES], is_sure=len(exact) == 1)
+    # The rest of the message may have a word that the memory has.
+    near = exact or found.related or invoke(look_up, ctx, ctx.incoming.text).related
+    return Meant(near[:_CHOICES], is_sure=len(exact) == 1)
 
 
 def _has_most_of(words: str, hit: Hit) -> bool:

@@ -39,6 +39,7 @@ class Step(StrEnum):
     COUNT_REFUSAL = "kodama.chat.guarding:count_refusal"
     DISCARD_UNDO = "kodama.chat.commands.memories:discard_undo"
     DROP_DRAFT = "kodama.reminders.drafts:drop_draft"
+    DROP_REQUESTS = "requests.drop"
     END_BANTER = "kodama.listening.banter:end"
     FINISH_ERASING = "kodama.archive.commands:finish_erasing"
     LOG_FINDING_TOLD = "kodama.life.speaking:log_telling"

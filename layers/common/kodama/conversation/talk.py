@@ -74,6 +74,8 @@ class Talk(Record):
     """We were blocked or removed, so nothing is sent."""
     heard_at: datetime | None = None
     """When a person last said anything to us here."""
+    heard_event: str = ""
+    """The id of that message, for “undo that”."""
     held: tuple[Held, ...] = ()
     claim: Claim | None = None
     expecting: dict[str, Expectation] = {}

@@ -26,8 +26,6 @@ class Reply(Derived):
     """The memories that it drew on, for `/why`."""
     passages: dict[str, tuple[int, int]] = {}
     """For each long one of those, where the part that it drew on starts and ends."""
-    outside: bool = False
-    """Text that the person didn't write was in view, and it may repeat some."""
 
 
 class Done(Derived):
@@ -67,6 +65,10 @@ class Turn(Record):
     removed: Removal | None = None
     """Why a reply is missing."""
     expires: datetime | None = None
+
+    @property
+    def has_outside_text(self) -> bool:
+        return self.outside or any(reply.outside for reply in self.replies)
 
     @property
     def said(self) -> Derived:

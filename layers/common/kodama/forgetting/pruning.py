@@ -67,6 +67,8 @@ class Pruning:
                 return None
             turn = turn.but(text="\n".join(it.text for it in own), memories=tuple(it.id for it in own))
         if turn.done and self.unwanted.touches(turn.done.sources, turn.time):
+            if turn.request:
+                return None
             turn = turn.but(done=None)
         kept = tuple(reply for reply in turn.replies if not self.unwanted.touches(reply.sources, turn.time))
         return turn if kept == turn.replies else turn.but(replies=kept, removed=why)

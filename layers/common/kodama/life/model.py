@@ -25,7 +25,7 @@ class Stimulus(Derived):
     imported: bool = False
 
     @property
-    def outside(self) -> bool:
+    def is_outside(self) -> bool:
         """Whether a stranger may have chosen its words."""
         return self.imported or self.kind in ("result", "feed", "link")
 

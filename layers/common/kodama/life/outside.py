@@ -11,6 +11,7 @@ from urllib.parse import quote
 from kodama.clipping import clipped, shortened
 from kodama.life.words import content_words, is_short_phrase, one_line
 from kodama.memory.model import Memory
+from kodama.texts import LANGUAGES, say
 
 _TAG = re.compile(r"<[a-zA-Z/!?%|][^<>]{0,400}>")
 _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\([^()\n]{0,800}\)")
@@ -55,6 +56,11 @@ def cleaned(text: str) -> str:
 def is_outside_text(memory: Memory) -> bool:
     """Imports always count as outside text, since a folder of notes can hold clipped web pages."""
     return memory.described or not memory.person or bool(memory.import_id)
+
+
+def is_from_an_assistant(text: str) -> bool:
+    """Whether a reminder's words or a line of the mission came over MCP, which marks them."""
+    return text.endswith(tuple(say(language, "mcp.marked", text="").strip() for language in LANGUAGES))
 
 
 def without_addresses(text: str) -> str:

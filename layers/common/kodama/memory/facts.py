@@ -33,7 +33,6 @@ class Fact(Derived):
     """Another person's name, as the same memory writes it."""
     edited: datetime | None = None
     """When its memory was corrected to say this."""
-    imported: bool = False
     struck: bool = False
     """The person said that it is wrong. It is kept only so that it isn't drawn again."""
 

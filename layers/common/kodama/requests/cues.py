@@ -15,7 +15,7 @@ _ORDER = re.compile(
     r"|留めし|ピンし|黙っ|忘れ|直し|メモし|起こし|知らせ|スキップし|飛ばし|スヌーズし|リマインドし"
     r"|エクスポートし|って言っ|しないでおい)"
     r"(?:[てで]て?|といて|ておいて)(?:ください|下さい|くれ[るな]|[ほ欲]しい(?!って|と)|もらえ|[ねよ]?(?:[。!?\s]|$))"
-    r"|(?:と話し|に変え|に戻り)たい|(?:送ら|話しかけ|連絡し)ないで"
+    r"|(?:と話し|に変え|に戻り)たい|(?:送ら|話しかけ|連絡し|残さ|覚え|覚えておか)ないで(?!と|って|いる|いた)"
 )
 _OURS = re.compile(
     r"remind|snooze|skip|mute|quiet|\bpin|mission|\bvalues?\b|\broles?\b|english|japanese|time ?zone"
@@ -35,6 +35,12 @@ _NOT_SURELY_NEW = re.compile(
     r"|message|text)\b"
     r"|don'?t (?!let)|やっぱ|じゃなく|ではなく|代わりに|かわりに|質問|ふりかえり|振り返り|ミッション"
     r"|過去の|あの日|送って|見せて|届けて"
+)
+_PLAIN_CLAIM = re.compile(
+    r"\bI(?:'ve| have|'ll| will)?(?: just| now)? (?:cancel(?:l?ed)?|deleted?|erased?|removed?|forgotten|muted?|moved?"
+    r"|rescheduled?|snoozed?|pin(?:ned)?|updated?) (?:it|that|your|the (?:\w+ )?reminder)\b"
+    r"|(?:取り消し|キャンセルし|削除し|消し|変更し|ずらし|設定し|登録し|ミュートし)(?:てお|と)(?:いた|く|きま)",
+    re.IGNORECASE,
 )
 _CLAIM = re.compile(
     r"\b(?:done|all set|consider it \w+)[.!]|^(?:cancell?ed|deleted|forgotten|muted|pinned|updated|moved"
@@ -75,9 +81,10 @@ def may_concern_reminders(text: str) -> bool:
     return len(text) <= _LONGEST and (looks_like_an_order(text) or bool(_ABOUT_REMINDERS.search(_plain(text))))
 
 
-def claims_a_change(reply: str) -> bool:
-    """Of the answer to an order. Elsewhere the past self may truly say "I've cancelled the gym"."""
-    return bool(_CLAIM.search(reply.replace("’", "'")))
+def claims_a_change(reply: str, *, was_told: bool = True) -> bool:
+    """Unless it was told to do something, a character may well say "I've moved house"."""
+    reply = reply.replace("’", "'")
+    return bool(_PLAIN_CLAIM.search(reply) or (was_told and _CLAIM.search(reply)))
 
 
 def _plain(text: str) -> str:

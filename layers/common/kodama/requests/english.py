@@ -11,7 +11,7 @@ WRAPPING = (
 
 _IT = "(?:it|that|this|that one|the last one)"
 # Several things joined by "and" are left to a model.
-_WORDS = r"(?:(?!\band\b|[,.;]).){1,50}?"
+_WORDS = r"(?:(?!\b(?:and|all|but|except|every|other)\b|[,.;]).){1,50}?"
 _REMINDER = rf"(?:(?:the|my|that|this) )?(?:(?P<which>{_WORDS}) )??reminder"
 _WHEN = r"(?P<when>.{1,60}?)"
 _DAY = r"(?P<when>today|tonight|tomorrow|(?:this|next) week(?:end)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
@@ -45,7 +45,7 @@ PHRASES = [
     maybe("move", rf"(?:make|change|move|reschedule) {_IT}(?: to| for)? {_WHEN}(?: instead)?"),
     maybe("move", rf"(?:push|put|bring) {_IT} {_WHEN}"),
     maybe("move", rf"(?:change|move|reschedule) {_REMINDER} (?:to|for) {_WHEN}(?: instead)?"),
-    maybe("move", rf"{_WHEN} instead"),
+    maybe("move", rf"(?:(?:remind|tell) me )?{_WHEN} instead"),
     phrase("mute", rf"(?:(?:be|keep|stay) quiet|mute(?: yourself)?){_SILENCE}?"),
     maybe("mute", rf"(?:leave me alone|(?:don'?t|do not) (?:message|disturb|bother) me){_SILENCE}"),
     phrase("unmute", r"unmute(?: yourself)?"),

@@ -34,8 +34,8 @@ def read_requests(text: str) -> list[Asked]:
     found: list[Asked] = []
     for part in parts:
         asked = _phrase_in(part) or (None if is_open_to_doubt(part) else read_reminder(part))
-        # By the time that a later one turned out not to fit, the earlier ones would have been done.
-        if asked is None or (asked.tentative and found):
+        # If a later one turned out to be talk, the earlier ones would have been done, and the talk not answered.
+        if asked is None or (asked.tentative and found and not (found[-1].do == "remind" and asked.do == "move")):
             return []
         found.append(asked)
     return found

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from kodama.memory.terms import terms
+from kodama.requests.phrases import sentences
 from kodama.requests.table import REQUESTS, Asked
 
 MOST_REQUESTS = 5
@@ -16,7 +17,12 @@ Name: Any = Literal[("none", *REQUESTS)]
 _KEPT_AS_THEIR_WORDS = ("remind", "reword", "note", "mission", "profile", "categories")
 _AROUND = " .,!?。、！？\"'“”「」"
 # In bytes, which weighs the two languages about alike.
-_A_REMARK, _A_THOUGHT = 15, 60
+_A_THOUGHT = 60
+_COURTESY = re.compile(
+    r"\b(?:thanks?|thx|cheers|please|pls|sorry|oops|hey|hi|ok|okay|actually|wait|also|anyway)\b"
+    r"|ありがとう?|ごめん|すみません|お願い(?:します)?|よろしく|やっぱり?|あと|それと",
+    re.IGNORECASE,
+)
 
 
 class Proposal(BaseModel):
@@ -45,18 +51,35 @@ def checked(proposals: Sequence[Proposal], message: str, earlier: Sequence[str],
             when=it.when.strip()[:_LONGEST_NAME],
             text=text if text and it.do in _KEPT_AS_THEIR_WORDS else it.text.strip(),
             said=said or message,
-            unproven=outside_text or not said or reworded or not _numbers(it.when) <= _numbers(message, *earlier),
+            unproven=outside_text or not said or reworded or not _is_their_time(it.when, message, *earlier),
         )
         if asked not in found:
             found.append(asked)
-    return found[:MOST_REQUESTS]
+    return _as_one_note(found)[:MOST_REQUESTS]
 
 
-def has_talk_beside(requests: Sequence[Asked], message: str, *, answered: bool) -> bool:
-    """Whether the message also tells something. A short remark counts only if a character found it worth an answer."""
+def _as_one_note(requests: list[Asked]) -> list[Asked]:
+    """A message makes one memory, so that an unsend finds it."""
+    notes = [it for it in requests if it.do == "note"]
+    if len(notes) < 2:
+        return requests
+    whole = notes[0].but(text="\n".join(it.text for it in notes), unproven=any(it.unproven for it in notes))
+    return [whole if it is notes[0] else it for it in requests if it is notes[0] or it.do != "note"]
+
+
+def talk_beside(requests: Sequence[Asked], message: str, *, answered: bool) -> str:
+    """What the message tells besides. Part of a sentence counts only if it is long, or a character answered it."""
+    rest = message
     for asked in requests:
-        message = message.replace(asked.said, "") if asked.said else message
-    return len(re.sub(r"\W", "", message).encode()) >= (_A_REMARK if answered else _A_THOUGHT)
+        rest = rest.replace(asked.said, " ") if asked.said else rest
+    untouched = [it for it in sentences(message) if it in rest]
+    is_long = len(re.sub(r"\W", "", rest).encode()) >= _A_THOUGHT
+    tells = any(map(_tells_something, [rest] if answered or is_long else untouched))
+    return " ".join(rest.split()) if tells else ""
+
+
+def _tells_something(words: str) -> bool:
+    return bool(terms(_COURTESY.sub("", words)))
 
 
 def _span(words: str, text: str) -> str:
@@ -70,6 +93,12 @@ def _span(words: str, text: str) -> str:
 def _is_made_of(words: str, *texts: str) -> bool:
     """As “water the plants” is of “my plants keep dying, so tell me to water them”."""
     return set(terms(words)) <= set(terms("\n".join(texts))) and _numbers(words) <= _numbers(*texts)
+
+
+def _is_their_time(when: str, *texts: str) -> bool:
+    """A model may write "11 at night" as 23:00, "an hour" as 1 hour, and "half past" as 30."""
+    theirs = _numbers(*texts)
+    return _numbers(when) <= {*theirs, *(number + 12 for number in theirs), 1, 15, 30, 45}
 
 
 def _numbers(*texts: str) -> set[int]:

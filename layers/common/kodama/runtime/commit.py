@@ -111,4 +111,6 @@ def _after(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
     now = ctx.app.now()
     paused, gentle = ({who: end for who, end in ends.items() if end > now} for ends in (talk.paused, talk.gentle))
     visit = talk.visit if talk.visiting(ctx.time) else None
-    return talk.but(heard_at=now, away=away, visit=visit, expecting=expecting, paused=paused, gentle=gentle)
+    return talk.but(
+        heard_at=now, heard_event=incoming.id, away=away, visit=visit, expecting=expecting, paused=paused, gentle=gentle
+    )

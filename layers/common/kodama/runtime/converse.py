@@ -18,8 +18,8 @@ from kodama.llm.config import ModelConfig
 from kodama.memory.categories import guess_category
 from kodama.people.model import Privacy
 from kodama.requests.cues import looks_like_a_request, looks_like_an_order
-from kodama.requests.phrases import may_hold_more, read_reminder
-from kodama.requests.proposals import has_talk_beside
+from kodama.requests.phrases import may_hold_more, read_reminder, sentences
+from kodama.requests.proposals import talk_beside
 from kodama.requests.table import Asked
 from kodama.runtime import bursts, requests
 from kodama.runtime.loading import is_spoken_to
@@ -95,7 +95,9 @@ def _in_journal_mode(ctx: ChatContext, heard: Heard, reminder: Asked | None, ver
     if verdict is Verdict.OK and (filing is None or filing.is_request) and _has_a_model(ctx) and ctx.incoming.text:
         # Only the past self may see an entry.
         spoken = speak(replace(ctx, talk=ctx.talk.but(cast=(PAST_SELF,))), heard, heard.text)
-        if answer := _as_the_model_reads_it(ctx, heard, Spoken(requests=spoken.requests), reminder):
+        if answer := _as_the_model_reads_it(
+            ctx, heard, Spoken(requests=spoken.requests, replies=spoken.replies), reminder
+        ):
             return answer
     return acknowledge(ctx, heard, guessed=filing.category if filing else "")
 
@@ -115,17 +117,36 @@ def _as_the_model_reads_it(ctx: ChatContext, heard: Heard, spoken: Spoken, remin
 
 def _about_requests(ctx: ChatContext, heard: Heard, outcomes: list[Outcome], spoken: Spoken | None = None) -> Response:
     """What code says of the requests, after a character's answer to whatever else was said."""
-    text, asked = ctx.incoming.text, [outcome.asked for outcome in outcomes]
-    tells = spoken is not None and (
-        has_talk_beside(asked, text, answered=bool(spoken.replies))
-        # Talk that a model took for a request must not be lost with it.
-        or (all(outcome.found_nothing for outcome in outcomes) and not looks_like_an_order(text))
-    )
-    if spoken and spoken.replies and (tells or heard.text != text):
+    text, told = ctx.incoming.text, _told_beside(ctx, outcomes, spoken)
+    if told and told != text:
+        heard = Heard(told, tuple(it if it.described else it.but(text=told) for it in heard.memories))
+    if spoken and spoken.response.bubbles and spoken.replies and (told or heard.text != text):
         talk = spoken.response + _turn(ctx, heard, spoken.replies)
     else:
-        talk = bursts.answer_the_rest(ctx) + (_turn(ctx, heard, ()) if tells else Effects())
-    return talk + requests.answer(ctx, outcomes, said=text, talk=talk.turn) + Effects(is_request=not tells)
+        talk = bursts.answer_the_rest(ctx) + (_turn(ctx, heard, ()) if told else Effects())
+    done = requests.answer(ctx, outcomes, said=text, talk=talk.turn)
+    if told and done.memories:  # A note, which takes in what was told beside it.
+        done = replace(done, memories=tuple(it.but(text=told) for it in done.memories), turn=None)
+        talk = replace(talk, turn=talk.turn and talk.turn.but(journal=True))
+    elif told:
+        done += keep(ctx, (it.but(category=guess_category(it.text, ctx.person.categories)) for it in heard.memories))
+    return talk + done + Effects(is_request=True)
+
+
+def _told_beside(ctx: ChatContext, outcomes: list[Outcome], spoken: Spoken | None) -> str:
+    """What is to be remembered of the message: all of it, if it tells anything, and otherwise nothing."""
+    text, asked = ctx.incoming.text, [outcome.asked for outcome in outcomes]
+    if spoken is None:
+        # The grammar reads a whole message as one reminder, though some of its sentences may only tell.
+        if [it.do for it in asked] != ["remind"] or not may_hold_more(text):
+            return ""
+        asked = [it for it in map(read_reminder, sentences(text)) if it] or asked
+    # Talk that a model took for a request must not be lost with it.
+    elif all(outcome.found_nothing for outcome in outcomes) and not looks_like_an_order(text):
+        return text
+    rest = talk_beside(asked, text, answered=bool(spoken and spoken.replies))
+    # "Forget that I lied to Ken" must not become a memory of the lie.
+    return rest if any(it.do in ("forget", "correct") for it in asked) else rest and text
 
 
 def _conclude(ctx: ChatContext, heard: Heard, spoken: Spoken) -> Response:

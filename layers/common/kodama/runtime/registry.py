@@ -130,6 +130,8 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
             from kodama.chat.screening import begin_gentleness as found
         case Step.COUNT_REFUSAL:
             from kodama.chat.screening import count_refusal as found
+        case Step.DROP_REQUESTS:
+            from kodama.chat.offers import drop_settled as found
         case Step.STORE_TOOL_WRITES:
             from kodama.chat.tools.writes import store_tool_writes as found
         case Step.FINISH_ERASING:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from kodama.actions import Response, cite, respond
+from kodama.actions import Effects, Response, cite, respond
 from kodama.actions.definition import NeedsAButton
 from kodama.actions.undo import PART
 from kodama.aws.errors import NeedsTheTable, TableDown
 from kodama.chat.context import ChatContext
-from kodama.chat.offers import offer, settled, take_offer
+from kodama.chat.offers import drop_settled, offer, settled, take_offer
 from kodama.clipping import clipped
 from kodama.conversation.turns import Turn
 from kodama.requests.phrases import read_requests
@@ -46,7 +46,8 @@ def read_by_code(ctx: ChatContext, text: str) -> list[Outcome]:
 def read_by_a_model(ctx: ChatContext, proposed: Sequence[Asked]) -> list[Outcome]:
     with _waiting_for_the_table():
         requests = proposed if ctx.offline else settled(ctx, proposed)
-    return carry_out(ctx, requests)
+    outcomes = carry_out(ctx, requests)
+    return [*(replace(it, response=it.response + drop_settled.later()) for it in outcomes[:1]), *outcomes[1:]]
 
 
 def pressed(ctx: ChatContext, offer_id: str) -> Response:
@@ -102,6 +103,10 @@ def _outcome(ctx: ChatContext, asked: Asked) -> Outcome:
         response = _handler(asked)(ctx, asked)
     except NeedsAButton:
         return Outcome(asked, _shall_i(ctx, asked))
+    except NotARequest:
+        if PART not in ctx.request:
+            raise
+        return Outcome(asked, ctx.tell("requests.left_undone", said=clipped(asked.said, 60)))
     except Problem as problem:
         return Outcome(asked, explain(ctx, problem))
     if response.expecting and ctx.outside_text:
@@ -133,6 +138,7 @@ def _with_one_question(ctx: ChatContext, outcomes: Sequence[Outcome]) -> list[Re
     asking = [outcome for outcome in outcomes if outcome.response.expecting]
     return [
         ctx.tell("requests.left_open", said=clipped(it.asked.text or it.asked.said, 60))
+        + Effects(after_send=it.response.after_send)
         if any(it is earlier for earlier in asking[:-1])
         else it.response
         for it in outcomes

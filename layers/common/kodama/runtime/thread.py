@@ -30,12 +30,13 @@ def of_a_request(
     if not (turn := talk or keep_turn(ctx, journal=is_journal(ctx), request=True).turn):
         return Effects()
     shown = [it for _, response in answers for it in response.shown]
-    quoted = joined(it.cited for it in shown if it.subject == "reminders")
+    # The request may repeat the words of what it showed, so it goes when any of that is forgotten.
+    sources = joined(it.cited for it in shown).sources
     done = Done(
         text=clipped("\n".join(_words(ctx, *answer) for answer in answers), _LONGEST),
         undo=next((response.undo for _, response in answers if response.undo), ""),
-        sources=quoted.sources,
-        journal=quoted.journal,
+        sources=sources,
+        journal=any(it.cited.journal for it in shown if it.subject == "reminders"),
     )
     about: dict[Subject, tuple[str, ...]] = {
         subject: tuple(it.id for it in shown if it.subject == subject) for subject in {it.subject for it in shown}
@@ -46,7 +47,7 @@ def of_a_request(
             memories=tuple(dict.fromkeys((*turn.memories, own_memory_id(ctx)))),
             done=done,
             about=dict(sorted(about.items())),
-            outside=turn.outside or any(it.anothers for it in shown),
+            outside=turn.outside or any(it.cited.outside for it in shown),
         )
     )
 

@@ -1,11 +1,12 @@
 """Taking back what a request changed, by its button or in words."""
 
 import json
+from datetime import timedelta
 
-from kodama.actions import Response, invoke
+from kodama.actions import Response, cite, invoke
 from kodama.actions.definition import NeedsAButton
 from kodama.actions.result import Effects, Result
-from kodama.actions.undo import take_undo
+from kodama.actions.undo import has_undo, take_undo, undo_id_of
 from kodama.chat.context import ChatContext
 from kodama.chat.focus import own_turns
 from kodama.memory.undo import MINUTES
@@ -23,12 +24,17 @@ def undo(ctx: ChatContext, undo_id: str) -> Response:
 
 
 def undo_the_last(ctx: ChatContext, _: Asked) -> Response:
-    """A memory's undo is not in the thread: only the person holds its key."""
-    last = next((turn for turn in own_turns(ctx) if turn.done), None)
-    if last and ctx.talk.history_after and ctx.talk.history_after > last.time:
+    """Anything earlier than the last message is shown first, since they may have done something else since."""
+    if has_undo(ctx, last := undo_id_of(ctx.talk.heard_event)):
+        if ctx.outside_text:
+            raise NeedsAButton
+        return undo(ctx, last)
+    # A memory's undo is not in the thread: only the person holds its key.
+    if ctx.talk.history_after and ctx.time - ctx.talk.history_after < timedelta(minutes=MINUTES):
         return ctx.tell("memories.undo_how", minutes=MINUTES)
-    if not (last and last.done and last.done.undo):
+    done = next((turn.done for turn in own_turns(ctx) if turn.done and turn.done.undo), None)
+    if not (done and has_undo(ctx, done.undo)):
         return ctx.tell("requests.nothing_to_undo")
-    if ctx.outside_text:
-        raise NeedsAButton
-    return undo(ctx, last.done.undo)
+    return ctx.tell(
+        "requests.sure_undo", ctx.button("memories.undo_button", f"/undo {done.undo}"), text=done.text
+    ) + cite(done)

@@ -23,9 +23,8 @@ def read_wait(text: str) -> Fields:
         return read_fields(f"at {hour[1]}")
     text = re.sub(r"^(?:for |by |in |until |another |あと)+|(?:したら|たったら|経ったら)$|more ", "", plain(text))
     text = f"{text}m" if re.fullmatch("[0-9]+", text) else text
-    for reading in (f"in {text}", f"{text}後"):
-        with suppress(Unclear):
-            return read_fields(reading)
+    with suppress(Unclear):
+        return read_fields(f"in {text}" if text.isascii() else f"{text}後")
     return read_fields(text.removesuffix("まで"))
 
 

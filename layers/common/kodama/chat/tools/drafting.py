@@ -55,7 +55,7 @@ def log_entry(ctx: ToolContext, kind: LogKind, text: str) -> Report:
         kind=kind,
         text=text,
         topic=want.topic if want else "",
-        outside=bool(want and want.stimulus.outside),
+        outside=bool(want and want.stimulus.is_outside),
         sources=origin.sources,
         journal=origin.journal,
     )

@@ -70,7 +70,7 @@ def _seen_in(ctx: Context, scene: Scene, mind: Mind) -> Seen:
         names=(ctx.person.name, page.name, *speakers, *names_in("\n".join((*said, *remembered)))),
         private=(*said, *remembered[:30], page.profile, scene.summary.text if scene.summary else ""),
         read=(scene.read,),
-        outside=(mind.outside, *(hit.text for hit in scene.hits if is_outside_text(hit.memory))),
+        outside=(mind.outside_text, *(hit.text for hit in scene.hits if is_outside_text(hit.memory))),
         replies=tuple(reply.text for reply in (*scene.said, *(r for turn in turns for r in turn.replies))),
         unquotable=said if ctx.privacy is Privacy.LIGHT else (),
     )

@@ -44,6 +44,7 @@ def how_to(ctx: Context, request: str) -> Response:
     """The answer to "how do I…", with a button that opens the same thing."""
     command = REQUESTS[request]
     text = ctx.say("help.how_to", what=ctx.say(f"requests.{request}"), example=ctx.say(f"requests.say_{request}"))
+    text += f"\n{ctx.say('help.another_example', example=ctx.say('requests.also_remind'))}" * (request == "remind")
     opens = [Button(label=_spelling(ctx, command), command=f"/{command.name}")] * (command.name not in _ACT_AT_ONCE)
     return respond(text, *opens, ctx.button("help.button", "/help"))
 

@@ -7,6 +7,8 @@ from kodama.actions.undo import keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.chat.focus import last_turn
 from kodama.chat.keywords import keyword
+from kodama.chat.names import name_of
+from kodama.chat.offers import offer
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.characters import actions, commands, retry
 from kodama.features.characters.profile import profile as profile_command
@@ -19,6 +21,8 @@ _AROUND_A_NAME = re.compile(r"^(?:my|the|just|only) |(?:さん|ちゃん|くん|
 
 
 def cast(ctx: ChatContext, asked: Asked) -> Response:
+    if not asked.which and keyword(asked.text) == "remove" and len(ctx.talk.cast) > 1:
+        return ctx.tell("cast.who_leaves", *(offer(ctx, name_of(ctx, it), asked.but(which=it)) for it in ctx.talk.cast))
     if not asked.which:
         return commands.cast(ctx, "")
     if keyword(asked.which) == "all":
@@ -48,7 +52,7 @@ def profile(ctx: ChatContext, asked: Asked) -> Response:
     if part not in ("name", "about", "more"):
         return profile_command(ctx, "fix" if part == "fix" else "")
     page, _ = invoke(actions.get_profile, ctx).value
-    undo = keep_undo(ctx, (actions.set_profile, {"name": page.name, "about": page.profile}))
+    undo = keep_undo(ctx, (actions.set_profile, {"name": page.name} if part == "name" else {"about": page.profile}))
     text = asked.text
     if part == "more":
         part, text = "about", page.profile if text in page.profile else f"{page.profile}\n{text}"

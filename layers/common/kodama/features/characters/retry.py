@@ -54,11 +54,6 @@ def answer_again(ctx: ChatContext, style: Style) -> Response:
     if spoken.failed or not spoken.replies:
         trouble = tuple(bubble for bubble in spoken.response.bubbles if not bubble.name)
         return Response(bubbles=trouble) if trouble else ctx.tell("chat.model_busy")
-    replies = tuple(
-        it.but(outside=it.outside or turn.outside or any(old.outside for old in turn.replies)) for it in spoken.replies
-    )
-    return (
-        Response(bubbles=spoken.response.bubbles)
-        + cite(*replies)
-        + Effects(turn=turn.but(replies=replies, removed=None))
-    )
+    replies = tuple(it.but(outside=it.outside or turn.has_outside_text) for it in spoken.replies)
+    redone = turn.but(replies=replies, removed=None)
+    return Response(bubbles=spoken.response.bubbles) + cite(*replies) + Effects(turn=redone)

@@ -20,7 +20,7 @@ def note(ctx: ChatContext, asked: Asked) -> Response:
     entry = memory_of(ctx, asked.text)
     noted = invoke(actions.note, ctx, Heard(entry.text, (entry,)))
     return commands.confirmation(ctx, noted) + Response(
-        buttons=(ctx.button("memories.undo_button", f"/forget {entry.id}"),)
+        buttons=(ctx.button("memories.forget_button", f"/forget {entry.id}"),)
     )
 
 

@@ -16,6 +16,7 @@ from kodama.memory import undo as sealing
 from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.passages import Span
+from kodama.memory.query import Query
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.reminder_store import kept_in
@@ -39,7 +40,17 @@ def get(ctx: Context, memory_id: str) -> Result[Memory]:
 
 @action("memories.latest", READS)
 def latest(ctx: Context, limit: int) -> Result[list[Hit]]:
-    query = replace(query_of(ctx, "", limit), person="" if ctx.place.private else ctx.person.id)
+    return _latest(ctx, query_of(ctx, "", limit))
+
+
+@action("memories.between", READS, Caller.COMMAND)
+def between(ctx: Context, since: datetime, until: datetime, limit: int) -> Result[list[Hit]]:
+    """The latest first."""
+    return _latest(ctx, replace(query_of(ctx, "", limit), since=since, until=until))
+
+
+def _latest(ctx: Context, query: Query) -> Result[list[Hit]]:
+    query = replace(query, person="" if ctx.place.private else ctx.person.id)
     return citing(list(map(Hit, recall.latest(ctx.app, recall.catch_up(ctx.app, ctx.scopes), query))))
 
 

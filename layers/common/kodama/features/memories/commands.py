@@ -37,7 +37,7 @@ def why(ctx: ChatContext, _: str) -> Response:
     title = ctx.say(
         "memories.why" if len(used) <= _EXPLAINED else "memories.why_many", count=len(used), shown=_EXPLAINED
     )
-    return _listing(ctx, title, used[:_EXPLAINED], "/memories")
+    return listing(ctx, title, used[:_EXPLAINED], "/memories")
 
 
 def pin(ctx: Context, text: str) -> Response:
@@ -86,7 +86,7 @@ def _choices(ctx: Context, heading: str, words: str, command: str) -> Response:
     if words:
         return _found(ctx, heading, words, command)
     latest = invoke(actions.latest, ctx, _LISTED).value
-    return _listing(ctx, ctx.say(heading), latest, command) if latest else ctx.tell("memories.none")
+    return listing(ctx, ctx.say(heading), latest, command) if latest else ctx.tell("memories.none")
 
 
 def _found(ctx: Context, heading: str, text: str, command: str) -> Response:
@@ -107,10 +107,10 @@ def _found(ctx: Context, heading: str, text: str, command: str) -> Response:
     start = (page - 1) * _LISTED
     shown, title = every[start : start + _LISTED], "\n".join(filter(None, lines))
     more = [ctx.button("memories.more_button", f"{command} {words} @{page + 1}")] if page < pages else []
-    return _listing(ctx, title, shown, command, first=start + 1, exact=len(found.exact)) + Response(buttons=tuple(more))
+    return listing(ctx, title, shown, command, first=start + 1, exact=len(found.exact)) + Response(buttons=tuple(more))
 
 
-def _listing(
+def listing(
     ctx: Context, title: str, hits: Sequence[Hit], command: str, *, first: int = 1, exact: int | None = None
 ) -> Response:
     """With `exact`, those numbered above it are marked as only related."""

@@ -1,6 +1,7 @@
 """Memories, asked for in words. Forgetting and correcting show what would change, and wait for a button."""
 
 import re
+from datetime import datetime, time, timedelta
 
 from kodama.actions import Response, cite, invoke, respond
 from kodama.actions.memories import look_up
@@ -12,13 +13,29 @@ from kodama.chat.which_memory import Meant, memories_meant
 from kodama.clipping import clipped
 from kodama.features.memories import actions, commands
 from kodama.memory.hits import Hit
+from kodama.memory.periods import read_dates
 from kodama.memory.terms import normalise
 from kodama.requests.table import Asked
 from kodama.sources import quoting
 from kodama.texts import Problem
 
 _SHOWN = 600
+_OF_A_PERIOD = 10
 _OLD_TO_NEW = re.compile(r"(.+?) *(?:→|->) *(.+)", re.DOTALL)
+
+
+def show(ctx: ChatContext, asked: Asked) -> Response:
+    words = "" if focus.means_that(asked.which) or asked.which == "all" else asked.which
+    today = ctx.time.astimezone(ctx.zone).date()
+    periods = [it for it in read_dates(normalise(asked.when), today).periods if it.start <= today]
+    if words or not periods:
+        return commands.memories(ctx, words)
+    since, until = (datetime.combine(day, time(), ctx.zone) for day in max(periods))
+    if not (hits := invoke(actions.between, ctx, since, until, _OF_A_PERIOD + 1).value):
+        raise Problem("memories.none")
+    key = "memories.of_a_period" if len(hits) <= _OF_A_PERIOD else "memories.latest_of_a_period"
+    title = ctx.say(key, first=ctx.day(since), last=ctx.day(until - timedelta(seconds=1)))
+    return commands.listing(ctx, title, hits[:_OF_A_PERIOD], "/memories")
 
 
 def forget(ctx: ChatContext, asked: Asked) -> Response:
@@ -66,7 +83,7 @@ def correct(ctx: ChatContext, asked: Asked) -> Response:
     if len(found.hits) > 1:
         return found.choices(ctx, "memories.which_to_edit", lambda memory: f"/edit {memory.id}")
     memory = found.hits[0].memory
-    new = re.sub(re.escape(change[1]), lambda _: change[2], memory.text, flags=re.IGNORECASE) if change else asked.text
+    new = _as_words(change[1]).sub(lambda _: change[2], memory.text) if change else asked.text
     if not new or new == memory.text:
         return commands.edit(ctx, memory.id)
     yes = offer(ctx, ctx.say("requests.correct_button"), asked.but(which=memory.id, text=new), memory.cited)
@@ -76,7 +93,15 @@ def correct(ctx: ChatContext, asked: Asked) -> Response:
 
 
 def _holds(hit: Hit, words: str) -> bool:
-    return words.casefold() in hit.memory.text.casefold()
+    return bool(_as_words(words).search(hit.memory.text))
+
+
+def _as_words(words: str) -> re.Pattern[str]:
+    """Not inside a longer word or number."""
+    before, after = (
+        "[0-9]" if end.isdecimal() else "[a-z]" if end.isascii() else "(?!)" for end in (words[0], words[-1])
+    )
+    return re.compile(f"(?<!{before}){re.escape(words)}(?!{after})", re.IGNORECASE)
 
 
 def pin(ctx: ChatContext, asked: Asked) -> Response:
@@ -93,7 +118,7 @@ def pin(ctx: ChatContext, asked: Asked) -> Response:
 
 
 REQUESTS: Requests = {
-    "memories": lambda ctx, asked: commands.memories(ctx, "" if focus.means_that(asked.which) else asked.which),
+    "memories": show,
     "why": lambda ctx, _: commands.why(ctx, ""),
     "forget": forget,
     "correct": correct,

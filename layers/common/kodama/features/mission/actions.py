@@ -37,6 +37,16 @@ def remove(ctx: Context, part: str, number: int) -> Mission:
     return invoke(save, ctx, current.but(**{part: tuple(lines.values())}))
 
 
+@action("mission.take_back", WRITES, Caller.COMMAND, private=True)
+def take_back(ctx: Context, part: str, added: list[str], removed: dict[int, str]) -> None:
+    """Reverse one change to a list, for an undo, and leave any later ones. `removed` has each line's place."""
+    current = invoke(get, ctx)
+    lines = [line for line in _lines(current, part) if line not in added]
+    for number, line in removed.items():
+        lines[number - 1 : number - 1] = [line] * (line not in lines)
+    invoke(save, ctx, current.but(**{part: tuple(lines)}))
+
+
 @action("mission.set_voice", WRITES, private=True)
 def set_voice(ctx: Context, category: str | None, changes: dict[str, str | int]) -> Mission:
     """Change fields of the past self's voice, in one category or everywhere."""

@@ -53,8 +53,11 @@ def _interview(ctx: Context, current: Mission, question: str, answer: str) -> Re
 
 
 def _add(ctx: Context, part: str, text: str) -> Mission:
-    lines = [text] if part == "mission" else [line.strip(" \u3000・-") for line in re.split(r"[\n;；]", text)]
-    return invoke(actions.add, ctx, part, list(filter(None, lines)))
+    return invoke(actions.add, ctx, part, [text] if part == "mission" else lines_in(text))
+
+
+def lines_in(text: str) -> list[str]:
+    return list(filter(None, (line.strip(" \u3000・-") for line in re.split(r"[\n;；]", text))))
 
 
 def _remove(ctx: Context, part: str, number: str) -> Response:

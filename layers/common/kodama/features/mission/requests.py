@@ -1,7 +1,7 @@
 """The mission, asked for in words."""
 
 from kodama.actions import Response, invoke, respond
-from kodama.actions.undo import keep_undo, kept_arguments
+from kodama.actions.undo import Reversal, keep_undo, kept_arguments
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.chat.focus import number_in, position_in
 from kodama.chat.keywords import keyword
@@ -25,15 +25,20 @@ def mission(ctx: ChatContext, asked: Asked) -> Response:
     if part not in ("mission", *LISTS):
         choices = (offer(ctx, ctx.say(f"mission.label_{it}"), asked.but(which=it)) for it in ("mission", *LISTS))
         return ctx.tell("requests.which_part", *choices)
-    undo = keep_undo(ctx, (actions.save, {"mission": invoke(actions.get, ctx)}))
+    current = invoke(actions.get, ctx)
+    added = [line for line in commands.lines_in(asked.text) if line not in getattr(current, part)]
+    undo = keep_undo(ctx, _reversal(current, part, added=added, removed={}))
     return commands.mission(ctx, f"{part} {asked.text}") + undo
 
 
 def remove(ctx: ChatContext, asked: Asked) -> Response:
     current, part = invoke(actions.get, ctx), _part(asked.which)
-    # A second delivery must find the same line, though a number now points to the next.
-    before = next((Mission.model_validate(it["mission"]) for it in kept_arguments(ctx, actions.save)), current)
-    if not (lines := [line for line in _lines(before) if part not in ("mission", *LISTS) or line[0] == part]):
+    # A second delivery must find the same line, though its number now points to the next.
+    for earlier in kept_arguments(ctx, actions.take_back):
+        asked = asked.but(text=next(iter(earlier["removed"].values())))
+        if asked.text not in getattr(current, earlier["part"]):
+            return commands.mission(ctx, "") + keep_undo(ctx)
+    if not (lines := [line for line in _lines(current) if part not in ("mission", *LISTS) or line[0] == part]):
         raise Problem("requests.no_such_line")
     wanted, number = normalise(asked.text), number_in(asked.text) or position_in(asked.text)
     same = [line for line in lines if normalise(line[2]) == wanted or line[1] == number]
@@ -42,8 +47,15 @@ def remove(ctx: ChatContext, asked: Asked) -> Response:
         shown = (found or lines)[:_CHOICES]
         buttons = (offer(ctx, clipped(text, 20), asked.but(which=name, text=text)) for name, _, text in shown)
         return respond(ctx.say("requests.which_line"), *buttons)
-    undo = keep_undo(ctx, (actions.save, {"mission": before}))
-    return commands.mission(ctx, f"remove {found[0][0]} {found[0][1]}" if before == current else "") + undo
+    part, number, text = found[0]
+    undo = keep_undo(ctx, _reversal(current, part, added=[], removed={number: text}))
+    return commands.mission(ctx, f"remove {part} {number}") + undo
+
+
+def _reversal(current: Mission, part: str, *, added: list[str], removed: dict[int, str]) -> Reversal:
+    if part == "mission":
+        return actions.add, {"part": part, "lines": [current.mission]}
+    return actions.take_back, {"part": part, "added": added, "removed": removed}
 
 
 def _part(which: str) -> str:
@@ -57,4 +69,4 @@ def _lines(mission: Mission) -> list[tuple[str, int, str]]:
 
 
 REQUESTS: Requests = {"mission": mission, "mission_remove": remove}
-UNDOES: Undoes = (actions.save,)
+UNDOES: Undoes = (actions.add, actions.take_back)

@@ -8,7 +8,7 @@ from kodama.actions import READS, WRITES, Caller, Context, action, invoke
 from kodama.aws.keys import Shelf
 from kodama.chat import screening
 from kodama.chat.consulting import back_then, consult, earlier_stage, past_selfs_scene
-from kodama.chat.context import ChatContext
+from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.chat.recording import keep_turn, own_memory_id
 from kodama.chat.scene import RECENT
 from kodama.chat.scene_loader import query_for
@@ -31,11 +31,14 @@ def ask_earlier(ctx: ChatContext, day: date, question: str) -> Spoken:
     screening.check_not_paused(ctx)
     if (verdict := screening.judge(ctx, question)) is not Verdict.OK:
         return Spoken(verdict)
-    # After a hidden question in a room, their next message there is public, and no part of it.
-    if ctx.place == ctx.incoming.place:
-        change_talk(ctx.app, ctx.place, lambda talk: talk.but(visit=Visit(day=day, since=ctx.time)))
     ctx = back_then(ctx, day)
-    return _kept(ctx, perform(ctx, earlier_stage(ctx, day, question, question)), text=question, journal=True)
+    spoken = perform(ctx, earlier_stage(ctx, day, question, question))
+    if spoken.requests and ctx.answering:
+        raise NotAnAnswer
+    # After a hidden question in a room, their next message there is public, and no part of it.
+    if ctx.place == ctx.incoming.place and not spoken.requests:
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(visit=Visit(day=day, since=ctx.time)))
+    return _kept(ctx, spoken, text=question, journal=True)
 
 
 @action("past_self.come_back", WRITES, private=True)
@@ -65,6 +68,8 @@ def ask_host(ctx: ChatContext, host_id: str, question: str) -> Spoken:
     except Problem:
         mission = Mission()  # The problem's message would quote the host's file.
     spoken = perform(ctx, consult(ctx, scene, host.scopes, query, mission.for_guest(categories)))
+    if spoken.requests and ctx.answering:
+        raise NotAnAnswer
     # Kept apart from both people's own talk: the guest's words are nobody's memories.
     return _kept(ctx, spoken, conversation=conversation, text=question)
 

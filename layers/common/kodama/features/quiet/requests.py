@@ -58,10 +58,13 @@ def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
     words, now = asked.when or asked.text, invoke(actions.get, ctx)
     if not words:
         return commands.quiet(ctx, "")
+    words = re.sub(
+        "^毎[晩夜]", "夜", re.sub("^毎日|^every (?:day|night),? | (?:every (?:day|night)|daily)$", "", words)
+    )
     words = re.sub("^between (.+) and ", r"\1 to ", words, flags=re.IGNORECASE)
     # Only one end may have been named: "until 9", 23時から.
     if one_end := not read_hours(words) and re.fullmatch(
-        r"from (.+)|(.+)から|(?:until|till) (.+)|(.+)まで", plain(words)
+        r"from (\S+)|([^から]+)から|(?:until|till) (.+)|([^から]+)まで", plain(words)
     ):
         start, end = one_end[1] or one_end[2], one_end[3] or one_end[4]
         words = f"{start or clock_text(now.quiet_from)}-{end or clock_text(now.quiet_until)}"

@@ -6,8 +6,9 @@ from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, acti
 from kodama.actions.result import Shown
 from kodama.aws.scheduler import SchedulerDown
 from kodama.chat.context import ChatContext
-from kodama.chat.recording import own_memory_id
+from kodama.chat.recording import is_journal, own_memory_id
 from kodama.forgetting.reminders import bring_back
+from kodama.life.outside import is_from_an_assistant
 from kodama.log import log_failure
 from kodama.records import Derived
 from kodama.schedules import reminder_store as store
@@ -53,8 +54,8 @@ def get(ctx: Context, name: str, *, own: bool = False) -> Reminder:
         raise Problem("reminders.two_of_a_number", number=name)
     if not found:
         raise Problem("reminders.no_such_number", number=name[:10]) if name.isdecimal() else Problem("reminders.gone")
-    if own and found[0].person not in ctx.person.scopes:
-        raise Problem("reminders.not_yours")
+    if own:
+        check_may_change(ctx, found[0])
     return found[0]
 
 
@@ -81,14 +82,15 @@ def set_reminder(ctx: Context, draft: Draft) -> Reminder:
 def reword(ctx: ChatContext, name: str, words: str) -> Reminder:
     reminder = invoke(get, ctx, name, own=True)
     check_length(words)
-    return _change(ctx, reminder, words=words, written=_said_at(ctx), sources=(own_memory_id(ctx),))
+    journal = reminder.journal or is_journal(ctx)
+    return _change(ctx, reminder, words=words, written=_said_at(ctx), sources=(own_memory_id(ctx),), journal=journal)
 
 
 @action("reminders.cancel", WRITES)
 def cancel(ctx: Context, names: list[str]) -> list[Reminder]:
-    # Someone must be able to stop the reminders of a member who has left.
-    anyones = ctx.person.owner or bool(ctx.room and ctx.room.admitted_by == ctx.person.id)
-    reminders = [invoke(get, ctx, name, own=not anyones) for name in names]
+    reminders = [invoke(get, ctx, name) for name in names]
+    for reminder in reminders:
+        check_may_change(ctx, reminder, cancelling=True)
     for reminder in reminders:
         store.remove(ctx.app, reminder)
     return reminders
@@ -164,9 +166,17 @@ def withdraw(ctx: Context, name: str) -> None:
 
 
 def showing(ctx: Context, *reminders: Reminder) -> Effects:
-    return Effects(
-        shown=tuple(Shown("reminders", it.id, it.cited, it.person not in ctx.person.scopes) for it in reminders)
-    )
+    def is_outside(reminder: Reminder) -> bool:
+        return reminder.person not in ctx.person.scopes or is_from_an_assistant(reminder.words)
+
+    return Effects(shown=tuple(Shown("reminders", it.id, it.cited.but(outside=is_outside(it))) for it in reminders))
+
+
+def check_may_change(ctx: Context, reminder: Reminder, *, cancelling: bool = False) -> None:
+    # Someone must be able to stop the reminders of a member who has left.
+    anyones = cancelling and (ctx.person.owner or bool(ctx.room and ctx.room.admitted_by == ctx.person.id))
+    if reminder.person not in ctx.person.scopes and not anyones:
+        raise Problem("reminders.not_yours")
 
 
 def check_length(words: str) -> None:

@@ -10,8 +10,10 @@ from kodama.actions.undo import kept_arguments
 from kodama.chat import focus
 from kodama.chat.context import ChatContext
 from kodama.chat.offers import offer
+from kodama.chat.recording import memory_id
 from kodama.features.reminders import actions
-from kodama.features.reminders.moving import day_in, days_text
+from kodama.features.reminders.extent import day_in
+from kodama.features.reminders.moving import days_text
 from kodama.features.reminders.wording import described, excerpt
 from kodama.life.words import content_words
 from kodama.memory.terms import normalise
@@ -53,7 +55,7 @@ def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
         return [_the_one(_in_focus(ctx, own, surely=surely))]
     coming = _coming(own)
     if _ALL.fullmatch(name) and coming:
-        return _all_on(ctx, coming, asked.when or day_in(asked))
+        return _all_on(ctx, coming, asked.when or day_in(asked.said))
     # Someone else's is found only by its own words, and then the action says who may change it.
     for among in (_coming(own), own, _coming(kept)):
         if found := _named(ctx, name, among):
@@ -66,7 +68,8 @@ def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
 
 
 def which_one(ctx: ChatContext, asked: Asked, unsure: Unsure) -> Response:
-    shown = unsure.candidates[:_CHOICES]
+    if not (shown := unsure.candidates[:_CHOICES]):
+        return ctx.tell("reminders.none")
     question = ctx.say("reminders.which" if unsure.fitting else "reminders.which_of_these")
     lines = (f"{it.number}. {described(ctx, it, longest=60)}" for it in shown)
     buttons = (offer(ctx, f"{it.number}. {excerpt(it.words, 14)}", asked.but(which=it.id)) for it in shown)
@@ -77,6 +80,13 @@ def which_one(ctx: ChatContext, asked: Asked, unsure: Unsure) -> Response:
 def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> list[Reminder]:
     """With `surely`, a reminder must be the very last thing that was spoken of."""
     turn, last = focus.last_about(ctx, "reminders"), focus.last_turn(ctx, past_unasked=True)
+    if ctx.incoming.quoted_id and (last is None or turn != last):
+        quoted = memory_id(ctx.place, ctx.incoming.quoted_id)
+        if asked_there := [it for it in own if quoted in it.sources]:
+            return asked_there
+        raise NotARequest if surely else Unsure(_coming(own), fitting=False)
+    if ctx.talk.expecting.get(ctx.person.id) and last and last.done and not last.about and not surely:
+        raise Unsure(_coming(own), fitting=False)  # They may mean the one that is still being asked about.
     # A frequent repeat leaves no turn, and nothing does with privacy off.
     latest = max(own, key=lambda it: max(it.written, it.delivered or it.written), default=None)
     touched = latest and max(latest.written, latest.delivered or latest.written)
@@ -123,9 +133,17 @@ def _named(ctx: ChatContext, name: str, among: Sequence[Reminder]) -> list[Remin
     # All of one's words must be in the other: "call the plumber" is not "call Mum".
     holding = [it for it in among if wanted and wanted <= content_words(it.words)]
     held = [it for it in among if (words := content_words(it.words)) and words <= wanted]
+    if (
+        held
+        and not (same or holding)
+        and (days := read_days(day_in(name), ctx.time, ctx.zone) if day_in(name) else None)
+    ):
+        if not any(it.first_between(*days) for it in held):
+            raise Unsure(held, fitting=False)
+        held = [it for it in held if it.first_between(*days)]
     if found := same or holding or held:
         return found
-    if (found := _at(ctx, name, among)) and _is_also_a_ritual(ctx, found[0]):
+    if (found := _at(ctx, name, among)) and not day_in(name) and _is_also_a_ritual(ctx, found[0]):
         raise Unsure(found, fitting=False, or_a_ritual=True)
     return found
 

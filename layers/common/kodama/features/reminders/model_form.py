@@ -49,8 +49,10 @@ def filled_by_model(ctx: ChatContext, text: str) -> Request | None:
         Message("system", fill(template, now=f"{now:%Y-%m-%d %A %H:%M}")),
         Message("user", text[:_LONGEST_TEXT]),
     ]
-    timeout = max(_SHORTEST_CALL, min(_LONGEST_CALL, ctx.seconds_left()))
     with Meter(ctx.app, ctx.payer, "reminder") as meter:
+        patient = meter.config.timeout_is_set
+        longest = meter.config.timeout if patient else _LONGEST_CALL
+        timeout = max(_SHORTEST_CALL, min(longest, ctx.seconds_left(for_ticket=not patient)))
         form = meter.ask(messages, Form, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=600)
     if not form.is_request:
         return None

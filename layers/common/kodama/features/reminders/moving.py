@@ -6,15 +6,17 @@ from datetime import date, datetime, timedelta
 
 from kodama.actions import Response, invoke
 from kodama.chat.context import ChatContext
+from kodama.chat.offers import offer
 from kodama.features.reminders import actions, questions, wording
 from kodama.features.reminders.commands import on_one, on_several
+from kodama.features.reminders.extent import day_meant, extent_of
 from kodama.features.reminders.questions import fields_at
 from kodama.memory.terms import normalise
 from kodama.requests.table import Asked
 from kodama.schedules.reminder import Reminder
 from kodama.texts import Problem
 from kodama.when.grammar.answers import read_answer
-from kodama.when.grammar.fields import DATE, LATER, Fields, Unclear
+from kodama.when.grammar.fields import Fields, Unclear
 from kodama.when.grammar.hours import is_either_half, minute_of
 from kodama.when.grammar.request import Request
 from kodama.when.grammar.when import resolve
@@ -23,11 +25,6 @@ from kodama.when.wording import day_text
 
 _STILL_RINGING = timedelta(hours=3)
 _NEARBY_MINUTES = 4 * 60
-_THIS_ONCE = re.compile(r"\b(?:this (?:time|once|week)|the next one)\b|今回|今週|次だけ")
-_ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|だけ")
-_ONE_DAY = re.compile(
-    r"(?<!from )(?<!starting )(today|tonight|tomorrow|this week|今日|今夜|今晩|明日|今週)(?! on\b| onw|から|以降)"
-)
 
 
 def is_a_time(text: str) -> bool:
@@ -41,13 +38,16 @@ def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         return snooze(ctx, reminder, asked)
     shift = read_shift(asked.when)
     try:
-        given = None if shift else _given(asked.when)
+        given = None if shift else _given(as_in_the_sentence(asked))
     except Unclear:
         given = None
     if not (shift or given):
         return questions.begin_change(ctx, reminder, asked.when)
-    given = given and _nearest_half(given, reminder.due.astimezone(reminder.zone))
-    if reminder.rule and _is_for_once(asked, given, reminder):
+    if given and not re.search(r"(?<![\d:])0\d", asked.when):  # 04:30 is meant as it is written.
+        given = _nearest_half(given, reminder.due.astimezone(reminder.zone))
+    if (extent := extent_of(asked, reminder, given)) == "unsure":
+        return once_or_always(ctx, reminder, asked)
+    if extent == "once" and reminder.rule:
         return _move_one(ctx, reminder, _occurrence(ctx, reminder, asked), given, shift)
     if given:
         return questions.change_to(ctx, reminder, questions.fields_of(reminder).completed_by(given))
@@ -78,7 +78,7 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         return ctx.tell(
             "reminders.only_once", ctx.button("reminders.cancel_button", f"/reminders cancel {reminder.id}")
         )
-    asked = asked.but(when=asked.when or day_in(asked))
+    asked = asked.but(when=day_meant(asked, reminder))
     if not asked.when or re.search("next (?:time|one)|this (?:time|once)|次回?$|今回", normalise(asked.when)):
         return on_several(ctx, "skip", [reminder.id])
     if (days := read_days(asked.when, ctx.time, ctx.zone)) is None:
@@ -91,9 +91,19 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     return ctx.tell(key, **values) + actions.showing(ctx, left)
 
 
-def day_in(asked: Asked) -> str:
-    """Of a repeat, "cancel tonight's" is about one day and not the series."""
-    return found[1] if (found := _ONE_DAY.search(normalise(asked.said))) else ""
+def as_in_the_sentence(asked: Asked) -> str:
+    """Cut out of an English sentence, 4:30 has lost the "at" that leaves its half of the day open."""
+    return (
+        f"at {asked.when}" if asked.said.isascii() and re.fullmatch(r"\d\d?(?:[:.]\d\d)?", asked.when) else asked.when
+    )
+
+
+def once_or_always(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
+    choices = (
+        offer(ctx, ctx.say(f"reminders.{it}_button"), asked.but(which=reminder.id, text=it))
+        for it in ("once", "series")
+    )
+    return ctx.tell("reminders.once_or_series", *choices, words=wording.excerpt(reminder.words))
 
 
 def days_text(ctx: ChatContext, first: date, last: date) -> str:
@@ -111,7 +121,8 @@ def _given(text: str) -> Fields | None:
 
 def _nearest_half(given: Fields, at: datetime) -> Fields:
     """Of a reminder at 19:00, "make it 8" means the evening."""
-    if len(given.clocks) != 1 or not is_either_half(clock := given.clocks[0], given):
+    # 4:30 alone is the small hours, but not for something at 15:00.
+    if len(given.clocks) != 1 or not is_either_half(clock := given.clocks[0].but(exact=False), given):
         return given
     for half in ("am", "pm"):
         if abs(minute_of(clock, half) - (at.hour * 60 + at.minute)) <= _NEARBY_MINUTES:
@@ -119,43 +130,33 @@ def _nearest_half(given: Fields, at: datetime) -> Fields:
     return given
 
 
-def _is_for_once(asked: Asked, given: Fields | None, reminder: Reminder) -> bool:
-    if given and (given.repeats or given.start):
-        return False
-    said, is_an_hour = normalise(asked.said), given is None or bool(given.clocks)
-    # 金曜だけ8時にして is for once, but 金曜だけにして leaves the series its Fridays.
-    is_said = day_in(asked) or _THIS_ONCE.search(said) or (is_an_hour and _ONLY.search(said))
-    return bool(is_said) or (given is not None and _is_one_day(given, reminder))
-
-
-def _occurrence(ctx: ChatContext, reminder: Reminder, asked: Asked) -> datetime:
-    """The one on the day that the request names, or else the next."""
-    days = read_days(day_in(asked), ctx.time, ctx.zone) if day_in(asked) else None
-    return ((days and reminder.but(snoozed=None).first_between(*days)) or reminder.due or ctx.time).astimezone(ctx.zone)
-
-
-def _is_one_day(given: Fields, reminder: Reminder) -> bool:
-    """Whether the new time can't be meant for the whole series: "tomorrow at 8", but not "Friday" of a weekly one."""
-    assert reminder.rule
-    own = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
-    return bool(given.said & (DATE | LATER) - own.get(reminder.rule.every, set()))
+def _occurrence(ctx: ChatContext, reminder: Reminder, asked: Asked) -> datetime | None:
+    """The one on the day that the request names, if it names any."""
+    if not (days := read_days(day, ctx.time, ctx.zone) if (day := day_meant(asked, reminder)) else None):
+        return None
+    if (at := reminder.but(snoozed=None).first_between(*days)) is None:
+        raise Problem("reminders.not_then", words=wording.excerpt(reminder.words), days=days_text(ctx, *days))
+    return at
 
 
 def _move_one(
-    ctx: ChatContext, reminder: Reminder, at: datetime, given: Fields | None, shift: timedelta | None
+    ctx: ChatContext, reminder: Reminder, named: datetime | None, given: Fields | None, shift: timedelta | None
 ) -> Response:
     """The series leaves out a day, and a reminder of its own takes that day's place."""
-    assert reminder.rule
+    rule, at = reminder.rule, (named or reminder.due or ctx.time).astimezone(ctx.zone)
+    if rule is None or len(rule.minutes) > 1 or rule.every == "minute":
+        raise Problem("reminders.several_a_day")
     fields = fields_at(at).completed_by(given) if given else fields_at(at + (shift or timedelta()))
     try:
-        day = resolve(fields, ctx.time, ctx.zone).first.astimezone(ctx.zone).date()
+        new = resolve(fields, ctx.time, ctx.zone).first.astimezone(ctx.zone)
     except Unclear:
         raise Problem("reminders.which_time_once") from None
-    if len(reminder.rule.minutes) > 1 or reminder.rule.every == "minute":
-        raise Problem("reminders.several_a_day")
-    left_out = day if given and reminder.first_between(day, day) else at.date()
-    moved = questions.begin(ctx, Request(fields, reminder.words), "", copying=reminder)
+    usual = reminder.first_between(new.date(), new.date())
+    if usual == new:  # It comes then anyway, so all that is left is to skip the earlier one.
+        return skip(ctx, reminder, Asked(do="skip", when=str(at.date())))
+    left_out = new.date() if usual and given and not named else at.date()
     invoke(actions.skip_days, ctx, reminder.id, left_out, left_out)
+    moved = questions.begin(ctx, Request(fields, reminder.words), "", copying=reminder)
     return ctx.tell("reminders.moved_once", day=day_text(left_out, ctx.language)) + moved
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from kodama.actions import Response, invoke
@@ -9,6 +10,7 @@ from kodama.actions.undo import Reversal, keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.features.reminders import actions, choosing, moving, questions, wording
 from kodama.features.reminders.commands import on_one, on_several
+from kodama.features.reminders.extent import day_in, extent_of
 from kodama.features.reminders.model_form import filled_by_model, with_the_models_help
 from kodama.llm.errors import ModelError
 from kodama.memory.terms import normalise
@@ -17,9 +19,9 @@ from kodama.schedules import reminder_store as store
 from kodama.schedules.reminder import Reminder
 from kodama.texts import Problem
 from kodama.when.grammar.fields import Fields, Unclear
-from kodama.when.grammar.request import Request, commanded_request, overheard_request
+from kodama.when.grammar.request import Request, commanded_request, may_be_more, overheard_request
 from kodama.when.grammar.when import read_fields
-from kodama.when.spans import read_days
+from kodama.when.spans import length_of, read_days, read_wait
 
 _AGAIN = re.compile(
     r"(?:(?:of |about )?(?:it|that) )?again|(?:また|もう[一1][回度]|もういっかい|もっかい|再度)(?:同じの)?"
@@ -43,7 +45,7 @@ def _as_read(ctx: ChatContext, asked: Asked) -> Request:
         return with_the_models_help(ctx, whole or commanded_request(asked.said), asked.said)
     words = asked.text or (whole.words if whole else "")
     try:
-        fields = read_fields(asked.when) if asked.when else Fields()
+        fields = _time_in(moving.as_in_the_sentence(asked)) if asked.when else Fields()
     except Unclear as unclear:
         if whole and whole.fields.said:
             return replace(whole, words=words)
@@ -51,7 +53,21 @@ def _as_read(ctx: ChatContext, asked: Asked) -> Request:
         return replace(helped, words=words)
     if whole and not whole.doubt and whole.fields.said > fields.said:
         fields = whole.fields
+    day = day_in(asked.said.replace(words, " ") if words else asked.said)
+    if fields.has_time and day and not (fields.has_day or fields.repeats):
+        return Request(fields, words, may_be_more(day, fields))
     return Request(fields, words)
+
+
+def _time_in(words: str) -> Fields:
+    """A bare length, such as "40 mins", is a wait. Raises Unclear."""
+    try:
+        return read_fields(words)
+    except Unclear as unclear:
+        with suppress(Unclear):
+            if length_of(wait := read_wait(words)):
+                return wait
+        raise unclear from None
 
 
 def _second_look(ctx: ChatContext) -> Request:
@@ -109,6 +125,8 @@ def _changing(change: Change, *, takes_all: bool = False) -> Callable[[ChatConte
             return choosing.which_one(ctx, asked, unsure)
         if asked.tentative and asked.do == "done" and not reminders[0].delivered:
             raise NotARequest
+        for reminder in reminders:
+            actions.check_may_change(ctx, reminder, cancelling=asked.do == "cancel")
         restoring: list[Reversal] = [(actions.restore, {"reminder": it}) for it in reminders]
         undo = keep_undo(ctx, *restoring, _cancelling_the_new_one(ctx), holding=tuple(it.cited for it in reminders))
         answer = sum((change(ctx, reminder, asked) for reminder in reminders), Response())
@@ -127,7 +145,9 @@ def _as_one_bubble(answer: Response) -> Response:
 
 
 def _cancel(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
-    if reminder.rule and (moving.day_in(asked) or (asked.when and read_days(asked.when, ctx.time, ctx.zone))):
+    if (extent := extent_of(asked, reminder)) == "unsure" and asked.which != "all":
+        return moving.once_or_always(ctx, reminder, asked)
+    if extent != "series":
         return moving.skip(ctx, reminder, asked)
     if store.get(ctx.app, reminder.place.scope, reminder.id):  # An earlier delivery may have cancelled it.
         invoke(actions.cancel, ctx, [reminder.id])

@@ -13,6 +13,7 @@ from kodama.chat.voice import in_voice
 from kodama.conversation.receipts import Step
 from kodama.conversation.turns import Reply, Turn
 from kodama.guard.screen import Verdict, screen
+from kodama.life.outside import is_from_an_assistant
 from kodama.manners.quota import warning
 from kodama.messages.outgoing import Bubble
 from kodama.personas.library import PersonaLibrary
@@ -85,7 +86,8 @@ def _turn(ctx: ChatContext, reminder: Reminder, bubble: Bubble) -> Turn | None:
     first = cast_of(ctx)[0]
     speaker, name = (bubble.speaker, bubble.name) if bubble.name else (first.id, first.name)
     reply = Reply(speaker=speaker, name=name, text=bubble.text, sources=cited.sources, journal=cited.journal)
-    return keep_turn(ctx, reply, journal=reminder.journal, about={"reminders": (reminder.id,)}).turn
+    about, outside = {"reminders": (reminder.id,)}, is_from_an_assistant(reminder.words)
+    return keep_turn(ctx, reply, journal=reminder.journal, about=about, outside=outside).turn
 
 
 def _voice(ctx: ChatContext, reminder: Reminder, prompt: str) -> Bubble | None:

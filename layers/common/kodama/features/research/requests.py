@@ -4,14 +4,17 @@ from kodama.actions import Response, invoke
 from kodama.actions.undo import Reversal, keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.chat.keywords import keyword
+from kodama.conversation.talk import PAST_SELF
 from kodama.features.research import actions, commands
 from kodama.requests.table import Asked
 
 
 def research(ctx: ChatContext, asked: Asked) -> Response:
-    if (switch := keyword(asked.text)) not in ("on", "off"):
-        return commands.research(ctx, "")
     running = [character for character, (life, _) in invoke(actions.lives, ctx, 1).value.items() if life.on]
+    if (switch := keyword(asked.text)) not in ("on", "off"):
+        is_about_nobody = not running and ctx.talk.cast == (PAST_SELF,)
+        off = ctx.tell("life.off_with_no_companion", ctx.button("settings.cast_button", "/cast"))
+        return off if is_about_nobody else commands.research(ctx, "")
     reversals: list[Reversal] = []
     if switch == "on":
         reversals.append((actions.stop, {"characters": [it for it in ctx.talk.cast if it not in running]}))

@@ -52,7 +52,7 @@ def take_step(hour: Hour, want: Want) -> None:
     """Raises ModelError if the model can't be reached, and the step is then still to do."""
     step = want.steps[want.done]
     # Where a stranger's words led to the plan, the model is offered nothing, and code searches for the step as it is.
-    if not want.stimulus.outside:
+    if not want.stimulus.is_outside:
         _let_it_act(hour, step)
     work = hour.ctx.work
     want, complete = want.but(to_tell=want.to_tell or work.to_tell), work.outcome == "complete" and want.noted
@@ -102,7 +102,9 @@ def _steps_aside(hour: Hour, want: Want) -> bool:
 def _search_for(hour: Hour, want: Want, step: str) -> Work:
     """The plan was made before this step read anything, so its words are as safe now as they were then."""
     query = step if words.bears_on(step, want.topic) else f"{want.topic} {step}"
-    for attempt in (want.topic,) if want.stalls or (want.stimulus.outside and not want.done) else (query, want.topic):
+    for attempt in (
+        (want.topic,) if want.stalls or (want.stimulus.is_outside and not want.done) else (query, want.topic)
+    ):
         if not hour.ctx.work.query:
             hour.apply(use_tool(replace(hour.ctx, outside_text=False), "search", what=attempt))
     return hour.ctx.work

@@ -109,12 +109,12 @@ def draft_of(ctx: Context, review: Review, *, is_new: bool = False) -> Draft:
 
 def deliver(ctx: ChatContext, draft: Draft) -> Response:
     """Keep it as the past self's turn, and a new review in the log. Raises Overtaken if an entry was just forgotten."""
-    review = draft.review
+    read = (memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, draft.sources))
+    review, outside = draft.review, any(map(is_outside_text, read))
     if review and draft.is_new:
-        ctx.app.table.put(review_key(ctx.scope, review.id), review, guard=ctx.unchanged)
+        ctx.app.table.put(review_key(ctx.scope, review.id), review.but(outside=outside), guard=ctx.unchanged)
     name, sources = name_of(ctx, PAST_SELF), quoting(draft.sources).sources
     reply = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
-    read = (memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, draft.quoted))
-    turn = keep_turn(ctx, reply, outside=any(map(is_outside_text, read)))
+    turn = keep_turn(ctx, reply, outside=outside)
     said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + turn
     return said + screening.care(ctx) if review and review.gentle else said

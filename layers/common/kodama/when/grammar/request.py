@@ -59,7 +59,7 @@ def _read(text: str, *, commanded: bool) -> Request | None:
         head = _sentence(text[: split.start()], commanded=commanded)
         if head and not head.words and (head.fields.has_time or head.letter or head.doubt or split[0] in ":："):
             if split[0] == "。" and not head.doubt and is_only_a_day(respell(rest).text):
-                head = replace(head, doubt=_also(rest, head.fields))
+                head = replace(head, doubt=may_be_more(rest, head.fields))
             whole = None if head.fields.said or head.doubt else _sentence(text, commanded=commanded)
             return whole if whole and whole.fields.said else replace(head, words=_unquoted(rest))
     return _sentence(text, commanded=commanded) if len(text) <= _LONGEST_SENTENCE else None
@@ -74,7 +74,7 @@ def _before_an_afterthought(text: str) -> Request | None:
     if re.match("って|と[言い頼]", more) or is_never_mind(more):
         return None
     about_time = any(token.role in (Role.FIELD, Role.UNSURE) for token in tokenize(more)) or sets_a_condition(more)
-    return replace(request, doubt=request.doubt or _also(parts[2], request.fields)) if about_time else request
+    return replace(request, doubt=request.doubt or may_be_more(parts[2], request.fields)) if about_time else request
 
 
 def _sentence(original: str, *, commanded: bool) -> Request | None:
@@ -113,7 +113,7 @@ def _framed(spelling: Spelling, frame: Frame, *, commanded: bool) -> Request | N
         if not request.fields.has_day and (
             span := leftover(before, Fields(), text, in_clause=False, before_time=False)
         ):
-            request = replace(request, doubt=request.doubt or _also(spelling.quote(*span), request.fields))
+            request = replace(request, doubt=request.doubt or may_be_more(spelling.quote(*span), request.fields))
     return request if commanded or _is_asking(request, frame, text) else None
 
 
@@ -165,7 +165,7 @@ def _split(spelling: Spelling, frame: Frame, before: Sequence[Token]) -> Request
         leftover(rest, fields, text, in_clause=joint in ("that", "about", "abt", "saying"), before_time=cut)
         or (not joint and skipped(rest, text, frame.start))
     ):
-        doubt = doubt or _also(spelling.quote(*span), fields)
+        doubt = doubt or may_be_more(spelling.quote(*span), fields)
     if _THIS.fullmatch(words):
         return Request(fields, "", doubt, letter=True)
     return Request(fields, _unquoted(words), doubt, frame.letter)
@@ -191,7 +191,8 @@ def _belongs(time: Sequence[Token], ending: Sequence[Token], text: str, joint: s
     return not (joint in ("about", "abt") and first.has_time)
 
 
-def _also(mention: str, fields: Fields) -> Unclear:
+def may_be_more(mention: str, fields: Fields) -> Unclear:
+    """The question about words that may be more of the time."""
     if not fields.has_time:
         return Unclear("unread_time")
     return Unclear("leftover", Choice(Problem("when.choice_as_read"), AS_READ), words=mention)
