@@ -103,6 +103,18 @@ def test_held_text_shows_once_when_the_answer_that_carried_it_is_recorded_late(a
     assert (shown.count("First."), shown.count("Second.")) == (1, 1)
 
 
+def test_a_notice_that_discord_took_without_saying_so_is_shown_once(english, on_discord, discord, stack, inside):
+    aki = on_discord.person()
+    signed = discord.say(aki.id, NEWS)
+    inside.forget(aki.scope, [memory_id(aki.place, signed.message_id)])
+    discord.drop_answer("PATCH", times=100)
+    aki.send(signed)
+    stack.advance(timedelta(minutes=5))
+    discord.recover()
+    aki.say("Hello?")
+    assert " ".join(discord.texts(aki.id)).count("taken back") == 1
+
+
 def test_a_dead_letter_that_an_erasure_could_not_see_is_discarded(aki, stack, app, clock, outage):
     with outage("dynamodb"), outage("s3"):
         aki.say(NEWS)

@@ -191,7 +191,8 @@ class Check:
             events = [sent.event for sent in self._world.sent if sent.chat is chat and sent.event.taken]
             events.sort(key=lambda event: event.queued)
             for at, event in enumerate(events):
-                ahead = [later for later in events[at + 1 :] if later.taken < event.taken]
+                # One that was written first and reached the queue late, by a redelivery, may still go first.
+                ahead = [it for it in events[at + 1 :] if it.taken < event.taken and it.number > event.number]
                 unseen = all(it.sent_without_table for it in ahead)
                 excuse = Window.OVERTAKEN if unseen and (event.waited or event.delayed) else None
                 self._require(not ahead, "in order", f"event {event.number} was overtaken", excuse)

@@ -124,7 +124,9 @@ def _as_sent(receipt: Receipt, delivery: Delivery) -> Receipt:
 def _as_unsent(ctx: ChatContext, receipt: Receipt) -> Receipt:
     """The platform may have taken the text before it failed. Where it can tell us later, keep the means to ask."""
     unsent = _as_sent(receipt, Delivery(undelivered=receipt.outgoing.bubbles))
-    if not receipt.may_push or ctx.channel.proof_expires(ctx.incoming):
+    # Asking takes a push, unless the platform's history can be read.
+    can_ask = receipt.may_push or ctx.channel.abilities.has_history
+    if not can_ask or ctx.channel.proof_expires(ctx.incoming):
         return unsent
     tried = Unconfirmed(event=ctx.request, time=ctx.time, since=receipt.sending_since or ctx.time)
     return unsent.but(unconfirmed=tried, outgoing=receipt.outgoing.but(bubbles=()))
