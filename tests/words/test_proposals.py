@@ -280,7 +280,7 @@ def test_what_the_grammar_takes_for_a_reminder_may_be_a_ritual(aki, ask, inside,
 
 def test_a_reminder_that_is_named_only_by_a_rituals_hour_is_asked_about(aki, ask, coming):
     aki.say("/remind every day at 21:00 pills")
-    assert "All rituals" in ask(aki, "no more of the 9pm one", "cancel", which="9pm").buttons
+    assert "Daily question" in ask(aki, "no more of the 9pm one", "cancel", which="9pm").buttons
     assert list(coming(aki)) == ["pills"]
 
 
@@ -378,3 +378,22 @@ def test_memories_are_shown_by_period(aki, ask, inside):
 def test_quiet_hours_are_read_as_people_say_them(aki, ask, when):
     aki.say("/language en")
     assert "21:30–07:00" in ask(aki, f"9 {when}", "quiet_hours", when=when).text
+
+
+def test_after_a_question_that_is_not_the_question(aki, ask, inside):
+    aki.say("When is Mum's birthday?")
+    ask(aki, "keep that handy", "pin")
+    assert not any(memory.pinned for memory in inside.memories(aki.scope))
+
+
+def test_an_argument_under_the_wrong_name_is_still_used(aki, ask, inside):
+    aki.say("Lost my keys.")
+    ask(aki, "keep Kyoto handy", "pin", text="Kyoto")
+    assert [it.text for it in inside.memories(aki.scope) if it.pinned] == ["Went to Kyoto with Mika."]
+
+
+def test_a_silence_that_would_start_later_is_not_started_now_unasked(aki, ask, inside):
+    ask(aki, "hush tomorrow", "mute", when="tomorrow")
+    assert not inside.is_quiet_time(aki.person_id)
+    aki.press("Mute")
+    assert inside.is_quiet_time(aki.person_id)

@@ -202,3 +202,29 @@ def test_a_day_that_the_model_left_out_is_asked_about(aki, ask, coming):
 def test_a_time_means_what_it_did_in_its_sentence(aki, ask, coming, when, time):
     ask(aki, f"laundry, {when}, give me a shout", "remind", when=when, text="laundry")
     assert coming(aki)["laundry"] == time
+
+
+@pytest.mark.parametrize("said", ["全部取り消していただけますか", "悪いんだけど全部消して"])
+def test_politeness_is_not_taken_for_only_once(aki, ask, coming, said):
+    ask(aki, said, "cancel", which="all")
+    assert coming(aki) == {}
+
+
+def test_a_one_off_that_is_made_weekly_keeps_its_day(aki, ask, inside):
+    ask(aki, "have the dentist every week", "move", which="dentist", when="every week")
+    assert [it.rule.weekdays for it in inside.coming_reminders([aki.scope]) if it.words == "dentist"] == [(4,)]
+
+
+def test_a_day_that_is_only_part_of_the_reason_is_asked_about(aki, ask, coming):
+    assert "Every time" in ask(aki, "I finished them today so drop the pills", "cancel", which="pills").buttons
+    assert coming(aki) == STANDING
+
+
+def test_a_series_is_never_turned_into_a_one_off_in_silence(aki, ask, inside):
+    ask(aki, "from now on do pills at 8pm, tomorrow too", "move", which="pills", when="tomorrow at 8pm")
+    assert [it.rule.minutes for it in inside.coming_reminders([aki.scope]) if it.words == "pills"] == [(20 * 60,)]
+
+
+def test_an_hour_of_the_morning_is_not_one_of_the_evening(aki, ask, coming):
+    ask(aki, "drop the 6am one", "cancel", which="6am")
+    assert coming(aki) == STANDING

@@ -1,5 +1,6 @@
 """Which memory a request means: "that", the one that is quoted, "the second one", "the one about Kyoto"."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -43,11 +44,13 @@ class Meant:
 def memories_meant(ctx: ChatContext, asked: Asked) -> Meant:
     """Only those that this person may handle here."""
     if focus.means_that(asked.which):
-        return _stored(ctx, _in_focus(ctx))
+        return _stored(ctx, _in_focus(ctx, or_the_question=asked.do == "forget"))
     listed = turn.about["memories"] if (turn := focus.last_about(ctx, "memories")) else ()
     if listed and (position := focus.position_in(asked.which) or _number(asked.which, len(listed))):
         return _stored(ctx, listed[position - 1 : position])
     found = invoke(look_up, ctx, asked.which)
+    if not found.exact and (plain := re.sub(r"(?<=\d)[a-z]+", "", asked.which)) != asked.which:
+        found = invoke(look_up, ctx, plain)  # "5k" for "5 km"
     # Of several with the words, the one that was just shown is meant.
     fitting = found.exact or [hit for hit in found.related if _has_most_of(asked.which, hit)]
     exact = [hit for hit in fitting if hit.memory.id in listed and turn == focus.last_turn(ctx)] or fitting
@@ -65,13 +68,15 @@ def _number(which: str, most: int) -> int | None:
     return number if (number := focus.number_in(which)) and number <= most else None
 
 
-def _in_focus(ctx: ChatContext) -> tuple[str, ...]:
-    """What the last turn showed, or else its message. After a question, also what the answer drew on."""
+def _in_focus(ctx: ChatContext, *, or_the_question: bool) -> tuple[str, ...]:
+    """What the last turn showed, or else its message. After a question, what the answer drew on."""
     turn = focus.last_turn(ctx) if ctx.incoming.quoted_id else next(iter(focus.own_turns(ctx)), None)
     if turn is None:
         return ()
     used = tuple(dict.fromkeys(memory for reply in turn.replies for memory in reply.used))
-    return turn.about.get("memories") or (*turn.memories, *(used if only_asks(turn.text) else ()))
+    if not turn.about.get("memories") and only_asks(turn.text):
+        return (*turn.memories, *used) if or_the_question else used
+    return turn.about.get("memories") or turn.memories
 
 
 def _stored(ctx: ChatContext, ids: tuple[str, ...]) -> Meant:

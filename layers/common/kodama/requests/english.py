@@ -50,6 +50,7 @@ PHRASES = [
     maybe("mute", rf"(?:leave me alone|(?:don'?t|do not) (?:message|disturb|bother) me){_SILENCE}"),
     phrase("unmute", r"unmute(?: yourself)?"),
     phrase("language", r"(?:speak|talk|reply|answer|switch)(?: to me)?(?: in| to)? (?P<text>english|japanese)"),
+    phrase("mode", r"(?:stop|end|leave|exit|turn off) journal mode", text="reply"),
     phrase("mode", r"(?:(?:switch|go back|back) to )?(?P<text>journal|reply) mode"),
     phrase(
         "cast", r"(?:(?:i want to|i'd like to|can i|let me) )?(?:talk|speak|chat) (?:to|with) (?:someone|somebody) else"

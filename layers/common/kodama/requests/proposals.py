@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from kodama.memory.intents import only_asks
 from kodama.memory.terms import terms
 from kodama.requests.phrases import sentences
 from kodama.requests.table import REQUESTS, Asked
@@ -15,11 +16,13 @@ _LONGEST_NAME = 200
 # A model that can't leave a list empty takes the first choice, so that one does nothing.
 Name: Any = Literal[("none", *REQUESTS)]
 _KEPT_AS_THEIR_WORDS = ("remind", "reword", "note", "mission", "profile", "categories")
+_OF_WHICH_ALONE = ("memories", "forget", "pin", "unpin", "cancel", "done", "skip", "notes", "help")
+_OF_TEXT_ALONE = ("language", "timezone", "mode", "daily_limit", "privacy", "redo")
 _AROUND = " .,!?。、！？\"'“”「」"
 # In bytes, which weighs the two languages about alike.
 _A_THOUGHT = 60
 _COURTESY = re.compile(
-    r"\b(?:thanks?|thx|cheers|please|pls|sorry|oops|hey|hi|ok|okay|actually|wait|also|anyway)\b"
+    r"\b(?:thanks?|thx|ta|cheers|please|pls|sorry|oops|hey|hi|ok|okay|actually|wait|also|anyway)\b"
     r"|ありがとう?|ごめん|すみません|お願い(?:します)?|よろしく|やっぱり?|あと|それと",
     re.IGNORECASE,
 )
@@ -40,7 +43,7 @@ def checked(proposals: Sequence[Proposal], message: str, earlier: Sequence[str],
     """
     found: list[Asked] = []
     for it in proposals:
-        said = _span(it.said, message)
+        it, said = _in_their_places(it), _span(it.said, message)
         if it.do == "none" or not message or (outside_text and not said):
             continue
         text = next(filter(None, (_span(it.text, own) for own in (message, *earlier))), "")
@@ -58,6 +61,13 @@ def checked(proposals: Sequence[Proposal], message: str, earlier: Sequence[str],
     return _as_one_note(found)[:MOST_REQUESTS]
 
 
+def _in_their_places(proposal: Proposal) -> Proposal:
+    """A request with one argument may have been given it under the other name."""
+    one = proposal.which or proposal.text
+    place = "which" if proposal.do in _OF_WHICH_ALONE else "text" if proposal.do in _OF_TEXT_ALONE else ""
+    return proposal.model_copy(update={place: one}) if place and not getattr(proposal, place) else proposal
+
+
 def _as_one_note(requests: list[Asked]) -> list[Asked]:
     """A message makes one memory, so that an unsend finds it."""
     notes = [it for it in requests if it.do == "note"]
@@ -71,8 +81,9 @@ def talk_beside(requests: Sequence[Asked], message: str, *, answered: bool) -> s
     """What the message tells besides. Part of a sentence counts only if it is long, or a character answered it."""
     rest = message
     for asked in requests:
-        rest = rest.replace(asked.said, " ") if asked.said else rest
-    untouched = [it for it in sentences(message) if it in rest]
+        for words in filter(None, (asked.said, asked.text if asked.do == "note" else "")):
+            rest = rest.replace(words, " ")
+    untouched = [it for it in sentences(message) if it in rest and not only_asks(it)]
     is_long = len(re.sub(r"\W", "", rest).encode()) >= _A_THOUGHT
     tells = any(map(_tells_something, [rest] if answered or is_long else untouched))
     return " ".join(rest.split()) if tells else ""

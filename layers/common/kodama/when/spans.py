@@ -48,6 +48,8 @@ def read_days(text: str, now: datetime, zone: ZoneInfo) -> tuple[date, date] | N
     """The first and last day of "tomorrow", 来週, "until Friday" or "for 3 days"."""
     text, now = plain(text).removesuffix("'s"), now.astimezone(zone)
     today = now.date()
+    if not text:
+        return None
     with suppress(Unclear, OverflowError, ValueError):
         if both := _FROM_TO.fullmatch(text):
             first = _span(both[1], now, zone)[0]

@@ -84,7 +84,8 @@ def correct(ctx: ChatContext, asked: Asked) -> Response:
         return found.choices(ctx, "memories.which_to_edit", lambda memory: f"/edit {memory.id}")
     memory = found.hits[0].memory
     new = _as_words(change[1]).sub(lambda _: change[2], memory.text) if change else asked.text
-    if not new or new == memory.text:
+    # A few words with no arrow are the right ones, but don't say which they replace.
+    if not new or new == memory.text or (not change and 2 * len(new) < len(memory.text)):
         return commands.edit(ctx, memory.id)
     yes = offer(ctx, ctx.say("requests.correct_button"), asked.but(which=memory.id, text=new), memory.cited)
     question = ctx.say("requests.sure_correct", old=clipped(memory.text, _SHOWN), new=clipped(new, _SHOWN))

@@ -33,6 +33,7 @@ def mission(ctx: ChatContext, asked: Asked) -> Response:
 
 def remove(ctx: ChatContext, asked: Asked) -> Response:
     current, part = invoke(actions.get, ctx), _part(asked.which)
+    asked = asked if part in ("mission", *LISTS) else asked.but(text=asked.text or asked.which)
     # A second delivery must find the same line, though its number now points to the next.
     for earlier in kept_arguments(ctx, actions.take_back):
         asked = asked.but(text=next(iter(earlier["removed"].values())))

@@ -26,7 +26,9 @@ def share(ctx: ChatContext, asked: Asked) -> Response:
     guest, _ = commands.named(asked.which, invoke(actions.guests, ctx, possible=True))
     names = (find_category(word, ctx.person.categories) for word in re.split(r"[\s,、]+", asked.text) if word)
     if keyword(asked.text) == "off" or not (categories := list(filter(None, names))):
-        return commands.share(ctx, guest.id)
+        now = commands.share(ctx, guest.id)
+        is_new = keyword(asked.text) != "off" and guest.id not in ctx.person.guests
+        return ctx.tell("requests.share_what", *now.buttons, name=guest.shown_name) if is_new else now
     yes = ctx.button("requests.share_button", f"/share {guest.id} + {' '.join(categories)}")
     return ctx.tell("requests.sure_share", yes, name=guest.shown_name, categories=commands.labels(ctx, categories))
 

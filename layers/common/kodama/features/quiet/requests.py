@@ -7,11 +7,13 @@ from kodama.actions import Response, invoke
 from kodama.actions.undo import keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.chat.keywords import keyword
+from kodama.chat.offers import offer
 from kodama.features.quiet import actions, commands
 from kodama.manners.wording import FOR_GOOD, clock_text
 from kodama.requests.table import Asked, NotARequest
 from kodama.when.silences import plain, read_end, read_hours
 from kodama.when.spans import read_days
+from kodama.when.wording import moment_text
 
 _TODAY = re.compile(r"(?:for )?(?:the rest of )?(?:the day|today)|今日(?:[1は]|中|いっぱい)*日?中?|")
 _TONIGHT = re.compile(r"(?:for )?tonight|今夜|今晩")
@@ -28,6 +30,10 @@ def mute(ctx: ChatContext, asked: Asked) -> Response:
         if asked.tentative and not _FOR_A_WHILE.fullmatch(words):
             raise NotARequest
         return commands.how_long(ctx)
+    days = read_days(words.removeprefix("for "), ctx.time, ctx.zone)
+    if ctx.in_words and days and days[0] > ctx.time.astimezone(ctx.zone).date():
+        yes = offer(ctx, ctx.say("manners.mute_button"), asked)
+        return ctx.tell("manners.only_from_now", yes, time=moment_text(end, ctx.zone, ctx.language))
     undo = keep_undo(ctx, (actions.mute, {"until": invoke(actions.get, ctx).muted_until}))
     return commands.muted(ctx, invoke(actions.mute, ctx, end)) + undo
 

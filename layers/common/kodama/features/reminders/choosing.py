@@ -22,12 +22,13 @@ from kodama.schedules import reminder_store as store
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.ritual_store import rituals_in
 from kodama.texts import Problem
-from kodama.when.grammar.fields import Unclear
-from kodama.when.grammar.hours import minute_of
+from kodama.when.grammar.fields import Part, Unclear
+from kodama.when.grammar.hours import is_either_half, minute_of
 from kodama.when.grammar.when import read_fields
 from kodama.when.spans import read_days
 
 _CHOICES = 10
+_HALVES: tuple[Part, ...] = ("am", "pm")
 _JUST_NOW = timedelta(minutes=30)
 _AROUND_A_NAME = re.compile(r"^(?:the|my) |(?:'s)? (?:one|reminder)s?$|の?(?:やつ|リマインダー?|件|分)$|'s$")
 _ALL = re.compile(r"all(?: of them)?|every(?:thing)?|全部|ぜんぶ|すべて|全て")
@@ -37,8 +38,8 @@ _NEXT = re.compile("next|次の?")
 class Unsure(Exception):
     """More than one fits, or none does and these are all there are."""
 
-    def __init__(self, candidates: Sequence[Reminder], *, fitting: bool = True, or_a_ritual: bool = False) -> None:
-        self.candidates, self.fitting, self.or_a_ritual = candidates, fitting, or_a_ritual
+    def __init__(self, candidates: Sequence[Reminder], *, fitting: bool = True, rituals: Sequence[str] = ()) -> None:
+        self.candidates, self.fitting, self.rituals = candidates, fitting, rituals
 
 
 def chosen(ctx: ChatContext, asked: Asked) -> list[Reminder]:
@@ -73,8 +74,9 @@ def which_one(ctx: ChatContext, asked: Asked, unsure: Unsure) -> Response:
     question = ctx.say("reminders.which" if unsure.fitting else "reminders.which_of_these")
     lines = (f"{it.number}. {described(ctx, it, longest=60)}" for it in shown)
     buttons = (offer(ctx, f"{it.number}. {excerpt(it.words, 14)}", asked.but(which=it.id)) for it in shown)
-    ritual = [ctx.button("rituals.all_button", "/rituals")] * unsure.or_a_ritual
-    return respond("\n\n".join((question, *lines)), *buttons, *ritual) + actions.showing(ctx, *shown)
+    rituals = [ctx.button(f"rituals.{kind}", f"/rituals {kind}") for kind in unsure.rituals]
+    text = "\n\n".join((question, *lines, *(it.label for it in rituals)))
+    return respond(text, *buttons, *rituals) + actions.showing(ctx, *shown)
 
 
 def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> list[Reminder]:
@@ -90,12 +92,8 @@ def _in_focus(ctx: ChatContext, own: Sequence[Reminder], *, surely: bool) -> lis
     # A frequent repeat leaves no turn, and nothing does with privacy off.
     latest = max(own, key=lambda it: max(it.written, it.delivered or it.written), default=None)
     touched = latest and max(latest.written, latest.delivered or latest.written)
-    if (
-        latest
-        and touched
-        and not ctx.incoming.quoted_id
-        and (turn is None or touched > turn.time + timedelta(seconds=1))
-    ):
+    is_later = touched and (turn is None or touched > turn.time + timedelta(seconds=1))
+    if latest and touched and is_later and not ctx.incoming.quoted_id:
         if ctx.time - touched < _JUST_NOW and (last is None or last.time <= touched):
             return [latest]
         turn = None
@@ -133,35 +131,32 @@ def _named(ctx: ChatContext, name: str, among: Sequence[Reminder]) -> list[Remin
     # All of one's words must be in the other: "call the plumber" is not "call Mum".
     holding = [it for it in among if wanted and wanted <= content_words(it.words)]
     held = [it for it in among if (words := content_words(it.words)) and words <= wanted]
-    if (
-        held
-        and not (same or holding)
-        and (days := read_days(day_in(name), ctx.time, ctx.zone) if day_in(name) else None)
-    ):
-        if not any(it.first_between(*days) for it in held):
+    if held and not (same or holding) and (days := read_days(day_in(name), ctx.time, ctx.zone)):
+        if not (on_that_day := [it for it in held if it.first_between(*days)]):
             raise Unsure(held, fitting=False)
-        held = [it for it in held if it.first_between(*days)]
+        held = on_that_day
     if found := same or holding or held:
         return found
-    if (found := _at(ctx, name, among)) and not day_in(name) and _is_also_a_ritual(ctx, found[0]):
-        raise Unsure(found, fitting=False, or_a_ritual=True)
+    if (found := _at(ctx, name, among)) and not day_in(name) and (rituals := _rituals_with(ctx, found[0])):
+        raise Unsure(found, rituals=rituals)
     return found
 
 
-def _is_also_a_ritual(ctx: ChatContext, reminder: Reminder) -> bool:
+def _rituals_with(ctx: ChatContext, reminder: Reminder) -> list[str]:
     """“The one at 9” may be the daily question."""
     rituals = rituals_in(ctx.app, ctx.scopes) if ctx.place.private and reminder.rule else []
-    return any(reminder.rule and it.rule.minutes[0] in reminder.rule.minutes for it in rituals)
+    return [it.kind for it in rituals if reminder.rule and it.rule.minutes[0] in reminder.rule.minutes]
 
 
 def _at(ctx: ChatContext, time: str, among: Sequence[Reminder]) -> list[Reminder]:
     """By its day, its hour, or both."""
     with suppress(Unclear):
         fields, days = read_fields(time), read_days(time, ctx.time, ctx.zone)
-        minutes = {minute_of(clock, fields.part) for clock in fields.clocks}
+        halves = ((clock, half) for clock in fields.clocks for half in _HALVES)
+        minutes = {minute_of(it, half if is_either_half(it, fields) else fields.part) for it, half in halves}
         comes = ((it, it.first_between(*days) if days else it.next) for it in among if days or minutes)
         local = ((it, at.astimezone(ctx.zone)) for it, at in comes if at)
-        return [it for it, at in local if not minutes or (at.hour * 60 + at.minute) % 720 in {m % 720 for m in minutes}]
+        return [it for it, at in local if not minutes or at.hour * 60 + at.minute in minutes]
     return []
 
 

@@ -7,6 +7,7 @@ from kodama.memory.terms import normalise
 from kodama.requests.table import Asked
 from kodama.schedules.reminder import Reminder
 from kodama.when.grammar.fields import DATE, LATER, Fields
+from kodama.when.recurrence import Rule
 
 Extent = Literal["once", "series", "unsure"]
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|[月火水木金土日]曜日?"
@@ -17,10 +18,9 @@ _DAY = re.compile(
     r"|(?:\d\d?月)?\d\d?日(?![間前後遅早]))(?! on\b| onw|日?から|日?以降)"
 )
 _THIS_ONCE = re.compile(r"\b(?:this (?:time|once)|the next one)\b|今回|次だけ")
-_ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|だけ")
-_FOR_GOOD = re.compile(
-    r"\b(?:for good|from now on|any ?more|altogether|permanently|always)\b|これから|今後|ずっと|毎[週日]"
-)
+_ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|(?<!いた)だけ(?!ど)")
+_FOR_GOOD = re.compile(r"\b(?:for good|from now on|any ?more|altogether|permanently|always)\b|これから|今後|ずっと")
+_OF_A_SERIES = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
 
 
 def day_in(text: str) -> str:
@@ -44,10 +44,23 @@ def extent_of(asked: Asked, reminder: Reminder, new: Fields | None = None) -> Ex
     if rule is None or _FOR_GOOD.search(said) or (new and (new.repeats or new.start)):
         return "series"
     # 金曜だけ8時にして is for once, but 金曜だけにして leaves the series its Fridays.
-    if asked.do == "snooze" or _THIS_ONCE.search(said) or (_ONLY.search(said) and (new is None or new.clocks)):
+    is_only = _ONLY.search(said) and (new is None or new.clocks)
+    if asked.do == "snooze" or _THIS_ONCE.search(said) or (is_only and (day or (new and new.has_day))):
         return "once"
+    if is_only and asked.do == "move":
+        return "unsure"  # Perhaps only that reminder, and perhaps only once.
     if day:
         # "The Monday reminder" may be this Monday's, or the one that comes on Mondays.
-        return "unsure" if rule.weekdays and re.fullmatch(_WEEKDAY, day) else "once"
-    own = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
-    return "once" if new and new.said & (DATE | LATER) - own.get(rule.every, set()) else "series"
+        names_the_series = rule.weekdays and re.fullmatch(_WEEKDAY, day) and not re.search(f"(?:this|next) {day}", said)
+        # In "I finished the course today, so cancel it", the day is only part of the reason.
+        pointing = rf"(?:for|on) {re.escape(day)}|{re.escape(day)}(?:'s|の|は|だけ|分)"
+        is_pointed_at = (
+            day in normalise(f"{asked.which} {asked.when}") or day == asked.when or re.search(pointing, said)
+        )
+        return "once" if is_pointed_at and not names_the_series else "unsure"
+    return "once" if new and one_days_fields(new, rule) else "series"
+
+
+def one_days_fields(new: Fields, rule: Rule) -> frozenset[str]:
+    """Those that can't be meant for the whole series: "tomorrow", but not "Friday" of a weekly one."""
+    return frozenset() if new.repeats else new.said & (DATE | LATER) - _OF_A_SERIES.get(rule.every, set())

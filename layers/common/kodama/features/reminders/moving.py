@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from kodama.actions import Response, invoke
@@ -9,7 +10,7 @@ from kodama.chat.context import ChatContext
 from kodama.chat.offers import offer
 from kodama.features.reminders import actions, questions, wording
 from kodama.features.reminders.commands import on_one, on_several
-from kodama.features.reminders.extent import day_meant, extent_of
+from kodama.features.reminders.extent import day_meant, extent_of, one_days_fields
 from kodama.features.reminders.questions import fields_at
 from kodama.memory.terms import normalise
 from kodama.requests.table import Asked
@@ -49,6 +50,10 @@ def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         return once_or_always(ctx, reminder, asked)
     if extent == "once" and reminder.rule:
         return _move_one(ctx, reminder, _occurrence(ctx, reminder, asked), given, shift)
+    if given and reminder.rule:
+        given = given.without(*one_days_fields(given, reminder.rule))  # They would turn it into a one-off.
+    if given and given.every == "week" and not given.weekdays and not reminder.rule:
+        given = given.but(weekdays=(reminder.due.astimezone(reminder.zone).weekday(),))
     if given:
         return questions.change_to(ctx, reminder, questions.fields_of(reminder).completed_by(given))
     return _shift(ctx, reminder, reminder.due, shift or timedelta())
@@ -80,7 +85,7 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         )
     asked = asked.but(when=day_meant(asked, reminder))
     if not asked.when or re.search("next (?:time|one)|this (?:time|once)|次回?$|今回", normalise(asked.when)):
-        return on_several(ctx, "skip", [reminder.id])
+        return skip_the_next(ctx, reminder)
     if (days := read_days(asked.when, ctx.time, ctx.zone)) is None:
         raise Problem("reminders.which_days")
     if reminder.but(snoozed=None).first_between(*days) is None:
@@ -89,6 +94,12 @@ def skip(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     key = "reminders.skipped_days" if left.due else "reminders.skipped_last"
     values = {"words": wording.excerpt(left.words), "days": days_text(ctx, *days), "time": wording.next_text(ctx, left)}
     return ctx.tell(key, **values) + actions.showing(ctx, left)
+
+
+def skip_the_next(ctx: ChatContext, reminder: Reminder) -> Response:
+    skipped = on_several(ctx, "skip", [reminder.id])
+    name = ctx.say("reminders.named", words=wording.excerpt(reminder.words))
+    return replace(skipped, bubbles=tuple(it.but(text=f"{name}\n{it.text}") for it in skipped.bubbles))
 
 
 def as_in_the_sentence(asked: Asked) -> str:

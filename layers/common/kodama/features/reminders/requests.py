@@ -159,7 +159,7 @@ def _done(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     today = ctx.time.astimezone(ctx.zone).date()
     has_come = reminder.delivered and reminder.delivered.astimezone(ctx.zone).date() == today
     if reminder.rule and reminder.due and not has_come and not reminder.snoozed:
-        return on_several(ctx, "skip", [reminder.id])
+        return moving.skip_the_next(ctx, reminder)
     if reminder.rule and reminder.due:
         return on_several(ctx, "done", [reminder.id])
     if store.get(ctx.app, reminder.place.scope, reminder.id):
