@@ -30,8 +30,8 @@ def of_a_request(
     if not (turn := talk or keep_turn(ctx, journal=is_journal(ctx), request=True).turn):
         return Effects()
     shown = [it for _, response in answers for it in response.shown]
-    # The request may repeat the words of what it showed, so it goes when any of that is forgotten.
-    sources = joined(it.cited for it in shown).sources
+    # Reminders are quoted. Memories are not, but a request in words may repeat theirs.
+    sources = joined(it.cited for it in shown if said or it.subject == "reminders").sources
     done = Done(
         text=clipped("\n".join(_words(ctx, *answer) for answer in answers), _LONGEST),
         undo=next((response.undo for _, response in answers if response.undo), ""),
