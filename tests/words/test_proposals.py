@@ -168,7 +168,7 @@ def test_a_character_cannot_say_that_it_did_what_nobody_did(aki, model, inside, 
 def test_nor_when_the_request_fails(aki, model):
     request = {"do": "cancel", "said": "cancel yoga", "which": "yoga"}
     model.script({"reply": "I've cancelled yoga. Get well!", "requests": [request]})
-    assert aki.say("I have caught a terrible cold, so cancel yoga").text.startswith("No reminders here")
+    assert aki.say("I have caught a terrible cold, so cancel yoga").text.startswith("Get well!\nNo reminders here")
 
 
 def test_talk_that_was_taken_for_a_request_is_not_lost(aki, ask, inside):
@@ -251,6 +251,7 @@ def test_two_buttons_of_one_name_are_numbered(aki, model):
         ("9時まで", "10 Jun 2026, 21:00"),
         ("for the next 3 hours", "10 Jun 2026, 15:05"),
         ("the rest of today", "11 Jun 2026, 00:00"),
+        ("until this evening", "10 Jun 2026, 18:00"),
         ("tonight", "11 Jun 2026, 07:00"),
         ("this week", "15 Jun 2026, 00:00"),
     ],
@@ -265,6 +266,9 @@ def test_a_silence_ends_when_people_mean_it_to(aki, ask, when, until):
     [
         ("Feb 20th", "20 Feb 2026"),
         ("15 February", "15 Feb 2026"),
+        ("2月末", "28 Feb 2026"),
+        ("late February", "28 Feb 2026"),
+        ("this time last year", "10 Jun 2025"),
         ("two years ago", "10 Jun 2024"),
         ("last March", "31 Mar 2026"),
     ],
@@ -397,3 +401,9 @@ def test_a_silence_that_would_start_later_is_not_started_now_unasked(aki, ask, i
     assert not inside.is_quiet_time(aki.person_id)
     aki.press("Mute")
     assert inside.is_quiet_time(aki.person_id)
+
+
+@pytest.mark.parametrize("when", ["8", "8:00", "8時", "an hour earlier"])
+def test_a_rituals_new_hour_stays_in_its_half_of_the_day(aki, ask, inside, when):
+    ask(aki, f"the question: {when}", "ritual", which="question", when=when)
+    assert inside.ritual(aki.scope, "question").rule.minutes == (20 * 60,)

@@ -25,6 +25,9 @@ def aki(aki, stack):
     [
         ("move", "the dentist one", "4", {"dentist": "Fri 16:00"}),
         ("move", "dentist", "4:30", {"dentist": "Fri 16:30"}),
+        ("move", "dentist", "2日あと", {"dentist": "Sun 15:00"}),
+        ("move", "dentist", "the next day", {"dentist": "Sat 15:00"}),
+        ("move", "dentist", "in 2 hours", {"dentist": "Wed 15:05"}),
         ("move", "dentist", "04:30", {"dentist": "Fri 04:30"}),
         ("move", "dentist", "1日遅く", {"dentist": "Sat 15:00"}),
         ("move", "dentist appointment", "Monday", {"dentist": "Mon 15:00"}),
@@ -228,3 +231,29 @@ def test_a_series_is_never_turned_into_a_one_off_in_silence(aki, ask, inside):
 def test_an_hour_of_the_morning_is_not_one_of_the_evening(aki, ask, coming):
     ask(aki, "drop the 6am one", "cancel", which="6am")
     assert coming(aki) == STANDING
+
+
+def test_a_length_that_could_count_from_either_time_is_asked_about(aki, ask, coming):
+    assert list(ask(aki, "dentist 3日後で", "move", which="dentist", when="3日後").buttons) == [
+        "06/15 15:00",
+        "06/13 13:05",
+    ]
+    aki.press("06/15 15:00")
+    assert coming(aki)["dentist"] == "Mon 15:00"
+
+
+def test_next_week_keeps_its_day(aki, ask):
+    assert (
+        "Fri 19 Jun 2026, 15:00"
+        in ask(aki, "dentist same time next week", "move", which="dentist", when="same time next week").text
+    )
+
+
+def test_a_clause_that_the_grammar_cannot_read_goes_to_the_model(aki, model, coming):
+    asked = {
+        "pills は今日だけパスで": {"do": "skip", "which": "pills"},
+        "土曜の9時に古紙ってリマインドして": {"do": "remind"},
+    }
+    model.script({"requests": [{"said": said, **rest} for said, rest in asked.items()]})
+    aki.say("、あと".join(asked))
+    assert coming(aki) == STANDING | {"pills": "Thu 21:00", "古紙": "Sat 09:00"}

@@ -1,5 +1,7 @@
 """What a character's answer asks code to do, and whether it claims to have done something itself."""
 
+import re
+from dataclasses import replace
 from typing import Literal
 
 from kodama.chat.answers import Said
@@ -13,6 +15,7 @@ from kodama.requests.proposals import checked
 from kodama.requests.table import Asked
 
 _TURNS_IN_HAND = 3
+_SENTENCE = re.compile(r".+?(?:[.!?]+(?=\s)|[。！？]+|$)", re.DOTALL)
 Claim = Literal["reminder", "change"]
 
 
@@ -37,3 +40,13 @@ def claim_in(ctx: ChatContext, said: Said) -> Claim | None:
     if said.footnote or (said.used and not was_told):
         return None
     return "change" if claims_a_change(reply, was_told=was_told) else None
+
+
+def without_claims(ctx: ChatContext, said: Said) -> Said:
+    """Code will say what became of the requests, so only the sentences about something else are kept."""
+
+    def saying(reply: str) -> Said:
+        return replace(said, answer=said.answer.model_copy(update={"reply": reply}))
+
+    sentences = _SENTENCE.findall(said.answer.reply)
+    return saying("".join(it for it in sentences if not claim_in(ctx, saying(it.strip()))).strip())

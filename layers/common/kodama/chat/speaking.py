@@ -15,7 +15,7 @@ from kodama.chat.model_call import call
 from kodama.chat.names import named_in
 from kodama.chat.outside_text import has_outside_text, own_words_only
 from kodama.chat.polish import polished
-from kodama.chat.proposals import Claim, claim_in, requests_in
+from kodama.chat.proposals import Claim, claim_in, requests_in, without_claims
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Redo, Scene, sees_journal
 from kodama.chat.scene_loader import Stage, gather
@@ -130,7 +130,8 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
             said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        requests, claimed = requests_in(ctx, scene, said), claim_in(ctx, said)
+        said = without_claims(ctx, said) if (requests := requests_in(ctx, scene, said)) else said
+        claimed = claim_in(ctx, said)
         if said.answer.reply and not claimed:
             spoken = _with_reply(ctx, spoken, stage, scene, said)
         if requests or claimed:

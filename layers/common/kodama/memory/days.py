@@ -51,6 +51,12 @@ def read_day(text: str, today: date) -> tuple[date, str]:
 
 def day_meant(words: str, today: date) -> date | None:
     """For words that hold nothing but a day or a period, in any form that a question may use."""
+    # A search reads these generously, which would let that self know some of what came after.
+    words = re.sub(r"(?<=月)の?(?:末|下旬|終わり)|\blate ", lambda it: "in " * it[0].isascii(), words)
+    words = re.sub("去年の今[頃ご]ろ?|(?:around )?this time last year", "1 year ago", words)
+    words = re.sub(
+        r"(?<=月)の?頭|(?:the )?(?:start|beginning) of ", lambda it: "early " if it[0].isascii() else "初め", words
+    )
     if any(period.start <= today for period in read_dates(words, today).periods) and not re.match(_AGO, words):
         return _last_day_of(words, today)
     try:

@@ -15,7 +15,7 @@ _JAPANESE = re.compile("[ぁ-ヿ一-鿿]")
 _SENTENCE_BREAK = re.compile(
     r"(?:(?<![ap]\.m)(?<!\b[dm][rs])\.\s+|[!?]\s+|[。！？\n]\s*)(?:(?:and |also,? |あと[、,]|それと[、,]?"
     r"|それから[、,]?))*"
-    r"|,? and also |,? and (?=remind me )|(?<=て)[、,]\s*(?:あと(?!\d)|それと|それから)[、,]?",
+    r"|,? and also |,? and (?=remind me )|[、,]\s*(?:あと(?![\d一二三四五六七八九十で少])|それと|それから)[、,]?",
     re.IGNORECASE,
 )
 
@@ -53,6 +53,14 @@ def may_hold_more(text: str) -> bool:
     """Whether what the grammar reads as a reminder may be something else, or more. A letter is all one thing."""
     is_dictated = len(text) > _LONGEST_MESSAGE or re.search(r"(?<!\d)[:：]|[:：](?!\d)", text)
     return not is_dictated and (len(sentences(text)) > 1 or holds_several_orders(text) or is_open_to_doubt(text))
+
+
+def has_an_unread_clause(text: str) -> bool:
+    """Whether the grammar is in doubt about a reminder of several clauses, one of which may ask for more."""
+    from kodama.when.grammar.request import overheard_request
+
+    request = overheard_request(text) if re.search("[、,]", text) and len(text) <= _LONGEST_MESSAGE else None
+    return bool(request and request.doubt)
 
 
 def is_a_request(text: str) -> bool:

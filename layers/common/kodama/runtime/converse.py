@@ -18,7 +18,7 @@ from kodama.llm.config import ModelConfig
 from kodama.memory.categories import guess_category
 from kodama.people.model import Privacy
 from kodama.requests.cues import looks_like_a_request, looks_like_an_order
-from kodama.requests.phrases import may_hold_more, read_reminder, sentences
+from kodama.requests.phrases import has_an_unread_clause, may_hold_more, read_reminder, sentences
 from kodama.requests.proposals import talk_beside
 from kodama.requests.table import Asked
 from kodama.runtime import bursts, requests
@@ -26,6 +26,8 @@ from kodama.runtime.loading import is_spoken_to
 from kodama.runtime.refusals import explain
 from kodama.runtime.requests import Outcome
 from kodama.texts import Problem
+
+_ASIDES_ARE_ABOUT_THEM = ("erase", "privacy", "forget", "mode", "redo", "undo", "help", "why", "today")
 
 
 def overhear(ctx: ChatContext) -> Response:
@@ -78,7 +80,7 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
 
 def _is_for_a_model(ctx: ChatContext, text: str) -> bool:
     """Whether a request for a reminder may hold something more, which the grammar would take for its words."""
-    return may_hold_more(text) and _has_a_model(ctx)
+    return (may_hold_more(text) or has_an_unread_clause(text)) and _has_a_model(ctx)
 
 
 def _has_a_model(ctx: ChatContext) -> bool:
@@ -144,7 +146,10 @@ def _told_beside(ctx: ChatContext, outcomes: list[Outcome], spoken: Spoken | Non
     # Talk that a model took for a request must not be lost with it.
     elif all(outcome.found_nothing for outcome in outcomes) and not looks_like_an_order(text):
         return text
-    rest = talk_beside(asked, text, answered=bool(spoken and spoken.replies))
+    answered = bool(spoken and spoken.replies)
+    if not answered and all(it.do in _ASIDES_ARE_ABOUT_THEM for it in asked):
+        return ""
+    rest = talk_beside(asked, text, answered=answered)
     # "Forget that I lied to Ken" must not become a memory of the lie.
     return rest if any(it.do in ("forget", "correct") for it in asked) else rest and text
 

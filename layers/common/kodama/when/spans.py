@@ -11,8 +11,11 @@ from kodama.when.grammar.once import is_a_wait
 from kodama.when.grammar.when import read_fields
 from kodama.when.silences import plain
 
-_LATER = r"(?:back|later|after|delay(?:ed)?|postponed?|more|another)\b|遅らせ\w*|遅[くめ]\w*|後ろ\w*|延[ば期]\w*|^\+"
-_EARLIER = r"(?:forward|earlier|sooner|before|up)\b|早[めく]\w*|前倒し\w*|前\w*$|^-"
+_LATER = (
+    r"(?:back|later|after|delay(?:ed)?|postponed?|more|another)\b"
+    r"|遅らせ\w*|遅[くめ]\w*|後ろ\w*|うしろ\w*|あと$|繰り?下げ\w*|延[ば期]\w*|^\+"
+)
+_EARLIER = r"(?:forward|earlier|sooner|before|up)\b|早[めく]\w*|前倒し\w*|繰り?上げ\w*|前\w*$|^-"
 _UNTIL = re.compile(r"(?:until|till) (.+)|(?:through|thru) (.+)|(.+?)(?:まで|いっぱい)")
 _FROM_TO = re.compile(r"(?:from )?(.+?) ?(?: to | through |から|~) ?(.+?)(?:まで)?")
 
@@ -36,6 +39,8 @@ def length_of(fields: Fields) -> timedelta | None:
 
 def read_shift(text: str) -> timedelta | None:
     """Of "an hour later" or 30分早めて. None for anything else."""
+    if re.fullmatch("(?:the )?(?:next|following) day|the day after|翌日|次の日", plain(text)):
+        return timedelta(days=1)
     for sign, direction in ((1, _LATER), (-1, _EARLIER)):
         length, found = re.subn(direction, "", plain(text))
         with suppress(Unclear):

@@ -1,5 +1,7 @@
 """Notes, modes and categories, asked for in words."""
 
+from dataclasses import replace
+
 from kodama.actions import Response, invoke
 from kodama.actions.undo import keep_undo
 from kodama.chat.attachments import Heard
@@ -41,6 +43,8 @@ def categories(ctx: ChatContext, asked: Asked) -> Response:
 def file(ctx: ChatContext, asked: Asked) -> Response:
     if not (found := memories_meant(ctx, asked)).hits:
         raise Problem("memories.none")
+    if asked.text and not find_category(asked.text, ctx.person.categories):
+        ctx = replace(ctx, person=invoke(actions.add_category, ctx, asked.text))
     category = category_of(ctx.person, asked.text) if asked.text else ""
     # A memory that is filed under a shared category is shared.
     if not found.is_sure or any(category in shared for shared in ctx.person.guests.values()):

@@ -15,12 +15,15 @@ from kodama.when.silences import plain, read_end, read_hours
 from kodama.when.spans import read_days
 from kodama.when.wording import moment_text
 
-_TODAY = re.compile(r"(?:for )?(?:the rest of )?(?:the day|today)|今日(?:[1は]|中|いっぱい)*日?中?|")
+_TODAY = re.compile(r"(?:for )?(?:the rest of )?(?:the day|today)|all day|[1一]日中|今日(?:[1は]|中|いっぱい)*日?中?|")
 _TONIGHT = re.compile(r"(?:for )?tonight|今夜|今晩")
 _UNTIL = re.compile(r"^(?:'?till?|before|up to) ")
 _ROUGHLY = re.compile(r"\bthe (?:next|rest of) |\b(?:about|around) |くらい|ぐらい|ほど|の間|は$")
 _BARE_HOUR = re.compile(r"(?:until (\d|1[01])|(\d|1[01])時まで)(?::(\d\d))?(?: o'clock)?")
-_PARTS = {"this morning": "until noon", "午前中": "until noon", "this afternoon": "until 6pm", "午後": "until 6pm"}
+_PARTS = {
+    **dict.fromkeys(("this morning", "until lunch", "until lunchtime", "午前中", "昼まで", "お昼まで"), "until noon"),
+    **dict.fromkeys(("this afternoon", "until this evening", "until the evening", "午後", "夕方まで"), "until 6pm"),
+}
 _FOR_A_WHILE = re.compile(r"for (?:a (?:while|bit)|now)|しばらく|ちょっと|少し")
 
 
@@ -52,7 +55,8 @@ def _end(ctx: ChatContext, words: str) -> datetime | None:
     if end := read_end(_PARTS.get(words, words), ctx.time, ctx.zone):
         return end
     days = read_days(words.removeprefix("for "), ctx.time, ctx.zone)
-    return datetime.combine(days[1] + timedelta(1), time(), ctx.zone) if days else None
+    end = datetime.combine(days[1] + timedelta(1), time(), ctx.zone) if days else None
+    return end if end and end > ctx.time else None
 
 
 def unmute(ctx: ChatContext, _: Asked) -> Response:
@@ -70,7 +74,7 @@ def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
     words = re.sub("^between (.+) and ", r"\1 to ", words, flags=re.IGNORECASE)
     # Only one end may have been named: "until 9", 23時から.
     if one_end := not read_hours(words) and re.fullmatch(
-        r"from (\S+)|([^から]+)から|(?:until|till) (.+)|([^から]+)まで", plain(words)
+        r"(?:from|after) (\S+)|([^から]+)(?:から|以降)|(?:until|till|before) (.+)|([^から]+)まで", plain(words)
     ):
         start, end = one_end[1] or one_end[2], one_end[3] or one_end[4]
         words = f"{start or clock_text(now.quiet_from)}-{end or clock_text(now.quiet_until)}"

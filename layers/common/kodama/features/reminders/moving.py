@@ -25,6 +25,7 @@ from kodama.when.spans import length_of, read_days, read_shift, read_wait
 from kodama.when.wording import day_text
 
 _STILL_RINGING = timedelta(hours=3)
+_LATE_EVENING = 20
 _NEARBY_MINUTES = 4 * 60
 
 
@@ -44,6 +45,10 @@ def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         given = None
     if not (shift or given):
         return questions.begin_change(ctx, reminder, asked.when)
+    if given and (length := length_of(given)) and not _counts_from_now(ctx, reminder, asked):
+        return _from_when(ctx, reminder, asked, length)
+    if given:
+        given = _completed(given, reminder.due.astimezone(reminder.zone), reminder)
     if given and not re.search(r"(?<![\d:])0\d", asked.when):  # 04:30 is meant as it is written.
         given = _nearest_half(given, reminder.due.astimezone(reminder.zone))
     if (extent := extent_of(asked, reminder, given)) == "unsure":
@@ -52,10 +57,11 @@ def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
         return _move_one(ctx, reminder, _occurrence(ctx, reminder, asked), given, shift)
     if given and reminder.rule:
         given = given.without(*one_days_fields(given, reminder.rule))  # They would turn it into a one-off.
-    if given and given.every == "week" and not given.weekdays and not reminder.rule:
-        given = given.but(weekdays=(reminder.due.astimezone(reminder.zone).weekday(),))
     if given:
-        return questions.change_to(ctx, reminder, questions.fields_of(reminder).completed_by(given))
+        kept = questions.fields_of(reminder)
+        # "Monday morning" has an hour of its own, which must be asked for.
+        kept = kept.without("clocks") if given.part and not given.clocks else kept
+        return questions.change_to(ctx, reminder, kept.completed_by(given))
     return _shift(ctx, reminder, reminder.due, shift or timedelta())
 
 
@@ -130,8 +136,32 @@ def _given(text: str) -> Fields | None:
     return None
 
 
+def _counts_from_now(ctx: ChatContext, reminder: Reminder, asked: Asked) -> bool:
+    """Of a timer it does, and so does "in 2 hours". 3日後 may count from the reminder's own time."""
+    is_a_timer = reminder.rule is None and reminder.due is not None and reminder.due - ctx.time < _STILL_RINGING
+    return is_a_timer or bool(re.search(r"^in |from now|今から|いまから|今日から", normalise(asked.when)))
+
+
+def _from_when(ctx: ChatContext, reminder: Reminder, asked: Asked, length: timedelta) -> Response:
+    minutes, due = int(length.total_seconds() // 60), reminder.due or ctx.time
+    readings = {f"+{minutes}m": due + length, f"in {minutes}m": ctx.time + length}
+    choices = (
+        offer(ctx, f"{at.astimezone(ctx.zone):%m/%d %H:%M}", asked.but(which=reminder.id, when=when))
+        for when, at in readings.items()
+    )
+    return ctx.tell("reminders.from_when", *choices, words=wording.excerpt(reminder.words))
+
+
+def _completed(given: Fields, at: datetime, reminder: Reminder) -> Fields:
+    """With "next week" or "every week", it keeps its day of the week."""
+    is_a_week = given.weeks_ahead is not None or (given.every == "week" and not reminder.rule)
+    return given.but(weekdays=(at.weekday(),), same_time=False) if is_a_week and not given.has_day else given
+
+
 def _nearest_half(given: Fields, at: datetime) -> Fields:
     """Of a reminder at 19:00, "make it 8" means the evening."""
+    if [(it.hour, it.part or given.part) for it in given.clocks] == [(12, "")] and at.hour >= _LATE_EVENING:
+        return given.but(clocks=(given.clocks[0].but(hour=24, exact=True),))
     # 4:30 alone is the small hours, but not for something at 15:00.
     if len(given.clocks) != 1 or not is_either_half(clock := given.clocks[0].but(exact=False), given):
         return given

@@ -1,5 +1,6 @@
 """Rituals, asked for in words."""
 
+import re
 from contextlib import suppress
 
 from kodama.actions import Response, invoke
@@ -14,6 +15,7 @@ from kodama.schedules.ritual import PERIODS, Kind, Ritual
 from kodama.when.grammar.fields import Unclear
 from kodama.when.grammar.hours import is_either_half
 from kodama.when.grammar.when import read_fields
+from kodama.when.spans import read_shift
 
 _NOON = 12 * 60
 
@@ -31,7 +33,8 @@ def ritual(ctx: ChatContext, asked: Asked) -> Response:
     undo = keep_undo(ctx, *(_as_it_is(it, running.get(it)) for it in ([kind] if kind else PERIODS)))
     if switch == "off" or not kind:
         return commands.rituals(ctx, f"{kind or 'all'} off") + undo
-    return commands.rituals(ctx, f"{kind} {_timing(kind, asked.when, running.get(kind))}") + undo
+    answer = commands.rituals(ctx, f"{kind} {_timing(kind, asked.when, running.get(kind))}")
+    return answer + undo if invoke(actions.running, ctx) != running or ctx.attempt.repeated else answer
 
 
 def _as_it_is(kind: Kind, ritual: Ritual | None) -> Reversal:
@@ -40,10 +43,12 @@ def _as_it_is(kind: Kind, ritual: Ritual | None) -> Reversal:
 
 def _timing(kind: Kind, when: str, ritual: Ritual | None) -> str:
     """What is not said stays as it is: its day, its hour, or its half of the day."""
-    when = f"at {when}" if when.isdecimal() else when
+    when = f"at {when}" if re.match(r"[1-9]\d?(?:[:.]\d\d)?(?: [a-z]|$)", when) and not read_shift(when) else when
     if ritual is None:
         return when or USUAL[kind]
     rule = ritual.rule
+    if shift := read_shift(when):
+        when = clock_text(rule.minutes[0] + int(shift.total_seconds() // 60))
     with suppress(Unclear):
         fields = read_fields(when)
         if not (fields.clocks or fields.part):
