@@ -23,7 +23,7 @@ _LONGEST_TEXT = 1000
 
 class Form(BaseModel):
     is_request: bool = Field(description="The person asks to be reminded or told of something later.")
-    words: str = Field(description="What to remind them of, copied letter for letter from the message.")
+    words: str = Field(description="What they are to do, not just why, copied letter for letter from the message.")
     complete: bool = Field(description="The fields below hold everything that was said about when, with no guess.")
     in_minutes: int | None = Field(None, description="For a wait of minutes or hours.")
     days_ahead: int | None = Field(None, description="0 for today, 1 for tomorrow.")
