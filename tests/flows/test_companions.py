@@ -134,8 +134,8 @@ def test_each_character_renews_its_summary_every_five_turns_with_the_stronger_mo
     aki.say("The fifth is here.")
     assert {request.model for request in model.requests if request.schema_name == "Notes"} == {"gpt-6.1-terra"}
     aki.say("Lenora, hello")
-    assert "Notes by Lenora" in model.requests[-2].text
-    assert "Notes by Nimbo" not in model.requests[-2].text
+    assert "Notes by Lenora" in model.requests[-1].text
+    assert "Notes by Nimbo" not in model.requests[-1].text
 
 
 def test_no_turn_leaves_the_prompt_before_a_summary_covers_it(english, on_line, model, stack):
@@ -180,7 +180,7 @@ def test_the_friend_book_holds_the_profile_and_bounded_feelings(aki, model, cloc
     model.respond = lambda _: {"impression": "Promising.", "affinity": 500, "mood": -500, "others": others}
     aki.say("Hello")
     aki.say("Lenora?")
-    prompt = model.requests[-2].text
+    prompt = model.requests[-1].text
     assert 'Captain describes themselves: "I keep bees."' in prompt
     assert 'Your impression of Nimbo: "Loud."' in prompt
     assert "liking for them: 2 (-100 to 100). Your mood: -2" in prompt

@@ -25,6 +25,7 @@ from kodama.people.model import Person, Room
 from kodama.provenance import Origin
 from kodama.records import Record
 from kodama.runtime.wiring import CHANNELS
+from kodama.schedules.follow_ups import Book
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.ritual import Ritual
 from kodama.texts import LANGUAGES, Problem
@@ -47,6 +48,7 @@ _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.PAGE: Page,
     Shelf.REMINDER: Reminder,
     Shelf.RITUAL: Ritual,
+    Shelf.FOLLOW_UPS: Book,
     Shelf.MANNERS: Manners,
     Shelf.LISTENING: Listening,
     Shelf.LIFE: Life,

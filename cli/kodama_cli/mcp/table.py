@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from kodama.actions import Action, Context
 from kodama.features.characters import actions as characters
+from kodama.features.follow_ups import actions as follow_ups
 from kodama.features.journal import actions as journal
 from kodama.features.memories import actions as memories
 from kodama.features.mission import actions as mission
@@ -30,6 +31,7 @@ TOOLS = {
     "get_mission": Tool(mission.get, views.mission),
     "get_profile": Tool(characters.get_profile, views.profile),
     "list_rituals": Tool(rituals.running, views.rituals),
+    "list_follow_ups": Tool(follow_ups.still_open, views.follow_ups),
     "list_reviews": Tool(reads.reviews, views.reviews),
     "list_notes": Tool(reads.notes, views.notes),
     "get_note": Tool(reads.get_note, views.note_page),

@@ -18,6 +18,7 @@ from kodama.memory.hits import Hit
 from kodama.memory.mission import LISTS, Mission
 from kodama.memory.model import FROM_AN_ASSISTANT, Memory
 from kodama.memory.reviews import Review
+from kodama.schedules.follow_ups import FollowUp
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.ritual import Kind, Ritual
 from kodama.when.wording import rule_text
@@ -85,6 +86,10 @@ def rituals(ctx: Context, running: Mapping[Kind, Ritual]) -> Row:
         for kind, it in running.items()
     ]
     return {"rituals": rows}
+
+
+def follow_ups(ctx: Context, known: list[FollowUp]) -> Row:
+    return {"follow_ups": [{"words": it.words, "over": _time(ctx, it.over), "asked_by": it.character} for it in known]}
 
 
 def reviews(ctx: Context, latest: list[Review]) -> Row:

@@ -38,6 +38,7 @@ class Shelf(StrEnum):
     REVIEW = "review"  # time#kind
     REMINDER = "reminder"  # reminder id, or draft#person
     RITUAL = "ritual"  # kind
+    FOLLOW_UPS = "follow-ups"  # one
     STOPPED = "stopped"  # shelf#name of the reminder, ritual or listening that was stopped
     MANNERS = "manners"  # one
     LIFE = "life"  # character

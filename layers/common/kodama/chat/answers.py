@@ -18,11 +18,27 @@ Concern = Annotated[
 ]
 
 
+class Upcoming(BaseModel):
+    words: str = Field(description="what it is, in a few of their own words, copied exactly")
+    when: str = Field(description="its day and time, copied exactly")
+    over_by: int = Field(0, description="the hour of that day, 1 to 24, by which it is surely over")
+
+
+ComingUp = Annotated[
+    list[Upcoming],
+    Field(description="a one-off event of theirs, newly told with its day, that a friend would ask about afterwards"),
+]
+Settled = Annotated[list[int], Field(description="numbers of the open threads now told of, called off or moved")]
+
+
 class Answer(BaseModel):
     reply: str
     used: Used = []
     concern: Concern = "none"
     requests: list[Proposal] = []
+    upcoming: ComingUp = []
+    settled: Settled = []
+    follow_up: str = Field("", description="empty, unless you are told to ask how something went")
 
     def hits(self, shown: Sequence[Hit]) -> tuple[Hit, ...]:
         numbered = dict(enumerate(shown, 1))

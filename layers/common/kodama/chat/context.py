@@ -35,6 +35,8 @@ class ChatContext(Context):
     """The message was unsent or forgotten before it was answered. `incoming` is left without its words."""
     answering: bool = False
     """The command's text ends with the person's answer to a question that `expect` announced."""
+    uncalled: bool = False
+    """In a room, the message names nobody. It only follows an answer, and may be meant for someone else."""
     as_of: date | None = None
     """The message is for the self of that day."""
     index: Future[Index | None] | None = None

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from kodama.chat import memory_lines
+from kodama.chat.noticing import numbered
 from kodama.chat.scene import Scene
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
@@ -37,7 +38,8 @@ BUDGETS = {
     "survey": 10_000,
     "memories": 13_000,
     "reminders": 2_500,
-    "now": 900,
+    "open threads": 1_800,
+    "now": 1_200,
     "quoted": 3_600,
     "message": 6_500,
     "answers so far": 4_500,
@@ -78,6 +80,7 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "facts": _section(scene, "facts", (memory_lines.fact_line(scene, fact) for fact in scene.facts)),
         **{name: _section(scene, name, lines) for name, lines in _found(scene).items()},
         "reminders": _section(scene, "reminders", _reminders(scene)),
+        "open threads": _section(scene, "follow_ups", _follow_ups(scene)),
         "now": _section(scene, "now", _now(scene)),
         "quoted": _section(scene, "quoted", _quoted(scene)),
         "message": _section(scene, "message", [f"{scene.asker_name}: {quoted(scene.message, 6000)}"]),
@@ -175,6 +178,14 @@ def _reminders(scene: Scene) -> Iterator[str]:
         yield f"{line} ({say(scene.language, 'prompt.repeats')})" if it.rule else line
 
 
+def _follow_ups(scene: Scene) -> Iterator[str]:
+    yield from numbered(scene.follow_ups, scene.zone, scene.language)
+    if scene.to_ask:
+        yield say(scene.language, "prompt.ask_how_it_went", number=scene.follow_ups.index(scene.to_ask) + 1)
+    elif scene.follow_ups:
+        yield say(scene.language, "prompt.do_not_ask")
+
+
 def _redo(scene: Scene) -> Iterator[str]:
     if scene.redo:
         yield from (quoted(reply.text, 2000) for reply in scene.redo.replies)
@@ -219,3 +230,5 @@ def _now(scene: Scene) -> Iterator[str]:
         yield say(scene.language, "prompt.gentle")
     if scene.turns and scene.turns[-1].burst:
         yield say(scene.language, "prompt.burst")
+    if scene.may_pass:
+        yield say(scene.language, f"prompt.may_pass_{scene.may_pass}")

@@ -21,6 +21,7 @@ from kodama.messages.channel import Posted
 from kodama.people.model import Person
 from kodama.personas.model import Persona
 from kodama.records import Derived
+from kodama.schedules.follow_ups import FollowUp
 from kodama.schedules.reminder import Reminder
 from kodama.sources import joined
 from kodama.texts import Language, say
@@ -96,6 +97,11 @@ class Scene:
     inner: Inner = field(default_factory=Inner)
     reminders: tuple[Reminder, ...] = ()
     """The person's own, when the message may be about one."""
+    follow_ups: tuple[FollowUp, ...] = ()
+    to_ask: FollowUp | None = None
+    """The one of those that this answer is to ask about."""
+    may_pass: Literal["", "company", "uncalled"] = ""
+    """Why it needn't answer: others can, or the message may be meant for someone else."""
     redo: Redo | None = None
 
     @property
@@ -139,6 +145,7 @@ class Scene:
                 Derived(journal=self.mission.says_something),
                 self.inner,
                 *(reminder.cited for reminder in self.reminders),
+                *self.follow_ups,
                 *(self.redo.replies if self.redo else ()),
             )
         )

@@ -13,6 +13,7 @@ from kodama.chat import screening
 from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import latest_thoughts, load_inner
+from kodama.chat.noticing import read_open
 from kodama.chat.recording import own_memory_id, own_words
 from kodama.chat.scene import Inner, Scene, Sight, as_seen_by, sees_journal, visible_turns, window
 from kodama.chat.thread import in_thread, quoted_turn
@@ -55,6 +56,7 @@ class Stage:
     allowance: Allowance = field(default_factory=Allowance.unchecked)
     realm: str = ""
     indexes: Indexes = field(default_factory=dict)
+    follows_up: bool = False
 
 
 def cast_of(ctx: ChatContext) -> list[Persona]:
@@ -108,6 +110,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
     facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
     book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
     quote, reminders = start(quoted_turn, ctx), start(_reminders, ctx)
+    follow_ups = start(read_open, ctx)
     mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
         who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
@@ -153,6 +156,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
             sight=Sight(indexes.result(), queries[journal]),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
             reminders=tuple(it for it in reminders.result() if journal or not it.journal),
+            follow_ups=tuple(it for it in follow_ups.result() if journal or not it.journal),
             inner=inner[persona.id].result() if persona.id in inner else Inner(),
         )
         known = facts.result() if journal else outside_the_journal(facts.result())

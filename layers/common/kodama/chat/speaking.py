@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from random import Random
 
 from kodama.actions import Context, Effects, Response, respond
 from kodama.chat import screening
-from kodama.chat.answers import CompanionAnswer, PastSelfAnswer, Said
+from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard
 from kodama.chat.consulting import earlier_stage
 from kodama.chat.context import ChatContext
+from kodama.chat.following_up import due_in, with_the_question
 from kodama.chat.keywords import means
 from kodama.chat.model_call import call
-from kodama.chat.names import named_in
+from kodama.chat.noticing import Noticed, notice
 from kodama.chat.outside_text import has_outside_text, own_words_only
 from kodama.chat.polish import polished
 from kodama.chat.proposals import Claim, claim_in, requests_in, without_claims
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Redo, Scene, sees_journal
 from kodama.chat.scene_loader import Stage, gather
+from kodama.chat.speakers import in_order
 from kodama.chat.without_a_model import quote
 from kodama.clipping import clipped
 from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting
@@ -55,23 +56,34 @@ class Spoken:
     """What the model took the message to ask for. Nothing has been done about it yet."""
     claimed: Claim | None = None
     """What a reply said was done. It was dropped for that."""
+    noticed: Noticed = field(default_factory=Noticed)
+    """What the message says is coming up, or over."""
     failed: bool = False
     """The model gave someone no answer."""
 
 
-def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = None) -> Spoken:
-    """Answer a message with the whole cast. `wanted` is the text to recall memories by."""
+def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = None, is_new: bool = False) -> Spoken:
+    """Answer a message with the cast. `wanted` is the text to recall by; `is_new` says that it has just come."""
     stage = earlier_stage(ctx, ctx.as_of, heard.text, wanted) if ctx.as_of else gather(ctx, heard.text, wanted)
     if redo:
         stage = replace(stage, scenes=[_redoing(scene, redo, ctx) for scene in stage.scenes])
     elif looks_like_a_request(ctx.incoming.text):
         # A request needs no evidence, and without outside text in view it needs no button either.
         stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
+    if is_new and ctx.place.private:
+        stage = _following_up(ctx, stage)
     spoken = perform(ctx, stage, own=heard.memories)
     if ctx.privacy is Privacy.OFF or not spoken.response.bubbles:
         return replace(spoken, response=replace(spoken.response, meetings=()))
     repeated = [id_ for memory in heard.memories for id_ in recall.repeats(stage.indexes, memory)]
     return replace(spoken, response=spoken.response + Effects(repeated=tuple(repeated[-3:])))
+
+
+def _following_up(ctx: ChatContext, stage: Stage) -> Stage:
+    """One question at most in an answer."""
+    due = next(filter(None, (due_in(ctx, scene) for scene in in_order(ctx, stage.scenes))), None)
+    scenes = [replace(it, to_ask=due) if due and due.character == it.persona.id else it for it in stage.scenes]
+    return replace(stage, scenes=scenes, follows_up=True)
 
 
 def _redoing(scene: Scene, redo: Redo, ctx: ChatContext) -> Scene:
@@ -96,50 +108,58 @@ def perform(ctx: ChatContext, stage: Stage, *, own: Sequence[Memory] = ()) -> Sp
     return spoken
 
 
-def in_order(ctx: ChatContext, scenes: list[Scene]) -> list[Scene]:
-    """Whoever is named goes first. Otherwise the opener is anyone but the last one."""
-    if len(scenes) == 1:
-        return scenes
-    named = named_in(scenes[0].message, ctx.app.shared(PersonaLibrary), [scene.persona.id for scene in scenes])
-    last = next((turn.replies[0].speaker for turn in reversed(ctx.turns) if turn.replies), "")
-    order = Random(ctx.request).sample(scenes, len(scenes))
-    if order[0].persona.id == last:
-        order.append(order.pop(0))
-    return sorted(order, key=lambda scene: [*named, scene.persona.id].index(scene.persona.id))
-
-
 def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]) -> Spoken:
-    spoken, trouble, failed = Spoken(), "", False
+    spoken, trouble = Spoken(), ""
     scenes = in_order(ctx, stage.scenes)
     for position, scene in enumerate(scenes):
-        allowed = sees_journal(scene.persona.id, ctx.person)
-        others = tuple(reply for reply in spoken.replies if allowed or not reply.journal)
-        scene = replace(scene, said=others, heard=joined((scene.heard, *(memory.cited for memory in own))))
-        if len(scenes) > 1:
+        left = len(scenes) - position
+        scene = _after_the_others(ctx, scene, spoken, own, is_last=left == 1)
+        if len(stage.scenes) > 1 and not ctx.uncalled:
             ctx.channel.show_progress(ctx.incoming, spoken.response.bubbles, scene.persona.id)
         try:
-            said = _with_model(ctx, meter, scene, own, speakers_left=len(scenes) - position)
+            said = _with_model(ctx, meter, scene, own, speakers_left=left)
         except Refused:
             return Spoken(Verdict.REFUSE)
         except ModelError as error:
             if _worth_retrying(ctx, error) and len(scenes) == 1:
                 raise
-            trouble, failed = _trouble(ctx, error, scene) or trouble, True
-            if scene.persona.id != PAST_SELF:
-                continue
-            said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
+            trouble, spoken = _trouble(ctx, error, scene) or trouble, replace(spoken, failed=True)
+            if scene.persona.id == PAST_SELF and not ctx.uncalled:
+                said = quote(scene, kept=bool(own) and ctx.privacy is not Privacy.OFF)
+            else:
+                said = Said(Answer(reply=""))
         if (verdict := _CONCERNS[said.answer.concern]) is not Verdict.OK:
             return Spoken(verdict)
-        said = without_claims(ctx, said) if (requests := requests_in(ctx, scene, said)) else said
-        claimed = claim_in(ctx, said)
-        if said.answer.reply and not claimed:
-            spoken = _with_reply(ctx, spoken, stage, scene, said)
-        if requests or claimed:
-            return replace(spoken, requests=requests, claimed=claimed)
+        spoken = _with_answer(ctx, spoken, stage, scene, said)
+        if spoken.requests or spoken.claimed:
+            return spoken
     # A companion that missed its turn among others who spoke needs no excuse.
-    excuse = respond(trouble if len(spoken.replies) < 2 or trouble != ctx.say("chat.model_busy") else "")
-    offline = respond(ctx.say("chat.offline") if ctx.offline else "")
-    return replace(spoken, response=spoken.response + excuse + offline, failed=failed)
+    is_covered = any(reply.speaker != PAST_SELF for reply in spoken.replies) and trouble == ctx.say("chat.model_busy")
+    excuse, offline = respond("" if is_covered else trouble), respond(ctx.say("chat.offline") if ctx.offline else "")
+    return replace(spoken, response=spoken.response + excuse + offline)
+
+
+def _after_the_others(ctx: ChatContext, scene: Scene, spoken: Spoken, own: Sequence[Memory], *, is_last: bool) -> Scene:
+    allowed = sees_journal(scene.persona.id, ctx.person)
+    must_answer = is_last and not spoken.replies and scene.may_pass == "company"
+    return replace(
+        scene,
+        said=tuple(reply for reply in spoken.replies if allowed or not reply.journal),
+        heard=joined((scene.heard, *(memory.cited for memory in own))),
+        may_pass="" if must_answer or scene.redo else scene.may_pass,
+    )
+
+
+def _with_answer(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, said: Said) -> Spoken:
+    said = without_claims(ctx, said) if (requests := requests_in(ctx, scene, said)) else said
+    claimed, answer = claim_in(ctx, said), said.answer
+    if stage.follows_up:
+        noticed = spoken.noticed + notice(ctx, scene.persona.id, scene.follow_ups, answer.upcoming, answer.settled)
+        spoken = replace(spoken, noticed=noticed)
+        said = said if requests or spoken.failed else with_the_question(ctx, scene, said, noticed)
+    if said.answer.reply and not claimed:
+        spoken = _with_reply(ctx, spoken, stage, scene, said)
+    return replace(spoken, requests=requests, claimed=claimed)
 
 
 def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], *, speakers_left: int) -> Said:
@@ -150,7 +170,7 @@ def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memo
     said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
     markdown = ctx.channel.abilities.markdown
     reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.longest, markdown=markdown)
-    if not reply and not requests_in(ctx, scene, said):
+    if not reply and not scene.may_pass and not requests_in(ctx, scene, said):
         raise Unusable("nothing was said")
     if screening.judge(ctx, reply) is Verdict.REFUSE:
         raise Refused
@@ -189,7 +209,7 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
         category = find_category(answer.category, scene.categories) or ""
     if isinstance(answer, CompanionAnswer) and stage.realm:
         response += Effects(meetings=_meetings(ctx, stage.realm, scene, answer, reply))
-    return Spoken(replies=(*spoken.replies, reply), response=spoken.response + response, category=category)
+    return replace(spoken, replies=(*spoken.replies, reply), response=spoken.response + response, category=category)
 
 
 def bubble_of(ctx: Context, reply: Reply, footnote: str = "") -> Bubble:

@@ -34,6 +34,7 @@ class Step(StrEnum):
 
     ADVANCE_RITUAL = "kodama.rituals.firing:move_on"
     BEGIN_GENTLENESS = "kodama.chat.guarding:begin_gentleness"
+    CLOSE_FOLLOW_UPS = "follow_ups.close"
     CLOSE_PROPOSAL = "kodama.rituals.rereading:close_proposal"
     CONTINUE_BANTER = "kodama.listening.banter:carry_on"
     COUNT_REFUSAL = "kodama.chat.guarding:count_refusal"
@@ -44,9 +45,15 @@ class Step(StrEnum):
     FINISH_ERASING = "kodama.archive.commands:finish_erasing"
     LOG_FINDING_TOLD = "kodama.life.speaking:log_telling"
     NOTE_DELIVERY = "kodama.reminders.firing:note_delivery"
+    NOTE_FLOOR = "floor.note"
     NOTE_OWNER_TOLD = "kodama.health.telling:note_told"
+    OPEN_FOLLOW_UPS = "follow_ups.open"
+    PUT_OFF_FOLLOW_UP = "follow_ups.put_off"
     STOP_LISTENING = "kodama.listening.polling:stop"
     STORE_TOOL_WRITES = "kodama.life.replying:write_later"
+
+
+_HOLD_WORDS = (Step.OPEN_FOLLOW_UPS, Step.STORE_TOOL_WRITES)
 
 
 class PendingStep(Record):
@@ -93,7 +100,7 @@ class Receipt(Derived):
     def without_its_answer(self) -> "Receipt":
         if self.stage == "answered":
             return Receipt(sending_since=self.sending_since, withdrawn=True, owed=True)
-        steps = tuple(it for it in self.after_send if it.step != Step.STORE_TOOL_WRITES)
+        steps = tuple(it for it in self.after_send if it.step not in _HOLD_WORDS)
         left = self.but(outgoing=Outgoing(), sources=(), meetings=(), after_send=steps, withdrawn=True)
         return left.but(undelivered=(), unconfirmed=None, carried=(), owed=True) if self.undelivered else left
 

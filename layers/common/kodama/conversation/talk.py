@@ -8,6 +8,7 @@ from typing import Literal
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import Guard
+from kodama.conversation.floor import Floor
 from kodama.ids import digest
 from kodama.messages.incoming import Place
 from kodama.messages.outgoing import Bubble, Button
@@ -87,6 +88,9 @@ class Talk(Record):
     """The platform's own history is read only from here on, since what was forgotten is still in it."""
     posted: tuple[tuple[str, ...], ...] = ()
     """The sources of each of our latest answers in that history."""
+    joins_in: bool = False
+    """The room lets a character speak without being called."""
+    floor: Floor = Floor()
     last_stamp: int = 0
     progress: int = 0
     """Counts towards the next summary; see `turns.progress_of`."""

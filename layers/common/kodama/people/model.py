@@ -4,11 +4,15 @@ import re
 import unicodedata
 from datetime import datetime
 from enum import StrEnum
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from kodama.messages.incoming import Place
 from kodama.records import Record
 from kodama.texts import Language
+
+Following = Literal["first", "talk", "off"]
+"""How a character asks how something went: by writing first, in the next conversation, or not at all."""
 
 
 class Privacy(StrEnum):
@@ -36,6 +40,8 @@ class Person(Record):
     privacy: Privacy = Privacy.FULL
     journal_shared: bool = False
     """Companions may see the journal."""
+    follow_ups: Following | None = None
+    """None until the choice has been offered, which is the same as "talk"."""
     categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
     strengths: dict[str, float] = {}
     guests: dict[str, tuple[str, ...]] = {}

@@ -43,10 +43,10 @@ def checked(proposals: Sequence[Proposal], message: str, earlier: Sequence[str],
     """
     found: list[Asked] = []
     for it in proposals:
-        it, said = _in_their_places(it), _span(it.said, message)
+        it, said = _in_their_places(it), span_in(it.said, message)
         if it.do == "none" or not message or (outside_text and not said):
             continue
-        text = next(filter(None, (_span(it.text, own) for own in (message, *earlier))), "")
+        text = next(filter(None, (span_in(it.text, own) for own in (message, *earlier))), "")
         reworded = it.do in _KEPT_AS_THEIR_WORDS and not text and not _is_made_of(it.text, message, *earlier)
         asked = Asked(
             do=it.do,
@@ -93,7 +93,7 @@ def _tells_something(words: str) -> bool:
     return bool(terms(_COURTESY.sub("", words)))
 
 
-def _span(words: str, text: str) -> str:
+def span_in(words: str, text: str) -> str:
     """The words as `text` has them, whatever their case and spacing, or nothing."""
     if words.strip() and words.strip() in text:
         return words.strip()

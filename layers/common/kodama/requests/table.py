@@ -25,6 +25,8 @@ _OF_A_COMMAND = {
     "cast": ("cast",),
     "banter": ("banter",),
     "listen": ("listen",),
+    "join": ("join",),
+    "followups": ("follow_ups",),
     "mute": ("mute", "unmute"),
     "quiet": ("quiet_hours", "daily_limit"),
     "rituals": ("ritual",),

@@ -52,7 +52,7 @@ def speak_to_all(ctx: ChatContext, heard: Heard) -> Spoken:
     carried = _missing_from_the_turns(ctx)
     memories = [memory_of(replace(ctx, incoming=message), message.text) for message in carried]
     whole = Heard("\n".join((*(message.text for message in carried), heard.text)), (*memories, *heard.memories))
-    return speak(ctx, whole, "\n".join((*(turn.text for turn in _unanswered(ctx)), whole.text)))
+    return speak(ctx, whole, "\n".join((*(turn.text for turn in _unanswered(ctx)), whole.text)), is_new=True)
 
 
 def answer_the_rest(ctx: ChatContext) -> Response:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kodama.actions import Effects, Response, respond
-from kodama.chat import screening
+from kodama.chat import noticing, screening
 from kodama.chat.attachments import Heard, perceive
 from kodama.chat.consulting import back_then
 from kodama.chat.context import ChatContext
@@ -28,6 +28,10 @@ from kodama.runtime.requests import Outcome
 from kodama.texts import Problem
 
 _ASIDES_ARE_ABOUT_THEM = ("erase", "privacy", "forget", "mode", "redo", "undo", "help", "why", "today")
+
+
+class NotForUs(Exception):
+    """A message that followed an answer of ours has turned out to need none."""
 
 
 def overhear(ctx: ChatContext) -> Response:
@@ -68,6 +72,8 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
         return _about_requests(ctx, heard, requests.carry_out(ctx, [reminder]))
     if ctx.talk.mode == "journal" and ctx.place.private:
         return _in_journal_mode(ctx, heard, reminder, verdict)
+    if ctx.uncalled and not (verdict is Verdict.OK and ctx.talk.floor.speakers and _has_a_model(ctx)):
+        raise NotForUs
     screening.check_not_paused(ctx)
     if refusal := screening.overrule(ctx, verdict):
         return _for_the_others(ctx) + refusal
@@ -75,7 +81,11 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
     if ctx.incoming.is_answered_later and may_wait:
         return Response() + _turn(ctx, heard, (), burst=True)
     spoken = bursts.speak_to_all(ctx, heard)
-    return _as_the_model_reads_it(ctx, heard, spoken, reminder) or spoken.response + _conclude(ctx, heard, spoken)
+    if answer := _as_the_model_reads_it(ctx, heard, spoken, reminder):
+        return answer
+    if ctx.uncalled and not spoken.replies and spoken.verdict is not Verdict.CRISIS:
+        raise NotForUs
+    return spoken.response + _conclude(ctx, heard, spoken) + noticing.keep(ctx, spoken.noticed)
 
 
 def _is_for_a_model(ctx: ChatContext, text: str) -> bool:
@@ -101,7 +111,7 @@ def _in_journal_mode(ctx: ChatContext, heard: Heard, reminder: Asked | None, ver
             ctx, heard, Spoken(requests=spoken.requests, replies=spoken.replies), reminder
         ):
             return answer
-    return acknowledge(ctx, heard, guessed=filing.category if filing else "")
+    return acknowledge(ctx, heard, filing=filing)
 
 
 def _as_the_model_reads_it(ctx: ChatContext, heard: Heard, spoken: Spoken, reminder: Asked | None) -> Response | None:
@@ -127,11 +137,13 @@ def _about_requests(ctx: ChatContext, heard: Heard, outcomes: list[Outcome], spo
     else:
         talk = bursts.answer_the_rest(ctx) + (_turn(ctx, heard, ()) if told else Effects())
     done = requests.answer(ctx, outcomes, said=text, talk=talk.turn)
-    if told and done.memories:  # A note, which takes in what was told beside it.
+    if is_a_note := bool(told and done.memories):  # It takes in what was told beside it.
         done = replace(done, memories=tuple(it.but(text=told) for it in done.memories), turn=None)
         talk = replace(talk, turn=talk.turn and talk.turn.but(journal=True))
     elif told:
         done += keep(ctx, (it.but(category=guess_category(it.text, ctx.person.categories)) for it in heard.memories))
+    if spoken and told == text and not is_a_note:
+        done += noticing.keep(ctx, spoken.noticed)
     return talk + done + Effects(is_request=True)
 
 

@@ -23,6 +23,10 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.archive.commands import HANDLERS
         case "characters":
             from kodama.features.characters.commands import HANDLERS
+        case "follow_ups":
+            from kodama.features.follow_ups.commands import HANDLERS
+        case "joining":
+            from kodama.features.joining.commands import HANDLERS
         case "journal":
             from kodama.features.journal.commands import HANDLERS
         case "listening":
@@ -54,6 +58,10 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.archive.requests import REQUESTS
         case "characters":
             from kodama.features.characters.requests import REQUESTS
+        case "follow_ups":
+            from kodama.features.follow_ups.requests import REQUESTS
+        case "joining":
+            from kodama.features.joining.requests import REQUESTS
         case "journal":
             from kodama.features.journal.requests import REQUESTS
         case "listening":
@@ -82,6 +90,8 @@ def action(name: str) -> Action[Any, ..., Any]:
             from kodama.features.account.requests import UNDOES
         case "characters" | "profile":
             from kodama.features.characters.requests import UNDOES
+        case "follow_ups":
+            from kodama.features.follow_ups.requests import UNDOES
         case "journal":
             from kodama.features.journal.requests import UNDOES
         case "memories":
@@ -106,6 +116,10 @@ def task(name: str) -> Callable[[ChatContext], Response]:
             from kodama.features.reminders.tasks import fire
         case "ritual":
             from kodama.features.rituals.tasks import fire
+        case "follow_up":
+            from kodama.features.follow_ups.tasks import fire
+        case "join":
+            from kodama.features.joining.tasks import fire
         case "finding":
             from kodama.features.research.tasks import fire
         case "listen":
@@ -130,6 +144,14 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
             from kodama.chat.screening import begin_gentleness as found
         case Step.COUNT_REFUSAL:
             from kodama.chat.screening import count_refusal as found
+        case Step.NOTE_FLOOR:
+            from kodama.chat.attention import note_floor as found
+        case Step.OPEN_FOLLOW_UPS:
+            from kodama.chat.noticing import open_follow_ups as found
+        case Step.CLOSE_FOLLOW_UPS:
+            from kodama.chat.noticing import close_follow_ups as found
+        case Step.PUT_OFF_FOLLOW_UP:
+            from kodama.chat.noticing import put_off_follow_up as found
         case Step.DROP_REQUESTS:
             from kodama.chat.offers import drop_settled as found
         case Step.STORE_TOOL_WRITES:

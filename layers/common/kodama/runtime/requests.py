@@ -98,6 +98,8 @@ def _numbered(response: Response, number: int) -> Response:
 
 
 def _outcome(ctx: ChatContext, asked: Asked) -> Outcome:
+    if asked.do == "mute" and ctx.talk.joins_in:
+        asked = asked.but(do="join", text="off", when="")  # It is the only way in which we speak unasked in a room.
     try:
         check_allowed(ctx, asked.command)
         response = _handler(asked)(ctx, asked)

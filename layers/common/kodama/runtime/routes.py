@@ -19,11 +19,12 @@ from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
 from kodama.runtime import commands, registry
-from kodama.runtime.converse import converse, let_go, overhear
+from kodama.runtime.converse import converse, let_go
 from kodama.runtime.events import EVENTS
 from kodama.runtime.loading import is_talk
 from kodama.runtime.pairing import pairing_command
 from kodama.runtime.refusals import explain
+from kodama.runtime.rooms import in_a_room
 from kodama.texts import Problem
 
 REPLAY = "replay"
@@ -90,7 +91,7 @@ def _words(ctx: ChatContext) -> Response:
             return _answered(ctx, command, asked.command.partition(" ")[2])
     if ctx.talk.visiting(ctx.time) and (means(text, "back") or means(text, "cancel")):
         return _message(replace(ctx, incoming=replace(ctx.incoming, text="/past off")), find_command("/past"))
-    return converse(ctx) if is_for_us(ctx) else overhear(ctx)
+    return converse(ctx) if ctx.place.private else in_a_room(ctx)
 
 
 def _answered(ctx: ChatContext, command: Command, so_far: str) -> Response:

@@ -8,8 +8,14 @@ from kodama.messages.incoming import Place
 from kodama.records import Record
 from kodama.when.recurrence import Period, Rule, next_after
 
-Kind = Literal["question", "memory", "weekly", "monthly"]
-PERIODS: dict[Kind, Period] = {"question": "day", "memory": "day", "weekly": "week", "monthly": "month"}
+Kind = Literal["question", "memory", "weekly", "monthly", "morning"]
+PERIODS: dict[Kind, Period] = {
+    "morning": "day",
+    "question": "day",
+    "memory": "day",
+    "weekly": "week",
+    "monthly": "month",
+}
 REVIEWS: tuple[Kind, ...] = ("weekly", "monthly")
 
 _REMEMBERED = 60

@@ -11,8 +11,8 @@ from kodama.requests.table import REQUESTS
 TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "past", "share", "ask"),
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
-    "reminders": ("remind", "reminders", "rituals", "quiet", "mute", "timezone"),
-    "characters": ("cast", "profile", "research", "notes", "banter", "listen"),
+    "reminders": ("remind", "reminders", "rituals", "followups", "quiet", "mute", "timezone"),
+    "characters": ("cast", "profile", "research", "notes", "banter", "listen", "join"),
     "account": ("settings", "language", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
 }
 # Sent with no argument, these do something rather than show their choices.

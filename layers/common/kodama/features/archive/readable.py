@@ -13,6 +13,7 @@ from kodama.conversation.turns import Turn
 from kodama.inventory.rows import File
 from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
+from kodama.schedules.follow_ups import Book
 from kodama.schedules.reminder import Reminder
 from kodama.texts import Language, say
 
@@ -107,6 +108,11 @@ def _reminder(reader: Reader, data: Data) -> Iterator[str]:
         yield f"**{reader.when(reminder.next)}** {repeats}\n{quotation(reminder.words)}"
 
 
+def _follow_ups(reader: Reader, data: Data) -> Iterator[str]:
+    for it in Book.model_validate(data).open:
+        yield f"**{reader.when(it.over)}** {say(reader.language, 'follow_ups.button')}\n{quotation(it.words)}"
+
+
 # The pages that follow the memories, in order, and what each is written from.
 FROM_SHELVES: tuple[tuple[str, Shelf, Writer], ...] = (
     ("conversations", Shelf.TURN, _turn),
@@ -114,6 +120,7 @@ FROM_SHELVES: tuple[tuple[str, Shelf, Writer], ...] = (
     ("impressions", Shelf.PAGE, _page),
     ("impressions", Shelf.SUMMARY, _summary),
     ("reminders", Shelf.REMINDER, _reminder),
+    ("reminders", Shelf.FOLLOW_UPS, _follow_ups),
 )
 FROM_FOLDERS = (("mission", Folder.MISSIONS), ("notes", Folder.VAULTS))
 

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, action
 from kodama.actions.memories import own_memory
-from kodama.chat import screening
+from kodama.chat import noticing, screening
+from kodama.chat.answers import ComingUp, Settled
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import keep, keep_turn, own_words
@@ -37,6 +38,8 @@ _FILING_SECONDS = 8
 class Filing(BaseModel):
     category: str = ""
     is_request: bool = Field(False, description="it is no entry, but asks this app to do, show or change something")
+    upcoming: ComingUp = []
+    settled: Settled = []
 
 
 @action("journal.note", WRITES, Caller.COMMAND, private=True)
@@ -116,10 +119,15 @@ def filing_of(ctx: ChatContext, text: str) -> Filing:
         return guess
     template = ctx.app.shared(PersonaLibrary).template("filing", ctx.language)
     messages = [Message("system", fill(template, categories=", ".join(categories))), Message("user", text[:2000])]
+    if known := noticing.read_open(ctx):
+        lines = (f"## {ctx.say('prompt.follow_ups')}", *noticing.numbered(known, ctx.zone, ctx.language))
+        messages.insert(1, Message("system", "\n".join(lines)))
     try:
         with Meter(ctx.app, ctx.payer, "journal") as meter:
             timeout = meter.config.timeout if meter.config.timeout_is_set else _FILING_SECONDS
-            answer = meter.ask(messages, Filing, ctx.provenance(own_words(ctx)), timeout=timeout, max_tokens=40)
+            answer = meter.ask(
+                messages, Filing, ctx.provenance(own_words(ctx), *known), timeout=timeout, max_tokens=200
+            )
     except ModelError:
         return guess
     return answer.model_copy(update={"category": find_category(answer.category, categories) or guess.category})

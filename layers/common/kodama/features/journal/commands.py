@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from kodama.actions import Context, Response, Result, expect, invoke, respond
 from kodama.actions.memories import own_memory
+from kodama.chat import noticing
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
 from kodama.chat.recording import memory_of
+from kodama.conversation.talk import PAST_SELF
 from kodama.features.journal import actions
+from kodama.features.journal.actions import Filing
 from kodama.memory.categories import category_of, label, untagged
 from kodama.memory.model import Memory
 from kodama.memory.terms import normalise
 from kodama.messages.outgoing import Button
-from kodama.people.model import Person
+from kodama.people.model import Person, Privacy
 from kodama.texts import Problem
 
 _STRENGTHS = {"weak": 0.5, "normal": 1.0, "strong": 2.0}
@@ -28,8 +31,14 @@ def note(ctx: ChatContext, text: str) -> Response:
     return acknowledge(ctx, Heard(entry.text, (entry,)), category)
 
 
-def acknowledge(ctx: ChatContext, heard: Heard, category: str = "", *, guessed: str = "") -> Response:
-    return confirmation(ctx, invoke(actions.note, ctx, heard, category, guessed))
+def acknowledge(ctx: ChatContext, heard: Heard, category: str = "", *, filing: Filing | None = None) -> Response:
+    """`filing` is the model's reading of the entry, if it has given one already."""
+    if filing is None:
+        is_wanted = heard.memories and ctx.privacy is not Privacy.OFF and not category
+        filing = actions.filing_of(ctx, heard.text) if is_wanted else Filing()
+    noted = confirmation(ctx, invoke(actions.note, ctx, heard, category, filing.category))
+    noticed = noticing.notice(ctx, PAST_SELF, noticing.read_open(ctx), filing.upcoming, filing.settled)
+    return noted + noticing.keep(ctx, noticing.in_the_journal(noticed))
 
 
 def confirmation(ctx: ChatContext, noted: Result[Memory]) -> Response:

@@ -13,6 +13,7 @@ from kodama.aws.keys import Key, Shelf
 from kodama.aws.scheduler import schedule_name
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
+from kodama.chat.lines import Alarming
 from kodama.chat.recording import keep_turn
 from kodama.chat.speaking import bubble_of
 from kodama.clipping import clipped
@@ -20,7 +21,7 @@ from kodama.conversation.receipts import Step
 from kodama.conversation.talk import get_talk
 from kodama.conversation.turns import Reply, recent_turns
 from kodama.features.listening.beats import LINES, LINES_IN_ONE_REPLY, Beat, Cue, beats_of
-from kodama.features.listening.lines import Alarming, set_the_stage, write_line
+from kodama.features.listening.lines import set_the_stage, write_line
 from kodama.features.listening.sleep_slots import reserve_sleep_slot
 from kodama.ids import digest
 from kodama.llm.errors import ModelError, ModelRejected, OverBudget, Refused

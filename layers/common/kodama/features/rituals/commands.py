@@ -15,6 +15,7 @@ from kodama.manners.wording import muted_line, quiet_line
 from kodama.schedules.ritual import PERIODS, Kind
 
 _NAMES: dict[Kind, tuple[str, ...]] = {
+    "morning": ("morning briefing", "morning", "朝のお知らせ", "朝の知らせ", "朝"),
     "question": ("daily question", "question", "daily", "毎日の質問", "質問"),
     "memory": ("on this day", "memory", "あの日の言葉", "あの日", "この日", "思い出"),
     "weekly": ("weekly review", "weekly", "week", "週のふりかえり", "週の振り返り", "週次", "毎週", "週"),

@@ -8,13 +8,20 @@ from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel
 
 from kodama.actions import Context
+from kodama.chat import screening
 from kodama.chat.context import ChatContext
+from kodama.chat.following_up import unprompted
+from kodama.chat.noticing import closing, read_open
 from kodama.chat.recording import is_journal
+from kodama.conversation.talk import PAST_SELF
 from kodama.features.rituals.entries import Journal, most_important
 from kodama.features.rituals.writing import Draft, ask, dated_quote, fit_to_send
+from kodama.manners.quota import is_down_to_the_reserve
 from kodama.memory import recall
 from kodama.memory.categories import label
 from kodama.memory.model import Memory
+from kodama.messages.incoming import Kind
+from kodama.messages.outgoing import Button
 from kodama.texts import Language, catalogue
 from kodama.when.recurrence import DAY_MINUTES, moment_of
 
@@ -39,6 +46,8 @@ def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
     if lately.worrying:
         subject, question = pick_question("hard_days", shown, ctx.language)
         return Draft(question, subject=subject, buttons=buttons)
+    if draft := _about_an_open_thread(ctx, shown, buttons):
+        return draft
     counts = recall.category_counts(journal.indexes)
     category = pick_category(ctx.person.categories, counts, shown, ctx.app.host.random)
     subject, question = pick_question(category, shown, ctx.language)
@@ -50,6 +59,23 @@ def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
             used = tuple(entry.id for number, entry in enumerate(entries, 1) if number in answer.used)
             return Draft(line, tuple(entry.id for entry in entries), used, subject, buttons)
     return Draft(question, subject=subject, buttons=buttons)
+
+
+def _about_an_open_thread(ctx: ChatContext, shown: Sequence[str], buttons: tuple[Button, ...]) -> Draft | None:
+    """How something went, or else how they feel about what is nearly here."""
+    known, now = read_open(ctx), ctx.app.now()
+    # A question that is held for their next message might ask about the very thing that the message tells.
+    if not known or screening.needs_gentleness(ctx) or (ctx.incoming.kind is Kind.TASK and is_down_to_the_reserve(ctx)):
+        return None
+    if due := next((it for it in known if it.due <= now), None):
+        is_there = due.character in ctx.talk.cast and ctx.talk.mode == "reply"
+        reply = unprompted(ctx, due, due.character if is_there else PAST_SELF)
+        return Draft(reply.text, buttons=() if is_there else buttons, reply=reply, effects=closing(due.id))
+    tomorrow = now.astimezone(ctx.zone).date() + timedelta(days=1)
+    if soon := next((it for it in known if it.day(ctx.zone) == tomorrow and it.id not in shown), None):
+        question = ctx.say("follow_ups.how_do_you_feel", words=soon.words)
+        return Draft(question, sources=soon.sources, subject=soon.id, buttons=buttons)
+    return None
 
 
 def pick_category(categories: Sequence[str], counts: Mapping[str, int], shown: Sequence[str], random: Random) -> str:

@@ -20,7 +20,13 @@ from kodama.when.silences import might_be_a_time
 from kodama.when.wording import moment_text, rule_text
 
 _USUAL_HOURS = (8, 12, 18, 20, 21, 22)
-USUAL: dict[Kind, str] = {"question": "21:00", "memory": "08:00", "weekly": "sun 20:00", "monthly": "last day 19:00"}
+USUAL: dict[Kind, str] = {
+    "morning": "08:00",
+    "question": "21:00",
+    "memory": "08:00",
+    "weekly": "sun 20:00",
+    "monthly": "last day 19:00",
+}
 DAYS: dict[Kind, tuple[str, ...]] = {
     "weekly": ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
     "monthly": ("the 1st", "the 15th", "last day"),

@@ -7,6 +7,7 @@ from kodama.actions import Response, after_send, respond
 from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
 from kodama.features.rituals.daily import daily_question, on_this_day
+from kodama.features.rituals.morning import morning
 from kodama.features.rituals.review import review
 from kodama.features.rituals.writing import Draft, deliver
 from kodama.manners import gate, quota
@@ -40,6 +41,8 @@ def compose(ctx: ChatContext, kind: Kind, shown: Sequence[str]) -> Draft | None:
     """None with nothing to say."""
     if kind in REVIEWS:
         return review(ctx, kind)
+    if kind == "morning":
+        return morning(ctx, shown)
     return daily_question(ctx, shown) if kind == "question" else on_this_day(ctx, shown)
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pydantic import BaseModel
 
-from kodama.actions import Context, Response
+from kodama.actions import Context, Effects, Response
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.names import name_of
@@ -99,6 +99,9 @@ class Draft:
     review: Review | None = None
     is_new: bool = False
     """The review has yet to be stored."""
+    reply: Reply | None = None
+    """Set if it is not written from entries, and so brings its own speaker and sources."""
+    effects: Effects = field(default_factory=Effects)
 
 
 def draft_of(ctx: Context, review: Review, *, is_new: bool = False) -> Draft:
@@ -114,7 +117,8 @@ def deliver(ctx: ChatContext, draft: Draft) -> Response:
     if review and draft.is_new:
         ctx.app.table.put(review_key(ctx.scope, review.id), review.but(outside=outside), guard=ctx.unchanged)
     name, sources = name_of(ctx, PAST_SELF), quoting(draft.sources).sources
-    reply = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
-    turn = keep_turn(ctx, reply, outside=outside)
-    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + turn
+    own = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
+    reply = draft.reply or own
+    turn = keep_turn(ctx, reply, outside=outside or reply.outside)
+    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + turn + draft.effects
     return said + screening.care(ctx) if review and review.gentle else said

@@ -1,0 +1,49 @@
+"""Whether a message in a room carries on a conversation with a character, though it names nobody."""
+
+import re
+from itertools import takewhile
+
+from kodama.actions import Context, Effects, after_send
+from kodama.chat.context import ChatContext
+from kodama.conversation.floor import Floor
+from kodama.conversation.receipts import Step
+from kodama.conversation.talk import change_talk
+from kodama.memory.terms import normalise
+from kodama.sources import voice
+
+_MOST_IN_BETWEEN = 2
+_MENTION = re.compile(r"(?<![a-z0-9])@\S")
+_QUESTION = re.compile(r"(?:\?|かな[ぁあ]?|ですか|ますか|っけ)[^\w]*$")
+
+
+def may_carry_on(ctx: ChatContext) -> bool:
+    """The one who was answered may go on. Anyone else must come straight after, with a question or to a remark."""
+    floor = ctx.talk.floor
+    if not (floor.is_open(ctx.time) and is_to_nobody(ctx) and ctx.person.id):
+        return False
+    in_between = len(list(takewhile(lambda turn: turn.overheard and not turn.replies, reversed(ctx.turns))))
+    if floor.partner == voice(ctx.place.conversation, ctx.person.id):
+        return in_between <= _MOST_IN_BETWEEN
+    return bool(floor.speakers) and not in_between and (not floor.partner or is_a_question(ctx.incoming.text))
+
+
+def is_to_nobody(ctx: ChatContext) -> bool:
+    """Plain words, which neither quote nor mention anyone."""
+    incoming = ctx.incoming
+    return bool(incoming.text) and not (
+        incoming.attachments or incoming.quoted_id or _MENTION.search(normalise(incoming.text))
+    )
+
+
+def is_a_question(text: str) -> bool:
+    return bool(_QUESTION.search(normalise(text)))
+
+
+def leaving(floor: Floor) -> Effects:
+    return note_floor.later(floor=floor.model_dump_json())
+
+
+@after_send(Step.NOTE_FLOOR)
+def note_floor(ctx: Context, floor: str) -> None:
+    if ctx.served:
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(floor=Floor.model_validate_json(floor)))

@@ -1,0 +1,79 @@
+"""Asking how something went. Code decides when and sees that it is once; the model only words the question."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from kodama.actions import Effects
+from kodama.chat import screening
+from kodama.chat.answers import Said
+from kodama.chat.context import ChatContext
+from kodama.chat.names import name_of
+from kodama.chat.noticing import Noticed, closing, is_about, put_off_follow_up
+from kodama.chat.polish import polished, promises_a_reminder
+from kodama.chat.scene import Scene
+from kodama.chat.voice import in_voice
+from kodama.clipping import quoted
+from kodama.conversation.turns import Reply
+from kodama.guard.screen import Verdict
+from kodama.life.outside import without_addresses
+from kodama.personas.library import PersonaLibrary
+from kodama.personas.templates import fill
+from kodama.requests.cues import claims_a_change, looks_like_an_order
+from kodama.schedules.follow_ups import FollowUp
+
+_LONGEST = 160
+_MOST_PUT_OFF = 2
+_PUT_OFF_BY = timedelta(hours=12)
+_QUESTION = re.compile(r"[^.!?。！？\n]+[?？]|[^。！？\n]*どう(?:だった|でした|じゃった|なった|なりました)[^。\n]*")
+
+
+def due_in(ctx: ChatContext, scene: Scene) -> FollowUp | None:
+    """None at a hard time, and none for someone who only wants something done."""
+    text = ctx.incoming.text
+    if scene.gentle or looks_like_an_order(text):
+        return None
+    due = (it for it in scene.follow_ups if it.due <= ctx.time and it.character == scene.persona.id)
+    return next((it for it in due if not is_about(text, it)), None)
+
+
+def with_the_question(ctx: ChatContext, scene: Scene, said: Said, noticed: Noticed) -> Said:
+    """The reply, ending with the question that is due. A character that asks of its own accord has had its once."""
+    answer, due = said.answer, scene.to_ask
+    questions = " ".join(_QUESTION.findall(answer.reply))
+    asked = [it.id for it in scene.follow_ups if it.has_begun(ctx.time) and is_about(questions, it)]
+    if asked or due is None or due.id in noticed.closed:
+        return _adding(said, closing(*asked))
+    if answer.follow_up.strip(' ."').casefold() == "later" and len(due.put_off) < _MOST_PUT_OFF:
+        return _adding(said, put_off_follow_up.later(follow_up=due.id, until=(ctx.time + _PUT_OFF_BY).isoformat()))
+    reply = f"{answer.reply}\n{_question(ctx, due, answer.follow_up)}".strip()
+    return _adding(replace(said, answer=answer.model_copy(update={"reply": reply})), closing(due.id))
+
+
+def unprompted(ctx: ChatContext, follow_up: FollowUp, character: str) -> Reply:
+    """The question as a message of its own. With no model it is a plain one."""
+    instruction = fill(
+        ctx.app.shared(PersonaLibrary).template("follow_up", ctx.language),
+        words=quoted(follow_up.words),
+        told=ctx.stamp(follow_up.time),
+        day=follow_up.day(ctx.zone).isoformat(),
+        now=ctx.stamp(ctx.app.now()),
+    )
+    bubble = in_voice(replace(ctx, talk=ctx.talk.but(cast=(character,))), instruction, follow_up)
+    text = _question(ctx, follow_up, bubble.text if bubble and bubble.speaker == character else "")
+    return Reply(
+        speaker=character, name=name_of(ctx, character), text=text, sources=follow_up.sources, journal=follow_up.journal
+    )
+
+
+def _question(ctx: ChatContext, follow_up: FollowUp, written: str) -> str:
+    """The model's, if it names the thing and is fit to send."""
+    line = polished(written, speaker=name_of(ctx, follow_up.character), max_chars=_LONGEST, markdown=False)
+    is_false = promises_a_reminder(line) or claims_a_change(line, was_told=False) or without_addresses(line) != line
+    if is_about(line, follow_up) and not is_false and screening.judge(ctx, line) is Verdict.OK:
+        return line
+    return ctx.say("follow_ups.how_did_it_go", words=follow_up.words)
+
+
+def _adding(said: Said, effects: Effects) -> Said:
+    return replace(said, effects=said.effects + effects)

@@ -1,0 +1,1 @@
+"""Asking how something went: the person's choice of how, the list, and writing first."""

@@ -1,0 +1,1 @@
+"""A character joining a room's talk without being called."""

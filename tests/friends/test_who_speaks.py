@@ -1,0 +1,122 @@
+import pytest
+
+from kodama.texts import say
+from tests.flows.test_companions import speaker
+
+JUST_YOU = {"en": "Lenora, just you: is this a word?", "ja": "レノーラだけに聞くけど、これって正しい日本語？"}
+CALL = {"en": "Nimbo, how do I tie a bowline?", "ja": "ニンボ、もやい結びってどうやるの？"}
+MORE = {"en": "and what is it good for?", "ja": "で、何に使うの？"}
+
+
+def names(heard):
+    return [name for name, _ in heard.bubbles]
+
+
+def test_a_named_character_answers_alone(platform, words, model):
+    aki = platform.person()
+    aki.say("/cast lenora nimbo gonroku")
+    assert names(aki.say(JUST_YOU[words.language])) == [words.lenora]
+    assert len(model.requests) == 1
+    assert names(aki.say(MORE[words.language]))[0] == words.lenora
+
+
+@pytest.mark.parametrize(
+    "text", ["Lenora says no. What do you all think?", "レノーラはああ言うけど、みんなはどう思う？"]
+)
+def test_the_rest_answer_when_they_are_asked_too(on_line, model, text):
+    aki = on_line.person()
+    aki.say("/cast lenora nimbo gonroku")
+    heard = names(aki.say(text))
+    assert (heard[0], len(heard)) == ("Lenora", 3)
+
+
+def test_a_quoted_character_answers_alone(on_line, line, model):
+    aki = on_line.person()
+    aki.say("/cast lenora nimbo gonroku")
+    [hers] = aki.say(JUST_YOU["en"]).messages
+    aki.say("Nimbo, and the weather?")
+    assert names(aki.send(line.message(aki.id, {"type": "text", "text": "Why?", "quotedMessageId": hers.id}))) == [
+        "Lenora"
+    ]
+
+
+@pytest.mark.parametrize("replies", [("", "(reply)"), ("(reply)", "")])
+def test_either_of_two_may_pass_without_an_error(platform, words, model, replies):
+    aki = platform.person()
+    aki.say("/cast lenora nimbo")
+    model.script(*({"reply": reply} for reply in replies))
+    assert aki.say(words.hello).text == "(reply)"
+    may_pass = [say(words.language, "prompt.may_pass_company") in request.text for request in model.requests]
+    assert may_pass == [True, bool(replies[0])]
+
+
+def test_if_nobody_answers_the_person_is_told(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast lenora nimbo")
+    model.respond = lambda _: {"reply": ""}
+    assert aki.say("Hello").text == say("en", "chat.model_busy")
+
+
+def test_a_conversation_carries_on_without_the_name(platform, words, new_group, model):
+    group = new_group(platform)
+    assert not group.write(group.aki, MORE[words.language])
+    assert names(group.write(group.aki, CALL[words.language])) == [words.nimbo]
+    assert not group.write(group.ben, "haha")
+    assert names(group.write(group.aki, MORE[words.language])) == [words.nimbo]
+    assert say(words.language, "prompt.may_pass_uncalled") in model.requests[-1].text
+    group.after(minutes=6)
+    assert not group.write(group.aki, MORE[words.language])
+
+
+def test_it_carries_on_with_whoever_answered(on_line, new_group, model):
+    group = new_group(on_line)
+    group.aki.say("/cast lenora nimbo gonroku", group.room)
+    group.write(group.aki, CALL["en"])
+    assert names(group.write(group.aki, MORE["en"])) == ["Nimbo"]
+    assert [speaker(request) for request in model.requests] == ["Nimbo", "Nimbo"]
+
+
+def test_someone_else_can_ask_straight_after(on_line, new_group):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    assert group.write(group.ben, "what about a reef knot?")
+
+
+def test_a_pass_ends_it_and_the_message_is_only_overheard(platform, new_group, model, inside):
+    group = new_group(platform)
+    group.write(group.aki, CALL["en"])
+    model.script({"reply": ""})
+    assert not group.write(group.aki, "Ben, are you coming on Saturday?")
+    calls = len(model.requests)
+    assert not group.write(group.aki, MORE["en"])
+    assert len(model.requests) == calls
+    assert [turn.overheard for turn in inside.turns(group.room)][-2:] == [True, True]
+
+
+@pytest.mark.parametrize("text", ["@Ben what is it good for?", "be my girlfriend"])
+def test_what_is_plainly_for_someone_else_gets_no_call_and_no_refusal(on_line, new_group, model, text):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    assert not group.write(group.aki, text)
+    assert len(model.requests) == 1
+
+
+def test_a_failing_model_is_not_announced_to_a_room_that_did_not_call(on_line, new_group, inside):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    inside.spend_tokens(group.aki.person_id, 10_000_000)
+    assert not group.write(group.aki, MORE["en"])
+
+
+def test_a_request_carries_on_too(on_line, new_group, coming):
+    group = new_group(on_line)
+    group.write(group.aki, "Kodama, remind us tomorrow at 7am to book a table")
+    group.write(group.aki, "actually, make it 8")
+    assert coming(group.room) == {"book a table": "Thu 08:00"}
+    assert not group.write(group.aki, "so who is driving?")
+
+
+def test_a_model_that_never_passes_is_stopped_by_code(on_line, new_group):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    assert sum(bool(group.write(group.aki, f"remark {number}")) for number in range(12)) == 8
