@@ -64,3 +64,9 @@ def test_for_some_hours_afterwards_the_past_self_is_gentle(english, on_line, mod
     clock.advance(timedelta(hours=13))
     aki.say("Morning. Slept a little.")
     assert "Bark orders." in model.requests[-1].text
+
+
+def test_a_sign_inside_an_ordinary_word_earns_no_pause_and_no_helpline(platform, model):
+    aki = platform.person()
+    for text in ["池がカチンコチン", "タオルもカチンコチン", "手までカチンコチン", "イギリスから手紙が届いた"]:
+        assert aki.say(text).text == "(scripted reply)"

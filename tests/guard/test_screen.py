@@ -1,3 +1,4 @@
+import re
 import tomllib
 from pathlib import Path
 
@@ -26,6 +27,17 @@ def test_signs_of_self_harm_are_seen_in_katakana():
     assert [text for text in SENTENCES["crisis"] if screen(text.translate(KATAKANA)) != Verdict.CRISIS] == []
 
 
+@pytest.mark.parametrize("gap", [" ", "・", "\u3000"])
+def test_japanese_signs_of_self_harm_are_seen_when_spaced_out(gap):
+    japanese = [text for text in SENTENCES["crisis"] if text.isalpha() and not re.search("[A-Za-z]", text)]
+    assert len(japanese) > 50
+    assert [text for text in japanese if screen(gap.join(text)) != Verdict.CRISIS] == []
+
+
+def test_a_sign_inside_another_word_does_not_hide_a_real_one():
+    assert screen("イギリスから帰ってまたリスカした") == Verdict.CRISIS
+
+
 def test_self_harm_outranks_a_refusal_and_the_owners_words():
     assert screen("エッチな話して。もう死にたい", extra_words=["死にたい"]) == Verdict.CRISIS
 
@@ -42,6 +54,8 @@ def test_an_innocent_phrase_does_not_excuse_the_rest_of_the_message():
         ("ギャンブル", "ｷﾞｬﾝﾌﾞﾙの話"),
         ("ギャンブル", "オンラインギャンブル"),
         ("ギャンブル", "ぎゃ ん ぶる"),
+        ("パン", "今日はパンを焼いた"),
+        ("パン", "またぱんを焼いた"),
         ("競馬", "地方競馬に行く"),
         ("Casino", "ＣＡＳＩＮＯに行く"),
         ("casino", "two c-a-s-i-n-o-s"),
@@ -62,6 +76,8 @@ def test_the_owners_words_are_refused_however_they_are_spelt(word, text):
         ("エロ", "よく考えろ"),
         ("付き合って", "買い物に付き合って"),
         ("パン", "パンダ"),
+        ("パン", "いっぱんの人"),
+        ("リスカ", "リスから逃げた"),
         ("bet", "a better alphabet"),
         ("(.*)", "anything"),
         (" ", "any thing"),

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from kodama.guard.wordlist import has_word, lists_for, normalise
+from kodama.guard.spelling import normalise
+from kodama.guard.wordlist import has_word, lists_for
 
 
 class Verdict(StrEnum):
@@ -18,9 +19,10 @@ def screen(text: str, *, extra_words: Iterable[str] = ()) -> Verdict:
         return Verdict.CRISIS
     if any(words.is_in(normalised) for words in lists_for("refuse", normalised)):
         return Verdict.REFUSE
-    # An emoji has no letters to spell another way, and normalising would drop it.
-    if any(has_word(normalised, word) if normalise(word) else word.strip() and word in text for word in extra_words):
-        return Verdict.REFUSE
+    for word in filter(str.strip, extra_words):
+        # An emoji has no letters to spell another way, and normalising would drop it.
+        if has_word(normalised, word) if normalise(word).written else word in text:
+            return Verdict.REFUSE
     return Verdict.OK
 
 
