@@ -68,6 +68,58 @@ def test_a_reply_is_salvaged(written, reply):
     assert read_answer(written, Turn).reply == reply
 
 
+MARKERS = [
+    ("<think>", "</think>"),
+    ("<Thinking>\n", "\n</Thinking>\n"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|channel>thought\n", "<channel|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("<|start|>assistant<|channel|>analysis<|message|>", "<|end|><|channel|>final <|constrain|>json<|message|>"),
+]
+REASONING = 'They sound low. Perhaps {"reply": "A draft.", "text": "A draft."}, or not.'
+
+
+@pytest.mark.parametrize(("opens", "closes"), MARKERS)
+@pytest.mark.parametrize("answer", ["Sleep on it.", '{"reply": "Sleep on it."}'])
+def test_reasoning_is_never_the_reply_nor_is_a_draft_in_it(opens, closes, answer):
+    thought_first = opens + REASONING + closes + answer
+    inside_the_field = json.dumps({"reply": thought_first})
+    for written in (thought_first, thought_first.removeprefix(opens), inside_the_field, f"```\n{inside_the_field}```"):
+        assert read_answer(written, Turn).reply == "Sleep on it."
+
+
+@pytest.mark.parametrize("opens", [opens for opens, _ in MARKERS])
+def test_reasoning_that_never_ends_is_no_answer(opens):
+    inside_the_field = json.dumps({"reply": opens + "They sound low. Hm"})
+    for written in (opens + REASONING, inside_the_field, inside_the_field[:-2]):
+        with pytest.raises(Unusable):
+            read_answer(written, Turn, cut_off=True)
+
+
+@pytest.mark.parametrize(("opens", "closes"), MARKERS)
+def test_reasoning_reaches_no_other_kind_of_answer(opens, closes):
+    written = json.dumps({"text": "Moved.", "facts": [{"text": f"{opens}Hm.{closes}Lives in Kobe."}]})
+    expected = Summary(text="Moved.", facts=[Summary(text="Lives in Kobe.")])
+    assert read_answer(opens + REASONING + closes + written, Summary) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "reply"),
+    [
+        ("Try these.\n1. Walk.\n2.", "Try these.\n1. Walk."),
+        ("Try these.\n1. Walk.\n2. Sl", "Try these.\n1. Walk."),
+        ("Good news. It costs 3.", "Good news."),
+        ("いいね♪それな", "いいね♪"),
+    ],
+)
+def test_an_answer_that_was_cut_off_does_not_end_in_a_bare_number(written, reply):
+    assert read_answer(written, Turn, cut_off=True).reply == reply
+    assert read_answer(json.dumps({"reply": written})[:-2], Turn, cut_off=True).reply == reply
+
+
 def test_prose_that_was_cut_off_ends_at_a_sentence():
     assert read_answer("Yes. But th", Turn, cut_off=True).reply == "Yes."
 

@@ -9,19 +9,21 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from kodama.clipping import whole_sentences
 from kodama.llm.errors import Unusable
 from kodama.llm.prompt import well_formed
+from kodama.llm.reasoning import has_reasoning, opens_with_reasoning, without_opening_reasoning, without_reasoning
 
 R = TypeVar("R", bound=BaseModel)
 Fields = dict[str, Any]
 
 _MAX_LENGTH = 200_000
 _MAX_TRIES = 50
+_MAX_DEPTH = 10
 _DECODER = json.JSONDecoder(strict=False)
 _NOT_JSON = (ValueError, RecursionError)
 _BLANKS: tuple[object, ...] = (None, [], "", False, 0)
 
-_THOUGHT = "(?:think|thinking|thought|reasoning)"
 _NEXT_KEY = re.compile(r'\s*[{,]\s*"(\w+)"\s*:\s*')
 _REPLY_OPENS = re.compile(r'["\']?\breply["\']?\s*:\s*"')
 # A quote ends the reply only where JSON could go on, since small models leave quotes unescaped.
@@ -29,29 +31,39 @@ _REPLY_BODY = re.compile(
     r'(?:\\.|[^"\\]|"(?!\s*+(?:\}|$|,\s*+(?:\}|$|"\w*+"?\s*+$)|,?\s*+"?\w++"?\s*+:)))*+', re.DOTALL
 )
 _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
-_SENTENCE_END = re.compile(r"[。！？!?…♪]+[」』）)\"”]*|\.[)\"”]*(?=\s|$)|\n")
 _LOOKS_LIKE_JSON = re.compile(r"""^(?:\{|\[\s*(?:[\[\]{"]|$)|null$)|\{\s*["']\w+["']?\s*(?::|$)|```json""")
 
 
 def read_answer(text: str, result: type[R], *, cut_off: bool = False) -> R:
-    text = _without_thoughts(text[:_MAX_LENGTH])
+    text = _after_reasoning(text[:_MAX_LENGTH])
     names = list(result.model_fields)
     if names[:1] != ["reply"]:
-        return _validated(_object_in(text, names), result)
-    fields = _reply_in(text, names, cut_off)
+        return _validated(_spoken(_object_in(text, names)), result)
+    written = _reply_in(text, names, cut_off)
+    fields = _spoken(written)
+    if opens_with_reasoning(written["reply"]) and not fields["reply"]:
+        raise Unusable("only reasoning")
     if _REPLY_OPENS.search(fields["reply"]) and _LOOKS_LIKE_JSON.match(_unfenced(fields["reply"])):
         fields["reply"] = _reply_in(fields["reply"], names, cut_off)["reply"]
     return _validated(fields, result, fill=True)
 
 
-def _without_thoughts(text: str) -> str:
-    """Strip reasoning blocks. A chat template can omit the opening tag, and a token cap the closing one."""
-    text = text.strip().lstrip("\ufeff")
+def _after_reasoning(text: str) -> str:
+    """Reasoning goes before any JSON is looked for, since it may hold a draft. Whole JSON has none outside it."""
+    text = without_opening_reasoning(text.strip().lstrip("\ufeff"))
     with suppress(*_NOT_JSON):
-        _DECODER.decode(text)
+        _DECODER.decode(_unfenced(text))
         return text
-    text = re.sub(rf"<{_THOUGHT}>.*?(?:</{_THOUGHT}>|\Z)", "", text, flags=re.DOTALL)
-    return re.split(rf"</{_THOUGHT}>", text)[-1].strip()
+    return without_reasoning(text)
+
+
+def _spoken(value: Any, depth: int = 0) -> Any:
+    """Without reasoning in any string. A server that enforces the schema leaves a model nowhere else to think."""
+    if isinstance(value, dict) and depth < _MAX_DEPTH:
+        return {name: _spoken(inner, depth + 1) for name, inner in value.items()}
+    if isinstance(value, list) and depth < _MAX_DEPTH:
+        return [_spoken(inner, depth + 1) for inner in value]
+    return without_reasoning(value) if isinstance(value, str) and has_reasoning(value) else value
 
 
 def _object_in(text: str, names: Collection[str]) -> Fields:
@@ -93,7 +105,7 @@ def _salvaged(text: str, start: int) -> Fields:
     written = body[0] if closed else re.sub(r"\\u\w{0,3}$", "", body[0])
     reply = _ESCAPE.sub(lambda escape: json.loads(f'"{escape[0]}"'), written)
     if not closed:
-        return {"reply": _whole_sentences(reply)}
+        return {"reply": whole_sentences(reply)}
     fields: Fields = {}
     position = body.end() + 1
     with suppress(*_NOT_JSON):
@@ -114,19 +126,12 @@ def _prose(text: str, names: list[str], cut_off: bool) -> str:
         before = text[: data.start()].rstrip("`{ \n")
         # "Here is the JSON:" is no reply.
         return "" if before.endswith((":", "：")) else before
-    return _whole_sentences(text) if cut_off else text
+    return whole_sentences(text) if cut_off else text
 
 
 def _unfenced(text: str) -> str:
     fenced = re.fullmatch(r"```\w*\s((?:(?!```).)*+)(?:```)?", text, re.DOTALL)
     return fenced[1].strip() if fenced else text
-
-
-def _whole_sentences(text: str) -> str:
-    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
-    if ends and text[: ends[-1]].strip():
-        return text[: ends[-1]]
-    return text.rstrip() + "…" if text.strip() else ""
 
 
 def _validated(fields: Fields, result: type[R], *, fill: bool = False) -> R:

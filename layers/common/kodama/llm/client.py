@@ -14,6 +14,7 @@ from kodama.llm.config import MODERATION_MODEL, Endpoint, ModelConfig
 from kodama.llm.dialect import PLAIN_ROLES, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable, failure_of
 from kodama.llm.prompt import well_formed
+from kodama.llm.reasoning import opens_with_reasoning
 from kodama.log import logger
 
 if TYPE_CHECKING:
@@ -70,10 +71,8 @@ def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks,
     answer = _call(app, endpoint, "/chat/completions", request.body(quirks), timeout, reword)
     known.update(quirks)
     message, finish = dig(answer, "choices", 0, "message"), dig(answer, "choices", 0, "finish_reason")
-    content = dig(message, "content")
-    parts = [dig(part, "text") for part in content] if isinstance(content, list) else [content]
-    text = "".join(part for part in parts if isinstance(part, str))
-    if finish == "length" and (not text.strip() or text.lstrip().startswith("<think>")):
+    text = _text_of(dig(message, "content"))
+    if finish == "length" and (not text.strip() or opens_with_reasoning(text)):
         known.add(THINKS)
     refused = bool(dig(message, "refusal")) or finish in ("content_filter", "refusal")
     return Completion(text, finish == "length", refused, dig(answer, "usage"))
@@ -149,6 +148,14 @@ def dig(value: Any, *path: str | int) -> Any:
     except (LookupError, TypeError):
         return None
     return value
+
+
+def _text_of(content: object) -> str:
+    """Content is a string or a list of typed parts, some of which may be reasoning."""
+    if isinstance(content, list):
+        spoken = (part for part in content if not re.search("think|thought|reason", str(dig(part, "type"))))
+        return "".join(text for part in spoken if isinstance(text := dig(part, "text"), str))
+    return content if isinstance(content, str) else ""
 
 
 def _call(
