@@ -26,6 +26,16 @@ Parameters:
     Type: Number
     Default: 2000000
     MinValue: 0
+  PersonDailySpeech:
+    Description: Characters of spoken replies that one person may use in a day
+    Type: Number
+    Default: 10000
+    MinValue: 0
+  StackDailySpeech:
+    Description: Characters of spoken replies that everyone together may use in a day. 0 turns them off
+    Type: Number
+    Default: 30000
+    MinValue: 0
   AlarmEmail:
     Description: Optional. Where to write when a message could not be answered
     Type: String
@@ -95,6 +105,8 @@ Globals:
         KODAMA_LANGUAGE: !Ref Language
         KODAMA_PERSON_DAILY_TOKENS: !Ref PersonDailyTokens
         KODAMA_STACK_DAILY_TOKENS: !Ref StackDailyTokens
+        KODAMA_PERSON_DAILY_SPEECH: !Ref PersonDailySpeech
+        KODAMA_STACK_DAILY_SPEECH: !Ref StackDailySpeech
         KODAMA_BLOCKED_WORDS: !Ref BlockedWords
         KODAMA_FEEDS: !Ref Feeds
         KODAMA_JOB_CONCURRENCY: !Ref JobConcurrency
@@ -145,6 +157,9 @@ Resources:
         Avatar:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/avatars/{name}"}
+        Audio:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/audio/{scope}/{name}"}
 
   Reply:
     Type: AWS::Serverless::Function
@@ -301,6 +316,12 @@ Resources:
             Prefix: exports/
             ExpirationInDays: 1
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          # The hourly job removes these sooner. This is for when it fails.
+          - Id: audio
+            Status: Enabled
+            Prefix: audio/
+            ExpirationInDays: 1
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
           # Only what has been replayed: a turn that is still waiting is the only copy.
           - Id: replayed-turns
             Status: Enabled
@@ -423,6 +444,17 @@ Resources:
             Action: [s3:DeleteObject, s3:DeleteObjectVersion, s3:AbortMultipartUpload]
             Resource: !Sub ${Bucket.Arn}/exports/*
 
+  # The audio of spoken replies goes when it is forgotten or expires.
+  AudioRemovalPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:DeleteObject, s3:DeleteObjectVersion]
+            Resource: !Sub ${Bucket.Arn}/audio/*
+
   PlanningPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -467,7 +499,9 @@ Resources:
                 Resource: !Sub arn:${AWS::Partition}:ssm:${AWS::Region}:${AWS::AccountId}:parameter/kodama/${AWS::StackName}/webhook
               - Effect: Allow
                 Action: s3:GetObject
-                Resource: !Sub ${Bucket.Arn}/personas/*/avatar.png
+                Resource:
+                  - !Sub ${Bucket.Arn}/personas/*/avatar.png
+                  - !Sub ${Bucket.Arn}/audio/*
 
   ReplyRole:
     Type: AWS::IAM::Role
@@ -476,7 +510,8 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref PlanningPolicy]
+      ManagedPolicyArns:
+        [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref AudioRemovalPolicy, !Ref PlanningPolicy]
       Policies:
         - PolicyName: reply
           PolicyDocument:
@@ -485,6 +520,13 @@ Resources:
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
                 Resource: !GetAtt Queue.Arn
+              # IAM can narrow this only to a pronunciation lexicon, and none is used.
+              - Effect: Allow
+                Action: polly:SynthesizeSpeech
+                Resource: "*"
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource: !Sub ${Bucket.Arn}/audio/*
               # Erasing a person also deletes their dead letters.
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
@@ -497,7 +539,8 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref PlanningPolicy]
+      ManagedPolicyArns:
+        [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref AudioRemovalPolicy, !Ref PlanningPolicy]
       Policies:
         - PolicyName: summarize
           PolicyDocument:

@@ -53,7 +53,10 @@ def test_nothing_is_reserved_or_billed_while_idle(word):
 def test_no_role_has_a_wildcard_action_or_a_needless_wildcard_resource():
     grants = [grant for role in TEMPLATE.roles.values() for grant in role.grants.items()]
     assert not [action for action, _ in grants if "*" in action]
-    assert {action for action, resources in grants if "*" in resources} == {"scheduler:ListSchedules"}
+    assert {action for action, resources in grants if "*" in resources} == {
+        "polly:SynthesizeSpeech",
+        "scheduler:ListSchedules",
+    }
 
 
 @pytest.mark.parametrize("name", ["Table", "Bucket"])

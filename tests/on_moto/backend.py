@@ -10,6 +10,7 @@ from moto.ssm.models import ssm_backends
 
 from kodama_cli.local.clients import PRESIGN, AwsCall
 from kodama_cli.local.database import Closed
+from kodama_cli.local.services import polly
 from kodama_cli.local.services.scheduler import check_schedule
 from tests.on_moto.clients import ask_moto, client_of
 from tests.on_moto.clock import moto_following
@@ -64,6 +65,7 @@ class MotoBackend:
             "SendMessage": self.poller.send_message,
             "ReceiveMessage": self.poller.receive_message,
             "CreateSchedule": self._create_schedule,
+            "SynthesizeSpeech": polly.synthesize_speech,  # moto has none.
         }
         with self._lock():
             if call.operation in ours:

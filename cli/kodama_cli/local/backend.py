@@ -13,6 +13,7 @@ from kodama_cli.local.database import Database
 from kodama_cli.local.deliveries import Poller
 from kodama_cli.local.poller import SqlitePoller
 from kodama_cli.local.processes import Processes
+from kodama_cli.local.services import polly
 from kodama_cli.local.services.dynamodb import DynamoDb
 from kodama_cli.local.services.events import Events
 from kodama_cli.local.services.s3 import S3
@@ -50,6 +51,7 @@ class SqliteBackend:
         self.dynamodb = DynamoDb(database, clock, table, table_properties)
         self.s3 = S3(database, clock, bucket_properties)
         self.sqs = Sqs(database, clock, self._processes.id, template.resources("AWS::SQS::Queue"))
+        self.polly = polly
         self.ssm = Ssm(database, self._secrets)
         self.scheduler = Scheduler(database, clock, template, self.sqs)
         self.events = Events(database, clock, template, self.sqs)

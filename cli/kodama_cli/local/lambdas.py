@@ -17,6 +17,7 @@ from kodama.clock import Clock
 from kodama.host import Host, running_on
 from kodama_cli.local.clients import Answer, AwsCall
 from kodama_cli.local.cloud import Cloud
+from kodama_cli.local.services import polly
 from kodama_cli.local.template import ACCOUNT, REGION, Function
 
 Handler = Callable[[Any, Any], Any]
@@ -102,6 +103,7 @@ class Lambdas:
                 raise
 
         client = partial(self._cloud.backend.client, function, send=send)
+        variables = {**variables, **polly.VARIABLES}
         host = Host(variables, client, self._clock, Random(self._random.getrandbits(64)), self._executor)
         return host
 

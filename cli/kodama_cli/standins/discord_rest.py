@@ -1,5 +1,6 @@
 """The REST API of the stand-in for Discord."""
 
+import json
 from abc import ABC
 from datetime import datetime, timedelta
 
@@ -12,7 +13,7 @@ from kodama.clock import Clock
 from kodama_cli.standins import discord_rules
 from kodama_cli.standins.discord_rules import Json, require
 from kodama_cli.standins.discord_state import APPLICATION_ID, BOT, BOT_ROLE, Channel, Interaction, Message
-from kodama_cli.standins.platform import PlatformStandIn, Shown
+from kodama_cli.standins.platform import PlatformStandIn, Shown, Sound
 
 
 class DiscordRest(PlatformStandIn, ABC):
@@ -38,6 +39,8 @@ class DiscordRest(PlatformStandIn, ABC):
             f"(GET|PATCH|DELETE) /api/v10/webhooks/{APPLICATION_ID}/*/messages/@original": self._original,
             f"POST /api/v10/webhooks/{APPLICATION_ID}/*": self._follow_up,
             "POST /api/v10/webhooks/*/*": self._execute_webhook,
+            "PATCH /api/v10/webhooks/*/*/messages/*": self._attach_by_webhook,
+            "PATCH /api/v10/channels/*/messages/*": self._attach_as_the_bot,
             "POST /api/v10/users/@me/channels": lambda: {"id": self.dm(request.json["recipient_id"]).id, "type": 1},
             "GET /api/v10/channels/*": self._describe,
             "GET /api/v10/channels/*/messages": self._history,
@@ -116,10 +119,32 @@ class DiscordRest(PlatformStandIn, ABC):
         if method == "DELETE":
             self.messages.remove(original)
             return Response(status=204)
+        if method == "PATCH" and request.files:
+            return _attach(original)
         if method == "PATCH":
             discord_rules.check_message(request.json)
             original.body = original.body | request.json
         return original.as_json()
+
+    def _attach_by_webhook(self, webhook_id: str, token: str, message_id: str) -> Json:
+        message = self._message(message_id)
+        if webhook_id == APPLICATION_ID:
+            require(message.extra.get("interaction_metadata", {}).get("id") == self._interaction(token).id, 10008)
+        else:
+            require(message.extra.get("webhook_id") == webhook_id, 10008)
+            require(not message.channel.parent or request.args.get("thread_id") == message.channel.id, 10008)
+        return _attach(message)
+
+    def _attach_as_the_bot(self, channel_id: str, message_id: str) -> Json:
+        message = self._message(message_id)
+        require(message.channel is self._channel(channel_id, places.ATTACH_FILES), 10008)
+        require(message.author == BOT, 50005)
+        return _attach(message)
+
+    def _message(self, message_id: str) -> Message:
+        found = [message for message in self.messages if message.id == message_id]
+        require(found, 10008)
+        return found[0]
 
     def _follow_up(self, token: str) -> Json:
         interaction = self._interaction(token)
@@ -207,6 +232,14 @@ class DiscordRest(PlatformStandIn, ABC):
             {"id": webhook_id, "token": f"hook-token-{webhook_id}", "application_id": APPLICATION_ID}
         )
         return channel.webhooks[-1]
+
+
+def _attach(message: Message) -> Json:
+    [described] = json.loads(request.form["payload_json"])["attachments"]
+    file = request.files[f"files[{described['id']}]"]
+    require(file.filename == described["filename"])
+    message.sound = Sound(content=file.read())
+    return message.as_json()
 
 
 def _roles(server: str) -> list[Json]:

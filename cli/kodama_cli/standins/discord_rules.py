@@ -15,6 +15,7 @@ _ERRORS = {
     40094: (400, "This interaction has hit the maximum number of follow up messages"),
     40333: (403, "Cloudflare is blocking your request"),
     50001: (403, "Missing Access"),
+    50005: (403, "Cannot edit a message authored by another user"),
     50006: (400, "Cannot send an empty message"),
     50007: (403, "Cannot send messages to this user"),
     50013: (403, "Missing Permissions"),

@@ -16,7 +16,7 @@ from kodama.clock import Clock
 from kodama.messages.incoming import Place
 from kodama_cli.standins import line_rules
 from kodama_cli.standins.line_rules import refusal
-from kodama_cli.standins.platform import Denied, PlatformStandIn, Shown, Signed
+from kodama_cli.standins.platform import Denied, PlatformStandIn, Shown, Signed, Sound
 from kodama_cli.standins.server import answer
 
 Event = dict[str, Any]
@@ -24,6 +24,7 @@ Event = dict[str, Any]
 BOT_ID = "U" + "b0" * 16
 _MENTION = "@Kodama"
 _ANSWERABLE = ("message", "messageEdited", "postback", "follow", "join", "memberJoined")
+_QUOTABLE = ("text", "sticker", "image", "video")
 TOKEN_LIFE = timedelta(minutes=1)
 
 
@@ -53,6 +54,8 @@ class LineStandIn(PlatformStandIn):
         self._shown: list[Shown] = []
         self._actions: dict[str, list[dict[str, str]]] = {}
         self._tokens: dict[str, _Token] = {}
+        self._quotable: dict[tuple[str, str], str] = {}
+        """What each quote token of each chat shows."""
         self._accepted: dict[str, tuple[datetime, Event]] = {}
         self._serial = count(1)
         self._routes = {
@@ -107,7 +110,10 @@ class LineStandIn(PlatformStandIn):
 
     def message(self, user: str, message: Event, room: Place | None = None) -> Signed:
         """Any message, such as `{"type": "sticker", "keywords": ["happy"]}`. It mentions nobody unless it says so."""
-        message = {"id": self._new_id(), "quoteToken": "quote", **message}
+        message = {"id": self._new_id(), **message}
+        if message.get("type") in _QUOTABLE:
+            token = message.setdefault("quoteToken", f"quote-{message['id']}")
+            self._quotable[room.id if room else user, token] = str(message.get("text", message["type"]))
         return replace(self.signed(self.event("message", user, room, message=message)), message_id=message["id"])
 
     def event(self, kind: str, user: str = "", room: Place | None = None, **fields: Any) -> Event:
@@ -155,7 +161,7 @@ class LineStandIn(PlatformStandIn):
         token = self._tokens.get(request.json["replyToken"])
         if not token or token.used or self.clock.now() > token.expires:
             raise refusal(400, "Invalid reply token")
-        line_rules.check_messages(request.json["messages"], self.members.get(token.chat))
+        self._check_messages(token.chat)
         token.used = True
         return self._show(token.chat, pushed=False)
 
@@ -170,7 +176,7 @@ class LineStandIn(PlatformStandIn):
             raise Denied(409, body, {"x-line-accepted-request-id": key})
         if not chat.startswith("U") and chat not in self.members:
             raise refusal(400, "Failed to send messages")
-        line_rules.check_messages(request.json["messages"], self.members.get(chat))
+        self._check_messages(chat)
         cost = len(self.members.get(chat, {chat}) - self.blocked_by)
         if self.quota is not None and self.used + cost > self.quota:
             raise refusal(429, "You have reached your monthly limit.")
@@ -179,6 +185,12 @@ class LineStandIn(PlatformStandIn):
         if key:
             self._accepted[key] = now, sent
         return sent
+
+    def _check_messages(self, chat: str) -> None:
+        messages = request.json["messages"]
+        line_rules.check_messages(messages, self.members.get(chat))
+        if any((chat, it["quoteToken"]) not in self._quotable for it in messages if "quoteToken" in it):
+            raise refusal(400, "Quote token is invalid")
 
     def _show(self, chat: str, *, pushed: bool) -> Event:
         sent = []
@@ -192,8 +204,10 @@ class LineStandIn(PlatformStandIn):
                 name=message.get("sender", {}).get("name", ""),
                 avatar_url=message.get("sender", {}).get("iconUrl", ""),
                 buttons={action["label"]: action.get("data") or action["text"] for action in actions},
+                quote=self._quotable.get((chat, message.get("quoteToken", "")), ""),
                 pushed=pushed,
                 pings=tuple(line_rules.mentioned(message).values()),
+                sound=_sound_of(message),
             )
             # To someone who has blocked the bot, LINE reports success and delivers nothing.
             if chat not in self.blocked_by:
@@ -224,6 +238,12 @@ class LineStandIn(PlatformStandIn):
         if room not in self.members:
             raise refusal(404, "Not found")
         return self.members[room]
+
+
+def _sound_of(message: Event) -> Sound | None:
+    if message["type"] != "audio":
+        return None
+    return Sound(url=message["originalContentUrl"], milliseconds=message["duration"])
 
 
 def _is_uuid(text: str) -> bool:

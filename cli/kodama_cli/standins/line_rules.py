@@ -31,8 +31,8 @@ def mentioned(message: dict[str, Any]) -> dict[str, str]:
 
 
 def rendered(message: dict[str, Any], names: dict[str, str]) -> str:
-    if message["type"] == "text":
-        return str(message["text"])
+    if message["type"] != "textV2":
+        return str(message.get("text", ""))
     users = mentioned(message)
     return _PLACEHOLDER.sub(lambda found: f"@{names[users[found[1]]]}" if found[1] else found[0][0], message["text"])
 
@@ -44,7 +44,9 @@ def actions(message: dict[str, Any]) -> list[dict[str, str]]:
 def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
     text, sender = message.get("text", ""), message.get("sender", {})
     name, icon = sender.get("name", ""), sender.get("iconUrl", "https://")
-    if not text.strip() or _units(text) > 5000:
+    if message["type"] == "audio":
+        yield from _audio_faults(message)
+    elif not text.strip() or _units(text) > 5000:
         yield "text"
     if _units(name) > 20 or "LINE" in name.upper():
         yield "sender.name"
@@ -61,6 +63,16 @@ def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
     for action in actions(message):
         if not 1 <= graphemes(action["label"]) <= 20 or not 1 <= len(action.get("data") or action["text"]) <= 300:
             yield "quickReply.items.action"
+
+
+def _audio_faults(message: dict[str, Any]) -> Iterator[str]:
+    url = message.get("originalContentUrl", "")
+    if not url.startswith("https://") or len(url) > 2000:
+        yield "originalContentUrl"
+    if message.get("duration", 0) <= 0:
+        yield "duration"
+    if "quoteToken" in message:
+        yield "quoteToken"
 
 
 def _units(text: str) -> int:

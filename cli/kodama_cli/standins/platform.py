@@ -31,6 +31,15 @@ class Signed:
 
 
 @dataclass(frozen=True)
+class Sound:
+    """Discord is given the content. LINE is given an address and a length."""
+
+    content: bytes = field(default=b"", repr=False)
+    url: str = ""
+    milliseconds: int = 0
+
+
+@dataclass(frozen=True)
 class Shown:
     """One of the bot's messages, as people see it."""
 
@@ -48,6 +57,7 @@ class Shown:
     pushed: bool = False
     """It was not sent as the answer to a request."""
     pings: tuple[str, ...] = ()
+    sound: Sound | None = None
 
 
 class Denied(Exception):

@@ -10,7 +10,7 @@ from kodama.messages.incoming import Place
 from kodama.people.directory import admit_room, enrol
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.standins.platform import PlatformStandIn, Shown, Signed
+from kodama_cli.standins.platform import PlatformStandIn, Shown, Signed, Sound
 
 
 class Said(NamedTuple):
@@ -29,11 +29,15 @@ class Heard:
 
     @property
     def text(self) -> str:
-        return "\n".join(message.text for message in self.messages)
+        return "\n".join(message.text for message in self.messages if message.text)
 
     @property
     def bubbles(self) -> list[Said]:
-        return [Said(message.name, message.text) for message in self.messages]
+        return [Said(message.name, message.text) for message in self.messages if message.text]
+
+    @property
+    def sounds(self) -> list[Sound]:
+        return [message.sound for message in self.messages if message.sound]
 
     @property
     def buttons(self) -> Mapping[str, str]:
@@ -88,9 +92,9 @@ class _Listener:
         self._heard: set[tuple[str, str]] = set()
 
     def visible(self, chat: str) -> list[Shown]:
-        shown = self._platform.standin.shown
-        # A message with no text is a quote that stands alone.
-        return [one for one in shown if one.chat == chat and one.text and one.only_for in ("", self._user_id)]
+        # A message with neither text nor sound is a quote that stands alone.
+        shown = (one for one in self._platform.standin.shown if one.text or one.sound)
+        return [one for one in shown if one.chat == chat and one.only_for in ("", self._user_id)]
 
     def hear(self, messages: list[Shown]) -> Heard:
         new = tuple(message for message in messages if (message.id, message.text) not in self._heard)

@@ -77,7 +77,8 @@ def _lambda_client(service: str) -> Any:
     config = Config(
         connect_timeout=2,
         read_timeout=8,
-        retries={"mode": "standard", "total_max_attempts": 3},
+        # Polly may have billed a request that timed out, and would bill its repeat too.
+        retries={"mode": "standard", "total_max_attempts": 1 if service == "polly" else 3},
         max_pool_connections=32,
         signature_version="s3v4" if service == "s3" else None,
         # A presigned link to the global endpoint is redirected for a new bucket, which breaks its signature.

@@ -1,4 +1,4 @@
-"""The daily token budgets. A call reserves the most that it can cost, and settles for what it did cost."""
+"""The daily budgets. A call reserves the most that it can cost, and settles for what it did cost."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,19 +12,21 @@ from kodama.aws.keys import STACK
 from kodama.aws.table import Hold
 from kodama.llm.day_counter import DayCounter, new_hold
 from kodama.llm.errors import OverBudget
-from kodama.llm.usage import EMBEDDING_TOKENS, TOKENS, today
+from kodama.llm.usage import EMBEDDING_TOKENS, SPOKEN_CHARACTERS, TOKENS, today
 from kodama.settings import Settings
 
 PERSON_DAILY_TOKENS = 600_000
 STACK_DAILY_TOKENS = 2_000_000
+PERSON_DAILY_SPEECH = 10_000
+STACK_DAILY_SPEECH = 30_000
 BACKGROUND_SHARE = 0.7
 # Embeddings have a budget of their own, so that an import cannot use up chat's. They cost a fifth as much.
-_MULTIPLE = {TOKENS: 1, EMBEDDING_TOKENS: 5}
+_EMBEDDING_MULTIPLE = 5
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """Today's chat tokens. What is used is read when first asked for, so a reply that never asks doesn't wait."""
+    """One of today's budgets. What is used is read when first asked for, so a reply that never asks doesn't wait."""
 
     limit: int
     stack_limit: int
@@ -32,9 +34,9 @@ class Allowance:
     payer: str = STACK
 
     @classmethod
-    def load(cls, app: App, payer: str) -> Self:
-        read_used = partial(app.shared(Ledger).used_today, payer)
-        return cls(_limit(app.settings, payer), _limit(app.settings, STACK), read_used, payer)
+    def load(cls, app: App, payer: str, budget: str = TOKENS) -> Self:
+        read_used = partial(app.shared(Ledger).used_today, payer, budget)
+        return cls(_limit(app.settings, payer, budget), _limit(app.settings, STACK, budget), read_used, payer)
 
     @classmethod
     def unchecked(cls) -> Self:
@@ -81,8 +83,8 @@ class Ledger:
         self._lock = Lock()
         self._counters: dict[tuple[str, date], DayCounter] = {}
 
-    def used_today(self, payer: str) -> dict[str, int]:
-        used = self._ask_each(payer, lambda counter: counter.used(TOKENS))
+    def used_today(self, payer: str, budget: str = TOKENS) -> dict[str, int]:
+        used = self._ask_each(payer, lambda counter: counter.used(budget))
         return {counter.owner: tokens for counter, tokens in used.items()}
 
     def reserve(self, payer: str, budget: str, tokens: int, *, share: float, offline: bool) -> Reservation:
@@ -93,7 +95,7 @@ class Ledger:
         hold, settings = new_hold(budget, tokens), self._app.settings
 
         def reserve_on(counter: DayCounter) -> bool:
-            limit = int(_limit(settings, counter.owner) * _MULTIPLE[budget] * share)
+            limit = int(_limit(settings, counter.owner, budget) * share)
             return counter.reserve_offline(hold, limit) if offline else counter.reserve(hold, limit)
 
         granted = self._ask_each(payer, reserve_on)
@@ -124,7 +126,13 @@ class Ledger:
             return [self._counters.setdefault((owner, day), DayCounter(self._app, owner, day)) for owner in owners]
 
 
-def _limit(settings: Settings, owner: str) -> int:
+def _limit(settings: Settings, owner: str, budget: str) -> int:
+    if budget == EMBEDDING_TOKENS:
+        return _limit(settings, owner, TOKENS) * _EMBEDDING_MULTIPLE
+    if budget == SPOKEN_CHARACTERS:
+        if owner == STACK:
+            return settings.number("KODAMA_STACK_DAILY_SPEECH", STACK_DAILY_SPEECH)
+        return settings.number("KODAMA_PERSON_DAILY_SPEECH", PERSON_DAILY_SPEECH)
     if owner == STACK:
         return settings.number("KODAMA_STACK_DAILY_TOKENS", STACK_DAILY_TOKENS)
     return settings.number("KODAMA_PERSON_DAILY_TOKENS", PERSON_DAILY_TOKENS)

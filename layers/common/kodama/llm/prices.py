@@ -34,7 +34,7 @@ class Price:
         return ceil(round(reading + tokens.output * self.output, 6))
 
 
-# Speech is billed by the minute, and counts against a budget at this rate.
+# Transcription is billed by the minute, and counts against a budget at this rate.
 TOKENS_A_SECOND = 50
 
 PRICES = {
@@ -46,6 +46,8 @@ PRICES = {
     "text-embedding-3-large": Price(0.13, 0, 0, 0),
     "gpt-transcribe": Price(0.0045 / (60 * TOKENS_A_SECOND) * 1e6, 0, 0, 0),
 }
+# Amazon Polly's, by engine.
+MICRO_DOLLARS_A_CHARACTER = {"neural": 16, "standard": 4}
 
 
 def price_of(model: str, settings: Settings) -> Price | None:

@@ -1,7 +1,7 @@
 """The history of what was spent: one counter item a day for each payer, and one for the stack.
 
-Its counts are the two that budgets limit, `tokens` and `embedding_tokens`, and `purpose.measure` for each
-measure of `Spent`. Budgets are enforced elsewhere, by `day_counter`, since an erasure deletes a person's history.
+Its counts are those that budgets limit (`tokens`, `embedding_tokens` and `spoken_characters`), and `purpose.measure`
+for each measure of `Spent`. Budgets are enforced by `day_counter`, since an erasure deletes a person's history.
 """
 
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import counts_of, key_of
 from kodama.llm.prices import Price, Tokens
 
-TOKENS, EMBEDDING_TOKENS = "tokens", "embedding_tokens"
+TOKENS, EMBEDDING_TOKENS, SPOKEN_CHARACTERS = "tokens", "embedding_tokens", "spoken_characters"
 KEPT_FOR = timedelta(days=400)
 
 
@@ -40,7 +40,7 @@ class Spent:
 class DayUsage:
     day: date
     tokens: int
-    """Of chat and speech, which share a budget."""
+    """Of chat and transcription, which share a budget."""
     embedding_tokens: int
     purposes: Mapping[str, Spent]
 

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from kodama.messages.incoming import Attachment, Incoming, Place
 from kodama.messages.outgoing import Bubble, Outgoing
@@ -37,6 +37,13 @@ class Blocked(Exception):
         self.obstacle = obstacle
 
 
+class AudioBy(Enum):
+    """How a platform takes audio."""
+
+    UPLOAD = auto()
+    LINK = auto()
+
+
 @dataclass(frozen=True)
 class Abilities:
     markdown: bool
@@ -44,6 +51,7 @@ class Abilities:
     """Recent messages can be read back, and so polled."""
     has_private_quotes: bool = False
     """A message in a private chat can quote one of ours."""
+    audio_by: AudioBy | None = None
 
 
 @dataclass(frozen=True)

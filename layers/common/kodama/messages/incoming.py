@@ -75,6 +75,8 @@ class Ticket:
     """Whatever else the channel that issued it needs."""
 
 
+QUOTE_TOKEN = "quote_token"
+"""In a ticket's detail: what LINE needs to show the message above its answer."""
 ANSWER_LATER = {"answer": "later"}
 """As a message's arguments: keep it, and let the answer to the next one cover both."""
 _BURST = "burst"
@@ -108,6 +110,10 @@ class Incoming:
     def is_hidden(self) -> bool:
         """Only the asker is to see the answer."""
         return self.ticket is not None and self.ticket.ephemeral
+
+    @property
+    def has_voice(self) -> bool:
+        return any(attachment.kind == "audio" for attachment in self.attachments)
 
     @property
     def is_answered_later(self) -> bool:

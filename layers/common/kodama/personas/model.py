@@ -53,6 +53,7 @@ class Persona:
     tagline: str = ""
     interests: tuple[str, ...] = ()
     greeting: str = ""
+    voice: str = ""
     scan_depth: int | None = None
     facet_budget: int | None = None
     recursive_facets: bool = False

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from kodama.personas import front_matter, layout
 from kodama.personas.model import CORE_LIMIT, DEFAULT_MAX_CHARS, FACET_LIMIT, Facet, Persona
+from kodama.personas.voices import VOICES, find_voice
 from kodama.texts import Language, Problem, say
 
 NAME_LIMIT = 80
@@ -15,7 +16,7 @@ GREETING_LIMIT = 2_000
 RANK_LIMIT = 1_000_000
 
 _CORE_SETTINGS = (
-    *("name", "aliases", "tagline", "interests", "greeting", "model", "max_chars"),
+    *("name", "aliases", "tagline", "interests", "greeting", "model", "max_chars", "voice"),
     *("scan_depth", "facet_budget", "recursive_facets"),
 )
 _FACET_SETTINGS = (
@@ -49,6 +50,7 @@ def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> P
         tagline=document.text("tagline", limit=LINE_LIMIT),
         interests=document.texts("interests", limit=LINE_LIMIT),
         greeting=document.text("greeting", limit=GREETING_LIMIT, lines=True),
+        voice=_voice(document, language),
         scan_depth=document.number("scan_depth", low=0, high=RANK_LIMIT),
         facet_budget=document.number("facet_budget", low=0, high=RANK_LIMIT),
         recursive_facets=document.flag("recursive_facets"),
@@ -76,6 +78,14 @@ def parse_facet(data: bytes, file: str) -> Facet | None:
     return replace(
         facet, order=facet.order if order is None else order, priority=facet.priority if priority is None else priority
     )
+
+
+def _voice(document: front_matter.Document, language: Language) -> str:
+    name = document.text("voice", limit=LINE_LIMIT)
+    voice = find_voice(name, language)
+    if name and not voice:
+        raise document.mistake("voice", "personas.unknown_voice", voice=name, known=", ".join(VOICES[language]))
+    return voice or ""
 
 
 def _with_examples_marked(core: str, language: Language) -> str:

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from kodama.actions import Attempt
+from kodama.actions import Attempt, Response
 from kodama.app import App
 from kodama.aws.errors import BucketDown, NeedsTheTable, Overtaken, TableDown
 from kodama.aws.queue import DROPS_REPEATS_FOR
@@ -24,7 +24,7 @@ from kodama.manners.gate import quiet_now
 from kodama.memory.forgettings import guard, last_guard
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
-from kodama.messages.outgoing import Outgoing
+from kodama.messages.outgoing import Outgoing, Speech
 from kodama.runtime import afresh, routes, sending
 from kodama.runtime.commit import commit
 from kodama.runtime.loading import acting_place, is_spoken_to, is_talk, load_context, load_offline
@@ -165,8 +165,9 @@ def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
     command = find_command(pairing_command(ctx) or incoming.text)
     if command and response.bubbles and not response.sources and (command.open_to is OpenTo.STRANGERS or ctx.talk.held):
         ctx = load_context(ctx.app, incoming, ctx.attempt)  # It may have changed who is served, or what is held.
+    response, speech = _aloud(ctx, response)
     receipt = Receipt(
-        outgoing=response.outgoing if response.bubbles else Outgoing(),
+        outgoing=response.outgoing.but(speech=speech) if response.bubbles else Outgoing(),
         sending_since=ctx.app.now() if response.bubbles else None,
         sources=tuple(dict.fromkeys(response.sources)),
         may_push=not response.no_push,
@@ -180,6 +181,15 @@ def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
     )
     work.ctx, work.written = ctx, None if receipt == Receipt() else receipt.but(forgettings=afresh.counts(ctx))
     return work.written
+
+
+def _aloud(ctx: ChatContext, response: Response) -> tuple[Response, Speech | None]:
+    """The answer to a voice message is also spoken, or else says once that it could be."""
+    if not ctx.incoming.has_voice:
+        return response, None
+    from kodama.features.voice import script
+
+    return response + script.offer(ctx, response), script.speech_for(ctx, response)
 
 
 def _guard(ctx: ChatContext, receipt: Receipt) -> Guard | None:

@@ -10,7 +10,7 @@ from kodama.conversation.talk import Claim, Held, Unconfirmed
 from kodama.log import log_failure
 from kodama.messages.channel import ChannelDown, Delivery
 from kodama.messages.incoming import Incoming, Kind
-from kodama.messages.outgoing import Outgoing
+from kodama.messages.outgoing import Audio, Outgoing
 from kodama.runtime import held_text
 from kodama.runtime.afresh import confirm_standing, may_be_sent
 from kodama.runtime.loading import is_talk
@@ -39,11 +39,13 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
     try:
         if _waits_its_turn(ctx, receipt):
             whole = _after_held_text(ctx, receipt)
-        # A new receipt has just been stored under its guard, so it is known to stand, unless held text came between.
-        just_checked = not (resumed or ctx.offline or ctx.talk.held) and ctx.place == ctx.incoming.place
+        audio = _audio(ctx, receipt, resumed=resumed)
+        # A new receipt has just been stored under its guard, so it is known to stand, unless something came between.
+        came_between = ctx.talk.held or receipt.outgoing.speech
+        just_checked = not (resumed or ctx.offline or came_between) and ctx.place == ctx.incoming.place
         if not (just_checked or may_be_sent(ctx, whole)):
             return receipt
-        outgoing = whole.outgoing.but(sources=whole.sources)
+        outgoing = whole.outgoing.but(sources=whole.sources, audio=audio, held_bubbles=whole.carried_bubbles)
         if not blind:
             tried_at = _tried_at(ctx, receipt) if resumed else None
             delivery = ctx.channel.send(ctx.incoming, outgoing, may_push=receipt.may_push, tried_at=tried_at)
@@ -59,6 +61,14 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
         log_failure("platform down; keeping the answer", error, event=ctx.request)
         # Held text waits until something else is sent, which is too long for a reminder.
         return receipt if blind or ctx.incoming.task == "reminder" else _as_unsent(ctx, whole)
+
+
+def _audio(ctx: ChatContext, receipt: Receipt, *, resumed: bool) -> Audio | None:
+    if receipt.outgoing.speech is None:
+        return None
+    from kodama.features.voice.audio import audio_for
+
+    return audio_for(ctx, receipt.outgoing.speech, receipt, resumed=resumed)
 
 
 def _waits_its_turn(ctx: ChatContext, receipt: Receipt) -> bool:

@@ -80,7 +80,7 @@ def _text(data: Fields) -> str:
         return command
     if not (name := data.text("name")):
         raise Malformed("the interaction names no command")
-    options = {option.text("name"): option.text("value") for option in data.each("options")}
+    options = {it.text("name"): payloads.with_emoji_named(it.text("value")) for it in data.each("options")}
     if name == "talk":
         return options.get("message", "")
     return f"/{name} {options.get('text', '')}".rstrip()

@@ -1,6 +1,7 @@
 """The HTTP API's events and answers (payload format 2.0), and a body as JSON within limits."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from kodama.messages.incoming import Incoming
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
 _MAX_DEPTH = 32
+_RANGE = re.compile(r"bytes=([0-9]{0,12})-([0-9]{0,12})")
 
 Response = dict[str, Any]
 
@@ -87,12 +89,31 @@ def json_response(body: object, status: HTTPStatus = HTTPStatus.OK) -> Response:
 
 
 def png_response(image: bytes) -> Response:
-    headers = {
-        "content-type": "image/png",
-        "cache-control": "public, max-age=3600",
-        "x-content-type-options": "nosniff",
+    return _file_response(HTTPStatus.OK, image, {"content-type": "image/png", "cache-control": "public, max-age=3600"})
+
+
+def mp3_response(audio: bytes, wanted: str) -> Response:
+    """`wanted` is the Range header, which phones' players use. Any but a single range gets the whole file."""
+    headers, size = {"content-type": "audio/mpeg", "cache-control": "no-store", "accept-ranges": "bytes"}, len(audio)
+    first, last = found.groups() if (found := _RANGE.fullmatch(wanted)) else ("", "")
+    if not (first or last):
+        return _file_response(HTTPStatus.OK, audio, headers)
+    # With no first byte, the other number counts from the end.
+    span = range(size)[int(first) : int(last or size) + 1] if first else range(max(0, size - int(last)), size)
+    if not span:
+        headers["content-range"] = f"bytes */{size}"
+        return _file_response(HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, b"", headers)
+    headers["content-range"] = f"bytes {span[0]}-{span[-1]}/{size}"
+    return _file_response(HTTPStatus.PARTIAL_CONTENT, audio[span.start : span.stop], headers)
+
+
+def _file_response(status: HTTPStatus, content: bytes, headers: dict[str, str]) -> Response:
+    return {
+        "statusCode": status.value,
+        "headers": headers | {"x-content-type-options": "nosniff"},
+        "body": b64encode(content).decode(),
+        "isBase64Encoded": True,
     }
-    return {"statusCode": 200, "headers": headers, "body": b64encode(image).decode(), "isBase64Encoded": True}
 
 
 def _raw_body(event: Mapping[str, Any]) -> bytes:

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from kodama.channels.fields import Fields
 from kodama.commands import find_command
 from kodama.ids import digest
-from kodama.messages.incoming import Attachment, Incoming, Kind, Place, Ticket
+from kodama.messages.incoming import QUOTE_TOKEN, Attachment, Incoming, Kind, Place, Ticket
 from kodama.webhook.http import Malformed, Parsed, Request
+from kodama.webhook.line_text import read_text
 
 SECRET = "LINE_CHANNEL_SECRET"
 
@@ -89,6 +90,9 @@ def _time(milliseconds: int, now: datetime) -> datetime:
 
 def _with_message(incoming: Incoming, message: Fields, bot_id: str) -> Incoming | None:
     incoming = replace(incoming, message_id=message.text("id"), quoted_id=message.text("quotedMessageId"))
+    # In a group, other messages may come between a question and its answer.
+    if incoming.ticket and not incoming.place.private and (quote_token := message.text("quoteToken")):
+        incoming = replace(incoming, ticket=replace(incoming.ticket, detail={QUOTE_TOKEN: quote_token}))
     if message.text("type") != "text":
         attachment = _attachment(message)
         return replace(incoming, attachments=(attachment,)) if attachment else None
@@ -97,24 +101,14 @@ def _with_message(incoming: Incoming, message: Fields, bot_id: str) -> Incoming 
         for mention in message["mention"].each("mentionees")
         if mention.raw("isSelf") is True or (bot_id and mention.text("userId") == bot_id)
     ]
-    text = _without(mentions, message.text("text"))
+    text, emoji = read_text(message.text("text"), mentions, message.each("emojis"))
+    if emoji and not text and incoming.kind is Kind.MESSAGE:
+        # LINE itself shows emoji with no words as a sticker.
+        return replace(incoming, attachments=(Attachment("sticker", label=_listed(*emoji)),), addressed=bool(mentions))
     if not text and not mentions:
         return None
     # A group has only one bot, so one of our commands can be meant for nobody else.
     return replace(incoming, text=text, addressed=bool(mentions or find_command(text)))
-
-
-def _without(mentions: list[Fields], text: str) -> str:
-    if not mentions:
-        return text
-    units = text.encode("utf-16-le")
-    for mention in sorted(mentions, key=lambda mention: -mention.number("index")):
-        start = 2 * mention.number("index", -1)
-        end = start + 2 * mention.number("length")
-        # Offsets that don't point at an @ would cut the person's own words.
-        if 0 <= start < end and units[start : start + 2].decode("utf-16-le", "replace") in ("@", "＠"):
-            units = units[:start] + units[end:].removeprefix(" ".encode("utf-16-le"))
-    return units.decode("utf-16-le", "replace").strip()
 
 
 def _attachment(message: Fields) -> Attachment | None:

@@ -1,4 +1,4 @@
-"""The HTTP API's three routes."""
+"""The HTTP API's routes."""
 
 import logging
 import os
@@ -25,6 +25,7 @@ from kodama.webhook.http import (
     TooLarge,
     Unsigned,
     json_response,
+    mp3_response,
     parse_body,
     png_response,
 )
@@ -62,6 +63,8 @@ def _route(request: Request) -> Response:
         return _receive(supplied_host() or _light_host(), platform, request)
     if request.method == "GET" and (avatar := _AVATAR.fullmatch(request.path)) and (image := _avatar(avatar[1])):
         return png_response(image)
+    if request.method == "GET" and request.path.startswith("audio/") and (audio := _audio(request.path)):
+        return mp3_response(audio, request.headers.get("range", ""))
     raise Refusal(HTTPStatus.NOT_FOUND, "nothing is here")
 
 
@@ -104,6 +107,15 @@ def _avatar(persona_id: str) -> bytes | None:
 
     host = current_host()
     return read_avatar(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), persona_id)
+
+
+def _audio(path: str) -> bytes | None:
+    # As for avatars, boto3 is loaded only here.
+    from kodama.aws import audio_files
+    from kodama.aws.bucket import Bucket
+
+    host = current_host()
+    return audio_files.read(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), path, host.clock.now())
 
 
 @cache

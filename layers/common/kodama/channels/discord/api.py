@@ -1,5 +1,6 @@
 """Discord's REST API. Tokens stand in its paths, so no path ever reaches a log or an error."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -73,20 +74,18 @@ class DiscordApi:
         repeatable: bool = True,
     ) -> Any:
         """The answer's JSON. Unless it is `repeatable`, a request is sent again only after a 429."""
-        headers = {}
-        # Webhook paths carry their own token, and need no bot token.
-        if path[0] != "webhooks":
-            if not self._bot_token:
-                raise Blocked(Obstacle.NOT_CONFIGURED)
-            headers["Authorization"] = f"Bot {self._bot_token}"
-        url = "/".join((self._base_url, "api/v10", *(quote(part, safe="@") for part in path)))
-        request = _http().build_request(method, url, json=body, params=query, headers=headers)
+        request = self._request(method, path, json=body, params=query)
         for wait in _WAITS if repeatable else ():
             try:
                 return self._send(request)
             except Unanswered:
                 self._clock.sleep(wait)
         return self._send(request)
+
+    def attach(self, *message: str, file: tuple[str, bytes, str], query: Mapping[str, str] | None = None) -> None:
+        """Make a file (its name, content and media type) the one attachment of our message at this path."""
+        payload = {"payload_json": json.dumps({"attachments": [{"id": 0, "filename": file[0]}]})}
+        self._send(self._request("PATCH", message, data=payload, files={"files[0]": file}, params=query))
 
     def application(self) -> Fields:
         return Fields(self.call("GET", "applications", "@me"))
@@ -123,6 +122,16 @@ class DiscordApi:
 
     def _own_id(self) -> str:
         return self.application_id or self.application().text("id")
+
+    def _request(self, method: str, path: Sequence[str], **content: Any) -> httpx2.Request:
+        headers = {}
+        # Webhook paths carry their own token, and need no bot token.
+        if path[0] != "webhooks":
+            if not self._bot_token:
+                raise Blocked(Obstacle.NOT_CONFIGURED)
+            headers["Authorization"] = f"Bot {self._bot_token}"
+        url = "/".join((self._base_url, "api/v10", *(quote(part, safe="@") for part in path)))
+        return _http().build_request(method, url, headers=headers, **content)
 
     def _send(self, request: httpx2.Request) -> Any:
         patience = _MAX_RATE_WAIT

@@ -11,13 +11,13 @@ from kodama.channels.discord.places import Places
 from kodama.channels.discord.sender import Interaction, Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
-from kodama.messages.channel import Abilities, Blocked, Channel, Delivery, Obstacle, Posted
+from kodama.messages.channel import Abilities, AudioBy, Blocked, Channel, Delivery, Obstacle, Posted
 from kodama.messages.incoming import Attachment, Incoming, Place
 from kodama.messages.outgoing import Outgoing
 
 
 class DiscordChannel(Channel):
-    abilities = Abilities(markdown=True, has_history=True)
+    abilities = Abilities(markdown=True, has_history=True, audio_by=AudioBy.UPLOAD)
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -29,7 +29,7 @@ class DiscordChannel(Channel):
         self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
     ) -> Delivery:
         sender = Sender(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
-        return sender.deliver(lay_out(incoming, outgoing), tried_at)
+        return sender.deliver(lay_out(incoming, outgoing), tried_at, outgoing.audio)
 
     def send_if_unanswered(
         self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None

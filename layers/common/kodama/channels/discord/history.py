@@ -130,4 +130,4 @@ def _readable(message: Fields, us: Collection[str]) -> str:
             return ""
         return f"@{names[mention[1]]}{mention[2]}" if mention[1] in names else mention[0]
 
-    return _MENTION.sub(spell, message.text("content")).strip()
+    return _MENTION.sub(spell, payloads.with_emoji_named(message.text("content"))).strip()

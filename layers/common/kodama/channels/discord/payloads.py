@@ -1,5 +1,6 @@
 """What interactions and messages have in common. Standard library only: the webhook reads these too."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 from kodama.channels.fields import Fields
@@ -15,6 +16,8 @@ QUOTE = "quote"
 """Present for `/talk`. Discord doesn't show what was typed, so the answer must."""
 USER_INSTALL = "user_install"
 """Present where only the asker has installed the app: there is no bot there, and follow-ups are capped."""
+
+_EMOJI = re.compile(r"<a?(:\w{2,32}:)\d{15,20}>")
 
 
 def number_of(digits: str) -> int:
@@ -33,6 +36,11 @@ def id_at(moment: datetime) -> str:
 
 def name_of(user: Fields, member: Fields) -> str:
     return member.text("nick") or user.text("global_name") or user.text("username")
+
+
+def with_emoji_named(text: str) -> str:
+    """A server's own emoji as it was typed, `:name:`, without the id that Discord adds."""
+    return _EMOJI.sub(r"\1", text)
 
 
 def attachment_of(file: Fields) -> Attachment:

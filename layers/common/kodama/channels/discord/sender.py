@@ -3,6 +3,8 @@
 1. the channel's webhook, for several characters or an unasked one, since nothing else can show a name and an avatar;
 2. the interaction: its deferral first, then follow-ups;
 3. a message from the bot.
+
+Audio is edited into its message afterwards, so it can neither hold up the text nor double it.
 """
 
 from collections.abc import Callable
@@ -20,8 +22,10 @@ from kodama.channels.recent import Recent
 from kodama.channels.splitting import clip
 from kodama.clock import Clock
 from kodama.ids import digest
+from kodama.log import log_failure
 from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Unanswered
 from kodama.messages.incoming import Incoming, Place, Ticket
+from kodama.messages.outgoing import Audio
 
 _LOOKED_THROUGH = 100
 _CLOCK_SKEW = timedelta(seconds=1)
@@ -37,6 +41,9 @@ class Interaction:
         self._clock = clock
         self._ticket = ticket
         self._path = ("webhooks", ticket.detail.get(payloads.APPLICATION) or api.application_id, ticket.token)
+
+    def attach(self, message_id: str, file: tuple[str, bytes, str]) -> None:
+        self._api.attach(*self._path, "messages", message_id, file=file)
 
     def is_untouched(self) -> bool:
         """Whether it is known to be still "thinking", so that no earlier attempt has answered it."""
@@ -94,8 +101,10 @@ class Sender:
         self._follow_ups = 0
         self._since = clock.now()
         self._may_be_a_repeat = False
+        self._attach_to: dict[str, Callable[..., None]] = {}
+        """For each message that has been posted, how to give it a file. Only the route that posted it may edit it."""
 
-    def deliver(self, parts: list[Part], tried_at: datetime | None) -> Delivery:
+    def deliver(self, parts: list[Part], tried_at: datetime | None, audio: Audio | None = None) -> Delivery:
         # One character's answer to a request is edited into its deferral, under the quote.
         names = {part.bubble.name for part in parts} - {""}
         webhook = self._webhook() if len(names) > bool(self._interaction) else None
@@ -115,9 +124,18 @@ class Sender:
         if self._interaction and self._original_id is None:
             with suppress(Blocked):
                 self._interaction.delete()
+        spoken = [sent for part, sent in zip(parts, sent_ids, strict=False) if part.bubble.name]
+        if audio and spoken and not obstacle:
+            self._attach(spoken[-1], audio)
         # Never hold an ephemeral answer: held text goes out with the next reply, which the room may see.
         undelivered = () if self._hidden else tuple(part.bubble for part in parts[len(sent_ids) :])
         return Delivery(tuple(filter(None, sent_ids)), undelivered, obstacle)
+
+    def _attach(self, message_id: str, audio: Audio) -> None:
+        try:
+            self._attach_to[message_id](file=("voice.mp3", audio.mp3, "audio/mpeg"))
+        except (Blocked, ChannelDown) as error:
+            log_failure("audio not attached", error, event=self._incoming.id)
 
     def _webhook(self) -> Webhook | None:
         if self._hidden or self._user_install or not (self._interaction or self._may_push):
@@ -148,27 +166,33 @@ class Sender:
         body = part.body(labelled=False) | {"username": clip(part.bubble.name, MAX_NAME)}
         if 0 < len(part.bubble.avatar_url) <= _MAX_AVATAR_URL:
             body["avatar_url"] = part.bubble.avatar_url
+        path = ("webhooks", webhook.id, webhook.token)
+        thread = {"thread_id": webhook.thread_id} if webhook.thread_id else {}
         # Without `wait`, a message that is lost gives no error.
-        query = {"wait": "true", **({"thread_id": webhook.thread_id} if webhook.thread_id else {})}
-        post = partial(self._api.call, "POST", "webhooks", webhook.id, webhook.token, body=body, query=query)
+        post = partial(self._api.call, "POST", *path, body=body, query={"wait": "true", **thread})
         try:
-            return self._once(key, part, lambda: Fields(post(repeatable=False)).text("id"))
+            sent = self._once(key, part, lambda: Fields(post(repeatable=False)).text("id"))
         except DiscordRefusal as refusal:
             if refusal.status in (401, 404):
                 self._places.forget_webhook(self._incoming.place)
             raise
+        self._attach_to[sent] = partial(self._api.attach, *path, "messages", sent, query=thread)
+        return sent
 
     def _through_interaction(self, part: Part, key: str, interaction: Interaction) -> str:
         body = part.body(labelled=True)
         if self._original_id is not None:
             self._follow_ups += 1
-            return self._once(key, part, partial(interaction.follow_up, body, number=self._follow_ups))
+            sent = self._once(key, part, partial(interaction.follow_up, body, number=self._follow_ups))
+            self._attach_to[sent] = partial(interaction.attach, sent)
+            return sent
         try:
             self._original_id = interaction.edit(body | {"content": under_quote(self._quote, body["content"])})
         except Blocked as blocked:
             if blocked.obstacle is Obstacle.UNREACHABLE:
                 self._interaction = None
             raise
+        self._attach_to[self._original_id] = partial(interaction.attach, "@original")
         return self._original_id
 
     def _from_the_bot(self, part: Part, key: str) -> str:
@@ -185,7 +209,9 @@ class Sender:
             there = self._may_be_a_repeat and self._look_for(part, place)
             return there or Fields(self._api.call("POST", *path, body=body)).text("id")
 
-        return self._sent.get(key, post_unless_there)
+        sent = self._sent.get(key, post_unless_there)
+        self._attach_to[sent] = partial(self._api.attach, *path, sent)
+        return sent
 
     def _once(self, key: str, part: Part, post: Callable[[], str]) -> str:
         """Webhooks and follow-ups take no nonce, so when in doubt we look whether the message is there already."""

@@ -9,12 +9,12 @@ from uuid import NAMESPACE_OID, uuid5
 from kodama.app import App
 from kodama.aws.queue import DROPS_REPEATS_FOR
 from kodama.channels.line.api import LineApi, LineRefusal, Message
-from kodama.channels.line.layout import Layout, lay_out
+from kodama.channels.line.layout import Layout, ways_to_send
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
 from kodama.ids import digest
-from kodama.messages.channel import Abilities, Blocked, Channel, ChannelDown, Delivery, Obstacle, Quota
-from kodama.messages.incoming import Attachment, Incoming, Place
+from kodama.messages.channel import Abilities, AudioBy, Blocked, Channel, ChannelDown, Delivery, Obstacle, Quota
+from kodama.messages.incoming import QUOTE_TOKEN, Attachment, Incoming, Place
 from kodama.messages.outgoing import Outgoing
 
 # The longest that LINE allows. The animation cannot be stopped, but it ends at our next message.
@@ -25,7 +25,7 @@ _CLOCK_SKEW = timedelta(seconds=3)
 
 
 class LineChannel(Channel):
-    abilities = Abilities(markdown=False, has_history=False, has_private_quotes=True)
+    abilities = Abilities(markdown=False, has_history=False, has_private_quotes=True, audio_by=AudioBy.LINK)
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -43,7 +43,7 @@ class LineChannel(Channel):
                 return delivery
             if not may_push:
                 return Delivery(undelivered=outgoing.bubbles)
-            return self._deliver(incoming, layouts, partial(self._push, incoming))
+            return self._deliver(incoming, layouts, partial(self._push, incoming.place))
         except Blocked as blocked:
             return Delivery(undelivered=outgoing.bubbles, obstacle=blocked.obstacle)
 
@@ -113,33 +113,38 @@ class LineChannel(Channel):
         # Tried even when it should have expired: LINE says that the limit may change, and trying is free.
         reply = partial(self._api().reply, ticket.token, fresh_until=_fresh_until(incoming), tried=tried)
         try:
-            return self._deliver(incoming, layouts, reply)
+            return self._deliver(incoming, layouts, lambda messages, _key: reply(messages))
         except LineRefusal as refusal:
             if refusal.status == 400:
                 return None
             raise
 
-    def _push(self, incoming: Incoming, messages: list[Message]) -> tuple[str, ...]:
-        return self._api().push(incoming.place.id, messages, retry_key=_retry_key(incoming, messages))
+    def _push(self, place: Place, messages: list[Message], key: str) -> tuple[str, ...]:
+        return self._api().push(place.id, messages, retry_key=key)
 
     def _deliver(
-        self, incoming: Incoming, layouts: list[Layout], send: Callable[[list[Message]], tuple[str, ...]]
+        self, incoming: Incoming, layouts: list[Layout], send: Callable[[list[Message], str], tuple[str, ...]]
     ) -> Delivery:
         def attempt(layout: Layout) -> Delivery:
-            sent_ids = self._sent.get(_retry_key(incoming, layout.messages), lambda: send(layout.messages))
+            key = _retry_key(incoming, layout.identity)
+            sent_ids = self._sent.get(key, lambda: send(layout.messages, key))
             return Delivery(sent_ids, layout.left_over, Obstacle.TOO_LARGE if layout.left_over else None)
 
-        full, plain = layouts
-        try:
-            return attempt(full)
-        except LineRefusal as refusal:
-            if refusal.status != 400 or refusal.is_about_the_reply_token or plain == full:
-                raise
-        return attempt(plain)
+        *better, plainest = layouts
+        for layout in better:
+            try:
+                return attempt(layout)
+            except LineRefusal as refusal:
+                if refusal.status != 400 or refusal.is_about_the_reply_token:
+                    raise
+        return attempt(plainest)
 
 
 def _layouts(incoming: Incoming, outgoing: Outgoing) -> list[Layout]:
-    return [lay_out(outgoing, incoming.place, plain=plain) for plain in (False, True)]
+    # A message that was unsent or forgotten comes without its words, and must not be shown again.
+    can_be_quoted = incoming.text or incoming.attachments
+    quote_token = incoming.ticket.detail.get(QUOTE_TOKEN, "") if incoming.ticket and can_be_quoted else ""
+    return ways_to_send(outgoing, incoming.place, quote_token)
 
 
 def _fresh_until(incoming: Incoming) -> datetime:

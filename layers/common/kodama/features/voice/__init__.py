@@ -1,0 +1,1 @@
+"""Spoken replies: a voice message is answered with audio as well as text."""
