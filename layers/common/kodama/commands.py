@@ -45,6 +45,7 @@ COMMANDS = (
     Command("help", "ヘルプ", _ASKER, "account"),
     Command("settings", "設定", _PRIVATE, "account"),
     Command("language", "言語", _ASKER, "account"),
+    Command("voice", "声", _ASKER, "voice"),
     Command("pair", "ペア", _ASKER, "access", open_to=OpenTo.STRANGERS),
     Command("admit", "許可", _ROOM, "access", open_to=OpenTo.STRANGERS),
     Command("link", "連携", _PRIVATE, "access", open_to=OpenTo.STRANGERS),

@@ -52,8 +52,8 @@ class Settings:
     def check(self) -> None:
         """Raise a Problem now for a setting that would otherwise fail every message."""
         _ = self.timezone, self.language
-        for budget in ("KODAMA_PERSON_DAILY_TOKENS", "KODAMA_STACK_DAILY_TOKENS"):
-            self.number(budget, 0)
+        for budget in ("PERSON_DAILY_TOKENS", "STACK_DAILY_TOKENS", "PERSON_DAILY_SPEECH", "STACK_DAILY_SPEECH"):
+            self.number(f"KODAMA_{budget}", 0)
 
     @property
     def allowed(self) -> frozenset[str]:

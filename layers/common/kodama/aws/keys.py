@@ -45,6 +45,7 @@ class Shelf(StrEnum):
     WISH = "wish"  # wish id
     LISTENING = "listening"  # conversation
     USAGE = "usage"  # day
+    AUDIO = "audio"  # the name of a spoken reply's file
     OUTBOX = "outbox"  # event id
     CODE = "code"  # the hash of a one-time code
     LIMIT = "limit"  # what is counted#period
@@ -91,6 +92,7 @@ class Folder(StrEnum):
     EXPORTS = "exports"
     ACCESS = "access"
     WAITING = "waiting"
+    AUDIO = "audio"
 
     def path(self, owner: str, *name: str) -> str:
         """With no name, the prefix of everything that the owner has here."""

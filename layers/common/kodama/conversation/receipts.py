@@ -45,6 +45,7 @@ class Step(StrEnum):
     LOG_FINDING_TOLD = "kodama.life.speaking:log_telling"
     NOTE_DELIVERY = "kodama.reminders.firing:note_delivery"
     NOTE_OWNER_TOLD = "kodama.health.telling:note_told"
+    NOTE_VOICE_OFFERED = "voice.offered"
     STOP_LISTENING = "kodama.listening.polling:stop"
     STORE_TOOL_WRITES = "kodama.life.replying:write_later"
 

@@ -17,6 +17,7 @@ from kodama.conversation.receipts import Receipt
 from kodama.conversation.summaries import Summary, SummaryDue, make_due
 from kodama.conversation.talk import Held, Talk
 from kodama.conversation.turns import Turn
+from kodama.forgetting.audio import discard_audio
 from kodama.forgetting.unwanted import Unwanted
 from kodama.inventory.rows import text_of
 from kodama.memory.facts import FactBook
@@ -50,6 +51,8 @@ class Pruning:
             return False
         if shelf is Shelf.REMINDER and is_reminder(key):
             return self._cancel(key)
+        if shelf is Shelf.AUDIO:
+            discard_audio(self.app, self.owner, key.name)
         if isinstance(record, Summary) and record.place and not record.checkpoint:
             make_due(self.app, SummaryDue.of(record.place))
         # Another writer may have changed it meanwhile.

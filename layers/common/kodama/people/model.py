@@ -36,6 +36,9 @@ class Person(Record):
     privacy: Privacy = Privacy.FULL
     journal_shared: bool = False
     """Companions may see the journal."""
+    spoken_replies: bool = False
+    """Their voice messages are answered with audio too."""
+    knows_of_spoken_replies: bool = False
     categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
     strengths: dict[str, float] = {}
     guests: dict[str, tuple[str, ...]] = {}

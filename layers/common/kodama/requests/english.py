@@ -18,6 +18,7 @@ _DAY = r"(?P<when>today|tonight|tomorrow|(?:this|next) week(?:end)?|(?:mon|tues|
 _LENGTH = r"(?:\d+|an?|one|two|three|five|ten|half an) ?(?:min(?:ute)?s?|hours?|hrs?|days?|weeks?|[mh])"
 _SILENCE = rf"(?: (?P<when>today|tonight|(?:for (?:the rest of )?the day)|for {_LENGTH}|(?:until|till) [\w: ]{{1,20}}))"
 _SHOW = "(?:show|list)(?: me)?"
+_SPOKEN = "(?:the )?(?:voice|spoken|audio) (?:replies|answers)"
 
 PHRASES = [
     phrase("help", r"help|help me use this|what (?:else )?can (?:you do|i (?:ask|say)(?: you)?)|how does this work"),
@@ -50,6 +51,10 @@ PHRASES = [
     maybe("mute", rf"(?:leave me alone|(?:don'?t|do not) (?:message|disturb|bother) me){_SILENCE}"),
     phrase("unmute", r"unmute(?: yourself)?"),
     phrase("language", r"(?:speak|talk|reply|answer|switch)(?: to me)?(?: in| to)? (?P<text>english|japanese)"),
+    phrase("voice", rf"(?:turn|switch) (?P<text>on|off) {_SPOKEN}"),
+    phrase("voice", rf"(?:(?:turn|switch) )?{_SPOKEN} (?P<text>on|off)"),
+    phrase("voice", r"(?:answer|reply)(?: to)?(?: me)? (?:aloud|out loud|by voice|with (?:your )?voice)", text="on"),
+    phrase("voice", rf"(?:stop|no more) {_SPOKEN}|(?:answer|reply) (?:in|with) text only", text="off"),
     phrase("mode", r"(?:stop|end|leave|exit|turn off) journal mode", text="reply"),
     phrase("mode", r"(?:(?:switch|go back|back) to )?(?P<text>journal|reply) mode"),
     phrase(

@@ -34,6 +34,7 @@ _OF_A_COMMAND = {
     "ask": ("ask_other",),
     "share": ("share",),
     "language": ("language",),
+    "voice": ("voice",),
     "timezone": ("timezone",),
     "settings": ("settings", "share_journal"),
     "usage": ("usage",),

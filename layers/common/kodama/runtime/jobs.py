@@ -9,6 +9,7 @@ from kodama.features.archive.packing import EXPORT, pack
 from kodama.features.health.tasks import check_daily
 from kodama.features.listening.tasks import sweep_listening
 from kodama.features.reminders.sweep import sweep_reminders
+from kodama.forgetting.audio import sweep_audio
 from kodama.forgetting.earlier_turns import sweep_earlier_turns
 from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
@@ -31,6 +32,7 @@ _HOURLY: dict[Job, Step] = {
     Job("replays"): sweep_waiting,
     Job("apologies"): sweep_dead_letters,
     Job("expiry"): sweep_expired(ask_for_summary),
+    Job("audio"): sweep_audio,
     SUMMARIES: sweep_summaries,
     Job("indexes"): index_upkeep.sweep_indexes,
 }

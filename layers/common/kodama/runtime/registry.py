@@ -41,6 +41,8 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.research.commands import HANDLERS
         case "rituals":
             from kodama.features.rituals.commands import HANDLERS
+        case "voice":
+            from kodama.features.voice.commands import HANDLERS
     return HANDLERS[command.name]
 
 
@@ -72,6 +74,8 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.research.requests import REQUESTS
         case "rituals":
             from kodama.features.rituals.requests import REQUESTS
+        case "voice":
+            from kodama.features.voice.requests import REQUESTS
     return REQUESTS[asked.do]
 
 
@@ -96,6 +100,8 @@ def action(name: str) -> Action[Any, ..., Any]:
             from kodama.features.research.requests import UNDOES
         case "rituals":
             from kodama.features.rituals.requests import UNDOES
+        case "voice":
+            from kodama.features.voice.requests import UNDOES
     return next(it for it in UNDOES if it.name == name)
 
 
@@ -156,4 +162,6 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
             from kodama.features.rituals.actions import close_proposal as found
         case Step.ADVANCE_RITUAL:
             from kodama.features.rituals.tasks import advance_ritual as found
+        case Step.NOTE_VOICE_OFFERED:
+            from kodama.features.voice.actions import note_voice_offered as found
     return found

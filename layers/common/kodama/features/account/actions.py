@@ -38,6 +38,11 @@ def get_usage(ctx: Context, days: int) -> tuple[Allowance, list[usage.DayUsage]]
     return Allowance.load(ctx.app, ctx.payer), usage.history(ctx.app, ctx.payer, days)
 
 
+@action("account.speech_allowance", READS, private=True, unpaired=True)
+def get_speech_allowance(ctx: Context) -> Allowance:
+    return Allowance.load(ctx.app, ctx.payer, usage.SPOKEN_CHARACTERS)
+
+
 @action("account.block", WRITES, Caller.OWNER)
 def block(ctx: Context, blocked: bool) -> None:
     """Stop or resume serving this person, on every linked account."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kodama.actions import Context, Response, invoke
+from kodama.actions import Context, Response, invoke, respond
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import subcommand
 from kodama.chat.scene_loader import cast_of
@@ -14,7 +14,7 @@ from kodama.messages.outgoing import Button
 from kodama.texts import LANGUAGES, say
 from kodama.when.wording import moment_text
 
-_PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "language")
+_PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "voice", "language")
 # In a room these would open the room's own.
 _OF_A_ROOM = ("cast", "privacy")
 _USAGE_DAYS = 30
@@ -67,7 +67,7 @@ def usage(ctx: Context, _: str) -> Response:
     def money(spent: Spent) -> str:
         return ctx.say("settings.price_unknown") if spent.cost is None else dollars(spent.cost)
 
-    return ctx.tell(
+    overview = ctx.say(
         "settings.usage",
         used=allowance.used,
         limit=allowance.limit,
@@ -77,6 +77,9 @@ def usage(ctx: Context, _: str) -> Response:
         tokens=sum(day.tokens for day in days),
         month=money(sum((day.total for day in days), Spent())),
     )
+    speech = invoke(actions.get_speech_allowance, ctx)
+    spoken = ctx.say("voice.used", used=speech.used, limit=speech.limit, left=speech.left)
+    return respond(f"{overview}\n{spoken}" if ctx.person.spoken_replies or speech.used else overview)
 
 
 HANDLERS: Handlers = {

@@ -13,7 +13,7 @@ TOPICS = {
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "quiet", "mute", "timezone"),
     "characters": ("cast", "profile", "research", "notes", "banter", "listen"),
-    "account": ("settings", "language", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
+    "account": ("settings", "language", "voice", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
 }
 # Sent with no argument, these do something rather than show their choices.
 _ACT_AT_ONCE = ("retry", "admit", "banter")
