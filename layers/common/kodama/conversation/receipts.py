@@ -49,6 +49,7 @@ class Step(StrEnum):
     NOTE_OWNER_TOLD = "kodama.health.telling:note_told"
     OPEN_FOLLOW_UPS = "follow_ups.open"
     PUT_OFF_FOLLOW_UP = "follow_ups.put_off"
+    NOTE_VOICE_OFFERED = "voice.offered"
     STOP_LISTENING = "kodama.listening.polling:stop"
     STORE_TOOL_WRITES = "kodama.life.replying:write_later"
 

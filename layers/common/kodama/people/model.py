@@ -42,6 +42,9 @@ class Person(Record):
     """Companions may see the journal."""
     follow_ups: Following | None = None
     """None until the choice has been offered, which is the same as "talk"."""
+    spoken_replies: bool = False
+    """Their voice messages are answered with audio too."""
+    knows_of_spoken_replies: bool = False
     categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
     strengths: dict[str, float] = {}
     guests: dict[str, tuple[str, ...]] = {}

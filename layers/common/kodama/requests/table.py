@@ -36,6 +36,7 @@ _OF_A_COMMAND = {
     "ask": ("ask_other",),
     "share": ("share",),
     "language": ("language",),
+    "voice": ("voice",),
     "timezone": ("timezone",),
     "settings": ("settings", "share_journal"),
     "usage": ("usage",),
