@@ -46,6 +46,11 @@ def result_lines(results: Sequence[Found]) -> list[str]:
     return [f"{quoted(result.title)}: {quoted(result.text)}" for result in results]
 
 
+def source_lines(results: Sequence[Found], *, markdown: bool) -> list[str]:
+    """For a person. On Discord, angle brackets stop each address from unfolding into a preview."""
+    return [f"{it.title} <{it.url}>" if markdown else f"{it.title} {it.url}" for it in results]
+
+
 def log_text(thought: Thought) -> str:
     return thought.topic if thought.outside else thought.text
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.context import ChatContext
+from kodama.chat.links import has_a_page, only_its_words
 from kodama.chat.prompt import messages_of, parts_of
 from kodama.chat.scene import Scene
 from kodama.chat.tools.context import ToolContext
@@ -27,6 +28,7 @@ def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], ti
     if not _has_tools(ctx, scene):
         plain, provenance = answer_type(ctx, scene), ctx.provenance(scene.read)
         answer = meter.ask(messages, plain, provenance, model=model, timeout=timeout, max_tokens=tokens)
+        answer = only_its_words(answer, scene.language) if has_a_page(scene) else answer
         return Said(answer, provenance.cited, used=answer.hits(scene.hits))
     tokens += _TOKENS_FOR_TOOLS
     left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set) / (1 + len(scene.company) - len(scene.said))
@@ -47,5 +49,8 @@ def answer_type(ctx: ChatContext, scene: Scene) -> type[Answer]:
 
 
 def _has_tools(ctx: ChatContext, scene: Scene) -> bool:
-    """Only in answer to a person, so characters who talk among themselves can't set each other off."""
-    return ctx.incoming.kind is Kind.MESSAGE and not ctx.offline
+    """Only in answer to a person, so characters who talk among themselves can't set each other off.
+
+    And never with a page in view, which could ask for them.
+    """
+    return ctx.incoming.kind is Kind.MESSAGE and not ctx.offline and not has_a_page(scene)

@@ -7,6 +7,7 @@ from kodama.actions import Attempt, Caller, Context, Effects
 from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.inner_life import Mind
+from kodama.chat.life_lines import source_lines
 from kodama.chat.recording import keep
 from kodama.chat.scene import Scene, sees_journal
 from kodama.chat.tools.context import Brief, Seen, ToolContext, Work
@@ -123,11 +124,9 @@ def _search_lines(ctx: ToolContext, *, informed: bool) -> list[str]:
         return [ctx.say("life.not_searched_declined")] if ("search", "beside_the_point") in work.declined else []
     if not work.results:
         return [ctx.say(f"life.not_searched_{work.trouble}" if work.trouble else "life.nothing_found")]
-    # On Discord, angle brackets stop each address from unfolding into a preview.
-    shape = "{0.title} <{0.url}>" if ctx.channel.abilities.markdown else "{0.title} {0.url}"
     return [
         ctx.say("life.sources" if informed else "life.sources_unread"),
-        *map(shape.format, work.results[:_SOURCES_SHOWN]),
+        *source_lines(work.results[:_SOURCES_SHOWN], markdown=ctx.channel.abilities.markdown),
     ]
 
 

@@ -59,6 +59,7 @@ _INTRODUCED = re.compile(
     rf"|({_JAPANESE_NAME})(?:さん|くん|君|ちゃん|先生|部長|課長|先輩)|(?:{_JAPANESE_KIN})の({_JAPANESE_NAME})(?=[がはとも、])"
 )
 _NO_NAMES = ("赤", "母", "父", "皆", "奥", "兄", "姉", "客", "娘", "息子", "医者", "店員", "猫", "犬", "ワン")
+_SHOPS = ("屋", "本屋", "花屋", "魚屋", "肉屋", "八百屋", "寿司屋", "焼肉屋", "雑貨屋", "歯医者", "業者")
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 
 
@@ -167,8 +168,13 @@ def http() -> "httpx2.Client":
 
 def names_in(text: str, *, every_proper_noun: bool = False) -> list[str]:
     """The people whom a text introduces. Unasked research, which can afford to, also drops places and firms."""
-    names = [name for found in _INTRODUCED.findall(text) for name in found if name and name not in _NO_NAMES]
+    names = [name for found in _INTRODUCED.findall(text) for name in found if name and not _is_no_name(name)]
     return names + (_PROPER_NOUN.findall(text) if every_proper_noun else [])
+
+
+def _is_no_name(word: str) -> bool:
+    """さん also follows kin and shops, as in 本屋さん."""
+    return word in _NO_NAMES or word in _SHOPS
 
 
 def scrubbed(query: str, *, names: Sequence[str], private: Iterable[str], subject: str) -> str:

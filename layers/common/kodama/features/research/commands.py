@@ -7,17 +7,20 @@ from kodama.actions import Context, Response, cite, invoke, respond
 from kodama.chat import life_lines
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import keyword, subcommand
-from kodama.chat.names import name_of
+from kodama.chat.names import name_of, named_in
 from kodama.chat.polish import without_markdown
 from kodama.chat.tools.web_search import has_search, obstacle
 from kodama.clipping import clipped, shortened
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.research import actions
+from kodama.features.research.errands import actions as errand_actions
+from kodama.features.research.errands import commands as errands
 from kodama.life.model import Life, Thought
 from kodama.life.vault.cards import Card, linked, matching, named
 from kodama.life.vault.note import folded
 from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
+from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
 _LOG_LINES = 3
@@ -31,17 +34,41 @@ _NOTE = re.compile(r"@([a-z2-7]{10})(!?)")
 
 def research(ctx: ChatContext, text: str) -> Response:
     word, rest = subcommand(text)
-    cast = [character for character in ctx.talk.cast if character != PAST_SELF]
+    if word == "cancel":
+        return errands.cancel(ctx, rest)
+    if word in ("list", "一覧") and not rest:
+        return errands.listing(ctx, invoke(errand_actions.under_way, ctx))
+    if word in ("on", "off") and _says_only_whom(ctx, rest):
+        return _switch(ctx, word, rest)
+    return errands.start(ctx, text) + errands.as_a_request(ctx, text) if text else _overview(ctx)
+
+
+def _says_only_whom(ctx: ChatContext, rest: str) -> bool:
+    """`/research off all` is the switch, but `/research no knead bread` is a topic."""
+    return len(rest.split()) < 2 or bool(named_in(rest, ctx.app.shared(PersonaLibrary), _companions(ctx)))
+
+
+def _companions(ctx: ChatContext) -> list[str]:
+    return [character for character in ctx.talk.cast if character != PAST_SELF]
+
+
+def _overview(ctx: ChatContext) -> Response:
+    cast, under_way = _companions(ctx), invoke(errand_actions.under_way, ctx)
+    lives = invoke(actions.lives, ctx, _LOG_LINES)
+    running = [character for character, (life, _) in lives.value.items() if life.on]
+    if under_way and not cast and not running:
+        return errands.listing(ctx, under_way)
+    status = _status(ctx, cast, running, lives.value) + lives.effects
+    return errands.listing(ctx, under_way) + status if under_way else status
+
+
+def _switch(ctx: ChatContext, word: str, rest: str) -> Response:
+    cast = _companions(ctx)
     if word == "on":
         invoke(actions.start, ctx, cast)
         lines = [ctx.say("life.switched_on", names=_names(ctx, cast)), *_lacks(ctx)]
         return respond("\n\n".join(lines), ctx.button("life.off_button", "/research off"))
-    if word not in ("", "off"):
-        raise Problem("life.usage")
-    lives = invoke(actions.lives, ctx, _LOG_LINES)
-    running = [character for character, (life, _) in lives.value.items() if life.on]
-    if not word:
-        return _status(ctx, cast, running, lives.value) + lives.effects
+    running = [character for character, (life, _) in invoke(actions.lives, ctx, 1).value.items() if life.on]
     stopping = cast if cast and keyword(rest) != "all" else running
     invoke(actions.stop, ctx, stopping)
     lines = [ctx.say("life.switched_off" if stopping else "life.already_off", names=_names(ctx, stopping))]

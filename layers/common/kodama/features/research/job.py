@@ -1,4 +1,4 @@
-"""The research function: one tick for each character whose person has switched it on."""
+"""The research function: errands, and one tick for each character whose person has switched it on."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -7,7 +7,9 @@ from typing import Any
 from kodama.app import App
 from kodama.aws.keys import Roster
 from kodama.conversation.talk import get_talk
+from kodama.features.research.errands.job import run_errand
 from kodama.features.research.tick import DAILY_TOKENS, tick
+from kodama.life.errands import ERRAND
 from kodama.life.store import Researcher
 from kodama.llm.config import ModelConfig
 from kodama.log import logger
@@ -26,7 +28,7 @@ _CALLS_A_TICK = 4
 def run_research(app: App, event: Mapping[str, Any], context: Any) -> None:
     begins = event.get("detail", event).get("job") != WAKE and ModelConfig.of(app.settings).has_chat
     sweep = Sweep(on_roster(Roster.RESEARCH, Researcher), _tick_each, page=64, shuffled=True)
-    work(app, context, _RESEARCH.function, {_RESEARCH: sweep}, [_RESEARCH] if begins else [])
+    work(app, context, _RESEARCH.function, {_RESEARCH: sweep, ERRAND: run_errand}, [_RESEARCH] if begins else [])
 
 
 def _tick_each(run: Run, listed: list[Researcher]) -> None:

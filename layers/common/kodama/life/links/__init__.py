@@ -1,0 +1,1 @@
+"""Links that a person pastes: finding them in a message, downloading them safely, and extracting their text."""
