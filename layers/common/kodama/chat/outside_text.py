@@ -30,6 +30,7 @@ def own_words_only(scene: Scene) -> Scene:
         quote_is_lost=scene.quote_is_lost or bool(scene.quoted and not quoted),
         summary=None if scene.in_a_room or (scene.summary and scene.summary.outside) else scene.summary,
         channel=(),
+        links=tuple(link for link in scene.links if not link.text),
         found=found if all(map(is_own, found.numbered)) else Findings(hits=tuple(filter(is_own, found.hits))),
         portrait=tuple(fact for fact in scene.portrait if not fact.outside),
         facts=tuple(fact for fact in scene.facts if not fact.outside),

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from kodama.chat import memory_lines
+from kodama.chat.links import link_lines
 from kodama.chat.scene import Scene
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
@@ -39,6 +40,7 @@ BUDGETS = {
     "reminders": 2_500,
     "now": 900,
     "quoted": 3_600,
+    "links": 9_000,
     "message": 6_500,
     "answers so far": 4_500,
     "redo": 2_500,
@@ -80,6 +82,7 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "reminders": _section(scene, "reminders", _reminders(scene)),
         "now": _section(scene, "now", _now(scene)),
         "quoted": _section(scene, "quoted", _quoted(scene)),
+        "links": _section(scene, "links", link_lines(scene)),
         "message": _section(scene, "message", [f"{scene.asker_name}: {quoted(scene.message, 6000)}"]),
         "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
         "redo": _section(scene, "redo", _redo(scene)),

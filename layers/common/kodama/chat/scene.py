@@ -10,6 +10,7 @@ from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply, Turn
+from kodama.life.links.model import Link
 from kodama.memory.facts import Fact
 from kodama.memory.findings import Findings
 from kodama.memory.hits import Hit
@@ -97,6 +98,8 @@ class Scene:
     reminders: tuple[Reminder, ...] = ()
     """The person's own, when the message may be about one."""
     redo: Redo | None = None
+    links: tuple[Link, ...] = ()
+    """Those in the message, read or not."""
 
     @property
     def hits(self) -> tuple[Hit, ...]:
@@ -111,6 +114,8 @@ class Scene:
         """What this one answer may run to. A length that the person set in their mission holds, unless they ask."""
         if self.redo and self.redo.style == "longer":
             return max(2 * self.max_chars, _FOR_AN_OVERVIEW)
+        if not self.voice.max_chars and self.found.intent is Intent.TALK and any(link.text for link in self.links):
+            return max(self.max_chars, _FOR_AN_ANSWER)
         if self.voice.max_chars or self.found.intent is Intent.TALK:
             return self.max_chars
         return max(self.max_chars, _FOR_AN_ANSWER if self.found.intent is Intent.QUESTION else _FOR_AN_OVERVIEW)

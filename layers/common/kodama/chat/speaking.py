@@ -11,6 +11,7 @@ from kodama.chat.attachments import Heard
 from kodama.chat.consulting import earlier_stage
 from kodama.chat.context import ChatContext
 from kodama.chat.keywords import means
+from kodama.chat.links import open_links, with_link_lines
 from kodama.chat.model_call import call
 from kodama.chat.names import named_in
 from kodama.chat.outside_text import has_outside_text, own_words_only
@@ -67,7 +68,10 @@ def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = No
     elif looks_like_a_request(ctx.incoming.text):
         # A request needs no evidence, and without outside text in view it needs no button either.
         stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
+    if links := open_links(ctx, heard, redoing=redo is not None):
+        stage = replace(stage, scenes=[replace(scene, links=links) for scene in stage.scenes])
     spoken = perform(ctx, stage, own=heard.memories)
+    spoken = replace(spoken, response=with_link_lines(ctx, spoken.response, links))
     if ctx.privacy is Privacy.OFF or not spoken.response.bubbles:
         return replace(spoken, response=replace(spoken.response, meetings=()))
     repeated = [id_ for memory in heard.memories for id_ in recall.repeats(stage.indexes, memory)]

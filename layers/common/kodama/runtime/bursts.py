@@ -63,7 +63,7 @@ def answer_the_rest(ctx: ChatContext) -> Response:
     asker = ctx.person if last.person == ctx.person.id else get_person(ctx.app, last.person) or ctx.person
     earlier = replace(ctx, person=asker, turns=ctx.turns[: ctx.turns.index(last)])
     # Only cited, so that forgetting the message takes its answer too. The memories are stored already.
-    cited = tuple(memory_of(earlier, last.text).but(id=memory) for memory in last.memories)
+    cited = tuple(memory_of(earlier, last.text).but(id=memory, described=last.outside) for memory in last.memories)
     spoken = speak(earlier, Heard(last.text, cited), "\n".join(turn.text for turn in waiting))
     if instead := screening.overrule(earlier, spoken.verdict):
         return Response(bubbles=instead.bubbles)  # Its effects would fall on whoever wrote the last message.
