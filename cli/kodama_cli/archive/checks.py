@@ -16,6 +16,7 @@ from kodama.features.archive import contents
 from kodama.features.listening.store import Listening
 from kodama.ids import person_id
 from kodama.inventory.rows import File, Row
+from kodama.life.errands import Errand
 from kodama.life.model import Life, Thought, Wish
 from kodama.manners.rules import Manners
 from kodama.memory.facts import FactBook
@@ -51,6 +52,7 @@ _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.LISTENING: Listening,
     Shelf.LIFE: Life,
     Shelf.THOUGHT: Thought,
+    Shelf.ERRAND: Errand,
     Shelf.WISH: Wish,
 }
 
@@ -126,7 +128,7 @@ def _is_in_its_place(row: Row, record: Record) -> bool:
             return bool(_ACCOUNT.fullmatch(account)) and (who, person_id(account), row.name) == (row.owner, who, "-")
         case Room(id=room):
             return (room, row.name) == (row.owner, "-") and not record.place.private
-        case Memory():
+        case Memory() | Errand():
             return (record.scope, record.id) == (row.owner, row.name)
         case Reminder():
             return record.id == row.name and bool(re.fullmatch(r"[a-z0-9]{1,16}", record.id))

@@ -14,6 +14,7 @@ from kodama.forgetting.tombstones import key_of
 from kodama.ids import person_id
 from kodama.inventory.owners import rows_of
 from kodama.inventory.rows import Archive, File, Row
+from kodama.life import errands
 from kodama.life.vault.store import Vault
 from kodama.memory import index_publisher, store
 from kodama.messages.incoming import Place
@@ -130,6 +131,7 @@ def _rebuild(app: App, archive: Archive) -> None:
     reminders.restore(app, {row.owner for row in archive.on(Shelf.REMINDER)})
     ritual_store.restore(app, {row.owner for row in archive.on(Shelf.RITUAL)})
     tasks.restore(app, {row.owner for row in archive.on(Shelf.LISTENING)})
+    errands.restore(app, {row.owner for row in archive.on(Shelf.ERRAND)})
     for scope, character in {(f.owner, f.name.partition("/")[0]) for f in archive.files if f.folder is Folder.VAULTS}:
         Vault(app, scope, character).refresh()
 

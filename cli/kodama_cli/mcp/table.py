@@ -10,6 +10,7 @@ from kodama.features.memories import actions as memories
 from kodama.features.mission import actions as mission
 from kodama.features.quiet import actions as quiet
 from kodama.features.reminders import actions as reminders
+from kodama.features.research.errands import actions as errands
 from kodama.features.rituals import actions as rituals
 from kodama_cli.mcp import reads, views, writes
 
@@ -33,6 +34,7 @@ TOOLS = {
     "list_reviews": Tool(reads.reviews, views.reviews),
     "list_notes": Tool(reads.notes, views.notes),
     "get_note": Tool(reads.get_note, views.note_page),
+    "list_errands": Tool(errands.under_way, views.errands),
     "get_quiet_settings": Tool(quiet.get, views.quiet),
     "get_usage": Tool(reads.usage, views.usage),
     "add_journal_entry": Tool(journal.add_from_assistant, views.memory),

@@ -8,6 +8,7 @@ from kodama.actions import Context
 from kodama.actions.memories import LookedUp
 from kodama.clipping import clipped
 from kodama.conversation.friend_book import Page
+from kodama.life.errands import Errand
 from kodama.life.vault.cards import Card
 from kodama.llm.budget import Allowance
 from kodama.llm.usage import DayUsage
@@ -102,6 +103,10 @@ def notes(ctx: Context, cards: list[Card]) -> Row:
 def note_page(ctx: Context, value: tuple[Card, str, int]) -> Row:
     card, body, start = value
     return _note_heading(ctx, card) | _page(body, start)
+
+
+def errands(ctx: Context, under_way: list[Errand]) -> Row:
+    return {"errands": [{"topic": it.topic, "asked": _time(ctx, it.time), "stage": it.stage} for it in under_way]}
 
 
 def quiet(ctx: Context, manners: Manners) -> Row:

@@ -42,6 +42,7 @@ class Shelf(StrEnum):
     MANNERS = "manners"  # one
     LIFE = "life"  # character
     THOUGHT = "thought"  # character#time
+    ERRAND = "errand"  # errand id
     WISH = "wish"  # wish id
     LISTENING = "listening"  # conversation
     USAGE = "usage"  # day

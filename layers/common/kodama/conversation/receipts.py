@@ -34,6 +34,7 @@ class Step(StrEnum):
 
     ADVANCE_RITUAL = "kodama.rituals.firing:move_on"
     BEGIN_GENTLENESS = "kodama.chat.guarding:begin_gentleness"
+    CLOSE_ERRAND = "errands.close"
     CLOSE_PROPOSAL = "kodama.rituals.rereading:close_proposal"
     CONTINUE_BANTER = "kodama.listening.banter:carry_on"
     COUNT_REFUSAL = "kodama.chat.guarding:count_refusal"

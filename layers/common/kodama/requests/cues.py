@@ -8,7 +8,7 @@ _ORDER = re.compile(
     r"(?:^|[.!?,;] *|\b(?:and|also|then|so|please|pls|just|actually|you|u|let's|want to|wanna|like to|can i|can we) )"
     r"(?:cancel|delete|remove|drop|scrap|move|change|push|snooze|skip|postpone|reschedule|rename|mark|mute|unmute|pin"
     r"|unpin|forget|correct|fix|switch|turn (?:on|off|the)|set|add|stop|call me|bring|export|undo|remind"
-    r"|note|file|limit"
+    r"|note|file|limit|find me"
     r"|make (?:it|that|the|my)|(?:be|keep|stay) quiet|(?:talk|speak) (?:to|in)|don'?t (?:message|text|ping|send))\b"
     r"|(?:変え|変更し|ずらし|遅らせ|早め|消し|キャンセルし|削除し|やめ|止め|追加し|入れ|足し|外し|呼ん"
     r"|にし|設定し|切り替え|戻し"
@@ -19,7 +19,7 @@ _ORDER = re.compile(
 )
 _OURS = re.compile(
     r"remind|snooze|skip|mute|quiet|\bpin|mission|\bvalues?\b|\broles?\b|english|japanese|time ?zone"
-    r"|ritual|question|review"
+    r"|ritual|question|review|\bfind me (?!the|that|my|wh|an? (?:entry|memory))"
     r"|research|journal|\bnote|categor|call me|profile|messag|export|undo|(?:talk|speak) to|\d|day\b|tomorrow|\bone\b"
     r"|リマイン|スヌーズ|スキップ|ミュート|静か|黙っ|ピン|ミッション|価値観|役割|英語|日本語|タイムゾーン"
     r"|質問|ふりかえり|振り返り"

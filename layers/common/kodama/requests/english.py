@@ -63,6 +63,14 @@ PHRASES = [
     maybe("redo", r"(?:say|put) (?:that|it) (?:again,? differently|differently|another way)|rephrase that|try again"),
     maybe("redo", r"(?:(?:say|make) (?:that|it) )?shorter|too long", text="shorter"),
     maybe("redo", r"(?:(?:say|make) (?:that|it) )?longer|go long", text="longer"),
+    phrase("errands", rf"{_SHOW} (?:my |the )?errands|what are you (?:looking into|researching) for me"),
+    phrase("errand_cancel", r"(?:cancel|stop) all(?: of)?(?: my| the)? errands", which="all"),
+    phrase("errand_cancel", rf"(?:cancel|stop) (?:the|my|that) (?:(?P<which>{_WORDS}) )??errand"),
+    maybe("errand_cancel", rf"stop (?:looking into|researching) (?P<which>{_WORDS})"),
+    maybe("errand", r"(?:look into|do some research (?:on|into|about)) (?P<text>[^.!?;]+)"),
+    maybe(
+        "errand", r"(?:research|look up|find out(?: about)?) (?P<text>[^.!?;]+?),? and (?:get back to me|let me know)"
+    ),
     phrase("memories", rf"{_SHOW} my (?:latest |recent )?memories"),
     phrase("mission", rf"{_SHOW} my mission"),
     phrase("settings", rf"{_SHOW} (?:my |the )?settings"),

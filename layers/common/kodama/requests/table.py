@@ -28,7 +28,7 @@ _OF_A_COMMAND = {
     "mute": ("mute", "unmute"),
     "quiet": ("quiet_hours", "daily_limit"),
     "rituals": ("ritual",),
-    "research": ("research",),
+    "research": ("errand", "errands", "errand_cancel", "research"),
     "notes": ("notes",),
     "past": ("past", "today"),
     "ask": ("ask_other",),

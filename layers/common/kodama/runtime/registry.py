@@ -108,6 +108,8 @@ def task(name: str) -> Callable[[ChatContext], Response]:
             from kodama.features.rituals.tasks import fire
         case "finding":
             from kodama.features.research.tasks import fire
+        case "errand":
+            from kodama.features.research.errands.tasks import fire
         case "listen":
             from kodama.features.listening.tasks import fire
         case "banter":
@@ -150,6 +152,8 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
             from kodama.features.reminders.questions import drop_draft as found
         case Step.NOTE_DELIVERY:
             from kodama.features.reminders.tasks import note_delivery as found
+        case Step.CLOSE_ERRAND:
+            from kodama.features.research.errands.actions import close_errand as found
         case Step.LOG_FINDING_TOLD:
             from kodama.features.research.tasks import log_finding_told as found
         case Step.CLOSE_PROPOSAL:

@@ -37,6 +37,8 @@ class Outcome:
 def read_by_code(ctx: ChatContext, text: str) -> list[Outcome]:
     """Nothing, unless the whole message is requests that need no model."""
     requests = read_requests(text)
+    if not ctx.place.private and any(asked.do.startswith("errand") for asked in requests):
+        return []  # A room has no errands, so a character answers, with a search if it has one.
     if requests and not (requests[0].tentative and (ctx.offline or not ctx.person.id)):
         with suppress(NotARequest):
             return carry_out(ctx, requests)
