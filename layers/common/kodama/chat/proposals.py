@@ -29,7 +29,14 @@ def requests_in(ctx: ChatContext, scene: Scene, said: Said) -> tuple[Asked, ...]
     if said.answer.reply and (said.read_outside_text or scene.in_a_room):
         # It has just looked the thing up, or answered it in a room, where there are no errands.
         found = [asked for asked in found if asked.do != "errand"]
-    return tuple(asked.but(sources=said.cited.sources) for asked in found)
+    return tuple(_citing(asked, said) for asked in found)
+
+
+def _citing(asked: Asked, said: Said) -> Asked:
+    if asked.do != "errand":
+        return asked.but(sources=said.cited.sources)
+    # A topic that is copied from the message owes nothing to the rest of the prompt, and must not go with it.
+    return asked if asked.text in asked.said else asked.but(sources=said.cited.sources, journal=said.cited.journal)
 
 
 def claim_in(ctx: ChatContext, said: Said) -> Claim | None:

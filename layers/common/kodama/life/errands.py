@@ -17,13 +17,15 @@ Stage = Literal["planning", "searching", "writing", "ready", "cancelled", "close
 
 
 class Errand(Derived):
-    """It cites the message that asked, so forgetting that message removes it, and its piece then finds nothing to do."""
+    """It cites the message that asked, so forgetting that removes it, and its piece then finds nothing to do."""
 
     id: str
     scope: str
     time: datetime
     character: str
     language: Language
+    message: str
+    """The id by which the message that asked is forgotten."""
     number: int = 0
     """What the person calls it while it is open."""
     stage: Stage = "planning"

@@ -6,7 +6,7 @@ from kodama.actions import READS, WRITES, Caller, Context, Result, action, after
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.names import named_in
-from kodama.chat.recording import own_words
+from kodama.chat.recording import is_journal, own_memory_id, own_words
 from kodama.chat.scene_loader import cast_of
 from kodama.chat.tools import web_search
 from kodama.conversation.friend_book import read_pages
@@ -82,17 +82,19 @@ def _new_errand(ctx: ChatContext, topic: str, cited: Derived) -> Errand:
         raise Problem("errands.too_many", most=MOST_OPEN)
     if not (subject := web_search.scrubbed(topic, names=_names_known(ctx, topic), private=(), subject=topic)):
         raise Problem("errands.only_private")
+    journal = cited.journal or is_journal(ctx)
     return Errand(
         id=errand_id_of(ctx),
         scope=ctx.scope,
         time=ctx.time,
-        character=_runner(ctx),
+        character=_runner(ctx, journal=journal),
         language=ctx.language,
+        message=own_memory_id(ctx),
         number=min(set(range(1, MOST_OPEN + 1)) - taken),
         topic=topic,
         subject=subject,
         sources=cited.sources,
-        journal=cited.journal,
+        journal=journal,
     )
 
 
@@ -131,7 +133,9 @@ def _names_known(ctx: ChatContext, topic: str) -> list[str]:
     return [*own, *web_search.names_in("\n".join((*told, page.profile)))]
 
 
-def _runner(ctx: ChatContext) -> str:
-    """The companion who was named, or else the first. With none, it is run in nobody's voice."""
+def _runner(ctx: ChatContext, *, journal: bool) -> str:
+    """The companion who was named, or else the first. With none who may see it, it is run in nobody's voice."""
+    if journal and not ctx.person.journal_shared:
+        return PAST_SELF
     companions = [persona.id for persona in cast_of(ctx) if persona.id != PAST_SELF]
     return [*named_in(ctx.incoming.text, ctx.app.shared(PersonaLibrary), companions), *companions, PAST_SELF][0]

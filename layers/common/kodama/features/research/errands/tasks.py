@@ -53,7 +53,8 @@ def _answer(ctx: ChatContext, errand: Errand) -> Response:
     said = respond(bubble.text) if errand.character == PAST_SELF else Response(bubbles=(bubble,))
     if is_noted:
         said += Response(buttons=(ctx.button("life.notes_button", "/notes"),)) + _note(ctx, errand)
-    return said + keep_turn(ctx, reply, outside=True)
+    # Its turn names the message that asked, which is what "forget that" then means.
+    return said + keep_turn(ctx, reply, memories=(errand.message,), outside=True)
 
 
 def _apology(ctx: Context, errand: Errand) -> Response:
