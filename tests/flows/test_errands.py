@@ -277,9 +277,9 @@ def test_light_privacy_gets_the_answer_and_keeps_no_note(mio):
 
 @pytest.mark.sqlite(reason="it runs the errand once for each of its AWS calls")
 def test_a_death_at_any_call_loses_nothing_and_repeats_nothing(line, searcher, search, new_stack, environ):
+    stack = new_stack(environ | {"KODAMA_MONTHLY_SEARCHES": "100000"})
     for fatal in count():
-        stack, calls = new_stack(environ), count()
-        aki = Friends(Platform(line, stack), name=f"Aki {fatal}")
+        aki, calls = Friends(Platform(line, stack), name=f"Aki {fatal}"), count()
         line.used = 0
         search.queries.clear()
 
