@@ -31,7 +31,7 @@ _QUESTION = re.compile(r"[^.!?。！？\n]+[?？]|[^。！？\n]*どう(?:だっ
 def due_in(ctx: ChatContext, scene: Scene) -> FollowUp | None:
     """None at a hard time, and none for someone who only wants something done."""
     text = ctx.incoming.text
-    if scene.gentle or looks_like_an_order(text):
+    if scene.gentle or scene.links or looks_like_an_order(text):
         return None
     due = (it for it in scene.follow_ups if it.due <= ctx.time and it.character == scene.persona.id)
     return next((it for it in due if not is_about(text, it)), None)

@@ -26,7 +26,17 @@ def requests_in(ctx: ChatContext, scene: Scene, said: Said) -> tuple[Asked, ...]
     own = [turn.text for turn in scene.turns if turn.person == scene.person and not turn.outside][-_TURNS_IN_HAND:]
     own += [scene.quoted.text] if scene.quoted and not scene.quoted.outside else []
     found = checked(said.answer.requests, ctx.incoming.text, own, outside_text=has_outside_text(scene))
-    return tuple(asked.but(sources=said.cited.sources) for asked in found)
+    if said.answer.reply and (said.read_outside_text or scene.in_a_room):
+        # It has just looked the thing up, or answered it in a room, where there are no errands.
+        found = [asked for asked in found if asked.do != "errand"]
+    return tuple(_citing(asked, said) for asked in found)
+
+
+def _citing(asked: Asked, said: Said) -> Asked:
+    if asked.do != "errand":
+        return asked.but(sources=said.cited.sources)
+    # A topic that is copied from the message owes nothing to the rest of the prompt, and must not go with it.
+    return asked if asked.text in asked.said else asked.but(sources=said.cited.sources, journal=said.cited.journal)
 
 
 def claim_in(ctx: ChatContext, said: Said) -> Claim | None:
