@@ -6,8 +6,10 @@ from functools import partial
 from pydantic import BaseModel
 
 from kodama.aws.keys import Shelf
+from kodama.chat.page_writing import on_the_page, take_notes, write_page
 from kodama.chat.summary_call import Summarising
 from kodama.clipping import quoted
+from kodama.conversation.page_facts import PageFact, read_page_facts
 from kodama.conversation.turns import Turn
 from kodama.llm.errors import Refused, Unusable
 from kodama.memory import store
@@ -15,6 +17,8 @@ from kodama.memory.evidence import is_evidence
 from kodama.memory.facts import LONGEST, Fact, FactBook, Topic, bearing_on
 from kodama.memory.model import Memory
 from kodama.memory.portrait import portrait
+from kodama.people.directory import get_room
+from kodama.people.model import Room, new_room
 from kodama.texts import say
 from kodama.when import dates
 
@@ -39,8 +43,11 @@ class Findings(BaseModel):
 
 def draw_facts(job: Summarising, turns: Sequence[Turn]) -> None:
     app, scope, conversation = job.app, job.place.scope, job.place.conversation
-    # Facts are verbatim, so what is kept for only a day yields none.
-    turns = [turn for turn in turns if turn.person and not turn.expires]
+    room = None if job.place.private else get_room(app, scope) or new_room(job.place)
+    # Facts are verbatim, so in private what is kept for only a day yields none. A room takes notes on it instead.
+    turns = [
+        turn for turn in turns if turn.person and (turn.person not in room.opted_out if room else not turn.expires)
+    ]
     for speaker in dict.fromkeys(turn.person for turn in turns):
         key = Shelf.FACTS.key(scope, speaker)
         book = app.table.get(key, FactBook) or FactBook()
@@ -48,8 +55,40 @@ def draw_facts(job: Summarising, turns: Sequence[Turn]) -> None:
         if new:
             said = store.get_many(app, scope, [memory for turn in new for memory in turn.memories])
             lines = sorted((m for m in said if not m.described and is_evidence(m.text)), key=lambda m: m.time)
-            learnt = _find(job, book, lines) if lines else []
+            learnt: Learnt = []
+            if lines and room:
+                _for_the_page(job, room, book, lines)
+            elif lines:
+                learnt = _find(job, book, lines)
             app.table.update(key, FactBook, partial(_with, learnt, {conversation: new[-1].stamp}), guard=job.unchanged)
+
+
+def _for_the_page(job: Summarising, room: Room, book: FactBook, lines: list[Memory]) -> None:
+    passing, lasting = [it for it in lines if it.expires], [it for it in lines if not it.expires]
+    facts = take_notes(job, room, passing) if passing else []
+    facts += _quotes(job, room, book, lasting) if lasting else []
+    write_page(job.app, room, lines[-1], facts, job.unchanged)
+
+
+def _quotes(job: Summarising, room: Room, book: FactBook, lines: list[Memory]) -> list[PageFact]:
+    """The new facts, and those on the page that they close. `book` has those that older releases drew in this room."""
+    person, memories = lines[0].person, {memory.id: memory for memory in lines}
+    on_page = [it for it in read_page_facts(job.app, room.place, person) if it.message not in memories]
+    # What will expire is not "already known", or saying it again would not make it last.
+    before = book.but(facts=(*book.facts, *(fact for fact in on_page if not fact.expires)))
+    changed = [fact for fact in _with(_find(job, before, lines), {}, before).facts if fact not in before.facts]
+    if older := {it.id: it for it in changed if not isinstance(it, PageFact) and it.sources[0] not in memories}:
+        job.app.table.update(
+            Shelf.FACTS.key(room.id, person),
+            FactBook,
+            lambda it: it and it.but(facts=tuple(older.get(fact.id, fact) for fact in it.facts)),
+            guard=job.unchanged,
+        )
+    return [
+        fact if isinstance(fact, PageFact) else on_the_page(fact, room, memories[fact.sources[0]], fact.id)
+        for fact in changed
+        if fact.id not in older
+    ]
 
 
 def learn_from(job: Summarising, memories: Sequence[Memory]) -> None:

@@ -46,6 +46,8 @@ class Impression(Derived):
     topic: str = ""
     """The gist of what they last talked about."""
     time: datetime
+    said_in: Place | None = None
+    """On a server's page, the channel that it was formed in."""
 
 
 class Page(Record):
@@ -55,6 +57,12 @@ class Page(Record):
     affinities: dict[str, Feeling] = {}
     mood: Feeling = Feeling()
     """On a character's own page."""
+    shown_names: tuple[str, ...] = ()
+    """What the platform has called them, so that their facts can be found by name; see `page_facts`."""
+    cleared: datetime | None = None
+
+    def is_cleared(self, said: datetime) -> bool:
+        return self.cleared is not None and said <= self.cleared
 
     def affinity(self, character: str, now: datetime) -> float:
         return self.affinities.get(character, Feeling()).at(now, _AFFINITY_HALF_LIFE)
@@ -91,10 +99,20 @@ def read_pages(app: App, realms: Sequence[str], about: Sequence[str]) -> dict[st
     }
 
 
-def record(app: App, meetings: Iterable[Meeting], unchanged: Guard | None) -> None:
+def still_shared(app: App, place: Place, page: Page) -> Page:
+    """Without the impressions that were formed in another channel, if that has been closed since."""
+
+    def is_shared(it: Impression) -> bool:
+        return it.said_in is None or it.said_in == place or app.channel(place).is_open(it.said_in)
+
+    return page.but(impressions={who: it for who, it in page.impressions.items() if is_shared(it)})
+
+
+def record(app: App, place: Place, meetings: Iterable[Meeting], unchanged: Guard | None) -> None:
     by_page: dict[tuple[str, str], list[Meeting]] = {}
     for meeting in meetings:
-        by_page.setdefault((meeting.realm, meeting.about), []).append(meeting)
+        impression = meeting.impression and meeting.impression.but(said_in=place if place.server else None)
+        by_page.setdefault((meeting.realm, meeting.about), []).append(meeting.but(impression=impression))
     for (realm, about), changes in by_page.items():
         with suppress(NewerFormat):
             app.table.update(Shelf.PAGE.key(realm, about), Page, partial(after, changes), guard=unchanged)

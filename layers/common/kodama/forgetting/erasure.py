@@ -14,8 +14,10 @@ from kodama.forgetting.tombstones import Tombstone
 from kodama.forgetting.withholding import withhold_all
 from kodama.inventory.owners import delete_rows, rows_of
 from kodama.memory.forgettings import count_forgetting
+from kodama.messages.incoming import Place
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person, ids_on
 from kodama.people.model import Person
+from kodama.people.servers import change_server, get_server
 from kodama.pieces.sweeps import Sweep, in_partition
 from kodama.pieces.worker import Run
 from kodama.records import NewerFormat
@@ -119,9 +121,17 @@ def _leave_rooms(app: App, person: str) -> None:
         if scope in record or has_spoken_in(app, person, scope):
             erase_from_room(app, person, scope)
     for room in all_rooms(app):
+        _leave_server(app, person, room.place)
         if room.admitted_by == person:
             change_room(app, room.place, lambda room: room.but(admitted_by=_SOMEONE_WHO_LEFT))
             app.bucket.purge(Folder.ACCESS.path(room.id), keep_current=True)
+
+
+def _leave_server(app: App, person: str, place: Place) -> None:
+    with suppress(NewerFormat):
+        if (server := get_server(app, place)) and server.admitted_by == person:
+            change_server(app, place, lambda server: server.but(admitted_by=_SOMEONE_WHO_LEFT))
+            app.bucket.purge(Folder.ACCESS.path(server.id), keep_current=True)
 
 
 def _leave_stack(app: App, person: str) -> None:

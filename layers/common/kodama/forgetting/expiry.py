@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from kodama.app import App
 from kodama.aws.keys import Key, Roster
+from kodama.conversation.page_facts import CAUGHT, fact_key
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.turns import Turn, turn_key
 from kodama.memory import store
@@ -58,5 +59,7 @@ def sweep_expired(summarise: Callable[[App, SummaryDue], object]) -> Sweep[Expir
 
 def _expire(app: App, scope: str, over: Sequence[Expiring]) -> None:
     app.table.delete_many(turn_key(scope, entry.conversation, entry.stamp) for entry in over if entry.stamp)
+    in_rooms = (entry for entry in over if not entry.place.private)
+    app.table.delete_many(fact_key(it.place, it.person, memory, CAUGHT) for it in in_rooms for memory in it.memories)
     store.remove(app, scope, [memory for entry in over for memory in entry.memories])
     app.table.delete_many(entry.key for entry in over)

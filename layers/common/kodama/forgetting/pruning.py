@@ -13,13 +13,14 @@ from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import Item, is_newer, key_of, readable
 from kodama.channels.terminal import Letter
+from kodama.conversation.page_facts import PageFact
 from kodama.conversation.receipts import Receipt
 from kodama.conversation.summaries import Summary, SummaryDue, make_due
 from kodama.conversation.talk import Held, Talk
 from kodama.conversation.turns import Turn
 from kodama.forgetting.unwanted import Unwanted
 from kodama.inventory.rows import text_of
-from kodama.memory.facts import FactBook
+from kodama.memory.facts import Fact, FactBook
 from kodama.memory.reviews import Review
 from kodama.memory.shelf import get_many
 from kodama.messages.outgoing import Outgoing
@@ -103,6 +104,9 @@ class Pruning:
     def _facts(self, book: FactBook) -> FactBook:
         return book.without(self.unwanted.ids)
 
+    def _fact(self, fact: Fact) -> Fact | None:
+        return fact.without(self.unwanted.ids)
+
     def _reminder(self, reminder: Derived) -> Derived | None:
         """Or a draft of one. Either is in the person's own words."""
         return reminder if self.unwanted.ids.isdisjoint(reminder.sources) else None
@@ -130,6 +134,7 @@ _REFINED: dict[Shelf, tuple[type[Record], Callable[[Pruning, Any], Record | None
     Shelf.SUMMARY: (Summary, Pruning._summary),
     Shelf.REVIEW: (Review, Pruning._review),
     Shelf.FACTS: (FactBook, Pruning._facts),
+    Shelf.PAGE_FACT: (PageFact, Pruning._fact),
     Shelf.REMINDER: (Derived, Pruning._reminder),
     Shelf.TALK: (Talk, Pruning._talk),
     Shelf.RECEIPT: (Receipt, Pruning.receipt),

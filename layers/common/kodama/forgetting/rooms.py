@@ -6,6 +6,7 @@ from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
 from kodama.aws.scheduler import schedule_prefix
 from kodama.conversation import receipts
+from kodama.conversation.page_facts import page_voice
 from kodama.conversation.talk import Talk
 from kodama.forgetting.memories import lets_words_expire
 from kodama.forgetting.reach import reach_of
@@ -35,7 +36,8 @@ def erase_from_room(app: App, person: str, scope: str) -> None:
 
     _drop_unsent(app, person, scope, rows, {turn["event"] for turn in turns})
     _drop_reminders(app, scope, [row.name for row in theirs if row.shelf is Shelf.REMINDER], rows)
-    said = (*voices_in(app, scope, person), *memories, *(memory for turn in turns for memory in turn["memories"]))
+    voices = (*voices_in(app, scope, person), page_voice(realms[-1], person))
+    said = (*voices, *memories, *(memory for turn in turns for memory in turn["memories"]))
     # Where words expire, nothing tells when they first spoke.
     expiring = lets_words_expire(app, scope) or any(row.shelf is Shelf.TURN and row.expires for row in rows)
     unwanted = Unwanted(frozenset(said), "forgotten", heard=EVER if expiring else None)

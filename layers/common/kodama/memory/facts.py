@@ -48,6 +48,12 @@ class Fact(Derived):
     def cited(self) -> Derived:
         return quoting(self.sources, journal=self.journal or self.closed_in_journal)
 
+    def without(self, forgotten: frozenset[str]) -> "Fact | None":
+        """It goes with its source, and holds again if what closed it goes."""
+        if not forgotten.isdisjoint(self.sources):
+            return None
+        return _reopened(self) if self.closed_by in forgotten else self
+
 
 class FactBook(Record):
     facts: tuple[Fact, ...] = ()
@@ -76,8 +82,7 @@ class FactBook(Record):
         return self.but(facts=(*rest, wrong.but(struck=True)))
 
     def without(self, forgotten: frozenset[str]) -> "FactBook":
-        kept = (fact for fact in self.facts if forgotten.isdisjoint(fact.sources))
-        return self.but(facts=tuple(_reopened(fact) if fact.closed_by in forgotten else fact for fact in kept))
+        return self.but(facts=tuple(filter(None, (fact.without(forgotten) for fact in self.facts))))
 
 
 def read_facts(app: App, scopes: Sequence[str], person: Sequence[str]) -> list[Fact]:

@@ -7,7 +7,7 @@ from kodama.app import App
 from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.ids import person_id
 from kodama.messages.incoming import Place
-from kodama.people.model import Person, Room
+from kodama.people.model import Person, Room, new_room
 from kodama.records import Record, upgrade
 
 R = TypeVar("R", bound=Record)
@@ -89,7 +89,7 @@ def prefer(app: App, person: Person, **choices: object) -> Person:
 
 
 def change_room(app: App, place: Place, change: Callable[[Room], Room]) -> Room:
-    new = Room(id=place.scope, place=place)
+    new = new_room(place)
     app.table.put(Roster.ROOMS.key(new.id), Listing(id=new.id))
     saved = app.table.update(Shelf.ROOM.key(new.id), Room, lambda stored: change(stored or new)) or new
     keep_copy(app, new.id, "room", saved)
@@ -97,7 +97,7 @@ def change_room(app: App, place: Place, change: Callable[[Room], Room]) -> Room:
 
 
 def admit_room(app: App, place: Place, by: str) -> Room:
-    return change_room(app, place, lambda room: room.but(admitted_by=by))
+    return change_room(app, place, lambda room: room.choosing("access").but(admitted_by=by))
 
 
 def keep_copy(app: App, owner: str, name: str, record: Record) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import datetime
 from enum import StrEnum
+from typing import Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
 from kodama.messages.incoming import Place
@@ -63,12 +64,40 @@ class Person(Record):
         return Place("terminal", self.account, private=True) if channel == "local" else Place(channel, user, True)
 
 
+Choice = Literal["access", "privacy", "cast"]
+"""What a server can choose for its channels."""
+
+
 class Room(Record):
     id: str
     place: Place
     admitted_by: str = ""
     privacy: Privacy = Privacy.LIGHT
     opted_out: tuple[str, ...] = ()
+    inherits: tuple[Choice, ...] = ()
+    """What it leaves to its server. Older releases didn't record what a room had chosen, so theirs keep it all."""
+    open_since: datetime | None = None
+    """Since when every member of its server has been able to read it, as of its last message."""
+
+    def choosing(self, choice: Choice) -> Self:
+        return self.but(inherits=tuple(it for it in self.inherits if it != choice))
+
+    def inheriting(self, choice: Choice) -> Self:
+        admitted_by = "" if choice == "access" else self.admitted_by
+        return self.but(inherits=(*self.choosing(choice).inherits, choice), admitted_by=admitted_by)
+
+
+class Server(Record):
+    """What is empty has not been chosen."""
+
+    id: str
+    admitted_by: str = ""
+    privacy: Privacy | None = None
+    cast: tuple[str, ...] = ()
+
+
+def new_room(place: Place) -> Room:
+    return Room(id=place.scope, place=place, inherits=get_args(Choice) if place.server else ())
 
 
 def is_member(person: Person, allowed: frozenset[str]) -> bool:

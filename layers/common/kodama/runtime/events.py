@@ -1,12 +1,17 @@
 """What people do in a chat besides writing: edit or take back a message, arrive and leave."""
 
+from dataclasses import replace
+
 from kodama.actions import Effects, Response
 from kodama.chat.context import ChatContext
+from kodama.chat.page_writing import catch_facts
 from kodama.chat.recording import PHOTO, memory_id
 from kodama.commands import find_command, split_command
 from kodama.conversation.talk import change_talk
 from kodama.forgetting import memories as forgetting
+from kodama.memory import store
 from kodama.memory.categories import untagged
+from kodama.memory.forgettings import guard
 from kodama.messages.incoming import Kind
 
 
@@ -38,6 +43,10 @@ def edit(ctx: ChatContext) -> Response:
         message = memory_id(ctx.place, ctx.incoming.message_id)
         request = next((turn.text for turn in ctx.turns if turn.request and message in turn.memories), None)
         forgetting.rewrite(ctx.app, ctx.scope, message, text, request=request)
+        if not ctx.place.private:
+            # The sweep has taken the old words off their page, and raised the count of forgettings.
+            swept = replace(ctx, unchanged=guard(ctx.app, ctx.scope))
+            catch_facts(swept, store.get_many(ctx.app, ctx.scope, [message]))
     return Response()
 
 

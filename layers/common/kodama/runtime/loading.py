@@ -9,6 +9,7 @@ from kodama.app import App
 from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import memory_id
+from kodama.chat.room_setup import under_its_server
 from kodama.commands import Audience, find_command, split_command
 from kodama.conversation.talk import Talk, copied_talk, get_talk
 from kodama.conversation.turns import recent_turns
@@ -19,6 +20,7 @@ from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
+from kodama.people.servers import copied_server, get_server
 from kodama.personas.library import PersonaLibrary
 from kodama.requests.phrases import is_a_request
 
@@ -29,6 +31,7 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     unchanged = unchanged or guard(app, place.scope)
     person = app.start(get_person, app, who) if who else None
     room = None if place.private else app.start(get_room, app, place.scope)
+    server = app.start(get_server, app, place) if place.server and not incoming.lane else None
     talk = app.start(get_talk, app, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
     own = [memory_id(incoming.place, incoming.message_id)] if incoming.kind is Kind.MESSAGE else []
@@ -37,7 +40,7 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     personas = app.start(app.shared(PersonaLibrary).warm) if talking else None
     index = app.start(index_loader.if_held, app, place.scope) if talking and is_spoken_to(incoming) else None
     attempt.background.extend(filter(None, (personas, index)))
-    reads: list[Future[Any] | None] = [person, room, talk, turns, forgotten]
+    reads: list[Future[Any] | None] = [person, room, server, talk, turns, forgotten]
     try:
         app.secrets.values()  # Refreshed beside the reads, not after them.
     finally:
@@ -46,7 +49,11 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     if forgotten.result():
         ctx = replace(ctx, forgotten=True, incoming=replace(incoming, text="", attachments=()))
     state = replace(ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result())
-    return replace(state, index=index, unchanged=unchanged, offline=False)
+    state = replace(state, index=index, unchanged=unchanged, offline=False)
+    if incoming.lane and state.room and "access" in state.room.inherits:
+        # A poll runs every minute and nobody waits for it, so it reads the server only if its access depends on that.
+        return under_its_server(state, get_server(app, place))
+    return under_its_server(state, server.result() if server else None)
 
 
 def load_offline(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
@@ -54,7 +61,7 @@ def load_offline(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:
     who = _person_of(incoming)
     ctx = bare_context(app, incoming, attempt, read_copy(app, who, "person", Person) if who else None)
     room = None if ctx.place.private else read_copy(app, ctx.scope, "room", Room)
-    return replace(ctx, room=room, talk=copied_talk(app, ctx.place))
+    return under_its_server(replace(ctx, room=room, talk=copied_talk(app, ctx.place)), copied_server(app, ctx.place))
 
 
 def bare_context(app: App, incoming: Incoming, attempt: Attempt, stored: Person | None) -> ChatContext:

@@ -3,11 +3,14 @@
 from datetime import timedelta
 
 from kodama.actions import DESTROYS, WRITES, Caller, Context, action
+from kodama.chat.context import ChatContext
+from kodama.chat.room_setup import choose_for_server, first_cast
+from kodama.conversation.talk import choose
 from kodama.forgetting.reach import guests_of
 from kodama.forgetting.withholding import withhold_all
 from kodama.people import codes
 from kodama.people.directory import admit_room, change_person, get_person, save_person
-from kodama.people.model import Person, Privacy, Room
+from kodama.people.model import Person, Privacy, Room, Server
 from kodama.texts import Problem
 
 LINK_MINUTES = 10
@@ -23,12 +26,28 @@ def pair(ctx: Context, code: str) -> Person:
 
 
 @action("access.admit", WRITES, Caller.COMMAND, unpaired=True, by_button=True)
-def admit(ctx: Context, on: bool) -> Room:
+def admit(ctx: ChatContext, on: bool) -> Room:
+    _prepare(ctx, on)
+    return admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
+
+
+@action("access.admit_server", WRITES, Caller.COMMAND, unpaired=True, by_button=True)
+def admit_server(ctx: ChatContext, on: bool) -> Server:
+    """Every channel that all members can read, for as long as they can, unless it has made a choice of its own."""
+    if not ctx.place.server:
+        raise Problem("servers.where")
+    _prepare(ctx, on)
+    return choose_for_server(ctx, "access", admitted_by=ctx.person.id if on else "")
+
+
+def _prepare(ctx: ChatContext, on: bool) -> None:
+    """The cast is stored before the room is, since a stored room is no longer new."""
     if ctx.place.private:
         raise Problem("pairing.admit_where")
     if not ctx.member:
         raise Problem("pairing.admit_who")
-    return admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
+    if on and (cast := first_cast(ctx)) != ctx.talk.cast:
+        choose(ctx.app, ctx.place, cast=cast)
 
 
 @action("access.offer_link", WRITES, Caller.COMMAND, private=True, unpaired=True, by_button=True)

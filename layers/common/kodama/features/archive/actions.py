@@ -6,6 +6,8 @@ from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Effects, Re
 from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
 from kodama.chat.context import ChatContext
+from kodama.chat.room_setup import choose_for_server
+from kodama.conversation import page_facts
 from kodama.conversation.receipts import Step
 from kodama.conversation.summaries import Summary
 from kodama.features.archive.draft import ZIP
@@ -15,7 +17,7 @@ from kodama.forgetting.rooms import erase_from_room
 from kodama.ids import digest
 from kodama.messages.incoming import Incoming, Kind
 from kodama.people.directory import change_room, prefer, save_person
-from kodama.people.model import Person, Privacy, Room
+from kodama.people.model import Person, Privacy, Room, Server
 from kodama.pieces import store as pieces
 from kodama.texts import Problem
 
@@ -71,7 +73,13 @@ def set_privacy(ctx: Context, level: Privacy) -> Person | Room:
         return prefer(ctx.app, ctx.person, privacy=level)
     if not ctx.may_configure:
         raise Problem("privacy.members_only")
-    return change_room(ctx.app, ctx.place, lambda room: room.but(privacy=level))
+    return change_room(ctx.app, ctx.place, lambda room: room.choosing("privacy").but(privacy=level))
+
+
+@action("privacy.set_for_server", WRITES, Caller.COMMAND, by_button=True)
+def set_server_privacy(ctx: Context, level: Privacy) -> Server:
+    """For each open channel that has no level of its own."""
+    return choose_for_server(ctx, "privacy", privacy=level)
 
 
 @action("privacy.opt_out", WRITES, Caller.COMMAND, by_button=True)
@@ -82,7 +90,9 @@ def opt_out(ctx: Context, out: bool) -> Room:
     def changed(room: Room) -> Room:
         return room.but(opted_out=(*(who for who in room.opted_out if who != me), *([me] if out else [])))
 
-    return change_room(ctx.app, ctx.place, changed)
+    room = change_room(ctx.app, ctx.place, changed)
+    page_facts.tidy(ctx.app, ctx.place, me)  # Other channels would go on showing what they said in this one.
+    return room
 
 
 @action("privacy.erase_here", DESTROYS, Caller.COMMAND)

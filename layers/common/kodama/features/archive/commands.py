@@ -60,6 +60,8 @@ def privacy(ctx: Context, text: str) -> Response:
     word, rest = subcommand(text)
     if word in list(Privacy):
         return _explained(ctx, invoke(actions.set_privacy, ctx, Privacy(word)))
+    if word == "server":
+        return _for_the_server(ctx, subcommand(rest)[0])
     if ctx.place.private:
         return _explained(ctx, ctx.person)
     if word in ("out", "in"):
@@ -78,6 +80,16 @@ def privacy(ctx: Context, text: str) -> Response:
     return _explained(ctx, ctx.room or Room(id=ctx.scope, place=ctx.place))
 
 
+def _for_the_server(ctx: Context, level: str) -> Response:
+    if level not in list(Privacy):
+        choices = (ctx.button(f"privacy.name_{it}", f"/privacy server {it}") for it in Privacy)
+        return ctx.tell("servers.which_privacy", *choices) if ctx.place.server else ctx.tell("servers.where")
+    invoke(actions.set_server_privacy, ctx, Privacy(level))
+    lines = [ctx.say("servers.privacy", level=ctx.say(f"privacy.name_{level}")), ctx.say(f"privacy.about_{level}")]
+    lines += [] if ctx.channel.is_open(ctx.place) else [ctx.say("servers.not_here")]
+    return respond("\n\n".join(lines), ctx.button("privacy.button", "/privacy"))
+
+
 def _explained(ctx: Context, owner: Person | Room) -> Response:
     level = owner.privacy
     lines = [
@@ -94,6 +106,8 @@ def _explained(ctx: Context, owner: Person | Room) -> Response:
         buttons += [
             ctx.button(f"privacy.{name}_button", command or f"/privacy {name}") for name, command in more.items()
         ]
+    if ctx.place.server and ctx.member:
+        buttons.append(ctx.button("servers.privacy_button", f"/privacy server {level}"))
     return respond("\n\n".join(lines), *buttons)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from kodama.aws.keys import Folder, Shelf
 from kodama.conversation.friend_book import Page
+from kodama.conversation.page_facts import PageFact
 from kodama.conversation.summaries import Summary
 from kodama.conversation.turns import Turn
 from kodama.inventory.rows import File
@@ -88,6 +89,12 @@ def _facts(reader: Reader, data: Data) -> Iterator[str]:
         yield f"**{reader.say('fact')}** {reader.when(fact.time)}{until}\n{quotation(fact.text)}"
 
 
+def _page_fact(reader: Reader, data: Data) -> Iterator[str]:
+    fact = PageFact.model_validate(data)
+    until = f" – {reader.when(fact.closed)}" if fact.closed else ""
+    yield f"**{reader.say('noted' if fact.noted else 'fact')}** {reader.when(fact.time)}{until}\n{quotation(fact.text)}"
+
+
 def _page(reader: Reader, data: Data) -> Iterator[str]:
     page = Page.model_validate(data)
     if page.profile:
@@ -112,6 +119,7 @@ FROM_SHELVES: tuple[tuple[str, Shelf, Writer], ...] = (
     ("conversations", Shelf.TURN, _turn),
     ("impressions", Shelf.FACTS, _facts),
     ("impressions", Shelf.PAGE, _page),
+    ("impressions", Shelf.PAGE_FACT, _page_fact),
     ("impressions", Shelf.SUMMARY, _summary),
     ("reminders", Shelf.REMINDER, _reminder),
 )

@@ -16,6 +16,8 @@ def privacy(ctx: ChatContext, asked: Asked) -> Response:
     name = ctx.say(f"privacy.name_{level}")
     lines = (ctx.say("requests.sure_privacy", level=name), ctx.say(f"privacy.about_{level}"))
     buttons = [ctx.button(f"privacy.name_{level}", f"/privacy {level}"), ctx.button("privacy.button", "/privacy")]
+    if ctx.place.server and ctx.member:
+        buttons.insert(1, ctx.button("servers.privacy_button", f"/privacy server {level}"))
     return respond("\n".join(lines), *buttons)
 
 

@@ -7,12 +7,15 @@ from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, Result, act
 from kodama.aws.keys import Key, Shelf
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import is_journal, keep, memory_of
-from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of
+from kodama.chat.room_setup import choose_for_server
+from kodama.conversation.friend_book import LONGEST, Page, read_pages, realm_of, still_shared
+from kodama.conversation.page_facts import PageFact, clear_facts, read_page_facts, standing
 from kodama.conversation.talk import choose
 from kodama.memory.facts import LONGEST as LONGEST_FACT
 from kodama.memory.facts import Fact, FactBook, read_facts
 from kodama.memory.portrait import portrait
 from kodama.memory.terms import normalise
+from kodama.people.directory import change_room
 from kodama.people.model import Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import LANGUAGES, Problem
@@ -25,9 +28,22 @@ _TO_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"
 @action("characters.cast", WRITES)
 def cast(ctx: Context, names: list[str]) -> tuple[str, ...]:
     """Put these characters in the conversation, by id, name or alias. Returns their ids."""
+    chosen = _checked_cast(ctx, names)
+    if ctx.place.server:
+        change_room(ctx.app, ctx.place, lambda room: room.choosing("cast"))
+    return choose(ctx.app, ctx.place, cast=chosen, mode="reply").cast
+
+
+@action("characters.cast_server", WRITES, Caller.COMMAND, by_button=True)
+def cast_server(ctx: Context, names: list[str]) -> tuple[str, ...]:
+    """For each open channel that has no cast of its own, from its next message on."""
+    return choose_for_server(ctx, "cast", cast=_checked_cast(ctx, names)).cast
+
+
+def _checked_cast(ctx: Context, names: list[str]) -> tuple[str, ...]:
     if not 0 < len(chosen := ids_of(ctx, names)) <= MOST_IN_A_CAST:
         raise Problem("cast.too_many", most=MOST_IN_A_CAST)
-    return choose(ctx.app, ctx.place, cast=chosen, mode="reply").cast
+    return chosen
 
 
 @action("characters.restore", WRITES, Caller.COMMAND)
@@ -57,9 +73,16 @@ def _folded(name: str) -> str:
 def get_profile(ctx: Context) -> Result[tuple[Page, list[Fact]]]:
     """Their page, and their portrait."""
     (realm, who), *_ = books = _books(ctx)
-    page = read_pages(ctx.app, [realm], [who])[who]
+    page = still_shared(ctx.app, ctx.place, read_pages(ctx.app, [realm], [who])[who])
     facts = portrait(read_facts(ctx.app, ctx.scopes, [who for _, who in books]), ctx.app.now(), _PORTRAIT)
     return Result((page, facts), cite(*page.impressions.values(), *(fact.cited for fact in facts)))
+
+
+@action("profile.get_facts", READS, Caller.COMMAND)
+def get_facts(ctx: Context) -> Result[list[PageFact]]:
+    """What their page in a room holds of what they have said, newest first."""
+    facts = [] if ctx.place.private else standing(read_page_facts(ctx.app, ctx.place, ctx.person.id))
+    return Result(facts, cite(*(fact.cited for fact in facts)))
 
 
 @action("profile.set", WRITES)
@@ -75,7 +98,11 @@ def set_profile(ctx: Context, name: str | None = None, about: str | None = None)
 
 @action("profile.clear", DESTROYS)
 def clear_profile(ctx: Context) -> None:
-    _write(ctx, dict(Page()))
+    """In a server, their facts go from every channel: one that has been closed since may be out of their reach."""
+    if not ctx.place.private:
+        clear_facts(ctx.app, ctx.place, ctx.person.id, until=ctx.time)
+        ctx.app.table.update(Shelf.FACTS.key(ctx.scope, ctx.person.id), FactBook, lambda it: it and it.but(facts=()))
+    _write(ctx, {name: empty for name, empty in Page() if name != "cleared"})
 
 
 @action("profile.get_line", READS, private=True)

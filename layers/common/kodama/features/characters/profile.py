@@ -47,13 +47,20 @@ def _page(ctx: Context, *, cleared: bool = False) -> Response:
     for character, it in page.impressions.items():
         name, liking = name_of(ctx, character), round(page.affinity(character, ctx.app.now()))
         blocks.append(ctx.say("profile.impression", name=name, liking=liking, text=it.text, topic=it.topic or "—"))
+    told = invoke(actions.get_facts, ctx)
+    if told.value:
+        lines = (
+            ctx.say("friends.note" if it.noted else "friends.words", text=it.with_its_name, day=ctx.day(it.time))
+            for it in told.value
+        )
+        blocks.append("\n".join((ctx.say("friends.facts"), *lines)))
     if facts:
         blocks.append("\n".join((ctx.say("profile.facts"), *_portrait(ctx, facts))))
     if facts and cleared:
         blocks.append(ctx.say("profile.portrait_stays"))
     offered = ("name", "about", *(["fix"] if facts and ctx.place.private else []), "clear")
     buttons = (ctx.button(f"profile.{name}_button", f"/profile {name}") for name in offered)
-    return respond("\n\n".join(blocks), *buttons) + found.effects
+    return respond("\n\n".join(blocks), *buttons) + found.effects + told.effects
 
 
 def _portrait(ctx: Context, facts: Sequence[Fact]) -> Iterator[str]:

@@ -28,14 +28,7 @@ def cast(ctx: ChatContext, asked: Asked) -> Response:
     if keyword(asked.which) == "all":
         companions = [it.id for it in ctx.app.shared(PersonaLibrary).all(ctx.language) if it.id != PAST_SELF]
         asked = asked.but(which=",".join(companions), text="remove" if keyword(asked.text) == "remove" else "")
-    names = [_AROUND_A_NAME.sub("", name) for name in _BETWEEN_NAMES.split(asked.which) if name]
-    try:
-        named = actions.ids_of(ctx, names)
-    except Problem:
-        if asked.tentative:
-            raise NotARequest from None
-        named = actions.ids_of(ctx, asked.which.split())
-    present = ctx.talk.cast
+    named, present = _named(ctx, asked), ctx.talk.cast
     match keyword(asked.text):
         case "add":
             named = (*present, *named)
@@ -43,6 +36,20 @@ def cast(ctx: ChatContext, asked: Asked) -> Response:
             named = tuple(it for it in present if it not in named) or (PAST_SELF,)
     undo = keep_undo(ctx, (actions.restore, {"cast": present, "mode": ctx.talk.mode}))
     return commands.cast(ctx, " ".join(named)) + undo
+
+
+def cast_server(ctx: ChatContext, asked: Asked) -> Response:
+    return commands.cast(ctx, " ".join(("server", *_named(ctx, asked))))
+
+
+def _named(ctx: ChatContext, asked: Asked) -> tuple[str, ...]:
+    names = [_AROUND_A_NAME.sub("", name) for name in _BETWEEN_NAMES.split(asked.which) if name]
+    try:
+        return actions.ids_of(ctx, names)
+    except Problem:
+        if asked.tentative:
+            raise NotARequest from None
+        return actions.ids_of(ctx, asked.which.split())
 
 
 def profile(ctx: ChatContext, asked: Asked) -> Response:
@@ -65,5 +72,5 @@ def redo(ctx: ChatContext, asked: Asked) -> Response:
     return retry.retry(ctx, asked.text)
 
 
-REQUESTS: Requests = {"cast": cast, "profile": profile, "redo": redo}
+REQUESTS: Requests = {"cast": cast, "cast_server": cast_server, "profile": profile, "redo": redo}
 UNDOES: Undoes = (actions.restore, actions.set_profile)
