@@ -142,3 +142,15 @@ def test_an_idle_month_costs_under_fifty_cents():
     month.update({unit: 30 * amount for unit, amount in tally.used.items()})
     assert month["invocations"] == 30 * 49
     assert prices.aws_bill(month, allowances=False).total() < 0.50
+
+
+@pytest.mark.parametrize("channel", ["line", "discord"])
+def test_the_chain_is_no_longer_in_a_room_where_a_friend_is_named(channel):
+    with World(channel, "en") as world:
+        priya, ken, room = world.person(name="Priya"), world.person(name="Ken"), world.platform.room(admitted=False)
+        world.say(ken, "/admit server" if channel == "discord" else "/admit", room)
+        world.say(priya, "I'm allergic to peanuts.", room)
+        world.say(ken, "Good evening", room)  # It loads the room's index.
+        reply = world.say(ken, "What shall I bring for Priya?", room)
+    assert "in their words" in reply.prompts[0].text
+    assert (reply.before_the_model, reply.before_the_send) == (4, 1)

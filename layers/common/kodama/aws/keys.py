@@ -20,6 +20,7 @@ class Shelf(StrEnum):
 
     PERSON = "person"  # one
     ROOM = "room"  # one
+    SERVER = "server"  # one
     TALK = "talk"  # conversation
     TURN = "turn"  # conversation#stamp
     RECEIPT = "receipt"  # event id
@@ -35,6 +36,7 @@ class Shelf(StrEnum):
     SUMMARY = "summary"  # conversation#character
     FACTS = "facts"  # the person that they are about
     PAGE = "page"  # the id of the person or character that the page is about
+    PAGE_FACT = "page-fact"  # person#memory id#part
     REVIEW = "review"  # time#kind
     REMINDER = "reminder"  # reminder id, or draft#person
     RITUAL = "ritual"  # kind

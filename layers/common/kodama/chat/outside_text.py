@@ -34,6 +34,7 @@ def own_words_only(scene: Scene) -> Scene:
         portrait=tuple(fact for fact in scene.portrait if not fact.outside),
         facts=tuple(fact for fact in scene.facts if not fact.outside),
         pages={who: _own_page(page) for who, page in scene.pages.items()},
+        friends=tuple(friend for friend in scene.friends if friend.person == scene.person),
         mission=_own_mission(scene.mission),
         reminders=tuple(it for it in scene.reminders if not is_from_an_assistant(it.words)),
         inner=Inner() if inner.outside or (isinstance(inner, Mind) and inner.outside_text) else inner,

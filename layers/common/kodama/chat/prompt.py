@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from kodama.chat import memory_lines
+from kodama.chat.friends import friend_lines
 from kodama.chat.scene import Scene
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
@@ -31,6 +32,7 @@ BUDGETS = {
     "facets": FACETS_BUDGET + 500,
     "channel": 4_000,
     "friend book": 2_000,
+    "friends": 4_000,
     "inner life": 2_000,
     "facts": 3_000,
     "chronicle": 10_000,
@@ -74,6 +76,7 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "facets": _section(scene, "facets", (f"{facet.title}: {facet.text}" for facet in facets)),
         "channel": _section(scene, "channel", _newest(_channel(scene), BUDGETS["channel"] - 200)),
         "friend book": _section(scene, "friend_book", _friend_book(scene)),
+        "friends": _section(scene, "friends", friend_lines(scene)),
         "inner life": scene.inner.current,
         "facts": _section(scene, "facts", (memory_lines.fact_line(scene, fact) for fact in scene.facts)),
         **{name: _section(scene, name, lines) for name, lines in _found(scene).items()},

@@ -7,6 +7,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from kodama.conversation.friend_book import Page
+from kodama.conversation.page_facts import PageFact
 from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply, Turn
@@ -55,6 +56,15 @@ class Redo:
 
 
 @dataclass(frozen=True)
+class Friend:
+    """Someone in a room, and what they have said about themselves."""
+
+    person: str
+    names: tuple[str, ...]
+    facts: tuple[PageFact, ...]
+
+
+@dataclass(frozen=True)
 class Scene:
     persona: Persona
     language: Language
@@ -89,6 +99,7 @@ class Scene:
     facts: tuple[Fact, ...] = ()
     """Those that bear on the message, beyond the portrait."""
     pages: dict[str, Page] = field(default_factory=dict)
+    friends: tuple[Friend, ...] = ()
     channel: tuple[Posted, ...] = ()
     mission: Mission = field(default_factory=Mission)
     voice: Voice = field(default_factory=Voice)
@@ -135,6 +146,7 @@ class Scene:
                 *([self.quoted.cited] if self.quoted else []),
                 *(hit.cited for hit in self.hits),
                 *(fact.cited for fact in (*self.portrait, *self.facts)),
+                *(fact.cited for friend in self.friends for fact in friend.facts),
                 *(impression for page in self.pages.values() for impression in page.impressions.values()),
                 Derived(journal=self.mission.says_something),
                 self.inner,

@@ -12,6 +12,7 @@ from kodama.aws.errors import BucketDown
 from kodama.chat import screening
 from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.context import ChatContext
+from kodama.chat.friends import load_friends
 from kodama.chat.inner_life import latest_thoughts, load_inner
 from kodama.chat.recording import own_memory_id, own_words
 from kodama.chat.scene import Inner, Scene, Sight, as_seen_by, sees_journal, visible_turns, window
@@ -107,6 +108,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
     indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
     facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
     book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
+    friends = start(load_friends, ctx, message)
     quote, reminders = start(quoted_turn, ctx), start(_reminders, ctx)
     mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
@@ -152,6 +154,7 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
             found=found[journal, persona.id == PAST_SELF].result(),
             sight=Sight(indexes.result(), queries[journal]),
             pages={who: as_seen_by(page, persona.id, journal=journal) for who, page in pages.items()},
+            friends=friends.result(),
             reminders=tuple(it for it in reminders.result() if journal or not it.journal),
             inner=inner[persona.id].result() if persona.id in inner else Inner(),
         )
@@ -212,7 +215,8 @@ def _friend_book(ctx: ChatContext) -> tuple[str, dict[str, Page]]:
     realm = friend_book.realm_of(ctx.app, ctx.place)
     realms: Sequence[str] = ctx.scopes if ctx.place.private else [realm]
     about = [*ctx.talk.cast, *filter(None, [ctx.person.id])]
-    return realm, friend_book.read_pages(ctx.app, realms, about)
+    pages = friend_book.read_pages(ctx.app, realms, about)
+    return realm, {who: friend_book.still_shared(ctx.app, ctx.place, page) for who, page in pages.items()}
 
 
 def _channel_messages(ctx: ChatContext) -> tuple[Posted, ...]:

@@ -135,3 +135,7 @@ class Channel:
     def is_open(self, place: Place) -> bool:
         """Whether every member of the place's server is known to be able to read it. Never raises."""
         return False
+
+    def check_open(self, place: Place) -> bool:
+        """The same, but raises ChannelDown where the platform can't say just now."""
+        return False

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from kodama.aws.keys import Shelf
 from kodama.chat.context import ChatContext
+from kodama.chat.page_writing import catch_facts
 from kodama.conversation import friend_book
 from kodama.conversation.receipts import Receipt, Step
 from kodama.conversation.summaries import SummaryDue, make_due, start_summaries
@@ -14,7 +15,7 @@ from kodama.forgetting.expiry import expire_later
 from kodama.llm.config import ModelConfig
 from kodama.memory import store, weights
 from kodama.messages.incoming import Kind
-from kodama.people.directory import change_room, get_person, save_person
+from kodama.people.directory import get_person, save_person
 from kodama.people.model import Person
 from kodama.runtime import held_text, registry
 from kodama.sources import joined
@@ -47,8 +48,6 @@ def _introduce(ctx: ChatContext) -> str:
     """Store who this is, and that this room holds something of theirs. Returns their name."""
     if ctx.incoming.kind is Kind.TASK:
         return ctx.person.name
-    if ctx.room is None and not ctx.place.private:
-        change_room(ctx.app, ctx.place, lambda room: room)
     heard = ctx.person
     if not heard.id:
         return heard.name
@@ -78,7 +77,8 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str) -> None:
         app.table.put(turn_key(ctx.scope, turn.conversation, turn.stamp), turn, expires=expires, guard=ctx.unchanged)
     for repeated in receipt.repeated:
         weights.note_repeat(app, ctx.scopes, repeated, ctx.request)
-    friend_book.record(app, receipt.meetings, ctx.unchanged)
+    friend_book.record(app, ctx.place, receipt.meetings, ctx.unchanged)
+    catch_facts(ctx, memories)
     _note_what_was_sent(ctx, receipt.sent_ids, turn if turn and (turn.replies or turn.about) else None)
 
 

@@ -128,7 +128,8 @@ class _Noticed(Record):
 
 def _turn_away(ctx: Context) -> Response:
     if ctx.member:
-        return ctx.tell("pairing.room_not_admitted", ctx.button("pairing.admit_button", "/admit"))
+        whole = [ctx.button("servers.admit_button", "/admit server")] if ctx.place.server else []
+        return ctx.tell("pairing.room_not_admitted", ctx.button("pairing.admit_button", "/admit"), *whole)
     key, notice_now = Shelf.LIMIT.key(ctx.payer, "notice"), _Noticed(event=ctx.request)
     first = ctx.app.table.create(key, notice_now, expires=ctx.app.now() + timedelta(days=1))
     if ctx.person.blocked or not (first or ctx.app.table.get(key, _Noticed) == notice_now):

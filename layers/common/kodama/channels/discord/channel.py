@@ -74,9 +74,15 @@ class DiscordChannel(Channel):
 
     @quietly(False)
     def is_open(self, place: Place) -> bool:
+        return self.check_open(place)
+
+    def check_open(self, place: Place) -> bool:
         if place.private or not place.server:
             return False
-        return places.is_open(self._places.channel(place.id), self._places.roles(place.server))
+        try:
+            return places.is_open(self._places.channel(place.id), self._places.roles(place.server))
+        except Blocked:
+            return False
 
     def _api(self) -> DiscordApi:
         return DiscordApi.of(self._app.settings, self._clock)

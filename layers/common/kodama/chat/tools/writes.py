@@ -33,7 +33,7 @@ def store_writes(ctx: Context, writes: Writes) -> None:
         store.add_to_log(app, scope, character, f"{number:02d}-{writes.event}", thought, ctx.unchanged)
     for wish in writes.wishes:
         store.add_wish(app, scope, wish, ctx.unchanged)
-    friend_book.record(app, writes.feelings, ctx.unchanged)
+    friend_book.record(app, ctx.place, writes.feelings, ctx.unchanged)
 
 
 @after_send(Step.STORE_TOOL_WRITES)
