@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from kodama.aws.keys import STACK, Folder, Key, Shelf
 from kodama.conversation.friend_book import Page
+from kodama.conversation.page_facts import PageFact
 from kodama.conversation.summaries import Summary
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
@@ -21,7 +22,7 @@ from kodama.manners.rules import Manners
 from kodama.memory.facts import FactBook
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Place
-from kodama.people.model import Person, Room
+from kodama.people.model import Person, Room, Server
 from kodama.provenance import Origin
 from kodama.records import Record
 from kodama.runtime.wiring import CHANNELS
@@ -38,6 +39,7 @@ _PLACE = TypeAdapter(Place)
 _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.PERSON: Person,
     Shelf.ROOM: Room,
+    Shelf.SERVER: Server,
     Shelf.TALK: Talk,
     Shelf.TURN: Turn,
     Shelf.MEMORY: Memory,
@@ -45,6 +47,7 @@ _KINDS: dict[Shelf | None, type[Record]] = {
     Shelf.SUMMARY: Summary,
     Shelf.FACTS: FactBook,
     Shelf.PAGE: Page,
+    Shelf.PAGE_FACT: PageFact,
     Shelf.REMINDER: Reminder,
     Shelf.RITUAL: Ritual,
     Shelf.MANNERS: Manners,
@@ -126,6 +129,10 @@ def _is_in_its_place(row: Row, record: Record) -> bool:
             return bool(_ACCOUNT.fullmatch(account)) and (who, person_id(account), row.name) == (row.owner, who, "-")
         case Room(id=room):
             return (room, row.name) == (row.owner, "-") and not record.place.private
+        case Server(id=server):
+            return (server, row.name) == (row.owner, "-")
+        case PageFact():
+            return record.key == row.key
         case Memory():
             return (record.scope, record.id) == (row.owner, row.name)
         case Reminder():

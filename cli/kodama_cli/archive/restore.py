@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
+from kodama.conversation.page_facts import PageFact, tidy
 from kodama.conversation.talk import choose
 from kodama.features.archive import contents
 from kodama.features.health.tasks import owners
@@ -19,6 +20,7 @@ from kodama.memory import index_publisher, store
 from kodama.messages.incoming import Place
 from kodama.people.directory import all_people, change_room, save_person
 from kodama.people.model import Person, Room
+from kodama.people.servers import change_server, get_server
 from kodama.records import check_format
 from kodama.schedules import ritual_store
 from kodama.texts import Problem
@@ -120,6 +122,11 @@ def _put_file(app: App, file: File) -> None:
 def _rebuild(app: App, archive: Archive) -> None:
     """Everything that is derived from what was written: copies in S3, indexes and schedules."""
     rooms = {room.id: room.place for room in contents.rooms_in(archive)}
+    for place in {place.server: place for place in rooms.values() if get_server(app, place)}.values():
+        change_server(app, place, lambda server: server)
+    facts = (PageFact.model_validate(row.data) for row in archive.on(Shelf.PAGE_FACT))
+    for place, person in {(fact.said_in, fact.person) for fact in facts}:
+        tidy(app, place, person)  # They may have cleared their page, or opted out, since the export.
     for talk in archive.on(Shelf.TALK):
         place = rooms.get(talk.owner) or _private_place(talk)
         if place.scope == talk.owner and place.conversation == talk.name:
