@@ -71,6 +71,7 @@ COMMANDS = (
     Command("mute", "ミュート", _PRIVATE, "quiet"),
     Command("cast", "キャスト", _ROOM, "characters"),
     Command("profile", "プロフィール", _ASKER, "characters", any_answer=True),
+    Command("catchup", "あらすじ", _ASKER, "catch_up", takes_text=False),
     Command("privacy", "プライバシー", _ASKER, "archive"),
     Command("research", "調べもの", _PRIVATE, "research"),
     Command("notes", "ノート", _PRIVATE, "research"),

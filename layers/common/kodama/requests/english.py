@@ -17,6 +17,7 @@ _WHEN = r"(?P<when>.{1,60}?)"
 _DAY = r"(?P<when>today|tonight|tomorrow|(?:this|next) week(?:end)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day)"
 _LENGTH = r"(?:\d+|an?|one|two|three|five|ten|half an) ?(?:min(?:ute)?s?|hours?|hrs?|days?|weeks?|[mh])"
 _SILENCE = rf"(?: (?P<when>today|tonight|(?:for (?:the rest of )?the day)|for {_LENGTH}|(?:until|till) [\w: ]{{1,20}}))"
+_SERVER = "(?:(?:the|this) (?:whole |entire )?server|every channel|all (?:the )?channels)"
 _SHOW = "(?:show|list)(?: me)?"
 
 PHRASES = [
@@ -63,6 +64,16 @@ PHRASES = [
     maybe("redo", r"(?:say|put) (?:that|it) (?:again,? differently|differently|another way)|rephrase that|try again"),
     maybe("redo", r"(?:(?:say|make) (?:that|it) )?shorter|too long", text="shorter"),
     maybe("redo", r"(?:(?:say|make) (?:that|it) )?longer|go long", text="longer"),
+    maybe(
+        "catch_up",
+        r"(?:(?:so|i'?m back|back)[,!. ]+)*(?:what(?:(?: did| have|'?d|'?ve)? i| did we) miss(?:ed)?"
+        r"|(?:did i miss|have i missed) (?:anything|much)|catch me up|fill me in|bring me up to speed"
+        r"|(?:give me a )?recap|what (?:were|have) (?:you|we|people|they|y'?all)(?: all| guys)? (?:been )?talking about"
+        r"|what(?:'?s| has)? happened(?= while))(?: here)?(?: while i was (?:away|gone|out|asleep))?",
+    ),
+    phrase("join_server", rf"(?:join|(?:talk|answer) (?:in|on)) {_SERVER}"),
+    phrase("leave", rf"leave {_SERVER}", which="server"),
+    maybe("cast_server", rf"(?:use|put|cast) (?P<which>.{{1,40}}) (?:in|on|for) {_SERVER}"),
     phrase("memories", rf"{_SHOW} my (?:latest |recent )?memories"),
     phrase("mission", rf"{_SHOW} my mission"),
     phrase("settings", rf"{_SHOW} (?:my |the )?settings"),

@@ -22,7 +22,8 @@ _OF_A_COMMAND = {
     "retry": ("redo",),
     "mission": ("mission", "mission_remove"),
     "profile": ("profile",),
-    "cast": ("cast",),
+    "cast": ("cast", "cast_server"),
+    "catchup": ("catch_up",),
     "banter": ("banter",),
     "listen": ("listen",),
     "mute": ("mute", "unmute"),
@@ -41,7 +42,7 @@ _OF_A_COMMAND = {
     "privacy": ("privacy",),
     "erase": ("erase",),
     "link": ("link",),
-    "admit": ("leave",),
+    "admit": ("join_server", "leave"),
     "help": ("help",),
 }
 REQUESTS: dict[str, Command] = {name: it for it in COMMANDS for name in _OF_A_COMMAND.get(it.name, ())}

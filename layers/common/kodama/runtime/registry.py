@@ -21,6 +21,8 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.account.commands import HANDLERS
         case "archive":
             from kodama.features.archive.commands import HANDLERS
+        case "catch_up":
+            from kodama.features.catch_up.commands import HANDLERS
         case "characters":
             from kodama.features.characters.commands import HANDLERS
         case "journal":
@@ -52,6 +54,8 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.account.requests import REQUESTS
         case "archive":
             from kodama.features.archive.requests import REQUESTS
+        case "catch_up":
+            from kodama.features.catch_up.requests import REQUESTS
         case "characters":
             from kodama.features.characters.requests import REQUESTS
         case "journal":

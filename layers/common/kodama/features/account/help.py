@@ -12,7 +12,7 @@ TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "past", "share", "ask"),
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "quiet", "mute", "timezone"),
-    "characters": ("cast", "profile", "research", "notes", "banter", "listen"),
+    "characters": ("cast", "profile", "catchup", "research", "notes", "banter", "listen"),
     "account": ("settings", "language", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
 }
 # Sent with no argument, these do something rather than show their choices.
