@@ -12,7 +12,7 @@ TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "past", "share", "ask"),
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "followups", "quiet", "mute", "timezone"),
-    "characters": ("cast", "profile", "research", "notes", "banter", "listen", "join"),
+    "characters": ("cast", "profile", "catchup", "research", "notes", "banter", "listen", "join"),
     "account": ("settings", "language", "voice", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
 }
 # Sent with no argument, these do something rather than show their choices.
