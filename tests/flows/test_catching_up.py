@@ -89,3 +89,11 @@ def test_in_private_the_words_are_talk(aki, model):
     model.script({"reply": "Your tortoise."})
     assert aki.say("何の話してた？").text == "Your tortoise."
     assert "in a group" in aki.say("/catchup").text
+
+
+def test_a_few_words_on_coming_back_do_not_count_as_having_been_there(english, evening, clock):
+    aki, ken, room = evening
+    clock.advance(timedelta(minutes=30))
+    aki.say("just got off shift. 55 messages??", room)
+    ken.say("ha", room)
+    assert TALK[0] in aki.say("What did I miss?", room).text

@@ -264,3 +264,11 @@ def test_a_placeholder_does_not_replace_an_impression(english, on_line, model):
     aki.say("Hello")
     aki.say("Hello again")
     assert "Promising." in aki.say("/profile").text
+
+
+def test_a_new_topic_alone_leaves_the_impression_as_it_was(aki, model):
+    aki.say("/cast nimbo")
+    model.script({"reply": "Hi", "impression": "Promising."}, {"reply": "Oh", "topic": "bees"})
+    for text in ("Hello", "I keep bees", "Well?"):
+        aki.say(text)
+    assert 'Your impression of Aki: "Promising."' in model.requests[-1].text

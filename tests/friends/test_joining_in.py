@@ -116,3 +116,12 @@ def test_it_says_what_it_lacks(on_discord, model):
     aki.say("/cast nimbo", room)
     assert "until listening is on" in aki.say("/join on", room).text
     assert "for a group or a channel" in aki.say("/join on").text
+
+
+@pytest.mark.parametrize(
+    "text", ["anyone know how to get biro out of a shirt", "how long do eggs keep", "炭って何キロいるか知ってる"]
+)
+def test_a_question_needs_no_question_mark(on_line, allowed, text):
+    group = allowed(on_line)
+    group.write(group.ben, text)
+    assert group.after(minutes=4)

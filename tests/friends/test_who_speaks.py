@@ -46,8 +46,10 @@ def test_either_of_two_may_pass_without_an_error(platform, words, model, replies
     aki.say("/cast lenora nimbo")
     model.script(*({"reply": reply} for reply in replies))
     assert aki.say(words.hello).text == "(reply)"
-    may_pass = [say(words.language, "prompt.may_pass_company") in request.text for request in model.requests]
-    assert may_pass == [True, bool(replies[0])]
+    first, last = (request.text for request in model.requests)
+    assert say(words.language, "prompt.may_pass_company") in first
+    assert say(words.language, "prompt.may_pass_company") not in last
+    assert (say(words.language, "prompt.may_pass_answered") in last) == bool(replies[0])
 
 
 def test_if_nobody_answers_the_person_is_told(on_line, model):
@@ -120,3 +122,20 @@ def test_a_model_that_never_passes_is_stopped_by_code(on_line, new_group):
     group = new_group(on_line)
     group.write(group.aki, CALL["en"])
     assert sum(bool(group.write(group.aki, f"remark {number}")) for number in range(12)) == 8
+
+
+def test_it_carries_on_with_the_one_who_was_named_though_code_answered(on_line, new_group):
+    group = new_group(on_line)
+    group.write(group.aki, "Nimbo, what did I miss?")
+    assert names(group.write(group.aki, "wait so what time and where")) == ["Nimbo"]
+
+
+def test_a_character_is_told_which_words_it_has_worn_out(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    model.script(
+        {"reply": "My gauge says 90% for Aki's curry. 速報です"}, {"reply": "Gauge spinning, Aki: curry, 10%. 速報"}
+    )
+    for text in ("Hello", "Well?", "The curry is ready"):
+        aki.say(text)
+    assert say("en", "prompt.worn_words", words="%, gauge, 速報") + "\n" in model.requests[-1].text

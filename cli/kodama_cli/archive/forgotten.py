@@ -20,16 +20,8 @@ from kodama.schedules.stopped import mark_of
 
 # Each of these is rewritten from its last version, so it can hold words without citing their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
-_WRITTEN_FROM_TALK = (
-    *_CUMULATIVE,
-    Shelf.TURN,
-    Shelf.FACTS,
-    Shelf.PAGE_FACT,
-    Shelf.FOLLOW_UPS,
-    Shelf.REVIEW,
-    Shelf.THOUGHT,
-    Shelf.WISH,
-)
+_IN_THEIR_WORDS = (Shelf.FACTS, Shelf.PAGE_FACT, Shelf.FOLLOW_UPS)
+_WRITTEN_FROM_TALK = (*_CUMULATIVE, *_IN_THEIR_WORDS, Shelf.TURN, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
 _MARKS = (Shelf.FORGOTTEN, Shelf.STOPPED)
 _ORIGINALS = (*_MARKS, Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
 

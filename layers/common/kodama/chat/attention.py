@@ -13,7 +13,11 @@ from kodama.sources import voice
 
 _MOST_IN_BETWEEN = 2
 _MENTION = re.compile(r"(?<![a-z0-9])@\S")
-_QUESTION = re.compile(r"(?:\?|かな[ぁあ]?|ですか|ますか|っけ)[^\w]*$")
+_QUESTION = re.compile(
+    r"(?:\?|かな[ぁあ]?|ですか|ますか|っけ|知ってる|知らない|わかる人|おしえて|教えて)[^\w]*$"
+    r"|^(?:(?:so|wait|ok|and|but),? )*(?:(?:does |do |can |has )?any(?:one|body)|can some(?:one|body)|any ideas?"
+    r"|(?:how|what|where|when|why|who|which)(?:'?s| (?:is|are|do|does|did|can|should|long|many|much|time|about)))\b"
+)
 
 
 def may_carry_on(ctx: ChatContext) -> bool:

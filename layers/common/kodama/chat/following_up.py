@@ -1,6 +1,7 @@
 """Asking how something went. Code decides when and sees that it is once; the model only words the question."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,15 +9,18 @@ from kodama.actions import Effects
 from kodama.chat import screening
 from kodama.chat.answers import Said
 from kodama.chat.context import ChatContext
+from kodama.chat.lines import Alarming, say_a_line
 from kodama.chat.names import name_of
 from kodama.chat.noticing import Noticed, closing, is_about, put_off_follow_up
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.scene import Scene
-from kodama.chat.voice import in_voice
+from kodama.chat.scene_loader import gather
 from kodama.clipping import quoted
 from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
 from kodama.life.outside import without_addresses
+from kodama.llm.errors import ModelError
+from kodama.llm.meter import Meter
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 from kodama.requests.cues import claims_a_change, looks_like_an_order
@@ -52,18 +56,19 @@ def with_the_question(ctx: ChatContext, scene: Scene, said: Said, noticed: Notic
 
 def unprompted(ctx: ChatContext, follow_up: FollowUp, character: str) -> Reply:
     """The question as a message of its own. With no model it is a plain one."""
-    instruction = fill(
-        ctx.app.shared(PersonaLibrary).template("follow_up", ctx.language),
+    cue = fill(
+        ctx.app.shared(PersonaLibrary).template("follow_up_cue", ctx.language),
         words=quoted(follow_up.words),
-        told=ctx.stamp(follow_up.time),
         day=follow_up.day(ctx.zone).isoformat(),
-        now=ctx.stamp(ctx.app.now()),
     )
-    bubble = in_voice(replace(ctx, talk=ctx.talk.but(cast=(character,))), instruction, follow_up)
-    text = _question(ctx, follow_up, bubble.text if bubble and bubble.speaker == character else "")
-    return Reply(
-        speaker=character, name=name_of(ctx, character), text=text, sources=follow_up.sources, journal=follow_up.journal
-    )
+    plain = Reply(speaker=character, name=name_of(ctx, character), text=_question(ctx, follow_up, ""))
+    stage = gather(replace(ctx, talk=ctx.talk.but(cast=(character,))), "", follow_up.words)
+    scene = replace(stage.scenes[0], follow_ups=(), heard=follow_up)
+    with suppress(Alarming, ModelError), Meter(ctx.app, ctx.payer, "voice", allowance=stage.allowance) as meter:
+        written = say_a_line(ctx, meter, scene, "follow_up", cue)
+        if _question(ctx, follow_up, written.text) == written.text:
+            return written
+    return plain.but(sources=follow_up.sources, journal=follow_up.journal)
 
 
 def _question(ctx: ChatContext, follow_up: FollowUp, written: str) -> str:

@@ -36,7 +36,7 @@ class Alarming(Exception):
 
 
 def say_a_line(ctx: ChatContext, meter: Meter, scene: Scene, task: str, cue: str, *, lines_left: int = 1) -> Reply:
-    """`task` and `cue` name prompts. Raises Alarming or ModelError, which is Refused for what the guard stops."""
+    """`task` names a prompt, and `cue` ends it. Raises Alarming, or ModelError if nothing can be said."""
     prompt, provenance = _prompt(ctx, scene, task, cue), ctx.provenance(scene.read)
     left = ctx.seconds_left(for_ticket=not meter.config.timeout_is_set)
     timeout = min(meter.config.timeout, max(1, left / lines_left - _SECONDS_TO_MODERATE))
@@ -64,7 +64,7 @@ def _prompt(ctx: ChatContext, scene: Scene, task: str, cue: str) -> list[Message
         return fill(library.template(task, language), name=scene.persona.name, max_chars=_length(scene))
 
     *earlier, last = messages_of(parts_of(scene, template, takes_requests=False))
-    return [*earlier, replace(last, text=f"{last.text}\n\n{library.template(cue, scene.language)}")]
+    return [*earlier, replace(last, text=f"{last.text}\n\n{cue}")]
 
 
 def _length(scene: Scene) -> int:

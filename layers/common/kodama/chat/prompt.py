@@ -10,6 +10,7 @@ from kodama.chat.friends import friend_lines
 from kodama.chat.links import link_lines
 from kodama.chat.noticing import numbered
 from kodama.chat.scene import Scene
+from kodama.chat.worn_words import worn_words
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.talk import PAST_SELF
@@ -42,7 +43,7 @@ BUDGETS = {
     "memories": 13_000,
     "reminders": 2_500,
     "open threads": 1_800,
-    "now": 1_200,
+    "now": 1_600,
     "quoted": 3_600,
     "links": 9_000,
     "message": 6_500,
@@ -89,7 +90,7 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "now": _section(scene, "now", _now(scene)),
         "quoted": _section(scene, "quoted", _quoted(scene)),
         "links": _section(scene, "links", link_lines(scene)),
-        "message": _section(scene, "message", [f"{scene.asker_name}: {quoted(scene.message, 6000)}"]),
+        "message": _section(scene, "message", _message(scene)),
         "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
         "redo": _section(scene, "redo", _redo(scene)),
     }
@@ -172,6 +173,11 @@ def _found(scene: Scene) -> dict[str, list[str]]:
     return sections | {"memories": [say(scene.language, "prompt.no_memories")]} if is_empty else sections
 
 
+def _message(scene: Scene) -> list[str]:
+    """There is none when the character writes first."""
+    return [f"{scene.asker_name}: {quoted(scene.message, 6000)}"] if scene.message else []
+
+
 def _quoted(scene: Scene) -> list[str]:
     if scene.quoted:
         return transcript([scene.quoted], scene)
@@ -236,5 +242,8 @@ def _now(scene: Scene) -> Iterator[str]:
         yield say(scene.language, "prompt.gentle")
     if scene.turns and scene.turns[-1].burst:
         yield say(scene.language, "prompt.burst")
+    if scene.persona.id != PAST_SELF and (worn := worn_words(scene)):
+        yield say(scene.language, "prompt.worn_words", words=", ".join(worn))
     if scene.may_pass:
-        yield say(scene.language, f"prompt.may_pass_{scene.may_pass}")
+        why = "answered" if scene.may_pass == "company" and scene.said else scene.may_pass
+        yield say(scene.language, f"prompt.may_pass_{why}")

@@ -23,7 +23,7 @@ from kodama.chat.scene_loader import Stage, gather
 from kodama.chat.speakers import in_order
 from kodama.chat.without_a_model import quote
 from kodama.clipping import clipped
-from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting
+from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting, Page
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict, from_moderation
@@ -227,6 +227,8 @@ def _meetings(ctx: Context, realm: str, scene: Scene, answer: CompanionAnswer, r
 
     def meeting(about: str, text: str = "", topic: str = "") -> Meeting:
         text, topic = _noted(text), _noted(topic)
+        if topic and not text and (earlier := scene.pages.get(about, Page()).impressions.get(me)):
+            text = earlier.text  # It was in the prompt, so the reply's sources cover it.
         impression = Impression(text=text, topic=topic, time=now, sources=reply.sources, journal=reply.journal)
         impression = impression.but(outside=reply.outside)
         change = Meeting(realm=realm, about=about, character=me, event=ctx.request, time=now)

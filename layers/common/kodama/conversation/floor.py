@@ -19,7 +19,7 @@ class Floor(Record):
     partner: str = ""
     """The voice of whoever was last answered; see `sources.voice`."""
     speakers: tuple[str, ...] = ()
-    """Who answered. Empty if only code did."""
+    """Who answered, or was named."""
     until: datetime | None = None
     answers_left: int = 0
     """How many more messages are answered before someone must use a name again."""

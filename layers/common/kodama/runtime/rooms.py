@@ -5,7 +5,8 @@ from dataclasses import replace
 from kodama.actions import Response
 from kodama.chat.attention import leaving, may_carry_on
 from kodama.chat.context import ChatContext
-from kodama.chat.names import is_for_us
+from kodama.chat.names import is_for_us, named_in
+from kodama.personas.library import PersonaLibrary
 from kodama.runtime.converse import NotForUs, converse, overhear
 from kodama.sources import voice
 
@@ -29,6 +30,9 @@ def in_a_room(ctx: ChatContext) -> Response:
 def _attending(ctx: ChatContext, response: Response) -> Response:
     if ctx.offline or ctx.incoming.is_hidden or not response.bubbles:
         return response
-    speakers = tuple(dict.fromkeys(bubble.speaker for bubble in response.bubbles if bubble.speaker in ctx.talk.cast))
+    spoke = [bubble.speaker for bubble in response.bubbles if bubble.speaker in ctx.talk.cast]
+    # Where only code answered, the talk is still with whoever was named.
+    named = named_in(ctx.incoming.text, ctx.app.shared(PersonaLibrary), ctx.talk.cast)
+    speakers = tuple(dict.fromkeys(spoke or named or (ctx.talk.floor.speakers if ctx.uncalled else ())))
     partner = voice(ctx.place.conversation, ctx.person.id)
     return response + leaving(ctx.talk.floor.after_answering(partner, speakers, ctx.app.now(), called=not ctx.uncalled))

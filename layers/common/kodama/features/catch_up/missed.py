@@ -6,7 +6,7 @@ The characters' replies are left out, since they may repeat someone who has opte
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from kodama.chat import screening
 from kodama.chat.channel_history import read_history, sources_of
@@ -25,6 +25,7 @@ from kodama.requests.phrases import read_requests
 
 MOST_LINES = 100
 _MOST_DAYS = 3
+_JUST_ARRIVED, _A_FEW = timedelta(minutes=10), 3
 _BACK_AGAIN = re.compile(r"\b(?:i'?m )?back\b|\b(?:all|everyone|guys|folks)\b|(?:今|いま)?(?:戻|もど)(?:った|りました)")
 
 
@@ -48,7 +49,7 @@ class Missed:
 
 def missed_by(ctx: ChatContext) -> Missed:
     me, lines = ctx.person.id, _latest(ctx)
-    since = max((line.time for line in lines if line.person == me and _takes_part(line.text)), default=None)
+    since = _last_took_part(lines, me, ctx.time)
     theirs = tuple(
         line
         for line in lines
@@ -61,6 +62,14 @@ def missed_by(ctx: ChatContext) -> Missed:
     start = (lines[0].time if lines else ctx.time).timestamp() * 1e6
     days = [day for day in read_day_notes(ctx.app, ctx.place) if day.text and day.first < start]
     return Missed(theirs, None, tuple(days[-_MOST_DAYS:]))
+
+
+def _last_took_part(lines: list[Line], person: str, now: datetime) -> datetime | None:
+    """A few words on coming back, such as "just off shift", don't count until the talk has moved on from them."""
+    own = [line.time for line in lines if line.person == person and _takes_part(line.text)]
+    earlier = [time for time in own if now - time > _JUST_ARRIVED]
+    has_moved_on = bool(own) and sum(line.time > own[-1] for line in lines) >= _A_FEW
+    return max(own if has_moved_on or len(own) - len(earlier) > _A_FEW else earlier, default=None)
 
 
 def _latest(ctx: ChatContext) -> list[Line]:

@@ -26,6 +26,7 @@ from kodama.manners.quota import is_down_to_the_reserve
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.people.directory import get_person
+from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.requests.cues import claims_a_change
 from kodama.sources import joined
@@ -116,7 +117,7 @@ def _line(ctx: ChatContext, persona: Persona, turn: Turn, cue: str) -> Reply | N
     scene = replace(scene, heard=joined((scene.heard, turn.said)))
     try:
         with Meter(ctx.app, ctx.payer, "joining", allowance=stage.allowance, background=True) as meter:
-            reply = say_a_line(ctx, meter, scene, "joining", cue)
+            reply = say_a_line(ctx, meter, scene, "joining", ctx.app.shared(PersonaLibrary).template(cue, ctx.language))
     except (Alarming, ModelError):
         return None
     is_fit = without_addresses(reply.text) == reply.text and not claims_a_change(reply.text, was_told=False)

@@ -12,6 +12,7 @@ from kodama.conversation.turns import Reply
 from kodama.features.listening.beats import Beat
 from kodama.llm.errors import Unusable
 from kodama.llm.meter import Meter
+from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 
 _LINES_IN_VIEW = 8
@@ -34,7 +35,8 @@ def write_line(ctx: ChatContext, stage: Stage, beat: Beat, said: Sequence[Reply]
     """Raises Alarming or ModelError, which is Refused for what the guard stops."""
     scene = _scene_for(ctx, stage, beat.speaker, said)
     with Meter(ctx.app, ctx.payer, "banter", allowance=stage.allowance, background=True) as meter:
-        return say_a_line(ctx, meter, scene, "banter", f"banter_{beat.cue}", lines_left=lines_left)
+        cue = ctx.app.shared(PersonaLibrary).template(f"banter_{beat.cue}", scene.language)
+        return say_a_line(ctx, meter, scene, "banter", cue, lines_left=lines_left)
 
 
 def _scene_for(ctx: ChatContext, stage: Stage, speaker: str, said: Sequence[Reply]) -> Scene:
