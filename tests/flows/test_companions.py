@@ -187,7 +187,7 @@ def test_the_friend_book_holds_the_profile_and_bounded_feelings(aki, model, cloc
     assert "Lenora (liking +4)\nPromising." in aki.say("/profile").text
     clock.advance(timedelta(days=2))
     aki.say("Lenora?")
-    assert "Your mood: 0" in model.requests[-2].text
+    assert "Your mood: 0" in model.requests[-1].text
 
 
 @pytest.mark.sqlite(reason="a long simulation: moto copies the growing table for every transaction")

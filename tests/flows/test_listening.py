@@ -73,6 +73,7 @@ def test_a_dm_is_answered_with_the_typing_indicator(slow, aki, discord, stack, i
 @pytest.mark.parametrize("call", ["mention", "reply", "name", "nothing"])
 def test_a_channel_is_answered_only_when_called(listening, aki, discord, stack, call):
     aki.say("hello", listening)
+    stack.advance(6 * MINUTE)  # Or the conversation would carry on without a call.
     how = {"mention": {"mention": True}, "reply": {"reply_to": discord.shown[-1].id}}.get(call, {})
     discord.write(aki.id, "ニンボ、雨？" if call == "name" else "will it rain?", listening.place, **how)
     stack.advance(2 * MINUTE)
