@@ -36,6 +36,14 @@ def test_a_person_is_named_by_a_part_of_their_name_but_not_inside_a_word(name, t
         ("I'm a bit late", ""),
         ("田中さんは卵アレルギーらしい", ""),
         ("どこに住んでるの？", ""),
+        ("I have a nut allergy", "I have a nut allergy"),
+        ("im properly allergic", "im properly allergic"),
+        ("あ、エビのアレルギーなんだ", "あ、エビのアレルギーなんだ"),
+        ("私、妊娠しました", "私、妊娠しました"),
+        *((text, "") for text in ("I heard Priya is pregnant", "I think Ken is diabetic", "I'm sure Ken is vegan")),
+        *((text, "") for text in ("my sister is coeliac", "Ken allergic to cats", "ゆい、妊娠したんだよ")),
+        *((text, "") for text in ("ケンが妊娠したって", "うちの子が卵アレルギーなんだ", "ゆいは猫が好き")),
+        ("もうお腹いっぱいで食べられない", ""),
     ],
 )
 def test_code_catches_only_what_a_person_tells_of_themselves(text, caught):

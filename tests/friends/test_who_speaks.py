@@ -52,11 +52,19 @@ def test_either_of_two_may_pass_without_an_error(platform, words, model, replies
     assert (say(words.language, "prompt.may_pass_answered") in last) == bool(replies[0])
 
 
-def test_if_nobody_answers_the_person_is_told(on_line, model):
+@pytest.mark.parametrize("text", ["Anyone but Nimbo, please", "ニンボ以外で答えて"])
+def test_one_who_is_named_to_be_left_out_keeps_quiet(on_line, model, text):
+    aki = on_line.person()
+    aki.say("/cast lenora nimbo gonroku")
+    assert sorted(names(aki.say(text))) == ["Gonroku", "Lenora"]
+
+
+def test_if_all_pass_one_nods(on_line, model):
     aki = on_line.person()
     aki.say("/cast lenora nimbo")
     model.respond = lambda _: {"reply": ""}
-    assert aki.say("Hello").text == say("en", "chat.model_busy")
+    assert aki.say("Lenora, no need to answer").text == "(Lenora nods.)"
+    assert aki.say("ok").text.endswith("nods.)")
 
 
 def test_a_conversation_carries_on_without_the_name(platform, words, new_group, model):

@@ -29,6 +29,8 @@ def read(url=URL, chars=6000, seconds=60):
     ("message", "address"),
     [
         ("See https://a.example/b?c=1&d=2.", "https://a.example/b?c=1&d=2"),
+        ("https://a.example/wiki/時をかける少女", "https://a.example/wiki/時をかける少女"),
+        ("https://a.example/wiki/時をかける少女を要約して", "https://a.example/wiki/時をかける少女"),
         ("(see https://a.example/b), ok?", "https://a.example/b"),
         ("https://a.example/wiki/Go_(game)!", "https://a.example/wiki/Go_(game)"),
         ("<https://a.example/b> and [it](https://a.example/b)", "https://a.example/b"),

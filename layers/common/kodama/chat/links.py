@@ -1,5 +1,6 @@
 """The links in a person's new message: opened once for the whole cast, shown as outside text, and accounted for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -11,6 +12,7 @@ from kodama.chat.context import ChatContext
 from kodama.chat.names import is_for_us
 from kodama.chat.scene import Scene
 from kodama.clipping import quoted
+from kodama.conversation.turns import Turn
 from kodama.life.links.model import Link, addresses_in
 from kodama.life.outside import without_addresses
 from kodama.llm.config import ModelConfig
@@ -23,15 +25,21 @@ _CHARS = 6000
 """For all of a message's pages together."""
 
 
-def open_links(ctx: ChatContext, heard: Heard, *, redoing: bool = False) -> tuple[Link, ...]:
-    addresses = addresses_in(_own_words(ctx, heard))
+_ONLY_TO_KEEP = re.compile(r"(?i)remind|\bnote|journal|\bpin\b|profile|リマイン|メモ|日記|ピン|知らせて|って言って")
+
+
+def open_links(ctx: ChatContext, heard: Heard, quoted_turn: Turn | None, *, redoing: bool = False) -> tuple[Link, ...]:
+    """A message with no link of its own may point to one, by quoting the message that pasted it."""
+    pointed_to = quoted_turn.text if quoted_turn and not (quoted_turn.replies or quoted_turn.outside) else ""
+    addresses = addresses_in(_own_words(ctx, heard)) or addresses_in(pointed_to)
     is_only_filed = ctx.talk.mode == "journal" and ctx.place.private
     if not addresses or is_only_filed or not ModelConfig.of(ctx.app.settings).has_chat:
         return ()
-    if not (redoing or ctx.uncalled or is_for_us(ctx)):
-        return ()
+    if not (redoing or is_for_us(ctx)):
+        # It may be meant for a friend, and opening a one-time link uses it up.
+        return (Link(addresses[0], cause="not_called"),) if ctx.uncalled else ()
     # With a page in view no request would be taken.
-    if looks_like_a_request(without_addresses(ctx.incoming.text)):
+    if looks_like_a_request(words := without_addresses(ctx.incoming.text)) and _ONLY_TO_KEEP.search(words):
         return (Link(addresses[0], cause="not_opened"),)
     from kodama.life.links.reading import read_link
 
@@ -71,7 +79,9 @@ def only_its_words(answer: Answer, language: Language) -> Answer:
     """An answer that was written with a page in view, less all that the page could act through."""
     asked = any(request.do != "none" for request in answer.requests)
     parts = (without_addresses(answer.reply).strip(), say(language, "links.nothing_done") * asked)
-    return type(answer)(reply="\n\n".join(filter(None, parts)), used=answer.used, concern=answer.concern)
+    reply = "\n\n".join(filter(None, parts))
+    # Code keeps an upcoming event only in the person's own words.
+    return type(answer)(reply=reply, used=answer.used, concern=answer.concern, upcoming=answer.upcoming)
 
 
 def with_link_lines(ctx: ChatContext, response: Response, links: Sequence[Link]) -> Response:

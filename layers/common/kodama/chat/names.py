@@ -15,7 +15,16 @@ from kodama.texts import LANGUAGES
 _KODAMA = re.compile(
     r"(?<![a-z])kodama(?![a-z])|^(?:ねえ|おい)?[、\s]*(?:こだま|コダマ|木霊)(?:さん|ちゃん|くん)?(?:[、,!?\s]|$)"
 )
-_CALL = re.compile(r"\s*(?:(?:hey|hi|ねえ|ねぇ)[、, ]*)?(@?[^\W\d]{1,12})[、,!！:\s]+(.+)", re.DOTALL | re.IGNORECASE)
+_CALLS = tuple(
+    re.compile(pattern, re.DOTALL | re.IGNORECASE)
+    for pattern in (
+        r"\s*(?:(?:hey|hi|ねえ|ねぇ)[、, ]*)?(?P<name>@?[^\W\d]{1,12})[、,!！:\s]+(?P<rest>.+)",
+        r"(?P<rest>.+)[、,] ?(?P<name>[^\W\d]{1,12})[?？!！.。]*",
+        # Japanese needs no comma. With a particle after it, though, the name is part of the sentence.
+        r"(?P<name>(?>[ァ-ヶー]{2,12}|[一-龥]{2,4}(?=さん|ちゃん|くん))(?>さん|ちゃん|くん)?+)"
+        r"(?![とはがにのをもへだ以抜]|って|から)(?P<rest>.+)",
+    )
+)
 _KATAKANA = "[ァ-ヶー]"
 
 
@@ -50,15 +59,13 @@ def is_for_us(ctx: ChatContext) -> bool:
 
 
 def without_call(ctx: ChatContext, text: str) -> str:
-    """In a group a request starts with a character's name, which is no part of it."""
-    if not (call := _CALL.fullmatch(text)):
-        return text
-    name, library = re.sub("(?:さん|ちゃん|くん)$", "", call[1]).lstrip("@"), ctx.app.shared(PersonaLibrary)
-    # Without its last letter it must name nobody, or 「ニンボと話したい、今すぐ」 would lose its request.
-    is_a_name = named_in(name, library, ctx.talk.cast, or_kodama=True) and not named_in(
-        name[:-1], library, ctx.talk.cast
-    )
-    return call[2] if is_a_name else text
+    """In a group a request comes with a character's name, which is no part of it."""
+    for call in filter(None, (pattern.fullmatch(text) for pattern in _CALLS)):
+        name, library = re.sub("(?:さん|ちゃん|くん)$", "", call["name"]).lstrip("@"), ctx.app.shared(PersonaLibrary)
+        # Without its last letter it must name nobody, or 「ニンボと話したい、今すぐ」 would lose its request.
+        if named_in(name, library, ctx.talk.cast, or_kodama=True) and not named_in(name[:-1], library, ctx.talk.cast):
+            return call["rest"]
+    return text
 
 
 def name_of(ctx: Context, character: str) -> str:

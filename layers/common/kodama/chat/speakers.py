@@ -17,6 +17,7 @@ _EVERYONE = re.compile(
     r"|(?:^|[,、] ?|and )(?:every(?:one|body)|the others)\b"
     r"|(?:みんな|みなさん|皆|全員|[二三23]人とも|ふたりとも|(?:ほか|他)の[二2]人)(?:は|も|どう|[,、?])"
 )
+_ALL_BUT = re.compile(r"\b(?:(?:any|every)(?:one|body) (?:but|except)|not you,?) \w+|[^ぁ-ん\W]+(?:さん)?(?:以外|抜き)")
 _STILL_TALKING = timedelta(minutes=5)
 
 
@@ -29,7 +30,10 @@ def in_order(ctx: ChatContext, scenes: Sequence[Scene]) -> list[Scene]:
     if len(scenes) == 1:
         return list(scenes)
     message = scenes[0].message
-    named = [by_id[it] for it in named_in(message, ctx.app.shared(PersonaLibrary), list(by_id))]
+    library = ctx.app.shared(PersonaLibrary)
+    left_out = named_in(" ".join(it[0] for it in _ALL_BUT.finditer(normalise(message))), library, list(by_id))
+    scenes = [scene for scene in scenes if scene.persona.id not in left_out] or scenes
+    named = [by_id[it] for it in named_in(message, library, list(by_id)) if it not in left_out]
     if not _EVERYONE.search(normalise(message)) and (alone := named or _quoted(scenes)):
         return alone
     rest = (scene for scene in _shuffled(ctx, scenes) if not any(scene is it for it in named))

@@ -71,7 +71,7 @@ def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = No
     elif looks_like_a_request(ctx.incoming.text):
         # A request needs no evidence, and without outside text in view it needs no button either.
         stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
-    if links := open_links(ctx, heard, redoing=redo is not None):
+    if links := open_links(ctx, heard, stage.scenes[0].quoted, redoing=redo is not None):
         stage = replace(stage, scenes=[replace(scene, links=links) for scene in stage.scenes])
     if is_new and ctx.place.private:
         stage = _following_up(ctx, stage)
@@ -137,6 +137,8 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
         spoken = _with_answer(ctx, spoken, stage, scene, said)
         if spoken.requests or spoken.claimed:
             return spoken
+    if scenes and not (spoken.replies or spoken.failed or ctx.uncalled):
+        trouble = ctx.say("chat.nods", name=scenes[-1].persona.name)  # Silence would look like a failure.
     # A companion that missed its turn among others who spoke needs no excuse.
     is_covered = any(reply.speaker != PAST_SELF for reply in spoken.replies) and trouble == ctx.say("chat.model_busy")
     excuse, offline = respond("" if is_covered else trouble), respond(ctx.say("chat.offline") if ctx.offline else "")
@@ -174,7 +176,7 @@ def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memo
     said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
     markdown = ctx.channel.abilities.markdown
     reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.longest, markdown=markdown)
-    if not reply and not scene.may_pass and not requests_in(ctx, scene, said):
+    if not (reply or scene.may_pass or scene.company) and not requests_in(ctx, scene, said):
         raise Unusable("nothing was said")
     if screening.judge(ctx, reply) is Verdict.REFUSE:
         raise Refused

@@ -39,6 +39,8 @@ _NOT_SURELY_NEW = re.compile(
 _PLAIN_CLAIM = re.compile(
     r"\bI(?:'ve| have|'ll| will)?(?: just| now)? (?:cancel(?:l?ed)?|deleted?|erased?|removed?|forgotten|muted?|moved?"
     r"|rescheduled?|snoozed?|pin(?:ned)?|updated?) (?:it|that|your|the (?:\w+ )?reminder)\b"
+    r"|\bI(?:'ll| will) (?:[\w']+ ){0,6}?(?:get back to you|report back)\b"
+    r"|調べて.{0,12}(?:報告|連絡)(?:する[ねよ]|します)"
     r"|(?:取り消し|キャンセルし|削除し|消し|変更し|ずらし|設定し|登録し|ミュートし)(?:てお|と)(?:いた|く|きま)",
     re.IGNORECASE,
 )

@@ -1,7 +1,7 @@
 """Seeing what characters mean to ask about, dropping some, and choosing how they ask."""
 
 from kodama.actions import READS, WRITES, Caller, Context, action
-from kodama.people.directory import prefer
+from kodama.people.directory import get_person, prefer
 from kodama.people.model import Following
 from kodama.schedules import follow_ups
 from kodama.schedules.follow_ups import FollowUp
@@ -19,8 +19,9 @@ def choose(ctx: Context, how: Following) -> None:
     if how == "off":
         follow_ups.close(ctx.app, ctx.scopes, [it.id for it in follow_ups.open_in(ctx.app, ctx.scopes)])
     if how == "first":
-        for it in follow_ups.open_in(ctx.app, [ctx.scope]):
-            follow_ups.arm(ctx.app, ctx.place, it.id, it.due)
+        for account in filter(None, (get_person(ctx.app, scope) for scope in ctx.scopes)):
+            for it in follow_ups.open_in(ctx.app, [account.id]):
+                follow_ups.arm(ctx.app, account.home, it.id, it.due)
 
 
 @action("follow_ups.drop", WRITES, private=True)

@@ -6,14 +6,16 @@ from typing import Literal
 
 Cause = Literal[
     "malformed", "not_public", "no_such_site", "unreachable", "too_slow", "too_large", "too_many_redirects",
-    "refused", "missing", "site_error", "not_text", "no_text", "not_opened", "one_too_many",
+    "refused", "missing", "site_error", "not_text", "no_text", "not_opened", "not_called",
+    "one_too_many",
 ]  # fmt: skip
 
 # Japanese puts no space after an address, so kana ends one, unless it starts a part of it as in /wiki/ねこ.
 _ASCII = r"[!#-;=?-_a-z|~]"
 _ADDRESS = re.compile(rf"https?://{_ASCII}+(?:(?<=[/=_#])[\wー・]+{_ASCII}*|[À-ɏ]+{_ASCII}*)*", re.IGNORECASE)
 _REQUEST_AFTER = re.compile(
-    r"(?:を|って|について|の(?=内容|要約|記事|ページ)|(?<=/)(?:これ|この|どう|読んで|見て|要約|まとめて))[^\x00-\x7f]*$"
+    r"(?:を(?=[^を]*(?:[てで]|たい|ください|ほしい|くれる|要約|お願い)[ねよ]?$|$)|って|について|の(?=内容|要約|記事|ページ)"
+    r"|(?<=/)(?:これ|この|どう|読んで|見て|要約|まとめて))[^\x00-\x7f]*$"
 )
 _CLOSING = {")": "(", "]": "["}
 
