@@ -1,4 +1,5 @@
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -277,3 +278,24 @@ def test_a_companion_never_sees_one_from_the_journal(on_line, model, kept):
     aki.say("Hello")
     assert kept(aki)
     assert "Job interview" not in model.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    ("text", "what", "when", "over"),
+    [
+        ("Interview tomorrow at 6pm", "Interview", "6pm", "Thu 21"),
+        ("Tomorrow I have an interview at 6pm", "interview", "at 6pm", "Thu 21"),
+        ("I heard today that the interview is on Friday", "interview", "today", "Fri 20"),
+        ("明日の夜に面接がある", "面接", "明日", "Fri 00"),
+        ("今日聞いたけど、金曜日の15時に面接がある", "面接", "今日", "Fri 18"),
+        ("Tomorrow I have an interview, and Saturday an exam", "interview", "Tomorrow", "Thu 20"),
+        ("明日は面接、土曜日は試験", "面接", "明日", "Thu 20"),
+        ("Tomorrow I have an interview at 10am", "interview", "Tomorrow at 10am", "Thu 13"),
+    ],
+)
+def test_a_model_cannot_bring_it_forward_by_pointing_to_other_words(on_line, model, app, text, what, when, over):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
+    aki.say(text)
+    [thread] = follow_ups.open_in(app, [aki.scope])
+    assert f"{thread.over.astimezone(ZoneInfo('Asia/Tokyo')):%a %H}" == over

@@ -19,6 +19,7 @@ from kodama.memory.terms import normalise
 from kodama.people.directory import prefer
 from kodama.people.model import Privacy
 from kodama.records import Derived
+from kodama.requests.phrases import sentences
 from kodama.requests.proposals import span_in
 from kodama.schedules import follow_ups
 from kodama.schedules.follow_ups import Book, FollowUp
@@ -145,7 +146,7 @@ def _new_words(ctx: ChatContext) -> tuple[str, Derived]:
 
 
 def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cited: Derived) -> FollowUp | None:
-    from kodama.when.events import read_event
+    from kodama.when.events import as_the_sentence_has_it, read_event
 
     words = span_in(upcoming.words, text)
     is_their_time = all(part in normalise(text) for part in normalise(upcoming.when).split())
@@ -153,6 +154,8 @@ def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cit
         return None
     if not (event := read_event(upcoming.when, ctx.time, ctx.zone, over_by=upcoming.over_by)):
         return None
+    sentence = next((it for it in sentences(text) if words in it), text)
+    event = as_the_sentence_has_it(event, upcoming.when, words, sentence, ctx.time, ctx.zone)
     return FollowUp(
         id=digest(ctx.request, words, length=8),
         character=character,
