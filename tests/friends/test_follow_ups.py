@@ -299,3 +299,20 @@ def test_a_model_cannot_bring_it_forward_by_pointing_to_other_words(on_line, mod
     aki.say(text)
     [thread] = follow_ups.open_in(app, [aki.scope])
     assert f"{thread.over.astimezone(ZoneInfo('Asia/Tokyo')):%a %H}" == over
+
+
+@pytest.mark.parametrize(
+    ("text", "what", "when", "is_kept"),
+    [
+        ("The interview went well today", "interview", "today", False),
+        ("今日の面接、うまくいったよ", "面接", "今日", False),
+        ("I have an interview today", "interview", "today", True),
+        ("今日は面接がある", "面接", "今日", True),
+        ("The interview was moved to tomorrow", "interview", "tomorrow", True),
+    ],
+)
+def test_telling_how_it_went_today_opens_nothing(on_line, model, kept, text, what, when, is_kept):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
+    aki.say(text)
+    assert bool(kept(aki)) is is_kept

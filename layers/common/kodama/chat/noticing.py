@@ -1,5 +1,6 @@
 """What a message opens and closes. The model points to the person's words, and code works out the time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -30,6 +31,7 @@ from kodama.when import dates
 _LONGEST_WORDS = 120
 _MOST_AT_ONCE = 2
 _THE_SAME_DAY = timedelta(hours=16)
+_LOOKS_BACK = re.compile(r"(?i)\b(?:went|was|were|did|had|finished|passed|failed)\b|た[よねわぞ]?\W*$|(?:でし|まし)た")
 _SAY_NOTHING_OF_IT = content_words(
     "today tonight tomorrow morning afternoon evening night week weekend next going big "
     "monday tuesday wednesday thursday friday saturday sunday "
@@ -156,6 +158,10 @@ def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cit
         return None
     sentence = next((it for it in sentences(text) if words in it), text)
     event = as_the_sentence_has_it(event, upcoming.when, words, sentence, ctx.time, ctx.zone)
+    # "The interview went well today" has a day that isn't over, but tells how it went.
+    is_today = (event.over - timedelta(seconds=1)).astimezone(ctx.zone).date() == ctx.time.astimezone(ctx.zone).date()
+    if is_today and not event.starts and _LOOKS_BACK.search(sentence):
+        return None
     return FollowUp(
         id=digest(ctx.request, words, length=8),
         character=character,
