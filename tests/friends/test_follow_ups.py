@@ -71,7 +71,14 @@ def test_an_offer_that_is_ignored_is_not_repeated(on_line, tell, model):
 
 
 @pytest.mark.parametrize(
-    "written", ["", "Lovely weather?", "I've set a reminder for the interview", "interview https://a.example/x"]
+    "written",
+    [
+        "",
+        "Lovely weather?",
+        "Job interview, 10:00.",
+        "I've set a reminder for the interview, OK?",
+        "interview? https://a.example/x",
+    ],
 )
 def test_code_asks_when_the_model_writes_no_fit_question(on_line, tell, model, stack, written):
     aki = tell(on_line)

@@ -67,10 +67,11 @@ def unprompted(ctx: ChatContext, follow_up: FollowUp, character: str) -> Reply:
 
 
 def _question(ctx: ChatContext, follow_up: FollowUp, written: str) -> str:
-    """The model's, if it names the thing and is fit to send."""
+    """The model's, if it is a question, names the thing and is fit to send."""
     line = polished(written, speaker=name_of(ctx, follow_up.character), max_chars=_LONGEST, markdown=False)
     is_false = promises_a_reminder(line) or claims_a_change(line, was_told=False) or without_addresses(line) != line
-    if is_about(line, follow_up) and not is_false and screening.judge(ctx, line) is Verdict.OK:
+    asks = _QUESTION.search(line) and is_about(line, follow_up)
+    if asks and not is_false and screening.judge(ctx, line) is Verdict.OK:
         return line
     return ctx.say("follow_ups.how_did_it_go", words=follow_up.words)
 
