@@ -323,3 +323,33 @@ def test_telling_how_it_went_today_opens_nothing(on_line, model, kept, text, wha
     model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
     aki.say(text)
     assert bool(kept(aki)) is is_kept
+
+
+def test_a_reply_cannot_ask_how_it_went_early_or_again(platform, words, tell, model, stack):
+    aki = tell(platform, words)
+    model.respond = lambda _: {"reply": f"Hi! {words.question}"}
+    heard = []
+    for hours in (1, 22, 3, 1):
+        stack.advance(hours * HOUR)
+        heard.append(aki.say(words.hello).text)
+    assert heard == ["Hi!", "Hi!", f"Hi! {words.question}", "Hi!"]
+
+
+@pytest.mark.parametrize("reply", ["Hi! Are you ready for the interview?", "Hi! How was lunch?"])
+def test_other_questions_stay_in_a_reply(on_line, tell, model, reply):
+    aki = tell(on_line)
+    model.script({"reply": reply})
+    assert aki.say("Hello").text == reply
+
+
+def test_in_a_trio_it_is_asked_once_whoever_gets_there_first(on_line, tell, model, stack):
+    aki = tell(on_line)
+    aki.say("/cast lenora gonroku nimbo")
+    stack.advance(26 * HOUR)
+    model.respond = lambda _: {"reply": f"Hi! {ENGLISH.question}"}
+    assert aki.say("Hello").text.count("interview") == 1
+
+
+def test_the_reply_that_notices_it_cannot_ask_how_it_went(on_line, model):
+    model.script(noticing(ENGLISH, reply=f"Hi! {ENGLISH.question}"))
+    assert on_line.person().say(ENGLISH.telling).text.startswith("Hi!\n")

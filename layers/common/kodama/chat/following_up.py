@@ -1,6 +1,7 @@
 """Asking how something went. Code decides when and sees that it is once; the model only words the question."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,7 +10,7 @@ from kodama.chat import screening
 from kodama.chat.answers import Said
 from kodama.chat.context import ChatContext
 from kodama.chat.names import name_of
-from kodama.chat.noticing import Noticed, closing, is_about, put_off_follow_up
+from kodama.chat.noticing import Noticed, closing, is_about, naming_words, put_off_follow_up
 from kodama.chat.polish import polished, promises_a_reminder
 from kodama.chat.scene import Scene
 from kodama.chat.voice import in_voice
@@ -25,7 +26,14 @@ from kodama.schedules.follow_ups import FollowUp
 _LONGEST = 160
 _MOST_PUT_OFF = 2
 _PUT_OFF_BY = timedelta(hours=12)
-_QUESTION = re.compile(r"[^.!?。！？\n]+[?？]|[^。！？\n]*どう(?:だった|でした|じゃった|なった|なりました)[^。\n]*")
+_QUESTION = re.compile(
+    r"[^.!?。！？\n]+[?？]|[^.!?。！？\n]*どう(?:だった|でした|じゃった|なった|なりました)[^!。！\n]*[!。！]?"
+)
+_HOW_IT_WENT = re.compile(
+    r"(?i)\bhow(?:['’]d| did| was| were)\b|\bdid\b(?=.*\bgo (?:well|ok))"
+    r"|どう(?:だった|でした|じゃった|なった|なりました)|うまくい(?:った|きました)"
+)
+_ASIDES = naming_words("by the way, anyway, go well, day, time, feel ところで そういえば それで 結局 一日")
 
 
 def due_in(ctx: ChatContext, scene: Scene) -> FollowUp | None:
@@ -40,14 +48,38 @@ def due_in(ctx: ChatContext, scene: Scene) -> FollowUp | None:
 def with_the_question(ctx: ChatContext, scene: Scene, said: Said, noticed: Noticed) -> Said:
     """The reply, ending with the question that is due. A character that asks of its own accord has had its once."""
     answer, due = said.answer, scene.to_ask
-    questions = " ".join(_QUESTION.findall(answer.reply))
+    questions = " ".join(_QUESTION.findall("\n".join((*(it.text for it in scene.said), answer.reply))))
     asked = [it.id for it in scene.follow_ups if it.has_begun(ctx.time) and is_about(questions, it)]
     if asked or due is None or due.id in noticed.closed:
         return _adding(said, closing(*asked))
     if answer.follow_up.strip(' ."').casefold() == "later" and len(due.put_off) < _MOST_PUT_OFF:
         return _adding(said, put_off_follow_up.later(follow_up=due.id, until=(ctx.time + _PUT_OFF_BY).isoformat()))
     reply = f"{answer.reply}\n{_question(ctx, due, answer.follow_up)}".strip()
-    return _adding(replace(said, answer=answer.model_copy(update={"reply": reply})), closing(due.id))
+    return _adding(_replying(said, reply), closing(due.id))
+
+
+def without_untimely_questions(ctx: ChatContext, scene: Scene, said: Said, noticed: Noticed) -> Said:
+    """Less any "how did it go?" about what isn't over, or was asked lately, unless that is all that it says."""
+    reply, known = said.answer.reply, (*scene.follow_ups, *noticed.opened)
+    before = [it for turn in scene.turns for it in turn.replies]
+    to_come = naming_words(" ".join(it.words for it in known if ctx.time < it.over))
+    due = naming_words(" ".join(it.words for it in scene.follow_ups if it.over <= ctx.time))
+    begun = naming_words(" ".join(it.words for it in scene.follow_ups if it.has_begun(ctx.time)))
+    # Once it has begun, someone who brings it up may be asked anything about it.
+    raised = naming_words(ctx.incoming.text) - (to_come - begun)
+    untimely = (to_come | (_asked_in(before) - due) | _asked_in(scene.said)) - raised
+
+    def kept(question: re.Match[str]) -> str:
+        subject = naming_words(_HOW_IT_WENT.sub(" ", question[0])) - _ASIDES
+        return "" if _HOW_IT_WENT.search(question[0]) and subject & untimely else question[0]
+
+    return _replying(said, _QUESTION.sub(kept, reply).strip() or reply)
+
+
+def _asked_in(replies: Iterable[Reply]) -> frozenset[str]:
+    # Code's own plain question names the thing in the sentence before.
+    questions = (it for reply in replies for it in _QUESTION.findall(reply.text.replace("”. ", "” ")))
+    return naming_words(" ".join(filter(_HOW_IT_WENT.search, questions)))
 
 
 def unprompted(ctx: ChatContext, follow_up: FollowUp, character: str) -> Reply:
@@ -74,6 +106,10 @@ def _question(ctx: ChatContext, follow_up: FollowUp, written: str) -> str:
     if asks and not is_false and screening.judge(ctx, line) is Verdict.OK:
         return line
     return ctx.say("follow_ups.how_did_it_go", words=follow_up.words)
+
+
+def _replying(said: Said, reply: str) -> Said:
+    return replace(said, answer=said.answer.model_copy(update={"reply": reply}))
 
 
 def _adding(said: Said, effects: Effects) -> Said:

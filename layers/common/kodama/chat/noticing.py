@@ -60,8 +60,13 @@ def read_open(ctx: ChatContext) -> list[FollowUp]:
     return follow_ups.open_in(ctx.app, ctx.scopes) if is_wanted else []
 
 
+def naming_words(text: str) -> frozenset[str]:
+    """Those that could name an event."""
+    return content_words(text) - _SAY_NOTHING_OF_IT
+
+
 def is_about(text: str, follow_up: FollowUp) -> bool:
-    return not (content_words(follow_up.words) - _SAY_NOTHING_OF_IT).isdisjoint(content_words(text))
+    return not naming_words(follow_up.words).isdisjoint(content_words(text))
 
 
 def notice(
@@ -152,7 +157,7 @@ def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cit
 
     words = span_in(upcoming.words, text)
     is_their_time = all(part in normalise(text) for part in normalise(upcoming.when).split())
-    if not (len(words) <= _LONGEST_WORDS and content_words(words) - _SAY_NOTHING_OF_IT and is_their_time):
+    if not (len(words) <= _LONGEST_WORDS and naming_words(words) and is_their_time):
         return None
     if not (event := read_event(upcoming.when, ctx.time, ctx.zone, over_by=upcoming.over_by)):
         return None
