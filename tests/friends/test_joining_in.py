@@ -116,3 +116,13 @@ def test_it_says_what_it_lacks(on_discord, model):
     aki.say("/cast nimbo", room)
     assert "until listening is on" in aki.say("/join on", room).text
     assert "for a group or a channel" in aki.say("/join on").text
+
+
+@pytest.mark.parametrize(("then", "times"), [("I'll bring sandwiches", 2), ("Really?", 3), ("Thanks for joining", 3)])
+def test_a_model_that_never_passes_does_not_make_itself_welcome(on_line, allowed, then, times):
+    group, joined = allowed(on_line), 0
+    for _ in range(3):
+        joined += bool(group.write(group.ben, INTEREST["en"]))
+        group.write(group.aki, then)
+        group.after(hours=1)
+    assert joined == times

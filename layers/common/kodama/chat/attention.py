@@ -8,6 +8,7 @@ from kodama.chat.context import ChatContext
 from kodama.conversation.floor import Floor
 from kodama.conversation.receipts import Step
 from kodama.conversation.talk import change_talk
+from kodama.life.words import bears_on
 from kodama.memory.terms import normalise
 from kodama.sources import voice
 
@@ -25,6 +26,12 @@ def may_carry_on(ctx: ChatContext) -> bool:
     if floor.partner == voice(ctx.place.conversation, ctx.person.id):
         return in_between <= _MOST_IN_BETWEEN
     return bool(floor.speakers) and not in_between and (not floor.partner or is_a_question(ctx.incoming.text))
+
+
+def takes_it_up(ctx: ChatContext) -> bool:
+    """Whether it responds to what a character last said. That a model answered it proves nothing: some never pass."""
+    last = " ".join(reply.text for turn in ctx.turns[-1:] for reply in turn.replies)
+    return is_a_question(ctx.incoming.text) or bears_on(ctx.incoming.text, last)
 
 
 def is_to_nobody(ctx: ChatContext) -> bool:

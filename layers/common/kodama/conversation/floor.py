@@ -37,8 +37,10 @@ class Floor(Record):
             self.looked, now, _BETWEEN_LOOKS, _LOOKS_A_DAY
         )
 
-    def after_answering(self, partner: str, speakers: tuple[str, ...], now: datetime, *, called: bool) -> "Floor":
-        was_welcome = any(now - joined < _ANSWERED_WITHIN for joined in self.joined)
+    def after_answering(
+        self, partner: str, speakers: tuple[str, ...], now: datetime, *, called: bool, taken_up: bool
+    ) -> "Floor":
+        was_welcome = taken_up and any(now - joined < _ANSWERED_WITHIN for joined in self.joined)
         return self.but(
             partner=partner,
             speakers=speakers,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kodama.actions import Response
-from kodama.chat.attention import leaving, may_carry_on
+from kodama.chat.attention import leaving, may_carry_on, takes_it_up
 from kodama.chat.context import ChatContext
 from kodama.chat.names import is_for_us
 from kodama.runtime.converse import NotForUs, converse, overhear
@@ -31,4 +31,8 @@ def _attending(ctx: ChatContext, response: Response) -> Response:
         return response
     speakers = tuple(dict.fromkeys(bubble.speaker for bubble in response.bubbles if bubble.speaker in ctx.talk.cast))
     partner = voice(ctx.place.conversation, ctx.person.id)
-    return response + leaving(ctx.talk.floor.after_answering(partner, speakers, ctx.app.now(), called=not ctx.uncalled))
+    called = not ctx.uncalled
+    floor = ctx.talk.floor.after_answering(
+        partner, speakers, ctx.app.now(), called=called, taken_up=called or takes_it_up(ctx)
+    )
+    return response + leaving(floor)
