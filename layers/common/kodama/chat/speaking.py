@@ -9,7 +9,7 @@ from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.attachments import Heard
 from kodama.chat.consulting import earlier_stage
 from kodama.chat.context import ChatContext
-from kodama.chat.following_up import due_in, with_the_question
+from kodama.chat.following_up import due_in, with_the_question, without_untimely_questions
 from kodama.chat.keywords import means
 from kodama.chat.model_call import call
 from kodama.chat.noticing import Noticed, notice
@@ -156,6 +156,7 @@ def _with_answer(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, s
     if stage.follows_up:
         noticed = spoken.noticed + notice(ctx, scene.persona.id, scene.follow_ups, answer.upcoming, answer.settled)
         spoken = replace(spoken, noticed=noticed)
+        said = without_untimely_questions(ctx, scene, said, noticed)
         said = said if requests or spoken.failed else with_the_question(ctx, scene, said, noticed)
     if said.answer.reply and not claimed:
         spoken = _with_reply(ctx, spoken, stage, scene, said)
