@@ -353,3 +353,13 @@ def test_in_a_trio_it_is_asked_once_whoever_gets_there_first(on_line, tell, mode
 def test_the_reply_that_notices_it_cannot_ask_how_it_went(on_line, model):
     model.script(noticing(ENGLISH, reply=f"Hi! {ENGLISH.question}"))
     assert on_line.person().say(ENGLISH.telling).text.startswith("Hi!\n")
+
+
+def test_daily_questions_do_not_pile_up_while_lines_quota_is_low(on_line, line, stack):
+    aki = on_line.person()
+    aki.say("/rituals question 21:00")
+    line.used = 190
+    stack.advance(2 * 24 * HOUR)
+    line.used = 0
+    stack.advance(24 * HOUR)
+    assert len([text for _, text in aki.heard().bubbles if "LINE" not in text]) == 2

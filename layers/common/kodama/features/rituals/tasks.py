@@ -55,6 +55,9 @@ def advance_ritual(ctx: ChatContext, due: str, subject: str) -> None:
 
 
 def _unasked(ctx: ChatContext, ritual: Ritual) -> Draft | None:
+    # Daily messages that waited for LINE's quota would pile up, and all go out with the next month's first push.
+    if ritual.kind not in REVIEWS and ctx.talk.held and quota.is_down_to_the_reserve(ctx):
+        return None
     try:
         return compose(ctx, ritual.kind, ritual.shown)
     except Problem as problem:
