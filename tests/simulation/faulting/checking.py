@@ -15,7 +15,7 @@ from . import holdings
 from .trace import MARK, WORD, Event, Window
 from .world import Sent, World
 
-_REMEMBERED = ("say", "note", "aside")
+_REMEMBERED = ("say", "note", "aside", "event")
 
 
 @dataclass
@@ -109,7 +109,7 @@ class Check:
         elif not self._is_dead(last.event) and last.event.incoming:
             asked = [prompt for prompt in self._trace.prompts if prompt.event == last.event.incoming.id]
             covered = not asked or sent.word in asked[-1].words or self._is_doomed(sent)
-            self._require(covered and last.kind == "say", "answered", f"event {event.number} of a burst")
+            self._require(covered and last.kind in ("say", "event"), "answered", f"event {event.number} of a burst")
 
     def _is_doomed(self, said: Sent) -> bool:
         return said.word in self._world.removed_by_owner or any(sent.about is said for sent in self._world.sent)
@@ -135,6 +135,9 @@ class Check:
         found = len(memories), len(turns), int(logged)
         due = sent.acknowledged and incoming and not self._is_dead(sent.event)
         due = due and not self._marks[sent.event.number]["retry"]
+        threads = holdings.on_shelf(self._app, Shelf.FOLLOW_UPS, scope).count(sent.word)
+        self.verdict.seen["follow-ups"] += threads
+        self._require(threads <= 1, "stored once", f"{sent.word} has {threads} follow-ups")
         self._require(found == (1, 1, 1) if due else max(found) <= 1, "stored once", f"{sent.word}: {found}")
 
     def _forgotten(self, said: Sent, when: int) -> None:

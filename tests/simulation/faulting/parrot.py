@@ -9,12 +9,21 @@ from kodama_cli.standins.model import ModelRequest
 from kodama_cli.standins.server import StandIn
 from tests.standins.scripted import Recorded
 
-_SENTENCE = re.compile(r"I planted tulips in zq\d+z")
+_SENTENCE = re.compile(r"(?:I planted tulips in|My recital at) zq\d+z")
 _NUMBERED = re.compile(rf"^\[(\d+)\].*?({_SENTENCE.pattern})", re.MULTILINE)
 
 
 def sentence(word: str) -> str:
     return f"I planted tulips in {word}"
+
+
+def coming_up(word: str) -> str:
+    return f"My recital at {word} starts in 5 minutes"
+
+
+def _upcoming(message: str) -> list[dict[str, str]]:
+    found = re.search(r"(recital at zq\d+z) starts (in 5 minutes)", message)
+    return [{"words": found[1], "when": found[2]}] if found else []
 
 
 def two_requests(word: str) -> str:
@@ -34,9 +43,11 @@ def _requests(message: str) -> list[dict[str, str]]:
 def parrot(asked: ModelRequest) -> dict[str, Any]:
     heard = list(dict.fromkeys(_SENTENCE.findall(asked.text)))
     words = ". ".join(dict.fromkeys(heard[:2] + heard[-1:]))
+    message = asked.text.rpartition("## New message")[2].partition("##")[0]
     fields = {
         "reply": f"I see. {words}",
-        "requests": _requests(asked.text.rpartition("## New message")[2].partition("##")[0]),
+        "requests": _requests(message),
+        "upcoming": _upcoming(message),
         "impression": f"A gardener. {words}",
         "summary": ". ".join(["All about growing tulips", *heard]),
         "facts": [{"line": int(line), "quote": quote, "replaces": []} for line, quote in _NUMBERED.findall(asked.text)],

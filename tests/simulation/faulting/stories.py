@@ -10,6 +10,7 @@ _ACTS = {
     "say": 30,
     "note": 4,
     "aside": 3,
+    "event": 8,
     "command": 3,
     "remind": 6,
     "daily": 2,
@@ -38,7 +39,7 @@ def tell_a_story(world: World, random: Random) -> None:
 
 
 def _act(world: World, act: str, chat: Chat, random: Random) -> None:
-    said = random.choice([sent for sent in world.sent if sent.kind in ("say", "note", "aside")])
+    said = random.choice([sent for sent in world.sent if sent.kind in ("say", "note", "aside", "event")])
     if act == "again":
         sent = random.choice(world.sent)
         world.wait(random.choice((0, 310)))
@@ -98,6 +99,8 @@ SCENES = {
     "a summary": _scene("line", "lenora", "say", "summarise"),
     "an unsend": _scene("line", "lenora", "say", "summarise", "unsend"),
     "/forget on Discord": _scene("discord", "echo", "say", "forget"),
+    "a follow-up, opened": _scene("line", "lenora", "event"),
+    "a follow-up, unsent": _scene("line", "lenora", "event", "unsend"),
     "an export": _scene("line", "echo", "say", "export"),
     "a search": _scene("line", "lenora", "say", "research", "research"),
 }
@@ -105,6 +108,7 @@ RACES = {
     "a summary, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", rival="remove"),
     "a forgetting, overtaken by a summary": _scene("line", "lenora", "say", "say", "unsend", rival="summarise"),
     "a reply, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", "say", rival="remove"),
+    "a follow-up, overtaken by a forgetting": _scene("line", "lenora", "event", "event", rival="remove"),
     "an export, overtaken by a forgetting": _scene("line", "echo", "say", "export", rival="remove"),
     "a want, overtaken by a forgetting": _scene("line", "lenora", "say", "research", rival="remove"),
     "a note, overtaken by a forgetting": _scene("line", "lenora", "say", "research", "research", rival="remove"),

@@ -23,7 +23,7 @@ from tests.standins.discord import FullDiscord
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
 
-from .parrot import Search, parrot, sentence, two_requests
+from .parrot import Search, coming_up, parrot, sentence, two_requests
 from .running import Inline, Running
 from .trace import Event, Trace
 from .weather import Weather
@@ -47,7 +47,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, command, export, remind, daily, asked, forget or unsend."""
+    """say, note, aside, event, command, export, remind, daily, asked, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -90,6 +90,7 @@ class World:
         text = {
             "say": sentence(word),
             "aside": sentence(word),
+            "event": coming_up(word),
             "note": f"/note {sentence(word)}",
             "command": "/memories",
             "export": "/export",
