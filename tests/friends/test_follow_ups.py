@@ -1,4 +1,5 @@
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -70,7 +71,14 @@ def test_an_offer_that_is_ignored_is_not_repeated(on_line, tell, model):
 
 
 @pytest.mark.parametrize(
-    "written", ["", "Lovely weather?", "I've set a reminder for the interview", "interview https://a.example/x"]
+    "written",
+    [
+        "",
+        "Lovely weather?",
+        "Job interview, 10:00.",
+        "I've set a reminder for the interview, OK?",
+        "interview? https://a.example/x",
+    ],
 )
 def test_code_asks_when_the_model_writes_no_fit_question(on_line, tell, model, stack, written):
     aki = tell(on_line)
@@ -277,3 +285,81 @@ def test_a_companion_never_sees_one_from_the_journal(on_line, model, kept):
     aki.say("Hello")
     assert kept(aki)
     assert "Job interview" not in model.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    ("text", "what", "when", "over"),
+    [
+        ("Interview tomorrow at 6pm", "Interview", "6pm", "Thu 21"),
+        ("Tomorrow I have an interview at 6pm", "interview", "at 6pm", "Thu 21"),
+        ("I heard today that the interview is on Friday", "interview", "today", "Fri 20"),
+        ("明日の夜に面接がある", "面接", "明日", "Fri 00"),
+        ("今日聞いたけど、金曜日の15時に面接がある", "面接", "今日", "Fri 18"),
+        ("Tomorrow I have an interview, and Saturday an exam", "interview", "Tomorrow", "Thu 20"),
+        ("明日は面接、土曜日は試験", "面接", "明日", "Thu 20"),
+        ("Tomorrow I have an interview at 10am", "interview", "Tomorrow at 10am", "Thu 13"),
+    ],
+)
+def test_a_model_cannot_bring_it_forward_by_pointing_to_other_words(on_line, model, app, text, what, when, over):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
+    aki.say(text)
+    [thread] = follow_ups.open_in(app, [aki.scope])
+    assert f"{thread.over.astimezone(ZoneInfo('Asia/Tokyo')):%a %H}" == over
+
+
+@pytest.mark.parametrize(
+    ("text", "what", "when", "is_kept"),
+    [
+        ("The interview went well today", "interview", "today", False),
+        ("今日の面接、うまくいったよ", "面接", "今日", False),
+        ("I have an interview today", "interview", "today", True),
+        ("今日は面接がある", "面接", "今日", True),
+        ("The interview was moved to tomorrow", "interview", "tomorrow", True),
+    ],
+)
+def test_telling_how_it_went_today_opens_nothing(on_line, model, kept, text, what, when, is_kept):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
+    aki.say(text)
+    assert bool(kept(aki)) is is_kept
+
+
+def test_a_reply_cannot_ask_how_it_went_early_or_again(platform, words, tell, model, stack):
+    aki = tell(platform, words)
+    model.respond = lambda _: {"reply": f"Hi! {words.question}"}
+    heard = []
+    for hours in (1, 22, 3, 1):
+        stack.advance(hours * HOUR)
+        heard.append(aki.say(words.hello).text)
+    assert heard == ["Hi!", "Hi!", f"Hi! {words.question}", "Hi!"]
+
+
+@pytest.mark.parametrize("reply", ["Hi! Are you ready for the interview?", "Hi! How was lunch?"])
+def test_other_questions_stay_in_a_reply(on_line, tell, model, reply):
+    aki = tell(on_line)
+    model.script({"reply": reply})
+    assert aki.say("Hello").text == reply
+
+
+def test_in_a_trio_it_is_asked_once_whoever_gets_there_first(on_line, tell, model, stack):
+    aki = tell(on_line)
+    aki.say("/cast lenora gonroku nimbo")
+    stack.advance(26 * HOUR)
+    model.respond = lambda _: {"reply": f"Hi! {ENGLISH.question}"}
+    assert aki.say("Hello").text.count("interview") == 1
+
+
+def test_the_reply_that_notices_it_cannot_ask_how_it_went(on_line, model):
+    model.script(noticing(ENGLISH, reply=f"Hi! {ENGLISH.question}"))
+    assert on_line.person().say(ENGLISH.telling).text.startswith("Hi!\n")
+
+
+def test_daily_questions_do_not_pile_up_while_lines_quota_is_low(on_line, line, stack):
+    aki = on_line.person()
+    aki.say("/rituals question 21:00")
+    line.used = 190
+    stack.advance(2 * 24 * HOUR)
+    line.used = 0
+    stack.advance(24 * HOUR)
+    assert len([text for _, text in aki.heard().bubbles if "LINE" not in text]) == 2

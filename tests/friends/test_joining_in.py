@@ -125,3 +125,13 @@ def test_a_question_needs_no_question_mark(on_line, allowed, text):
     group = allowed(on_line)
     group.write(group.ben, text)
     assert group.after(minutes=4)
+
+
+@pytest.mark.parametrize(("then", "times"), [("I'll bring sandwiches", 2), ("Really?", 3), ("Thanks for joining", 3)])
+def test_a_model_that_never_passes_does_not_make_itself_welcome(on_line, allowed, then, times):
+    group, joined = allowed(on_line), 0
+    for _ in range(3):
+        joined += bool(group.write(group.ben, INTEREST["en"]))
+        group.write(group.aki, then)
+        group.after(hours=1)
+    assert joined == times

@@ -1,5 +1,6 @@
 """What a message opens and closes. The model points to the person's words, and code works out the time."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -19,6 +20,7 @@ from kodama.memory.terms import normalise
 from kodama.people.directory import prefer
 from kodama.people.model import Privacy
 from kodama.records import Derived
+from kodama.requests.phrases import sentences
 from kodama.requests.proposals import span_in
 from kodama.schedules import follow_ups
 from kodama.schedules.follow_ups import Book, FollowUp
@@ -29,6 +31,7 @@ from kodama.when import dates
 _LONGEST_WORDS = 120
 _MOST_AT_ONCE = 2
 _THE_SAME_DAY = timedelta(hours=16)
+_LOOKS_BACK = re.compile(r"(?i)\b(?:went|was|were|did|had|finished|passed|failed)\b|た[よねわぞ]?\W*$|(?:でし|まし)た")
 _SAY_NOTHING_OF_IT = content_words(
     "today tonight tomorrow morning afternoon evening night week weekend next going big "
     "monday tuesday wednesday thursday friday saturday sunday "
@@ -57,8 +60,13 @@ def read_open(ctx: ChatContext) -> list[FollowUp]:
     return follow_ups.open_in(ctx.app, ctx.scopes) if is_wanted else []
 
 
+def naming_words(text: str) -> frozenset[str]:
+    """Those that could name an event."""
+    return content_words(text) - _SAY_NOTHING_OF_IT
+
+
 def is_about(text: str, follow_up: FollowUp) -> bool:
-    return not (content_words(follow_up.words) - _SAY_NOTHING_OF_IT).isdisjoint(content_words(text))
+    return not naming_words(follow_up.words).isdisjoint(content_words(text))
 
 
 def notice(
@@ -145,13 +153,19 @@ def _new_words(ctx: ChatContext) -> tuple[str, Derived]:
 
 
 def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cited: Derived) -> FollowUp | None:
-    from kodama.when.events import read_event
+    from kodama.when.events import as_the_sentence_has_it, read_event
 
     words = span_in(upcoming.words, text)
     is_their_time = all(part in normalise(text) for part in normalise(upcoming.when).split())
-    if not (len(words) <= _LONGEST_WORDS and content_words(words) - _SAY_NOTHING_OF_IT and is_their_time):
+    if not (len(words) <= _LONGEST_WORDS and naming_words(words) and is_their_time):
         return None
     if not (event := read_event(upcoming.when, ctx.time, ctx.zone, over_by=upcoming.over_by)):
+        return None
+    sentence = next((it for it in sentences(text) if words in it), text)
+    event = as_the_sentence_has_it(event, upcoming.when, words, sentence, ctx.time, ctx.zone)
+    # "The interview went well today" has a day that isn't over, but tells how it went.
+    is_today = (event.over - timedelta(seconds=1)).astimezone(ctx.zone).date() == ctx.time.astimezone(ctx.zone).date()
+    if is_today and not event.starts and _LOOKS_BACK.search(sentence):
         return None
     return FollowUp(
         id=digest(ctx.request, words, length=8),

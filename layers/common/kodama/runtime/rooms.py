@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from kodama.actions import Response
-from kodama.chat.attention import leaving, may_carry_on
+from kodama.chat.attention import leaving, may_carry_on, takes_it_up
 from kodama.chat.context import ChatContext
 from kodama.chat.names import is_for_us, named_in
 from kodama.personas.library import PersonaLibrary
@@ -35,4 +35,8 @@ def _attending(ctx: ChatContext, response: Response) -> Response:
     named = named_in(ctx.incoming.text, ctx.app.shared(PersonaLibrary), ctx.talk.cast)
     speakers = tuple(dict.fromkeys(spoke or named or (ctx.talk.floor.speakers if ctx.uncalled else ())))
     partner = voice(ctx.place.conversation, ctx.person.id)
-    return response + leaving(ctx.talk.floor.after_answering(partner, speakers, ctx.app.now(), called=not ctx.uncalled))
+    called = not ctx.uncalled
+    floor = ctx.talk.floor.after_answering(
+        partner, speakers, ctx.app.now(), called=called, taken_up=called or takes_it_up(ctx)
+    )
+    return response + leaving(floor)
