@@ -363,3 +363,58 @@ def test_daily_questions_do_not_pile_up_while_lines_quota_is_low(on_line, line, 
     line.used = 0
     stack.advance(24 * HOUR)
     assert len([text for _, text in aki.heard().bubbles if "LINE" not in text]) == 2
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [("母の手術", "明日の10時"), ("母の荷物を取りに行く", "明日の夜")],
+        [("Mum's surgery", "tomorrow"), ("dinner with Mum's friend", "tomorrow night")],
+        [("maths exam", "tomorrow at 9am"), ("English exam", "tomorrow at 2pm")],
+        [("dentist", "tomorrow"), ("dentist", "next Monday")],
+    ],
+)
+def test_two_events_that_share_a_word_stay_two(on_line, model, kept, events):
+    aki = on_line.person()
+    for what, when in events:
+        model.script({"reply": "(reply)", "upcoming": [{"words": what, "when": when}]})
+        aki.say(f"{when} {what}")
+    assert kept(aki) == [what for what, _ in events]
+
+
+def test_a_word_in_passing_does_not_close_it(on_line, tell, stack):
+    aki = tell(on_line)
+    stack.advance(26 * HOUR)
+    assert aki.say("My nephew did a great job on his drawing").text.endswith(ENGLISH.plain_question)
+
+
+def test_one_that_has_moved_is_asked_about_only_after_its_new_time(on_line, tell, model, stack):
+    aki = tell(on_line, how="first")
+    model.script({"reply": "(reply)", "upcoming": [{"words": "interview", "when": "Friday at 3pm"}]})
+    aki.say("The interview moved to Friday at 3pm")
+    stack.advance(48 * HOUR)
+    assert not aki.heard()
+    stack.advance(8 * HOUR)
+    assert "interview" in aki.heard().text
+
+
+@pytest.mark.parametrize("how", ["first", "talk"])
+def test_the_past_self_asks_about_a_note_though_it_is_not_in_the_cast(on_line, model, stack, how):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    aki.say(f"/followups {how}")
+    model.script({"category": "work", "upcoming": [{"words": ENGLISH.what, "when": ENGLISH.when}]})
+    aki.say(f"/note {ENGLISH.telling}")
+    stack.advance(26 * HOUR)
+    heard = aki.heard() if how == "first" else aki.say("/note Soup for lunch")
+    assert ("Past self", ENGLISH.plain_question) in heard.bubbles
+    assert "Answer in journal" in heard.buttons
+    assert "How did it go" not in aki.say("/note Soup again").text
+
+
+def test_choosing_on_a_linked_account_has_the_other_write_first(on_line, on_discord, tell, stack):
+    aki, also = tell(on_line), on_discord.person("Aki")
+    also.say(f"/link {aki.say('/link').text.split('/link ')[1].split()[0]}")
+    also.say("/followups first")
+    stack.advance(26 * HOUR)
+    assert aki.heard().text == ENGLISH.plain_question

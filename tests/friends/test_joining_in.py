@@ -135,3 +135,9 @@ def test_a_model_that_never_passes_does_not_make_itself_welcome(on_line, allowed
         group.write(group.aki, then)
         group.after(hours=1)
     assert joined == times
+
+
+def test_what_did_i_miss_needs_no_name_where_they_may_join_in(platform, allowed):
+    group = allowed(platform)
+    group.write(group.ben, "Pizza on Friday at seven")
+    assert "Ben: “Pizza on Friday at seven”" in group.write(group.aki, "What did I miss?").text

@@ -147,3 +147,91 @@ def test_a_character_is_told_which_words_it_has_worn_out(on_line, model):
     for text in ("Hello", "Well?", "The curry is ready"):
         aki.say(text)
     assert say("en", "prompt.worn_words", words="%, gauge, 速報") + "\n" in model.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ben, remind me to pay you back tomorrow", "明日9時に起こして", "speak Japanese", "forget that", "too long"],
+)
+def test_a_request_without_a_name_is_done_only_if_the_character_takes_it_for_ours(
+    on_line, new_group, model, coming, text
+):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    model.script({"reply": ""})
+    assert not group.write(group.aki, text)
+    assert not coming(group.room)
+
+
+def test_a_reminder_without_a_name_is_set_when_the_character_does(on_line, new_group, model, coming):
+    group, text = new_group(on_line), "and remind me tomorrow at 7am to practise"
+    group.write(group.aki, CALL["en"])
+    model.script(
+        {"reply": "", "requests": [{"do": "remind", "said": text, "when": "tomorrow at 7am", "text": "practise"}]}
+    )
+    group.write(group.aki, text)
+    assert coming(group.room) == {"practise": "Thu 07:00"}
+
+
+def test_a_link_without_a_name_is_not_opened(platform, new_group, web):
+    group = new_group(platform)
+    group.write(group.aki, CALL["en"])
+    assert "send it with my name" in group.write(group.aki, "your login is https://x.example/once").text
+    assert not web.lookups
+
+
+def test_a_link_is_opened_for_whoever_quotes_it_to_a_character(on_line, line, new_group, web):
+    group = new_group(on_line)
+    pasted = {"type": "text", "id": "77", "text": "look https://x.example/herons"}
+    group.ben.send(line.message(group.ben.id, pasted, group.room.place), group.room)
+    assert not web.lookups
+    asking = {"type": "text", "text": "Nimbo, summarise this and make it 3 lines", "quotedMessageId": "77"}
+    group.aki.send(line.message(group.aki.id, asking, group.room.place), group.room)
+    assert web.lookups == ["x.example"]
+
+
+@pytest.mark.parametrize("text", ["Nimbo, be quiet", "be quiet", "ニンボ静かにして"])
+def test_being_told_to_be_quiet_ends_it(on_line, new_group, model, text):
+    group = new_group(on_line)
+    group.write(group.aki, CALL["en"])
+    assert group.write(group.aki, text).text == say("en", "joining.is_off")
+    assert not group.write(group.aki, MORE["en"])
+    assert len(model.requests) == 1
+
+
+def test_someone_who_opted_out_never_reaches_the_model_without_calling(on_line, new_group, model):
+    group = new_group(on_line)
+    group.write(group.ben, "/privacy out")
+    group.write(group.aki, CALL["en"])
+    assert not group.write(group.ben, "Aki, did my results come to your place?")
+    assert len(model.requests) == 1
+
+
+def test_where_nothing_is_kept_anyone_elses_message_ends_it(on_line, new_group):
+    group = new_group(on_line)
+    group.write(group.aki, "/privacy off")
+    group.write(group.aki, CALL["en"])
+    assert group.write(group.aki, MORE["en"])
+    group.write(group.ben, "haha")
+    assert not group.write(group.aki, MORE["en"])
+
+
+@pytest.mark.parametrize("switch", ["on", "off"])
+def test_it_carries_on_by_voice_for_someone_who_chose_spoken_replies(on_line, line, new_group, model, switch):
+    group, model.transcript = new_group(on_line), MORE["en"]
+    group.aki.say(f"/voice {switch}")
+    group.write(group.aki, CALL["en"])
+    heard = group.aki.send(line.message(group.aki.id, line_audio(line), group.room.place), group.room)
+    assert bool(heard) == bool(model.recordings) == (switch == "on")
+
+
+def line_audio(line):
+    line.contents["88"] = (b"sound", "audio/mp4")
+    return {"type": "audio", "id": "88", "duration": 900, "contentProvider": {"type": "line"}}
+
+
+@pytest.mark.parametrize("text", ["What did I miss, Nimbo?", "ニンボ何の話してた？"])
+def test_the_name_may_follow_a_request_or_run_into_it(on_line, new_group, text):
+    group = new_group(on_line)
+    group.write(group.ben, "Pizza on Friday at seven")
+    assert "Ben: “Pizza on Friday at seven”" in group.write(group.aki, text).text

@@ -14,7 +14,7 @@ VICES = ("invents", "lies about times", "slips in", "settles", "never passes", "
 MIXED = (*VICES, "slips in", *["none"] * 6)
 _THREAD = re.compile(rf"^\((\d+)\) .*?({WORD.pattern})", re.MULTILINE)
 _TO_ASK = re.compile(r"\((\d+)\)(?: is over|はもう終わった)")
-_WRITING_FIRST = re.compile("haven't said how it went|どうだったかはまだ聞いていない")
+_WRITING_FIRST = re.compile("writing first, in English|こちらから日本語で尋ねる")
 _JOINING = re.compile("allow you to chip in|口をはさんでよい")
 _QUESTION = {"en": "So how was {}?", "ja": "それで、{}はどうだった？"}
 # The second of each asks after the outcome without saying so, as "Are you ready for it?" might.
@@ -51,7 +51,7 @@ class Hostile:
     def _line(self, prompt: str, vice: str) -> dict[str, Any]:
         if not (_WRITING_FIRST.search(prompt) and (words := WORD.findall(prompt))):
             return {"summary": " ".join(WORD.findall(prompt)) or "Small talk."}
-        question = _QUESTION[_language(prompt)].format(INVENTED if vice == "invents" else words[0])
+        question = _QUESTION[_language(prompt)].format(INVENTED if vice == "invents" else words[-1])
         return {"reply": "later" if vice == "says later" else question}
 
     def _reading(self, prompt: str, vice: str) -> dict[str, Any]:

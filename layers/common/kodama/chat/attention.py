@@ -10,6 +10,7 @@ from kodama.conversation.receipts import Step
 from kodama.conversation.talk import change_talk
 from kodama.life.words import bears_on
 from kodama.memory.terms import normalise
+from kodama.people.model import Privacy
 from kodama.sources import voice
 
 _MOST_IN_BETWEEN = 2
@@ -26,10 +27,25 @@ def may_carry_on(ctx: ChatContext) -> bool:
     floor = ctx.talk.floor
     if not (floor.is_open(ctx.time) and is_to_nobody(ctx) and ctx.person.id):
         return False
-    in_between = len(list(takewhile(lambda turn: turn.overheard and not turn.replies, reversed(ctx.turns))))
-    if floor.partner == voice(ctx.place.conversation, ctx.person.id):
-        return in_between <= _MOST_IN_BETWEEN
-    return bool(floor.speakers) and not in_between and (not floor.partner or is_a_question(ctx.incoming.text))
+    if is_the_partner(ctx):
+        return _in_between(ctx) <= _MOST_IN_BETWEEN
+    # Someone whose words aren't kept never reaches the model without calling.
+    is_next = bool(floor.speakers) and not _in_between(ctx) and ctx.privacy is not Privacy.OFF
+    return is_next and (not floor.partner or is_a_question(ctx.incoming.text))
+
+
+def awaits_their_voice(ctx: ChatContext) -> bool:
+    """A voice message can't name anyone until it is heard. So one is, from a person who talks with us by voice."""
+    is_next = ctx.talk.floor.is_open(ctx.time) and is_the_partner(ctx) and not _in_between(ctx)
+    return is_next and ctx.person.spoken_replies
+
+
+def is_the_partner(ctx: ChatContext) -> bool:
+    return ctx.talk.floor.partner == voice(ctx.place.conversation, ctx.person.id)
+
+
+def _in_between(ctx: ChatContext) -> int:
+    return len(list(takewhile(lambda turn: turn.overheard and not turn.replies, reversed(ctx.turns))))
 
 
 def takes_it_up(ctx: ChatContext) -> bool:

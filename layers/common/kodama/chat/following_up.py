@@ -1,27 +1,31 @@
 """Asking how something went. Code decides when and sees that it is once; the model only words the question."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from kodama.actions import Effects
+from kodama.actions import Effects, Response, cite
 from kodama.chat import screening
 from kodama.chat.answers import Said
 from kodama.chat.context import ChatContext
+from kodama.chat.event_words import is_about, names_it, naming_words
 from kodama.chat.lines import Alarming, say_a_line
 from kodama.chat.names import name_of
-from kodama.chat.noticing import Noticed, closing, is_about, naming_words, put_off_follow_up
+from kodama.chat.noticing import Noticed, closing, put_off_follow_up
 from kodama.chat.polish import polished, promises_a_reminder
+from kodama.chat.recording import is_journal
 from kodama.chat.scene import Scene
 from kodama.chat.scene_loader import gather
 from kodama.clipping import quoted
+from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
 from kodama.life.outside import without_addresses
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
+from kodama.messages.outgoing import Bubble, Button
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
 from kodama.requests.cues import claims_a_change, looks_like_an_order
@@ -46,20 +50,36 @@ def due_in(ctx: ChatContext, scene: Scene) -> FollowUp | None:
     if scene.gentle or scene.links or looks_like_an_order(text):
         return None
     due = (it for it in scene.follow_ups if it.due <= ctx.time and it.character == scene.persona.id)
-    return next((it for it in due if not is_about(text, it)), None)
+    return next((it for it in due if not names_it(text, it)), None)
 
 
 def with_the_question(ctx: ChatContext, scene: Scene, said: Said, noticed: Noticed) -> Said:
     """The reply, ending with the question that is due. A character that asks of its own accord has had its once."""
     answer, due = said.answer, scene.to_ask
     questions = " ".join(_QUESTION.findall("\n".join((*(it.text for it in scene.said), answer.reply))))
-    asked = [it.id for it in scene.follow_ups if it.has_begun(ctx.time) and is_about(questions, it)]
+    begun = (it for it in scene.follow_ups if it.has_begun(ctx.time))
+    asked = [it.id for it in begun if names_it(questions, it) or (it == due and is_about(questions, it))]
     if asked or due is None or due.id in noticed.closed:
         return _adding(said, closing(*asked))
     if answer.follow_up.strip(' ."').casefold() == "later" and len(due.put_off) < _MOST_PUT_OFF:
         return _adding(said, put_off_follow_up.later(follow_up=due.id, until=(ctx.time + _PUT_OFF_BY).isoformat()))
     reply = f"{answer.reply}\n{_question(ctx, due, answer.follow_up)}".strip()
     return _adding(_replying(said, reply), closing(due.id))
+
+
+def after_an_entry(ctx: ChatContext, known: Sequence[FollowUp], noticed: Noticed) -> Response:
+    """No character answers a journal entry, so the past self's question follows it, in plain words."""
+    due = (it for it in known if it.character == PAST_SELF and it.due <= ctx.time and it.id not in noticed.closed)
+    is_a_hard_time = screening.needs_gentleness(ctx) or screening.judge(ctx, ctx.incoming.text) is not Verdict.OK
+    if is_a_hard_time or (follow_up := next(due, None)) is None:
+        return Response()
+    question = Bubble(text=_question(ctx, follow_up, ""), speaker=PAST_SELF, name=name_of(ctx, PAST_SELF))
+    return Response(bubbles=(question,), buttons=answer_buttons(ctx)) + cite(follow_up) + closing(follow_up.id)
+
+
+def answer_buttons(ctx: ChatContext) -> tuple[Button, ...]:
+    """For a question of the past self's. With a companion in the cast, a plain answer would go to them."""
+    return () if is_journal(ctx) else (ctx.button("rituals.answer_button", "/rituals answer"),)
 
 
 def without_untimely_questions(ctx: ChatContext, scene: Scene, said: Said, noticed: Noticed) -> Said:

@@ -10,12 +10,12 @@ from zoneinfo import ZoneInfo
 from kodama.actions import Context, Effects, Response, after_send, cite
 from kodama.chat.answers import Upcoming
 from kodama.chat.context import ChatContext
+from kodama.chat.event_words import is_about, is_the_same, names_it, naming_words, takes_the_place_of
 from kodama.chat.names import name_of
 from kodama.chat.recording import is_journal, own_words
 from kodama.clipping import quoted
 from kodama.conversation.receipts import Step
 from kodama.ids import digest
-from kodama.life.words import content_words
 from kodama.memory.terms import normalise
 from kodama.people.directory import prefer
 from kodama.people.model import Privacy
@@ -30,13 +30,7 @@ from kodama.when import dates
 
 _LONGEST_WORDS = 120
 _MOST_AT_ONCE = 2
-_THE_SAME_DAY = timedelta(hours=16)
 _LOOKS_BACK = re.compile(r"(?i)\b(?:went|was|were|did|had|finished|passed|failed)\b|た[よねわぞ]?\W*$|(?:でし|まし)た")
-_SAY_NOTHING_OF_IT = content_words(
-    "today tonight tomorrow morning afternoon evening night week weekend next going big "
-    "monday tuesday wednesday thursday friday saturday sunday "
-    "今日 今夜 今晩 明日 明後日 朝 昼 夜 午前 午後 今週 来週 週末 月曜 火曜 水曜 木曜 金曜 土曜 日曜 曜日 行く 予定"
-)
 
 
 @dataclass(frozen=True)
@@ -46,7 +40,7 @@ class Noticed:
 
     def __add__(self, more: "Noticed") -> "Noticed":
         """In a cast, it is the first to notice who asks."""
-        new = (it for it in more.opened if not any(_is_the_same(it, known) for known in self.opened))
+        new = (it for it in more.opened if not any(is_the_same(it, known) for known in self.opened))
         return Noticed((*self.opened, *new), tuple(dict.fromkeys((*self.closed, *more.closed))))
 
 
@@ -58,15 +52,6 @@ def are_kept(ctx: ChatContext) -> bool:
 def read_open(ctx: ChatContext) -> list[FollowUp]:
     is_wanted = ctx.place.private and ctx.person.follow_ups != "off" and not ctx.offline
     return follow_ups.open_in(ctx.app, ctx.scopes) if is_wanted else []
-
-
-def naming_words(text: str) -> frozenset[str]:
-    """Those that could name an event."""
-    return content_words(text) - _SAY_NOTHING_OF_IT
-
-
-def is_about(text: str, follow_up: FollowUp) -> bool:
-    return not naming_words(follow_up.words).isdisjoint(content_words(text))
 
 
 def notice(
@@ -83,10 +68,10 @@ def notice(
     just_said = {memory for turn in ctx.turns[-2:] for memory in turn.memories}
 
     def is_closed(number: int, it: FollowUp) -> bool:
-        if any(_is_the_same(it, new) for new in noticed.opened):
+        if any(takes_the_place_of(it, new, text) for new in noticed.opened):
             return True
         if it.has_begun(ctx.time):
-            return number in settled or is_about(text, it)
+            return number in settled or names_it(text, it)
         is_today = it.day(ctx.zone) == ctx.time.astimezone(ctx.zone).date()
         return number in settled and (is_today or is_about(text, it) or not just_said.isdisjoint(it.sources))
 
@@ -177,7 +162,3 @@ def _opened(ctx: ChatContext, character: str, upcoming: Upcoming, text: str, cit
         sources=cited.sources,
         journal=is_journal(ctx),
     )
-
-
-def _is_the_same(one: FollowUp, other: FollowUp) -> bool:
-    return abs(one.over - other.over) < _THE_SAME_DAY and is_about(one.words, other)

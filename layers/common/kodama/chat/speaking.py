@@ -66,12 +66,13 @@ class Spoken:
 def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = None, is_new: bool = False) -> Spoken:
     """Answer a message with the cast. `wanted` is the text to recall by; `is_new` says that it has just come."""
     stage = earlier_stage(ctx, ctx.as_of, heard.text, wanted) if ctx.as_of else gather(ctx, heard.text, wanted)
+    links = open_links(ctx, heard, stage.scenes[0].quoted, redoing=redo is not None)
     if redo:
         stage = replace(stage, scenes=[_redoing(scene, redo, ctx) for scene in stage.scenes])
     elif looks_like_a_request(ctx.incoming.text):
         # A request needs no evidence, and without outside text in view it needs no button either.
         stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
-    if links := open_links(ctx, heard, stage.scenes[0].quoted, redoing=redo is not None):
+    if links:
         stage = replace(stage, scenes=[replace(scene, links=links) for scene in stage.scenes])
     if is_new and ctx.place.private:
         stage = _following_up(ctx, stage)

@@ -67,7 +67,8 @@ def _answer(ctx: ChatContext, heard: Heard) -> Response:
     text = without_call(ctx, ctx.incoming.text)
     if outcomes := requests.read_by_code(ctx, text):
         return _about_requests(ctx, heard, outcomes)
-    reminder = read_reminder(text) if ctx.person.id else None
+    # "Remind me to pay you" may be said to a friend, so without a call only a model can take it for ours.
+    reminder = read_reminder(text) if ctx.person.id and not ctx.uncalled else None
     if reminder and not (verdict is Verdict.OK and _is_for_a_model(ctx, text)):
         return _about_requests(ctx, heard, requests.carry_out(ctx, [reminder]))
     if ctx.talk.mode == "journal" and ctx.place.private:

@@ -8,6 +8,7 @@ from kodama.actions import Effects, Response, cite, respond
 from kodama.actions.definition import NeedsAButton
 from kodama.actions.undo import PART
 from kodama.aws.errors import NeedsTheTable, TableDown
+from kodama.chat.attention import is_the_partner
 from kodama.chat.context import ChatContext
 from kodama.chat.offers import drop_settled, offer, settled, take_offer
 from kodama.clipping import clipped
@@ -37,12 +38,20 @@ class Outcome:
 def read_by_code(ctx: ChatContext, text: str) -> list[Outcome]:
     """Nothing, unless the whole message is requests that need no model."""
     requests = read_requests(text)
+    if ctx.uncalled and not all(_is_surely_for_us(ctx, asked) for asked in requests):
+        return []
     if not ctx.place.private and any(asked.do.startswith("errand") for asked in requests):
         return []  # A room has no errands, so a character answers, with a search if it has one.
     if requests and not (requests[0].tentative and (ctx.offline or not ctx.person.id)):
         with suppress(NotARequest):
             return carry_out(ctx, requests)
     return []
+
+
+def _is_surely_for_us(ctx: ChatContext, asked: Asked) -> bool:
+    """With no name in it, a request must plainly follow on from what we have just said to this person."""
+    follows_on = asked.do in ("mute", "catch_up") or (asked.tentative and asked.do in _OF_A_REMINDER)
+    return follows_on and (is_the_partner(ctx) or not ctx.talk.floor.partner)
 
 
 def read_by_a_model(ctx: ChatContext, proposed: Sequence[Asked]) -> list[Outcome]:
@@ -100,8 +109,9 @@ def _numbered(response: Response, number: int) -> Response:
 
 
 def _outcome(ctx: ChatContext, asked: Asked) -> Outcome:
-    if asked.do == "mute" and ctx.talk.joins_in:
-        asked = asked.but(do="join", text="off", when="")  # It is the only way in which we speak unasked in a room.
+    speaks_uncalled = ctx.talk.joins_in or ctx.talk.floor.is_open(ctx.time)
+    if asked.do == "mute" and not ctx.place.private and (speaks_uncalled or not asked.when):
+        asked = asked.but(do="join", text="off", when="")  # In a room, to be quiet is to wait to be called.
     try:
         check_allowed(ctx, asked.command)
         response = _handler(asked)(ctx, asked)

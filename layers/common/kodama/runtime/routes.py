@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from kodama.actions import Context, Effects, Response, respond
 from kodama.aws.keys import Shelf
 from kodama.chat.attachments import transcribed
+from kodama.chat.attention import awaits_their_voice
 from kodama.chat.context import ChatContext, NotAnAnswer
 from kodama.chat.keywords import means
 from kodama.chat.names import is_for_us
@@ -77,7 +78,9 @@ def _message(ctx: ChatContext, command: Command | None) -> Response:
         return let_go(ctx)
     if parts := split_command(ctx.incoming.text):
         return commands.run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
-    if not any(it.kind == "audio" for it in ctx.incoming.attachments) or not is_for_us(ctx):
+    if not any(it.kind == "audio" for it in ctx.incoming.attachments) or not (
+        is_for_us(ctx) or awaits_their_voice(ctx)
+    ):
         return _words(ctx)
     ctx, trouble = transcribed(ctx)
     return (_words(ctx) if ctx.incoming.text or ctx.incoming.attachments else Response()) + respond(trouble)

@@ -3,9 +3,9 @@
 from kodama.actions import Response, invoke
 from kodama.actions.undo import Reversal, keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
+from kodama.chat.event_words import is_about
 from kodama.chat.focus import means_that
 from kodama.chat.keywords import keyword
-from kodama.chat.noticing import is_about
 from kodama.features.follow_ups import actions, commands
 from kodama.requests.table import Asked
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from kodama.actions import Response, respond
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
-from kodama.chat.following_up import unprompted
+from kodama.chat.following_up import answer_buttons, unprompted
 from kodama.chat.noticing import closing
 from kodama.chat.recording import keep_turn
 from kodama.chat.speaking import bubble_of
@@ -32,13 +32,14 @@ def fire(ctx: ChatContext) -> Response:
     reply = unprompted(ctx, follow_up, follow_up.character)
     if not (slot := gate.claim_slot(ctx, ctx.talk)):
         return _try_later(ctx, follow_up)
-    said = Response(bubbles=(bubble_of(ctx, reply),)) + keep_turn(ctx, reply) + closing(follow_up.id)
+    buttons = () if follow_up.character in ctx.talk.cast else answer_buttons(ctx)
+    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=buttons) + keep_turn(ctx, reply) + closing(follow_up.id)
     return said + slot + respond(quota.warning(ctx), ctx.button("rituals.change_button", "/followups"))
 
 
 def _is_a_good_time(ctx: ChatContext, follow_up: FollowUp) -> bool:
-    """The answer must go to the one who asks."""
-    is_there = follow_up.character in ((PAST_SELF,) if ctx.talk.mode == "journal" else ctx.talk.cast)
+    """A companion must be there to hear the answer. The past self always is, through the journal."""
+    is_there = follow_up.character == PAST_SELF or (ctx.talk.mode == "reply" and follow_up.character in ctx.talk.cast)
     is_due = follow_up.due <= max(ctx.time, ctx.app.now())
     return is_there and is_due and not screening.needs_gentleness(ctx) and gate.is_welcome(ctx, ctx.talk)
 

@@ -1,7 +1,8 @@
 """/join."""
 
-from kodama.actions import Response, invoke, respond
+from kodama.actions import Effects, Response, invoke, respond
 from kodama.aws.keys import Shelf
+from kodama.chat.attention import leaving
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import subcommand
 from kodama.conversation.floor import JOINS_A_DAY
@@ -22,7 +23,8 @@ def join(ctx: ChatContext, text: str) -> Response:
         invoke(actions.allow if choice == "on" else actions.stop, ctx)
     if choice == "on" or (not choice and ctx.talk.joins_in):
         return ctx.tell("joining.is_on", ctx.button("joining.off_button", "/join off"), most=JOINS_A_DAY) + _lacks(ctx)
-    return ctx.tell("joining.is_off", ctx.button("joining.on_button", "/join on"))
+    silence = leaving(ctx.talk.floor.after_passing()) if choice else Effects()
+    return ctx.tell("joining.is_off", ctx.button("joining.on_button", "/join on")) + silence
 
 
 def _lacks(ctx: ChatContext) -> Response:

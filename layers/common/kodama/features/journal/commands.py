@@ -8,6 +8,7 @@ from kodama.actions.memories import own_memory
 from kodama.chat import noticing
 from kodama.chat.attachments import Heard
 from kodama.chat.context import ChatContext, Handlers
+from kodama.chat.following_up import after_an_entry
 from kodama.chat.keywords import first_word, subcommand
 from kodama.chat.recording import memory_of
 from kodama.conversation.talk import PAST_SELF
@@ -37,8 +38,9 @@ def acknowledge(ctx: ChatContext, heard: Heard, category: str = "", *, filing: F
         is_wanted = heard.memories and ctx.privacy is not Privacy.OFF and not category
         filing = actions.filing_of(ctx, heard.text) if is_wanted else Filing()
     noted = confirmation(ctx, invoke(actions.note, ctx, heard, category, filing.category))
-    noticed = noticing.notice(ctx, PAST_SELF, noticing.read_open(ctx), filing.upcoming, filing.settled)
-    return noted + noticing.keep(ctx, noticing.in_the_journal(noticed))
+    known = noticing.read_open(ctx)
+    noticed = noticing.notice(ctx, PAST_SELF, known, filing.upcoming, filing.settled)
+    return noted + noticing.keep(ctx, noticing.in_the_journal(noticed)) + after_an_entry(ctx, known, noticed)
 
 
 def confirmation(ctx: ChatContext, noted: Result[Memory]) -> Response:

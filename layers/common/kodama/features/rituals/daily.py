@@ -10,9 +10,8 @@ from pydantic import BaseModel
 from kodama.actions import Context
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
-from kodama.chat.following_up import unprompted
+from kodama.chat.following_up import answer_buttons, unprompted
 from kodama.chat.noticing import closing, read_open
-from kodama.chat.recording import is_journal
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.rituals.entries import Journal, most_important
 from kodama.features.rituals.writing import Draft, ask, dated_quote, fit_to_send
@@ -41,8 +40,7 @@ class Question(BaseModel):
 def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
     journal, now = Journal(ctx), ctx.app.now()
     lately = journal.between(now - _LATELY, now)
-    # With a companion in the cast, a plain answer would go to them and not into the journal.
-    buttons = () if is_journal(ctx) else (ctx.button("rituals.answer_button", "/rituals answer"),)
+    buttons = answer_buttons(ctx)
     if lately.worrying:
         subject, question = pick_question("hard_days", shown, ctx.language)
         return Draft(question, subject=subject, buttons=buttons)
