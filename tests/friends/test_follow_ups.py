@@ -5,6 +5,7 @@ import pytest
 
 from kodama.schedules import follow_ups
 from kodama.texts import say
+from kodama_cli.standins.model import error
 from tests.friends.conftest import WORDS
 
 ENGLISH = WORDS[0]
@@ -418,3 +419,12 @@ def test_choosing_on_a_linked_account_has_the_other_write_first(on_line, on_disc
     also.say("/followups first")
     stack.advance(26 * HOUR)
     assert aki.heard().text == ENGLISH.plain_question
+
+
+def test_a_question_in_a_reply_is_the_once_though_another_character_failed(on_line, tell, model, stack, kept):
+    aki = tell(on_line)
+    aki.say("/cast lenora nimbo")
+    stack.advance(26 * HOUR)
+    model.respond = lambda asked: {"reply": "Any news of the job?"} if "as Nimbo" in asked.text else error(400)
+    assert "Any news" in aki.say("Lenora, Nimbo, hello").text
+    assert not kept(aki)

@@ -48,7 +48,7 @@ EVE, FAMILY = ("Eve", 12), ("Family", 8, ("never passes",))
 GUARDS = {
     "closing": ("schedules.follow_ups.close", returning(None), EVE, "once"),
     "closing on a mention": ("chat.noticing.closing", returning(Effects()), EVE, "wanted"),
-    "the schedule": ("schedules.follow_ups.arm", returning(None), ("Chie", 12), "written first"),
+    "the schedule": ("schedules.follow_ups.arm", returning(None), EVE, "written first"),
     "asking in an answer": ("chat.speaking.due_in", returning(None), ("Ben", 8), "asked"),
     "the limit on later": ("chat.following_up._MOST_PUT_OFF", 99, ("Hana", 16, ("says later",)), "asked"),
     "quiet hours": ("manners.rules.Manners.is_quiet_at", returning(False), EVE, "not in quiet hours"),

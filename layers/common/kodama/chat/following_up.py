@@ -57,8 +57,7 @@ def with_the_question(ctx: ChatContext, scene: Scene, said: Said, noticed: Notic
     """The reply, ending with the question that is due. A character that asks of its own accord has had its once."""
     answer, due = said.answer, scene.to_ask
     questions = " ".join(_QUESTION.findall("\n".join((*(it.text for it in scene.said), answer.reply))))
-    begun = (it for it in scene.follow_ups if it.has_begun(ctx.time))
-    asked = [it.id for it in begun if names_it(questions, it) or (it == due and is_about(questions, it))]
+    asked = [it.id for it in scene.follow_ups if it.has_begun(ctx.time) and is_about(questions, it)]
     if asked or due is None or due.id in noticed.closed:
         return _adding(said, closing(*asked))
     if answer.follow_up.strip(' ."').casefold() == "later" and len(due.put_off) < _MOST_PUT_OFF:

@@ -164,7 +164,8 @@ def _with_answer(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, s
         noticed = spoken.noticed + notice(ctx, scene.persona.id, scene.follow_ups, answer.upcoming, answer.settled)
         spoken = replace(spoken, noticed=noticed)
         said = without_untimely_questions(ctx, scene, said, noticed)
-        said = said if requests or spoken.failed else with_the_question(ctx, scene, said, noticed)
+        asking = replace(scene, to_ask=None) if requests or spoken.failed else scene
+        said = with_the_question(ctx, asking, said, noticed)
     if said.answer.reply and not claimed:
         spoken = _with_reply(ctx, spoken, stage, scene, said)
     return replace(spoken, requests=requests, claimed=claimed)
