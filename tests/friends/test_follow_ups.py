@@ -428,3 +428,18 @@ def test_a_question_in_a_reply_is_the_once_though_another_character_failed(on_li
     model.respond = lambda asked: {"reply": "Any news of the job?"} if "as Nimbo" in asked.text else error(400)
     assert "Any news" in aki.say("Lenora, Nimbo, hello").text
     assert not kept(aki)
+
+
+def test_a_word_that_only_looks_like_a_time_does_not_move_it(on_line, model, app):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": "一頭まるごとやる", "when": "木曜の10時"}]})
+    aki.say("木曜の10時に親方の前で初めて一頭まるごとやるんだよね")
+    assert [f"{it.starts:%m-%d}" for it in follow_ups.open_in(app, [aki.scope])] == ["06-11"]
+
+
+@pytest.mark.parametrize("question", ["面接に、手応えはありましたか。", "面接はうまく運んだかい。"])
+def test_a_japanese_question_needs_no_question_mark(on_line, tell, model, stack, question):
+    aki = tell(on_line, WORDS[1])
+    stack.advance(26 * HOUR)
+    model.script({"reply": "(reply)", "follow_up": question})
+    assert aki.say("こんにちは").text.endswith(question)

@@ -235,3 +235,14 @@ def test_the_name_may_follow_a_request_or_run_into_it(on_line, new_group, text):
     group = new_group(on_line)
     group.write(group.ben, "Pizza on Friday at seven")
     assert "Ben: “Pizza on Friday at seven”" in group.write(group.aki, text).text
+
+
+def test_a_catchphrase_rests_after_one_use_and_so_does_quoting_them(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    model.script({"reply": 'Unobserved! You did say "mushy pea", though.'})
+    aki.say("My kitchen is mushy pea")
+    assert say("en", "prompt.no_more_quoting") not in model.requests[-1].text
+    aki.say("Well?")
+    assert say("en", "prompt.worn_words", words="unobserved") in model.requests[-1].text
+    assert say("en", "prompt.no_more_quoting") in model.requests[-1].text

@@ -154,9 +154,8 @@ class Check:
         return holdings.everything(self._app)
 
     def _reminded(self, sent: Sent) -> None:
-        confirmed = self._is_answered(sent.event) and any(
-            say("en", "reminders.set") in t for _, t in sent.event.answers
-        )
+        # An earlier answer was written by a function that died before it could be stored or sent.
+        confirmed = self._is_answered(sent.event) and say("en", "reminders.set") in sent.event.answers[-1][1]
         kept = [one for one in reminders.kept_in(self._app, [sent.chat.place.scope]) if sent.word in one.words]
         firings = [
             event

@@ -36,6 +36,7 @@ _MOST_PUT_OFF = 2
 _PUT_OFF_BY = timedelta(hours=12)
 _QUESTION = re.compile(
     r"[^.!?。！？\n]+[?？]|[^.!?。！？\n]*どう(?:だった|でした|じゃった|なった|なりました)[^!。！\n]*[!。！]?"
+    r"|[^.!?。！？\n]+(?:[すた]か|かい|ったい|だい)。"
 )
 _HOW_IT_WENT = re.compile(
     r"(?i)\bhow(?:['’]d| did| was| were)\b|\bdid\b(?=.*\bgo (?:well|ok))"

@@ -10,12 +10,13 @@ from kodama.chat.friends import friend_lines
 from kodama.chat.links import link_lines
 from kodama.chat.noticing import numbered
 from kodama.chat.scene import Scene
-from kodama.chat.worn_words import worn_words
+from kodama.chat.worn_words import has_just_quoted_them, worn_words
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn
 from kodama.llm.prompt import Message
+from kodama.memory.intents import Intent
 from kodama.memory.mission import LISTS, Mission
 from kodama.personas.model import CORE_LIMIT, FACETS_BUDGET
 from kodama.personas.templates import fill
@@ -43,7 +44,7 @@ BUDGETS = {
     "memories": 13_000,
     "reminders": 2_500,
     "open threads": 1_800,
-    "now": 1_600,
+    "now": 1_800,
     "quoted": 3_600,
     "links": 9_000,
     "message": 6_500,
@@ -236,7 +237,9 @@ def _now(scene: Scene) -> Iterator[str]:
     yield dates.stamp(scene.now, scene.zone, scene.language)
     if scene.turns and not scene.as_of:
         yield say(scene.language, "prompt.last_turn", when=dates.ago(scene.now - scene.turns[-1].time, scene.language))
-    if scene.longest > scene.max_chars:
+    # A companion that is told so answers every small question at length.
+    needs_room = scene.persona.id == PAST_SELF or scene.found.intent is not Intent.QUESTION or scene.redo or scene.links
+    if scene.longest > scene.max_chars and needs_room:
         yield say(scene.language, "prompt.may_run_long", most=scene.longest)
     if scene.gentle:
         yield say(scene.language, "prompt.gentle")
@@ -244,6 +247,8 @@ def _now(scene: Scene) -> Iterator[str]:
         yield say(scene.language, "prompt.burst")
     if scene.persona.id != PAST_SELF and (worn := worn_words(scene)):
         yield say(scene.language, "prompt.worn_words", words=", ".join(worn))
+    if scene.persona.id != PAST_SELF and has_just_quoted_them(scene):
+        yield say(scene.language, "prompt.no_more_quoting")
     if scene.may_pass:
         why = "answered" if scene.may_pass == "company" and scene.said else scene.may_pass
         yield say(scene.language, f"prompt.may_pass_{why}")

@@ -1,33 +1,51 @@
-"""The words that a character keeps coming back to. A model doesn't notice its own catchphrases, so code counts them."""
+"""What a character keeps coming back to. A model doesn't notice its own habits, so code counts them."""
 
 import re
 import unicodedata
 from collections import Counter
 
 from kodama.chat.scene import Scene
+from kodama.conversation.turns import Reply
 from kodama.life.words import content_words
 
-_OWN_REPLIES, _ANYONES_REPLIES = 14, 4
+_OWN_REPLIES, _ANYONES_REPLIES, _JUST_NOW = 14, 4, 5
 _STILL_THE_SUBJECT = 2
 _MOST = 12
 _WORD = re.compile(r"[a-z]{4,}|%|[一-龥々]{2,}|[ァ-ヶー]{2,}|\d+[ァ-ヶー]+")
+_IN_QUOTES = re.compile(r'["“「]([^"”」\n]{2,40})["”」]')
 
 
 def worn_words(scene: Scene) -> list[str]:
-    """Those in two or more of its own latest replies and the others' last few. The present subject is spared."""
-    replies = [*(reply for turn in scene.turns for reply in turn.replies), *scene.said]
-    own = [reply for reply in replies if reply.speaker == scene.persona.id][-_OWN_REPLIES:]
-    lately = [*own, *(reply for reply in replies[-_ANYONES_REPLIES:] if reply.speaker != scene.persona.id)]
-    names = (
-        scene.asker_name,
-        *(turn.name for turn in scene.turns),
-        *(it.name for it in (scene.persona, *scene.company)),
-    )
+    """Those in two or more of its own latest replies and the others' last few. The present subject is spared.
+
+    A catchphrase, which its persona gives in quotes, is worn after one use.
+    """
+    others = (reply for reply in _replies(scene)[-_ANYONES_REPLIES:] if reply.speaker != scene.persona.id)
+    lately = [_plain(reply.text) for reply in (*_own(scene)[-_OWN_REPLIES:], *others)]
+    cast = (scene.persona, *scene.company)
+    names = (scene.asker_name, *(turn.name for turn in scene.turns), *(persona.name for persona in cast))
     spared = _plain(" ".join((scene.message, *(turn.text for turn in scene.turns[-_STILL_THE_SUBJECT:]), *names)))
+    catchphrases = set(_WORD.findall(_plain(" ".join(_IN_QUOTES.findall(scene.persona.core)))))
     # Sorted, since the order of a set changes from one run to the next.
-    counts = Counter(word for reply in reversed(lately) for word in sorted(set(_WORD.findall(_plain(reply.text)))))
+    counts = Counter(word for text in reversed(lately) for word in sorted(set(_WORD.findall(text))))
+    counts.update(word for word in list(counts) if word in catchphrases)
     worn = (word for word, count in counts.most_common() if count > 1 and word not in spared)
     return [word for word in worn if word == "%" or content_words(word)][:_MOST]
+
+
+def has_just_quoted_them(scene: Scene) -> bool:
+    """Picking a phrase out of what someone said is a good move once, and wearing as a habit."""
+    theirs = _plain("\n".join(turn.text for turn in scene.turns))
+    quotes = (it for reply in _own(scene)[-_JUST_NOW:] for it in _IN_QUOTES.findall(_plain(reply.text)))
+    return any(quote.strip(" .,。") in theirs for quote in quotes)
+
+
+def _replies(scene: Scene) -> list[Reply]:
+    return [*(reply for turn in scene.turns for reply in turn.replies), *scene.said]
+
+
+def _own(scene: Scene) -> list[Reply]:
+    return [reply for reply in _replies(scene) if reply.speaker == scene.persona.id]
 
 
 def _plain(text: str) -> str:

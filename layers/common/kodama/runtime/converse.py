@@ -197,6 +197,7 @@ def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bo
 def let_go(ctx: ChatContext) -> Response:
     """The answer to a message that was forgotten on its way here."""
     if ctx.incoming.is_answered_later or not is_spoken_to(ctx.incoming):
-        return Response()
+        # This leaves a receipt. Without one, a redelivery would no longer be in its burst, and would answer late.
+        return Response(no_push=True)
     rest = bursts.answer_the_rest(ctx)
     return rest if rest.bubbles else ctx.tell("chat.let_go") + Effects(no_push=True)

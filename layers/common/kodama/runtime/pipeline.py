@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from kodama.actions import Attempt, Response
 from kodama.app import App
-from kodama.aws.errors import BucketDown, NeedsTheTable, Overtaken, TableDown
+from kodama.aws.errors import BucketDown, NeedsTheTable, Overtaken, ServiceDown, TableDown
 from kodama.aws.queue import DROPS_REPEATS_FOR
 from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
@@ -212,7 +212,7 @@ def _retried_in_time(work: _Work, ctx: ChatContext, receipt: Receipt) -> Abstrac
     return nullcontext()
 
 
-def _replay(app: App, work: _Work) -> None:
+def _replay(app: App, work: _Work, *, is_last_chance: bool = False) -> None:
     stored = work.receipt
     try:
         if not _finish(work, _open(app, work)):
@@ -224,6 +224,9 @@ def _replay(app: App, work: _Work) -> None:
     except Exception as error:
         if work.attempt.tries_left:
             raise
+        if isinstance(error, ServiceDown) and not is_last_chance:  # One passing error shouldn't cost it its place.
+            _replay(app, work, is_last_chance=True)
+            return
         # Left here, it would fail every later message. On the queue it has tries of its own, and a dead letter.
         log_failure("not replayed", error, event=work.incoming.id)
         if work.receipt:

@@ -20,6 +20,8 @@ _EARLIEST_END, _USUAL_END = 18, 20
 _END_OF_A_PART = {"am": 13, "morning": 13, "midday": 18, "pm": 18, "evening": 23, "night": 24, "late": 30}
 _LATEST_IN_DOUBT = 8
 _FURTHEST = timedelta(days=90)
+# Kana that is no particle makes it part of a longer word, as 初め is of 初めて.
+_RUNS_ON = re.compile("(?![にのはもかまでとがをだっなよねごこくぐ])[ぁ-ん]")
 _CLAUSE_BREAK = re.compile(r"[,;、]|\b(?:and|but|then)\b")
 
 
@@ -59,6 +61,7 @@ def _times_beside(words: str, sentence: str) -> list[str]:
     runs = (list(run) for is_time, run in groupby(tokenize(text), lambda token: token.role is not None) if is_time)
     stated = ([token for token in run if not token.is_glue] for run in runs)
     spans = [(tokens[0].start, tokens[-1].end) for tokens in stated if tokens]
+    spans = [span for span in spans if not _RUNS_ON.match(text, span[1])]
     if not spans or (first := text.find(words)) < 0:
         return []
 
