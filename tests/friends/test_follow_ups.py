@@ -443,3 +443,23 @@ def test_a_japanese_question_needs_no_question_mark(on_line, tell, model, stack,
     stack.advance(26 * HOUR)
     model.script({"reply": "(reply)", "follow_up": question})
     assert aki.say("こんにちは").text.endswith(question)
+
+
+def test_a_second_character_does_not_ask_again_in_other_words(on_line, tell, model, stack):
+    aki = tell(on_line)
+    aki.say("/cast lenora nimbo")
+    stack.advance(26 * HOUR)
+    model.script({"reply": "Hi.", "follow_up": ENGLISH.question}, {"reply": "Good evening. Any news of the interview?"})
+    assert aki.say("Nimbo, Lenora, hello").text == f"Hi.\n{ENGLISH.question}\nGood evening."
+
+
+def test_telling_how_it_went_on_the_day_closes_it_with_no_model(on_line, model, stack, kept):
+    aki = on_line.person()
+    model.script({"reply": "(reply)", "upcoming": [{"words": "Surgery", "when": "tomorrow"}]})
+    aki.say("Surgery tomorrow")
+    stack.advance(24 * HOUR)
+    model.respond = lambda _: error(400)
+    aki.say("Off to the surgery soon")
+    assert kept(aki)
+    aki.say("The surgery went well")
+    assert not kept(aki)

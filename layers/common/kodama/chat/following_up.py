@@ -93,7 +93,12 @@ def without_untimely_questions(ctx: ChatContext, scene: Scene, said: Said, notic
     raised = naming_words(ctx.incoming.text) - (to_come - begun)
     untimely = (to_come | (_asked_in(before) - due) | _asked_in(scene.said)) - raised
 
+    by_others = " ".join(_QUESTION.findall("\n".join(it.text for it in scene.said)))
+    just_asked = [it for it in scene.follow_ups if it.due <= ctx.time and is_about(by_others, it)]
+
     def kept(question: re.Match[str]) -> str:
+        if any(is_about(question[0], it) for it in just_asked):
+            return ""
         subject = naming_words(_HOW_IT_WENT.sub(" ", question[0])) - _ASIDES
         return "" if _HOW_IT_WENT.search(question[0]) and subject & untimely else question[0]
 

@@ -73,6 +73,8 @@ def notice(
         if it.has_begun(ctx.time):
             return number in settled or names_it(text, it)
         is_today = it.day(ctx.zone) == ctx.time.astimezone(ctx.zone).date()
+        if is_today and not it.starts and names_it(text, it) and _LOOKS_BACK.search(text):
+            return True  # It was over sooner than code could know.
         return number in settled and (is_today or is_about(text, it) or not just_said.isdisjoint(it.sources))
 
     ids = {it.id for it in noticed.opened}
