@@ -129,6 +129,8 @@ def test_in_a_room_words_can_do_no_more_than_commands(english, platform, coming,
     assert "Only the person who set" in ben.say("cancel the table reminder", room).text
     ben.say("make it 7", room)
     assert "Only the person who set" in ben.say("move the table reminder to tomorrow at 8pm", room).text
+    # While a conversation carries on, it only ends that, as anyone's /join off would.
+    assert "only when they are called" in ben.say("be quiet today", room).text
     assert "private chat" in ben.say("be quiet today", room).text
     assert not inside.is_quiet_time(ben.person_id)
     assert coming(room) == {"book a table": "Wed 18:00"}

@@ -463,3 +463,16 @@ def test_telling_how_it_went_on_the_day_closes_it_with_no_model(on_line, model, 
     assert kept(aki)
     aki.say("The surgery went well")
     assert not kept(aki)
+
+
+def test_on_its_day_what_has_no_hour_is_not_asked_about_until_it_is_surely_over(on_line, model, stack, kept):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    model.script({"reply": "(reply)", "upcoming": [{"words": "Surgery", "when": "tomorrow"}]})
+    aki.say("Surgery tomorrow")
+    model.respond = lambda _: {"reply": "Hello. Ready for the surgery?"}
+    assert aki.say("Hi").text == "Hello. Ready for the surgery?"
+    stack.advance(26 * HOUR)
+    model.respond = lambda _: {"reply": "Hello. Any news of the surgery?"}
+    assert aki.say("Hi").text == "Hello."
+    assert kept(aki)

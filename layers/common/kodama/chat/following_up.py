@@ -95,9 +95,13 @@ def without_untimely_questions(ctx: ChatContext, scene: Scene, said: Said, notic
 
     by_others = " ".join(_QUESTION.findall("\n".join(it.text for it in scene.said)))
     just_asked = [it for it in scene.follow_ups if it.due <= ctx.time and is_about(by_others, it)]
+    # With no hour to go by it may be over already, and then a question in any form would be the first of two.
+    today = ctx.time.astimezone(ctx.zone).date()
+    unsure = (it for it in scene.follow_ups if not it.starts and ctx.time < it.over and it.day(ctx.zone) == today)
+    left_alone = [*just_asked, *(it for it in unsure if not is_about(ctx.incoming.text, it))]
 
     def kept(question: re.Match[str]) -> str:
-        if any(is_about(question[0], it) for it in just_asked):
+        if any(is_about(question[0], it) for it in left_alone):
             return ""
         subject = naming_words(_HOW_IT_WENT.sub(" ", question[0])) - _ASIDES
         return "" if _HOW_IT_WENT.search(question[0]) and subject & untimely else question[0]
