@@ -476,3 +476,16 @@ def test_on_its_day_what_has_no_hour_is_not_asked_about_until_it_is_surely_over(
     model.respond = lambda _: {"reply": "Hello. Any news of the surgery?"}
     assert aki.say("Hi").text == "Hello."
     assert kept(aki)
+
+
+def test_a_held_message_counts_on_the_day_that_it_arrives(on_line, line, tell, stack):
+    aki = tell(on_line, how="first")
+    aki.say("/quiet cap 2")
+    aki.say("/rituals question 21:00")
+    line.used = 190
+    stack.advance(12 * HOUR)
+    assert not aki.heard()
+    line.used = 0
+    stack.advance(23 * HOUR)
+    texts = [text for _, text in aki.heard().bubbles if "LINE" not in text]
+    assert ["How did it go" in text for text in texts] == [False, True]

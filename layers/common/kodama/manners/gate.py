@@ -31,13 +31,17 @@ def claim_slot(ctx: Context, talk: Talk) -> Effects | None:
     if not _is_listening(ctx, talk, manners):
         return None
     slot = Slot(event=ctx.request, time=ctx.app.now(), conversation=ctx.place.conversation)
+    no_push = is_down_to_the_reserve(ctx)
+    # An earlier message that was held arrives with this one, and so counts today.
+    riding = set() if no_push else {text.event for text in talk.held}
 
     def claim(stored: _Unasked | None) -> _Unasked | None:
-        others = [other for other in (stored.slots if stored else ()) if other.event != ctx.request]
+        earlier = (other for other in (stored.slots if stored else ()) if other.event != ctx.request)
+        others = [other.but(time=slot.time) if other.event in riding else other for other in earlier]
         return _Unasked(slots=(*others, slot)[-SLOTS_KEPT:]) if _has_room(ctx, talk, manners, stored) else None
 
     unasked = ctx.app.table.update(_key(ctx), _Unasked, claim)
-    return Effects(unasked=True, no_push=is_down_to_the_reserve(ctx)) if unasked and slot in unasked.slots else None
+    return Effects(unasked=True, no_push=no_push) if unasked and slot in unasked.slots else None
 
 
 def _is_listening(ctx: Context, talk: Talk, manners: Manners) -> bool:
