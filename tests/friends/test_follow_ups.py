@@ -489,3 +489,19 @@ def test_a_held_message_counts_on_the_day_that_it_arrives(on_line, line, tell, s
     stack.advance(23 * HOUR)
     texts = [text for _, text in aki.heard().bubbles if "LINE" not in text]
     assert ["How did it go" in text for text in texts] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("said", "stays"),
+    [
+        ("dont wanna get into it tho", False),
+        ("I'd rather not talk about it", False),
+        ("その話はもういいや", False),
+        ("いまは考えたくない", False),
+        ("I don't want to be late", True),
+    ],
+)
+def test_what_they_would_rather_not_talk_about_is_not_asked_about(on_line, tell, kept, said, stays):
+    aki = tell(on_line)
+    aki.say(said)
+    assert bool(kept(aki)) is stays

@@ -146,7 +146,7 @@ def test_a_character_is_told_which_words_it_has_worn_out(on_line, model):
     )
     for text in ("Hello", "Well?", "The curry is ready"):
         aki.say(text)
-    assert say("en", "prompt.worn_words", words="%, gauge, 速報") + "\n" in model.requests[-1].text
+    assert say("en", "prompt.worn_words", words="gauge, %, 速報") + "\n" in model.requests[-1].text
 
 
 @pytest.mark.parametrize(
@@ -246,3 +246,12 @@ def test_a_catchphrase_rests_after_one_use_and_so_does_quoting_them(on_line, mod
     aki.say("Well?")
     assert say("en", "prompt.worn_words", words="unobserved") in model.requests[-1].text
     assert say("en", "prompt.no_more_quoting") in model.requests[-1].text
+
+
+def test_a_characters_own_story_is_worn_after_one_telling(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    model.script({"reply": "I never had a biscuit up at the station."})
+    aki.say("Hello")
+    aki.say("Well?")
+    assert say("en", "prompt.worn_words", words="station") + "\n" in model.requests[-1].text

@@ -31,6 +31,11 @@ from kodama.when import dates
 _LONGEST_WORDS = 120
 _MOST_AT_ONCE = 2
 _LOOKS_BACK = re.compile(r"(?i)\b(?:went|was|were|did|had|finished|passed|failed)\b|た[よねわぞ]?\W*$|(?:でし|まし)た")
+_RATHER_NOT = re.compile(
+    r"(?i)\b(?:(?:do ?n['’]?t|do not) (?:really )?(?:wan(?:t to|na)|feel like)|rather not|let['’]?s not)"
+    r" (?:talk(?:ing)? about|get(?:ting)? into|go(?:ing)? into|think(?:ing)? about|discuss(?:ing)?)\b"
+    r"|\bdo ?n['’]?t ask\b|(?:話し|考え|触れ)たくな|(?:聞か|触れ)ないで|その話は(?:もう)?(?:やめ|いい|なし|おしまい)"
+)
 
 
 @dataclass(frozen=True)
@@ -64,18 +69,20 @@ def notice(
     """`settled` holds numbers in `known`, counted from 1. With no model, a mention still closes what has begun."""
     text, cited = _new_words(ctx)
     proposed = (_opened(ctx, character, it, text, cited) for it in upcoming[:_MOST_AT_ONCE]) if are_kept(ctx) else ()
-    noticed = sum((Noticed((it,)) for it in proposed if it), Noticed())
+    would_rather_not = bool(_RATHER_NOT.search(text))
+    noticed = sum((Noticed((it,)) for it in proposed if it and not would_rather_not), Noticed())
     just_said = {memory for turn in ctx.turns[-2:] for memory in turn.memories}
 
     def is_closed(number: int, it: FollowUp) -> bool:
-        if any(takes_the_place_of(it, new, text) for new in noticed.opened):
+        is_the_subject = is_about(text, it) or not just_said.isdisjoint(it.sources)
+        if (would_rather_not and is_the_subject) or any(takes_the_place_of(it, new, text) for new in noticed.opened):
             return True
         if it.has_begun(ctx.time):
             return number in settled or names_it(text, it)
         is_today = it.day(ctx.zone) == ctx.time.astimezone(ctx.zone).date()
         if is_today and not it.starts and names_it(text, it) and _LOOKS_BACK.search(text):
             return True  # It was over sooner than code could know.
-        return number in settled and (is_today or is_about(text, it) or not just_said.isdisjoint(it.sources))
+        return number in settled and (is_today or is_the_subject)
 
     ids = {it.id for it in noticed.opened}
     closed = (it.id for number, it in enumerate(known, 1) if it.id not in ids and is_closed(number, it))

@@ -18,14 +18,17 @@ _IN_QUOTES = re.compile(r'["“「]([^"”」\n]{2,40})["”」]')
 def worn_words(scene: Scene) -> list[str]:
     """Those in two or more of its own latest replies and the others' last few. The present subject is spared.
 
-    A catchphrase, which its persona gives in quotes, is worn after one use.
+    Its stock in trade is worn after one use: the catchphrases that its persona gives in quotes, its greeting, and the
+    story that its first paragraph tells.
     """
     others = (reply for reply in _replies(scene)[-_ANYONES_REPLIES:] if reply.speaker != scene.persona.id)
     lately = [_plain(reply.text) for reply in (*_own(scene)[-_OWN_REPLIES:], *others)]
     cast = (scene.persona, *scene.company)
     names = (scene.asker_name, *(turn.name for turn in scene.turns), *(persona.name for persona in cast))
     spared = _plain(" ".join((scene.message, *(turn.text for turn in scene.turns[-_STILL_THE_SUBJECT:]), *names)))
-    catchphrases = set(_WORD.findall(_plain(" ".join(_IN_QUOTES.findall(scene.persona.core)))))
+    core = scene.persona.core.strip()
+    stock = (*_IN_QUOTES.findall(core), scene.persona.greeting, core.partition("\n\n")[0])
+    catchphrases = set(_WORD.findall(_plain(" ".join(stock))))
     # Sorted, since the order of a set changes from one run to the next.
     counts = Counter(word for text in reversed(lately) for word in sorted(set(_WORD.findall(text))))
     counts.update(word for word in list(counts) if word in catchphrases)
