@@ -75,6 +75,8 @@ class Receipt(Derived):
     """The events whose held text is going out with this."""
     carried_bubbles: int = 0
     """How many of the first bubbles are theirs."""
+    borrowed: tuple[str, ...] = ()
+    """The sources that only their text has."""
     undelivered: tuple[Bubble, ...] = ()
     unconfirmed: Unconfirmed | None = None
     """Set if the platform may have what is undelivered after all."""

@@ -98,8 +98,10 @@ def after_sending(talk: Talk, ctx: ChatContext, receipt: Receipt) -> Talk:
             held.append(text)
     # What only the asker was to see must not ride on a reply to the whole room.
     if (rest or receipt.owed) and (ctx.place.private or not ctx.incoming.is_hidden):
-        buttons = receipt.outgoing.buttons
-        held.append(Held(event=event, bubbles=rest, buttons=buttons, sources=receipt.sources, unconfirmed=unconfirmed))
+        # Likewise, forgetting an earlier message doesn't take this text, once it holds none of that one's.
+        theirs = receipt.borrowed if len(receipt.undelivered) - len(rest) == receipt.carried_bubbles else ()
+        buttons, sources = receipt.outgoing.buttons, tuple(it for it in receipt.sources if it not in theirs)
+        held.append(Held(event=event, bubbles=rest, buttons=buttons, sources=sources, unconfirmed=unconfirmed))
     others = talk.claim if talk.claim and talk.claim.event != event else None
     return talk.but(held=tuple(held[-_MOST_HELD:]), claim=others if held else None)
 

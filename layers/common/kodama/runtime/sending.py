@@ -112,7 +112,9 @@ def _finish_the_send_of(ctx: ChatContext, claim: Claim, held: tuple[Held, ...]) 
 
 def _carrying(receipt: Receipt, held: tuple[Held, ...]) -> Receipt:
     bubbles = tuple(bubble for text in held for bubble in text.bubbles)
+    borrowed = (source for source in joined(held).sources if source not in receipt.sources)
     return receipt.but(
+        borrowed=(*receipt.borrowed, *borrowed),
         outgoing=receipt.outgoing.but(bubbles=(*bubbles, *receipt.outgoing.bubbles)),
         sources=joined((receipt, *held)).sources,
         carried=(*(text.event for text in held), *receipt.carried),
