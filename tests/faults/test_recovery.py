@@ -76,15 +76,6 @@ def test_a_held_answer_outlasts_the_forgetting_of_a_later_message(aki, line, mod
     assert ("First." in heard, "Second." in heard) == (True, False)
 
 
-def test_a_held_confirmation_outlasts_the_forgetting_of_what_it_carried(aki, line):
-    line.fail(SENDS, 500, times=100)
-    aki.say(NEWS)
-    news = memory_id(aki.place, aki.last_request.message_id)
-    aki.say("/remind every day at 12:58 feed the cat")
-    line.recover()
-    assert "Reminder set" in aki.say(f"/forget {news}").text
-
-
 def test_held_text_is_left_to_the_lane_that_is_sending_it(aki, line, app, clock, model):
     model.script({"reply": "Held."}, {"reply": "Second."}, {"reply": "Third."})
     line.fail(SENDS, 500, times=100)

@@ -107,6 +107,17 @@ def test_a_held_answer_that_is_withdrawn_is_written_again(aki, on_line, line, st
     assert [(turn.text, turn.replies[0].text) for turn in inside.turns(aki)] == [("Guess what?", "Nice weather.")]
 
 
+def test_a_held_confirmation_outlasts_the_forgetting_of_what_it_carried(aki, on_line, line, stack):
+    aki.say(SECRET)
+    secret = aki.last_request
+    held_answer_to("Guess what?", aki, on_line, line, stack)
+    held_answer_to("/remind every day at 12:58 feed the cat", aki, on_line, line, stack)
+    unsend(line, aki, secret)
+    heard = aki.say("/usage").text
+    assert "Reminder set" in heard
+    assert "zebra" not in heard
+
+
 def test_a_held_answer_to_a_command_is_replaced_by_a_notice(aki, on_line, line, stack):
     aki.say(SECRET)
     secret = aki.last_request
