@@ -141,3 +141,12 @@ def test_what_did_i_miss_needs_no_name_where_they_may_join_in(platform, allowed)
     group = allowed(platform)
     group.write(group.ben, "Pizza on Friday at seven")
     assert "Ben: “Pizza on Friday at seven”" in group.write(group.aki, "What did I miss?").text
+
+
+def test_it_offers_no_remark_just_after_it_has_been_speaking(on_line, allowed):
+    group = allowed(on_line)
+    assert group.write(group.aki, "Nimbo, hello")
+    group.after(minutes=10)
+    assert not group.write(group.ben, INTEREST["en"])
+    group.after(minutes=15)
+    assert group.write(group.ben, INTEREST["en"])

@@ -255,3 +255,13 @@ def test_a_characters_own_story_is_worn_after_one_telling(on_line, model):
     aki.say("Hello")
     aki.say("Well?")
     assert say("en", "prompt.worn_words", words="station") + "\n" in model.requests[-1].text
+
+
+def test_a_catchphrase_in_kana_is_worn_after_one_use(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast lenora")
+    aki.say("/language ja")
+    model.script({"reply": "直すところがありません。"})
+    aki.say("企画が通ったよ")
+    aki.say("それでね")
+    assert say("ja", "prompt.worn_words", words="直すところがありません") + "\n" in model.requests[-1].text

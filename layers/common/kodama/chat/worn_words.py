@@ -11,6 +11,7 @@ from kodama.life.words import content_words
 _OWN_REPLIES, _ANYONES_REPLIES, _JUST_NOW = 14, 4, 5
 _STILL_THE_SUBJECT = 2
 _MOST = 12
+_A_WORD = 5
 _WORD = re.compile(r"[a-z]{4,}|%|[一-龥々]{2,}|[ァ-ヶー]{2,}|\d+[ァ-ヶー]+")
 _IN_QUOTES = re.compile(r'["“「]([^"”」\n]{2,40})["”」]')
 
@@ -33,7 +34,13 @@ def worn_words(scene: Scene) -> list[str]:
     counts = Counter(word for text in reversed(lately) for word in sorted(set(_WORD.findall(text))))
     counts.update(word for word in list(counts) if word in catchphrases)
     worn = (word for word, count in counts.most_common() if count > 1 and word not in spared)
-    return [word for word in worn if word == "%" or content_words(word)][:_MOST]
+    return [*_spent_sayings(scene, lately), *(word for word in worn if word == "%" or content_words(word))][:_MOST]
+
+
+def _spent_sayings(scene: Scene, lately: list[str]) -> list[str]:
+    """Catchphrases that are mostly kana, and so have no word to be counted by."""
+    sayings = dict.fromkeys(_IN_QUOTES.findall(_plain(scene.persona.core)))
+    return [it for it in sayings if len(it) > _A_WORD and not _WORD.search(it) and any(it in text for text in lately)]
 
 
 def has_just_quoted_them(scene: Scene) -> bool:

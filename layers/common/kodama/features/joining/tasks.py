@@ -33,6 +33,7 @@ from kodama.sources import joined
 
 _HANGS_AFTER = timedelta(minutes=3)
 _STALE_AFTER = timedelta(minutes=4)
+_THEIR_TURN = timedelta(minutes=20)
 _TURNS_IN_MIND = 6
 _LETTER = "j"
 
@@ -45,7 +46,8 @@ def consider(ctx: ChatContext, overheard: Response) -> Response:
     if is_a_question(text) and len(content_words(text)) > 1 and _can_afford_a_push(ctx):
         _come_back(ctx)  # The others get the first chance to answer.
         return overheard
-    if not (persona := _most_interested(ctx, text)):
+    has_just_spoken = any(it.replies and ctx.time - it.time < _THEIR_TURN for it in ctx.turns)
+    if has_just_spoken or not (persona := _most_interested(ctx, text)):
         return overheard
     if not (reply := _line(ctx, persona, turn, "joining_interest")):
         return overheard + leaving(ctx.talk.floor.after_looking(ctx.app.now()))
