@@ -58,7 +58,7 @@ def test_each_of_a_trio_appears_as_it_is_written_while_the_next_is_typing(model,
     replies = Queue()
     model.respond = lambda _: {"reply": replies.get(timeout=20)}
     replies.put("First.")
-    page.keyboard.type("Gonroku, Nimbo, what shall I cook?\n")
+    page.keyboard.type("Gonroku, Nimbo, and everyone else: what shall I cook?\n")
     turn = page.locator(".turn").last
     expect(turn.locator(".prose")).to_have_text(["First."])
     expect(turn.locator(".typing")).to_contain_text("Nimbo is typing")
