@@ -265,3 +265,13 @@ def test_a_catchphrase_in_kana_is_worn_after_one_use(on_line, model):
     aki.say("企画が通ったよ")
     aki.say("それでね")
     assert say("ja", "prompt.worn_words", words="直すところがありません") + "\n" in model.requests[-1].text
+
+
+def test_a_character_is_told_when_it_keeps_beginning_alike(on_line, model):
+    aki = on_line.person()
+    aki.say("/cast nimbo")
+    model.script({"reply": "Oh, good."}, {"reply": "Oh, dear."})
+    for text in ("Hello", "Well?", "And?"):
+        aki.say(text)
+    told = say("en", "prompt.worn_opening", word="Oh")
+    assert [told in asked.text for asked in model.requests] == [False, False, True]

@@ -26,7 +26,7 @@ class Upcoming(BaseModel):
 
 ComingUp = Annotated[
     list[Upcoming],
-    Field(description="a one-off event of theirs, newly told with its day, that a friend would ask about afterwards"),
+    Field(description="a one-off event, newly told with its day, that they hope or fear for; no chore or pastime"),
 ]
 Settled = Annotated[list[int], Field(description="numbers of the open threads now told of, called off or moved")]
 

@@ -10,7 +10,7 @@ from kodama.chat.friends import friend_lines
 from kodama.chat.links import link_lines
 from kodama.chat.noticing import numbered
 from kodama.chat.scene import Scene
-from kodama.chat.worn_words import has_just_quoted_them, worn_words
+from kodama.chat.worn_words import has_just_quoted_them, worn_opening, worn_words
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.talk import PAST_SELF
@@ -247,6 +247,8 @@ def _now(scene: Scene) -> Iterator[str]:
         yield say(scene.language, "prompt.burst")
     if scene.persona.id != PAST_SELF and (worn := worn_words(scene)):
         yield say(scene.language, "prompt.worn_words", words=", ".join(worn))
+    if scene.persona.id != PAST_SELF and (opening := worn_opening(scene)):
+        yield say(scene.language, "prompt.worn_opening", word=opening)
     if scene.persona.id != PAST_SELF and has_just_quoted_them(scene):
         yield say(scene.language, "prompt.no_more_quoting")
     if scene.may_pass:

@@ -10,9 +10,11 @@ from kodama.life.words import content_words
 
 _OWN_REPLIES, _ANYONES_REPLIES, _JUST_NOW = 14, 4, 5
 _STILL_THE_SUBJECT = 2
+_LAST_FEW = 8
 _MOST = 12
 _A_WORD = 5
 _WORD = re.compile(r"[a-z]{4,}|%|[一-龥々]{2,}|[ァ-ヶー]{2,}|\d+[ァ-ヶー]+")
+_OPENING = re.compile(r"\w{1,6}(?=[,、!！])")
 _IN_QUOTES = re.compile(r'["“「]([^"”」\n]{2,40})["”」]')
 
 
@@ -41,6 +43,12 @@ def _spent_sayings(scene: Scene, lately: list[str]) -> list[str]:
     """Catchphrases that are mostly kana, and so have no word to be counted by."""
     sayings = dict.fromkeys(_IN_QUOTES.findall(_plain(scene.persona.core)))
     return [it for it in sayings if len(it) > _A_WORD and not _WORD.search(it) and any(it in text for text in lately)]
+
+
+def worn_opening(scene: Scene) -> str:
+    """The word with which two of its last few replies began, if there is one."""
+    openings = Counter(it[0] for reply in _own(scene)[-_LAST_FEW:] if (it := _OPENING.match(reply.text)))
+    return next((word for word, count in openings.most_common(1) if count > 1), "")
 
 
 def has_just_quoted_them(scene: Scene) -> bool:
