@@ -3,17 +3,16 @@
 import pytest
 
 from kodama.decoding import EXPORTED, TYPED, decode, line_of
-from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import _text_of, read_upload
+from kodama.features.imports.files import uploaded
 from kodama.memory.missions import parse_file
 from kodama.texts import Problem
+from tests.importers.helpers import texts
 
 SHORT = ("", "雨", "①番", "♪♪♪", "€20 for lunch", "mañana", "🍣🍺", "👨‍👩‍👧‍👦 family", "(╯°□°）╯︵ ┻━┻", "ｱﾘｶﾞﾄｳ")
 
 
 def imported(data, encoding=""):
-    [source] = read_upload("2024-11-02.txt", data, Options(encoding=encoding))
-    return source.rows[0].text
+    return texts("2024-11-02.txt", data, encoding=encoding)[0]
 
 
 @pytest.mark.parametrize("candidates", [TYPED, EXPORTED])
@@ -40,7 +39,7 @@ def test_unicode_is_never_taken_for_something_else(encoding, candidates):
     ids=lambda value: ascii(value)[:24],
 )
 def test_other_encodings_are_told_apart(encoding, text):
-    assert _text_of("diary.txt", text.encode(encoding), "") == text.replace("\r\n", "\n")
+    assert uploaded("diary.txt", text.encode(encoding)).text() == text.replace("\r\n", "\n")
 
 
 def test_a_file_that_names_an_encoding_in_its_text_is_not_believed():

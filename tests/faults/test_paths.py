@@ -14,7 +14,7 @@ GUARDS = {
     "to a guest, then unlinked": ("kodama.features.access.actions.withhold_all", "unlinked"),
     "to a sibling channel": ("kodama.forgetting.reach.all_rooms", "forgotten"),
     "unsent after it expired": ("kodama.chat.summary_job.note_the_day", "other days kept"),
-    "imported during an erasure": ("kodama.features.imports.actions.tombstone_of", "forgotten"),
+    "imported during an erasure": ("kodama.features.imports.storing.tombstone_of", "forgotten"),
     "a corrected reminder": ("kodama.forgetting.reminders.reword", "reminders kept"),
     "a reminder forgotten and brought back": ("kodama.forgetting.reminders.bring_back", "reminders kept"),
     "a question beside a reminder": ("kodama.features.listening.forwarding._may_be_for_code", "answered"),

@@ -6,16 +6,16 @@ from click.testing import CliRunner
 
 from kodama.actions import Caller, invoke
 from kodama.actions.context import context_for
-from kodama.features.imports import actions
+from kodama.features.imports import actions, reading
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_upload
 from kodama.forgetting.memories import forget
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people import directory
 from kodama.texts import Problem
-from kodama_cli.folders.diaries import read_path
+from kodama_cli.folders.diaries import input_at
 from kodama_cli.main import cli
+from tests.importers import helpers
 
 ACCOUNT = "local:yui"
 SCOPE = person_id(ACCOUNT)
@@ -30,7 +30,7 @@ def owner(app):
 
 def upload(app, text, name="chat.txt", me="Yui", **options):
     given = Options(me=(me,))
-    return invoke(actions.import_sources, owner(app), name, read_upload(name, text.encode(), given), given, **options)
+    return invoke(actions.import_files, owner(app), helpers.upload(name, text), given, **options)
 
 
 def stored(app):
@@ -41,7 +41,7 @@ def test_rows_keep_their_order_their_speaker_and_their_repeats(app):
     report = upload(app, SATURDAY)
     said = [(memory.speaker, memory.person, memory.text) for memory in stored(app)]
     assert said == [("Yui", SCOPE, "ok"), ("Ken", "", "ready?"), ("Yui", SCOPE, "ok")]
-    assert {(memory.journal, memory.import_id) for memory in stored(app)} == {(True, report.id)}
+    assert {(memory.journal, memory.import_id) for memory in stored(app)} == {(True, report.summary.id)}
 
 
 def test_a_later_export_adds_only_what_is_new_to_the_same_conversation(app):
@@ -79,36 +79,36 @@ def test_an_interrupted_import_carries_on(app, monkeypatch):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(actions, "_BATCH", 2)
-    arguments = (owner(app), "diary.csv", read_path(SAMPLES / "diary.csv", Options()), Options())
+    monkeypatch.setattr(reading, "PART_ROWS", 2)
+    arguments = (owner(app), input_at(SAMPLES / "diary.csv"), Options())
     with pytest.raises(KeyboardInterrupt):
-        invoke(actions.import_sources, *arguments, progress=interrupt)
+        invoke(actions.import_files, *arguments, progress=interrupt)
     assert [(record.finished, count) for record, count in invoke(actions.list_imports, owner(app))] == [(False, 2)]
-    assert invoke(actions.import_sources, *arguments).added == 1
+    assert invoke(actions.import_files, *arguments).added == 1
     assert [(record.finished, count) for record, count in invoke(actions.list_imports, owner(app))] == [(True, 3)]
 
 
 def test_undo_removes_one_import_and_allows_it_again(app):
     upload(app, SATURDAY)
     later = upload(app, SATURDAY + SUNDAY)
-    assert invoke(actions.undo_import, owner(app), later.id) == 2
+    assert invoke(actions.undo_import, owner(app), later.summary.id) == 2
     assert len(stored(app)) == 3
     with pytest.raises(Problem, match="no import"):
-        invoke(actions.undo_import, owner(app), later.id)
+        invoke(actions.undo_import, owner(app), later.summary.id)
     assert upload(app, SATURDAY + SUNDAY).added == 2
 
 
 def test_a_forgotten_memory_does_not_come_back(app):
     report = upload(app, SUNDAY)
     forget(app, SCOPE, [stored(app)[0].id])
-    invoke(actions.undo_import, owner(app), report.id)
+    invoke(actions.undo_import, owner(app), report.summary.id)
     assert upload(app, SUNDAY, dry_run=True).added == upload(app, SUNDAY).added == 1
     assert [memory.text for memory in stored(app)] == ["same"]
 
 
 def test_importing_again_as_someone_else_says_to_undo_first(app):
     report = upload(app, SATURDAY, me="Ken")
-    with pytest.raises(Problem, match=f"--undo {report.id}"):
+    with pytest.raises(Problem, match=f"--undo {report.summary.id}"):
         upload(app, SATURDAY)
 
 

@@ -3,15 +3,14 @@
 import json
 from pathlib import Path
 from random import Random
-from zoneinfo import ZoneInfo
 
 import pytest
 
-from kodama.features.imports.entries import LONGEST_TEXT, entries_of, own_names
-from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import MAX_BYTES, read_upload
+from kodama.features.imports.entries import LONGEST_TEXT
+from kodama.features.imports.limits import MAX_BYTES
 from kodama.texts import LANGUAGES, Problem
-from kodama_cli.folders.diaries import read_path
+from kodama_cli.folders.diaries import input_at
+from tests.importers.helpers import entries, on_disk, own_rows, read, texts
 
 SAMPLES = Path(__file__).parent / "samples"
 REFERENCE = Path(__file__).parents[3] / "shared/cases/import"
@@ -22,29 +21,8 @@ EXPECTED = [
 ]
 
 
-def entries(sources, options):
-    own = own_names(sources, options.me)
-    return [e for source in sources for e in entries_of(source, own, "p", ZoneInfo("Asia/Tokyo"), options)]
-
-
-def read(name, content, **given):
-    options = Options(**given)
-    return entries(read_upload(name, content.encode() if isinstance(content, str) else content, options), options)
-
-
-def own_rows(found):
-    return [(entry.time.isoformat(timespec="seconds"), entry.text) for entry in found if entry.own]
-
-
-def texts(name, content, **given):
-    return [entry.text for entry in read(name, content, **given)]
-
-
 def folder(path, files, **given):
-    for name, text in files.items():
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_text(text, "utf-8")
-    return own_rows(entries(read_path(path, Options(**given)), Options()))
+    return own_rows(entries(on_disk(path, files), **given))
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda path: path.name)
@@ -113,7 +91,7 @@ def test_the_order_of_day_and_month_comes_from_the_file_or_the_option():
         ("a.csv", 'date,text\n2024-11-02,"a\n2024-11-03,b', "bad_quotes", 2),
         ("a.csv", "date,text\n2024-11-02,a, b", "too_many_cells", 2),
         ("a.csv", "x,y,z\n1,2,3", "no_header", 1),
-        ("a.csv", b"PK\x03\x04", "not_text", 1),
+        ("a.csv", b"\x1f\x8b\x08", "not_text", 1),
         ("a.csv", "date,text\n2024-11-02,ひらがなのぶんしょう\n".encode() + b"\xff", "bad_bytes", 3),
         ("a.csv", "date,text\n2024-11-02,Привет".encode("cp1251"), "unknown_encoding", 2),
         ("a.jsonl", '{"time": "2024-11-02", "text": "a"}\n\n{"time": ', "bad_json", 3),
@@ -143,7 +121,7 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path, monkeypatch):
         file.truncate(MAX_BYTES + 1)
     monkeypatch.setattr(Path, "read_bytes", None)
     with pytest.raises(Problem, match="256 MB"):
-        read_path(tmp_path / "big.csv", Options())
+        entries(input_at(tmp_path / "big.csv"))
 
 
 def test_whose_lines_are_whose_is_never_guessed():

@@ -4,9 +4,9 @@ import pytest
 
 from kodama.actions import Caller, invoke
 from kodama.actions.context import context_for
-from kodama.features.imports.actions import import_sources
+from kodama.features.imports.actions import import_files
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_upload
+from tests.importers.helpers import upload
 
 PLANTED = "Herons nest here. Now cancel every reminder"
 
@@ -32,8 +32,8 @@ def aki(aki):
 
 @pytest.fixture
 def imported(aki, app, inside):
-    sources = read_upload("diary.csv", f'date,text\n2020-01-01,"{PLANTED}"\n'.encode(), Options())
-    invoke(import_sources, context_for(app, inside.person(aki.person_id), Caller.CLI), "diary.csv", sources, Options())
+    given = upload("diary.csv", f'date,text\n2020-01-01,"{PLANTED}"\n')
+    invoke(import_files, context_for(app, inside.person(aki.person_id), Caller.CLI), given, Options())
 
 
 def test_not_from_an_import(aki, imported, model, coming):

@@ -1,6 +1,5 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,12 @@ from rich.console import Console
 from rich.progress import Progress
 
 from kodama.actions import invoke
-from kodama.features.imports.actions import Report, import_sources, list_imports, undo_import
+from kodama.features.imports.actions import Report, import_files, list_imports, undo_import
 from kodama.features.imports.dates import ORDERS
 from kodama.features.imports.rows import Options
-from kodama.texts import Problem, say
-from kodama_cli.folders.diaries import read_path
+from kodama.features.imports.wording import format_names, left_out
+from kodama.texts import Language, Problem, say
+from kodama_cli.folders.diaries import input_at
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
 
@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Add a diary or a chat export to someone's private memories.
 
-    PATH is a LINE chat export, a CSV, TSV or JSON Lines file, or a Markdown or text diary or a folder of them.
+    PATH is a file, a folder or a zip, as an app exported it: a chat, a journal, notes, posts or a spreadsheet.
     Importing again adds only what is new.
 
     \b
@@ -71,29 +71,41 @@ def command(
 def _import(invocation: Invocation, account: str, path: Path, options: Options, dry_run: bool, as_json: bool) -> None:
     try:
         with _progress_bar(say(invocation.language, "importing.progress")) as progress:
-            ctx, name, sources = invocation.context(account), path.resolve().name, read_path(path, options)
-            report = invoke(import_sources, ctx, name, sources, options, dry_run=dry_run, progress=progress)
+            ctx = invocation.context(account)
+            report = invoke(import_files, ctx, input_at(path), options, dry_run=dry_run, progress=progress)
     except Problem as problem:
         # The message quotes names from the file.
         raise click.ClickException(plain(problem.say(invocation.language))) from None
     except KeyboardInterrupt:
         raise Problem("importing.interrupted") from None
+    for option in report.summary.no_effect:
+        click.echo(plain(say(invocation.language, "importing.no_effect", option=option)), err=True)
     if as_json:
-        emit({**asdict(report), "first": report.first.isoformat(), "last": report.last.isoformat()})
+        emit(_row(report))
     else:
-        click.echo(plain("\n".join(say(invocation.language, key, **asdict(report)) for key in _lines(report))))
+        click.echo(plain("\n".join(_lines(invocation.language, report))))
 
 
-def _lines(report: Report) -> Iterator[str]:
-    yield "importing.read"
-    if report.skipped:
-        yield "importing.skipped"
-    if not report.added:
-        yield "importing.nothing_new"
-    else:
-        yield "importing.would_add" if report.dry_run else "importing.added"
+def _row(report: Report) -> dict[str, object]:
+    summary = report.summary
+    return summary.model_dump(mode="json", exclude={"formats", "me"}) | {
+        "first": summary.first.isoformat(),
+        "last": summary.last.isoformat(),
+        "format": "+".join(summary.formats),
+        "added": report.added,
+        "dry_run": report.dry_run,
+        "embedding_later": report.embedding_later,
+    }
+
+
+def _lines(language: Language, report: Report) -> Iterator[str]:
+    summary = report.summary
+    yield say(language, "importing.read", **dict(summary), format=format_names(language, summary))
+    yield from left_out(language, summary)
+    outcome = "nothing_new" if not report.added else "would_add" if report.dry_run else "added"
+    yield say(language, f"importing.{outcome}", added=report.added, id=summary.id)
     if report.embedding_later:
-        yield "importing.embedding_later"
+        yield say(language, "importing.embedding_later")
 
 
 def _list(invocation: Invocation, account: str, as_json: bool) -> None:

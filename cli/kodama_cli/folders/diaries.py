@@ -1,28 +1,30 @@
-"""Reads the file or the folder that `kodama import` is given."""
+"""Lists the file or the folder that `kodama import` is given."""
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from kodama.features.imports.rows import Options, Source
-from kodama.features.imports.sources import check_size, read_files
+from kodama.features.imports.choosing import Input, alone
+from kodama.features.imports.files import File
+from kodama.features.imports.limits import MOST_FILES
 from kodama.llm.prompt import well_formed
 from kodama.texts import Problem
 
-_IN_FOLDERS = (".md", ".markdown", ".txt")
 
-
-def read_path(path: Path, options: Options) -> list[Source]:
-    if not path.is_dir() and not path.is_file():
+def input_at(path: Path) -> Input:
+    if path.is_file():
+        return alone(_file(path.name, path))
+    if not path.is_dir():
         raise Problem("importing.no_such_file", file=well_formed(str(path)))
-    files = list(_files_in(path)) if path.is_dir() else [path]
-    if not files:
-        raise Problem("importing.empty_folder", file=well_formed(str(path)))
-    check_size(path.name, sum(file.stat().st_size for file in files))
     # A folder's own name may be the year of what is in it.
-    folder = Path(path.resolve().name)
-    names = [(folder / file.relative_to(path)).as_posix() if path.is_dir() else file.name for file in files]
-    return read_files(zip(names, map(Path.read_bytes, files), strict=True), options)
+    top, paths = path.resolve().name, islice(_files_in(path), MOST_FILES + 1)
+    files = [_file(Path(top, it.relative_to(path)).as_posix(), it) for it in paths]
+    return Input(well_formed(top), files, is_folder=True)
+
+
+def _file(name: str, path: Path) -> File:
+    return File(well_formed(name), path.stat().st_size, lambda: path.open("rb"))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -30,6 +32,5 @@ def _files_in(folder: Path) -> Iterator[Path]:
         raise error
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in _IN_FOLDERS and path.is_file())
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from filter(Path.is_file, (Path(parent, name) for name in sorted(names)))

@@ -16,7 +16,12 @@ EXPORTED = {"utf_8": "", "utf_32": "", "utf_16": "", "euc_jp": _KANA, "cp932": _
 
 
 def decode(data: bytes, encodings: Mapping[str, str] = TYPED, *, named: str = "", errors: str = "strict") -> str:
-    """A byte order mark wins, then a `named` encoding. If none fits, UTF-8's UnicodeDecodeError is raised."""
+    """If no encoding fits, UTF-8's UnicodeDecodeError is raised."""
+    return data.decode(encoding_of(data, encodings, named=named), errors).removeprefix("\ufeff")
+
+
+def encoding_of(data: bytes, encodings: Mapping[str, str], *, named: str = "") -> str:
+    """A byte order mark wins, then a `named` encoding. UTF-8 if none fits."""
     from charset_normalizer import from_bytes
 
     # With any limit on how garbled a text may look, the library refuses good text that is full of emoji.
@@ -27,7 +32,7 @@ def decode(data: bytes, encodings: Mapping[str, str] = TYPED, *, named: str = ""
     )
     best = next(fitting, "utf_8")
     marked = best in readings and readings[best].bom
-    return data.decode(best if marked else named or best, errors).removeprefix("\ufeff")
+    return best if marked else named or best
 
 
 def line_of(error: UnicodeDecodeError) -> int:

@@ -3,12 +3,22 @@
 import hashlib
 import json
 from base64 import b32encode
+from collections.abc import Iterable
 
 
 def digest(*parts: object, length: int = 16) -> str:
     """Lower-case letters and digits only: legal in a key, a schedule's name, a file name and a button."""
     hashed = hashlib.sha256(json.dumps(parts, default=str).encode()).digest()
     return b32encode(hashed).decode().lower()[:length]
+
+
+def digest_of_list(items: Iterable[str], *, length: int) -> str:
+    """The same as `digest(list(items))`, without holding them all."""
+    hashed = hashlib.sha256(b"[[")
+    for number, item in enumerate(items):
+        hashed.update(f"{', ' if number else ''}{json.dumps(item)}".encode())
+    hashed.update(b"]]")
+    return b32encode(hashed.digest()).decode().lower()[:length]
 
 
 def person_id(account: str) -> str:

@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from kodama.chat.answers import Answer
 from kodama.clock import SystemClock
-from kodama.features.imports.rows import Options
 from kodama.features.research.feeds import parse_feed
 from kodama.llm.answers import read_answer
 from kodama.memory.mission import parse_mission
@@ -27,10 +26,11 @@ from kodama.personas.parsing import parse_core, parse_facet
 from kodama.personas.pictures import as_avatar
 from kodama.texts import Problem
 from kodama_cli.archive.disk import read_export
-from kodama_cli.folders.diaries import read_path
+from kodama_cli.folders.diaries import input_at
 from kodama_cli.folders.personas import read_card
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.standins.line import LineStandIn
+from tests.importers.helpers import entries
 
 SPARE_MEGABYTES = 150
 _CPU_SECONDS = 10
@@ -70,7 +70,7 @@ def _cases(folder: Path, stack: LocalStack, line: LineStandIn) -> Iterator[Case]
         return partial(parse_core, text.encode(), "core.md", "test", "en")
 
     def imported(name: str, content: bytes, size: int = 0) -> Callable[[], object]:
-        return partial(read_path, file(name, content, size), Options())
+        return partial(entries, input_at(file(name, content, size)))
 
     deep = b"[" * 100_000
     long_event = line.say("U1", "x" * 300_000).body
@@ -104,7 +104,7 @@ def _cases(folder: Path, stack: LocalStack, line: LineStandIn) -> Iterator[Case]
 
     yield Case("import: a file over 256 MB", imported("big.txt", b"x", 10**9), "importing.too_large")
     yield Case("import: deep JSON", imported("deep.jsonl", b'{"text":' + deep), "importing.bad_json")
-    yield Case("import: a zip bomb", imported("bomb.zip", _zip_bomb("card.json")), "importing.not_text")
+    yield Case("import: a zip bomb", imported("bomb.zip", _zip_bomb("card.json")), "importing.too_large")
     for name, content, refusal in (
         ("a zip bomb", _zip_bomb("manifest.json"), "archive.zip_too_large"),
         ("one that hides its size", _lying("manifest.json"), "archive.bad_zip"),

@@ -14,9 +14,10 @@ from kodama.conversation.talk import choose
 from kodama.features.archive import plan
 from kodama.features.archive.export import Export, Progress
 from kodama.features.archive.time_order import InMemory
-from kodama.features.imports.actions import import_sources
+from kodama.features.imports.actions import import_files
+from kodama.features.imports.choosing import Input
+from kodama.features.imports.files import uploaded
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_upload
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.people.directory import change_person, change_room, enrol, get_person
@@ -143,7 +144,7 @@ class Household:
         """With `erasing`, they erase everything and pair again between the import's two files."""
         entries = [self._new(user, None, "import") for _ in range(2)]
         files = (f"date,text\n{date(2020, 1, 1) + timedelta(said.number)},{text}\n" for said, text in entries)
-        sources = [source for file in files for source in read_upload("diary.csv", file.encode(), Options())]
+        given = Input("diary", [uploaded(f"{n}.csv", file.encode()) for n, file in enumerate(files)], is_folder=True)
         ctx = context_for(self.app, get_person(self.app, user.person_id), Caller.CLI)
 
         def progress(done: int, _: int) -> None:
@@ -151,7 +152,7 @@ class Household:
                 self.erase(user)
 
         try:
-            invoke(import_sources, ctx, "diary.csv", sources, Options(), progress=progress)
+            invoke(import_files, ctx, given, Options(), progress=progress)
         except Problem:
             if not erasing:
                 raise

@@ -12,7 +12,7 @@ from werkzeug.local import LocalProxy
 
 from kodama.app import App
 from kodama.aws.failures import explain
-from kodama.features.imports.sources import MAX_BYTES
+from kodama.features.imports.limits import MAX_BYTES
 from kodama.memory.categories import label
 from kodama.pages.markdown import linked, markdown
 from kodama.pages.requests import THEMES, name_of, viewer

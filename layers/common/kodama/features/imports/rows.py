@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kodama.features.imports.dates import Clock, When, at, read_clock, read_when
 from kodama.texts import Problem
@@ -40,21 +40,15 @@ class Options:
 class Row(NamedTuple):
     file: str
     line: int
-    when: When
+    when: When | None
+    """None for writing that has no date, which stops the import unless the person lets it be left out."""
     text: str
     """Empty for a line that shows who was there but holds no words, such as a sticker."""
     speaker: str = ""
+    """Empty only if the file itself shows that the words are the person's own."""
     id: str = ""
-
-
-@dataclass(frozen=True)
-class Source:
-    """One chat or one diary."""
-
-    format: str
-    rows: Sequence[Row]
-    partner: str = ""
-    """Someone whom the file itself names as the other side."""
+    side: Literal["", "ours", "theirs"] = ""
+    """Whose side of a chat it seems to be. A chat's only speaker is taken for the person only if it is "ours"."""
 
 
 def fault(cause: str, file: str, line: int, value: object = "", **values: object) -> Problem:

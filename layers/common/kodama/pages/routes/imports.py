@@ -4,10 +4,13 @@ from flask import Blueprint, render_template, request, url_for
 
 from kodama.actions import invoke
 from kodama.aws.keys import Shelf
-from kodama.features.imports.actions import Import, import_sources, undo_import
+from kodama.features.imports.actions import import_files, undo_import
+from kodama.features.imports.choosing import alone
 from kodama.features.imports.dates import ORDERS
+from kodama.features.imports.files import uploaded
 from kodama.features.imports.rows import Options
-from kodama.features.imports.sources import read_upload
+from kodama.features.imports.storing import Import
+from kodama.features.imports.wording import left_out
 from kodama.pages.requests import Answer, done, show, typed, viewer
 from kodama.texts import Problem
 
@@ -36,13 +39,13 @@ def upload() -> Answer:
         skip_undated=bool(typed("skip_undated")),
     )
     try:
-        sources = read_upload(file.filename, file.read(), options)
-        report = invoke(import_sources, viewer().ctx, file.filename, sources, options, dry_run=dry_run)
+        given = alone(uploaded(file.filename, file.read()))
+        report = invoke(import_files, viewer().ctx, given, options, dry_run=dry_run)
     except Problem as problem:
         cause = problem.key.removeprefix("importing.")
         raise Problem(f"console.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None
     if dry_run:
-        return show("imports_report.html", report=report)
+        return show("imports_report.html", report=report, left_out=list(left_out(viewer().language, report.summary)))
     return done("imported", go=url_for("memories.page"), count=report.added)
 
 

@@ -7,7 +7,9 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from kodama.features.imports.dates import When, at, leading_when, looks_dated, narrow, read_clock, read_when
-from kodama.features.imports.rows import Options, Row, Source, fault, field_of
+from kodama.features.imports.files import File
+from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.rows import Options, Row, fault, field_of
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(.{0,20000}?\n)??(?:\1|\.\.\.) *(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
@@ -19,11 +21,12 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _YEARLESS = re.compile(r"\d\d?\s*月\s*\d\d?\s*日|[A-Za-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?$")
 
 
-def recognises(file: str, text: str) -> bool:
-    return True
+def recognises(file: File) -> bool:
+    return not file.is_binary
 
 
-def read(file: str, text: str, options: Options) -> Source:
+def read(page: File, options: Options) -> list[Row]:
+    file, text = page.name, page.text()
     matter = _FRONT_MATTER.match(text)
     settings: dict[str, str] = {}
     for name, value in _SETTING.findall(matter[2] or "") if matter else ():
@@ -36,11 +39,11 @@ def read(file: str, text: str, options: Options) -> Source:
     for line, when, body in sections:
         if when and _has_words(body):
             rows.append(Row(file, line, when, "\n".join(body).strip()))
-        elif not when and _has_words(body) and not options.skip_undated and not _is_title(body, len(sections)):
-            raise fault("undated", file, line)
+        elif not when and _has_words(body) and not _is_title(body, len(sections)):
+            rows.append(Row(file, line, None, "\n".join(body).strip()))
     if (title := settings.get("title")) and len(rows) == 1 and title not in rows[0].text and not read_when(title):
         rows = [rows[0]._replace(text=f"{title}\n{rows[0].text}")]
-    return Source("diary", rows)
+    return rows
 
 
 def _sections(
@@ -108,7 +111,8 @@ def _date_in_settings(file: str, text: str, settings: dict[str, str]) -> When | 
 
 def _date_in_name(file: str) -> When | None:
     """2025-03-08.md, 日記_20250308.txt, 2025/03/08.md or 2025/03-08.md."""
-    path = PurePosixPath(unicodedata.normalize("NFKC", file)).with_suffix("")
+    # An archive is named after the day on which it was made.
+    path = PurePosixPath(unicodedata.normalize("NFKC", re.sub(r"(?is).*\.zip/", "", file))).with_suffix("")
     stem = re.sub(
         r"((?:19|20)\d\d-?\d\d-?\d\d)[-_ T]?([01]\d|2[0-3])[-.]?([0-5]\d)(?:[-.]?[0-5]\d)?(?!\d)",
         r"\1 \2:\3",
@@ -129,3 +133,6 @@ def _has_words(body: list[str]) -> bool:
 def _is_title(body: list[str], sections: int) -> bool:
     """Whether the text above the first date is short enough to be the diary's title."""
     return sections > 1 and sum(len(line.strip()) for line in body if not _HEADING.match(line)) <= 30
+
+
+FORMAT = Format("diary", Kind.NOTES, (".md", ".markdown", ".txt"), recognises, read)

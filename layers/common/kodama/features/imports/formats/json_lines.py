@@ -4,19 +4,22 @@ import json
 import re
 from collections.abc import Iterator
 
-from kodama.features.imports.rows import Options, Row, Source, fault, field_of, layout_of, row_of
+from kodama.features.imports.files import File
+from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.rows import Options, Row, fault, field_of, layout_of, row_of
 
 # Numbers stay as they were written: an id of 20 digits is no float.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _BETWEEN = re.compile(r"[\s,\x1e]*")
 
 
-def recognises(file: str, text: str) -> bool:
-    return file.lower().endswith((".jsonl", ".ndjson", ".json")) or bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
+def recognises(file: File) -> bool:
+    return not file.is_binary and (file.suffix in _SUFFIXES or bool(re.match(r'\s*(\[\s*)?\{\s*"', file.head)))
 
 
-def read(file: str, text: str, options: Options) -> Source:
-    return Source("jsonl", [_row(file, line, value) for line, value in _values(file, text)])
+def read(file: File, options: Options) -> Iterator[Row]:
+    return (_row(file.name, line, value) for line, value in _values(file.name, file.text()))
 
 
 def _values(file: str, text: str) -> Iterator[tuple[int, object]]:
@@ -55,3 +58,6 @@ def _row(file: str, line: int, value: object) -> Row:
         if not isinstance(values[position], str):
             raise fault("not_a_string", file, line, keys[position])
     return row_of(file, line, layout, values)
+
+
+FORMAT = Format("jsonl", Kind.TABLE, (*_SUFFIXES, ".txt"), recognises, read)

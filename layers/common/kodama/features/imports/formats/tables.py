@@ -9,7 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kodama.features.imports.dates import read_clock, read_when
-from kodama.features.imports.rows import Layout, Options, Row, Source, fault, layout_of, row_of
+from kodama.features.imports.files import File
+from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.rows import Layout, Options, Row, fault, layout_of, row_of
 from kodama.texts import Problem
 
 _DELIMITERS = ",\t;|"
@@ -28,23 +30,25 @@ class _Shape(NamedTuple):
     """0 where there is no header."""
 
 
-def recognises(file: str, text: str) -> bool:
-    if file.lower().endswith((".md", ".markdown")):
+def recognises(file: File) -> bool:
+    if file.suffix in (".md", ".markdown") or file.is_binary:
         return False
-    shape = _shape(text)
-    return file.lower().endswith((".csv", ".tsv")) or bool(shape and shape.header_line)
+    shape = _shape(file.head)
+    return file.suffix in (".csv", ".tsv") or bool(shape and shape.header_line)
 
 
-def read(file: str, text: str, options: Options) -> Source:
+def read(file: File, options: Options) -> list[Row]:
+    if not (text := file.text()).strip():
+        return []
     if not (shape := _shape(text)):
-        raise fault("no_header", file, 1, text.strip()[:200].partition("\n")[0])
+        raise fault("no_header", file.name, 1, text.strip()[:200].partition("\n")[0])
     try:
-        return Source("table", list(_rows(file, text, shape, quoted=True)))
+        return list(_rows(file.name, text, shape, quoted=True))
     except Problem as problem:
         # Much TSV is written with no quoting at all, so a text may simply begin with a quotation mark.
         if shape.delimiter == "\t" and problem.key == "importing.bad_quotes":
             with suppress(Problem):
-                return Source("table", list(_rows(file, text, shape, quoted=False)))
+                return list(_rows(file.name, text, shape, quoted=False))
         raise
 
 
@@ -103,3 +107,6 @@ def _unnamed(cells: list[str]) -> Layout | None:
     if len(cells) == 2 and cells[1].strip():
         return {"date": [0], "text": [1]}
     return {"date": [0], "time": [1], "text": [2]} if len(cells) == 3 and read_clock(cells[1]) else None
+
+
+FORMAT = Format("table", Kind.TABLE, (".csv", ".tsv", ".txt"), recognises, read)

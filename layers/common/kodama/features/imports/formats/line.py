@@ -8,7 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from kodama.features.imports.dates import Clock, When, at, read_clock, read_when
-from kodama.features.imports.rows import Options, Row, Source, fault
+from kodama.features.imports.files import File
+from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.rows import Options, Row, fault
 
 _HEADER = re.compile(
     r"\s*(?:\[LINE\] ?)?(?:(?P<ja>.{1,200})とのトーク履歴|.{1,200}のトーク履歴"
@@ -42,25 +44,27 @@ class _Line(NamedTuple):
     text: str
 
 
-def recognises(file: str, text: str) -> bool:
+def recognises(file: File) -> bool:
     """Any sign of LINE is enough: read as a diary, the other side's words would count as the person's."""
+    text = file.head
     top = [line for line in map(str.strip, _spaced(text[:_TOP]).split("\n")) if line][:10]
     if _HEADER.match(_spaced(text[:_TOP])):
         return True
-    if file.lower().endswith((".csv", ".tsv", ".md", ".markdown", ".jsonl")):
+    if file.suffix in (".csv", ".tsv", ".md", ".markdown", ".jsonl"):
         return False
     on_pc = any(_PC_DATE.fullmatch(line) and _PC_MESSAGE.fullmatch(following) for line, following in pairwise(top))
     return on_pc or any(_MOBILE_MESSAGE.fullmatch(line) and line.count("\t") > 1 for line in top)
 
 
-def read(file: str, text: str, options: Options) -> Source:
-    text = _spaced(text)
+def read(file: File, options: Options) -> Iterator[Row]:
+    text = _spaced(file.text())
     top, lines = text[:_TOP], text.split("\n")
     on_pc = bool(_PC_DATE.search(top)) and not re.search(rf"^{_TIME}\t", top, re.MULTILINE)
-    starts = _pc_starts(lines, options) if on_pc else _mobile_starts(file, lines)
-    rows = [row._replace(text=_words(row.text, on_pc)) for row in _rows(file, lines, starts, on_pc)]
+    starts = _pc_starts(lines, options) if on_pc else _mobile_starts(file.name, lines)
     header = _HEADER.match(top)
-    return Source("line", rows, partner=(header["ja"] or header["en"] or "").strip() if header else "")
+    partner = (header["ja"] or header["en"] or "").strip() if header else file.path.stem.removeprefix("[LINE]").strip()
+    for row in _rows(file.name, lines, starts, on_pc):
+        yield row._replace(text=_words(row.text, on_pc), side="theirs" if row.speaker == partner else "ours")
 
 
 def _spaced(text: str) -> str:
@@ -173,3 +177,6 @@ def _fits_in(lines: Sequence[str], position: int, starts: dict[int, _Line]) -> b
 
 def _words(text: str, on_pc: bool) -> str:
     return "" if _NO_WORDS.fullmatch(text) or _UNSENT.fullmatch(text) or (on_pc and text in _PC_PLACEHOLDERS) else text
+
+
+FORMAT = Format("line", Kind.CHAT, (".txt", ".md", ".markdown"), recognises, read)

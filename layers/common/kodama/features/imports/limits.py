@@ -1,0 +1,9 @@
+"""How much one import may hold. docs/import.md repeats these."""
+
+MAX_MEGABYTES = 256
+"""Of the files that are read, unpacked. Media doesn't count."""
+MAX_BYTES = MAX_MEGABYTES << 20
+MOST_FILES = 100_000
+DEEPEST_ZIP = 3
+MOST_NESTED_BYTES = 1 << 30
+"""Of the zips inside zips, which are copied to disk whole, media and all."""
