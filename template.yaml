@@ -186,11 +186,13 @@ Resources:
   Summarize:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Exports, summaries, indexes and sweeps, in pieces
+      Description: Imports, exports, summaries, indexes and sweeps, in pieces
       CodeUri: functions/summarize
       Handler: summarize.handler
       Role: !GetAtt SummarizeRole.Arn
       Timeout: 600
+      # An import waits on disk while it is checked, beside any zips that were inside its own.
+      EphemeralStorage: {Size: 3072}
       # Lambda would otherwise retry for six hours, and pile late runs on top of the next ones.
       EventInvokeConfig: {MaximumRetryAttempts: 1, MaximumEventAgeInSeconds: 1800}
       # A worker wakes the next, and Lambda would cut that chain at 16. It ends when no untried piece is left.
@@ -322,6 +324,12 @@ Resources:
             Prefix: audio/
             ExpirationInDays: 1
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          # An import removes its own, and the hourly job those that nobody confirmed.
+          - Id: uploads
+            Status: Enabled
+            Prefix: uploads/
+            ExpirationInDays: 2
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
           # Only what has been replayed: a turn that is still waiting is the only copy.
           - Id: replayed-turns
             Status: Enabled
@@ -444,6 +452,17 @@ Resources:
             Action: [s3:DeleteObject, s3:DeleteObjectVersion, s3:AbortMultipartUpload]
             Resource: !Sub ${Bucket.Arn}/exports/*
 
+  # Reply keeps a file that is sent to be imported, and summarize imports it.
+  UploadsPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
+            Resource: !Sub ${Bucket.Arn}/uploads/*
+
   # The audio of spoken replies goes when it is forgotten or expires.
   AudioRemovalPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -511,7 +530,12 @@ Resources:
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
       ManagedPolicyArns:
-        [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref AudioRemovalPolicy, !Ref PlanningPolicy]
+        - !Ref EveryFunctionPolicy
+        - !Ref DataPolicy
+        - !Ref ExportsPolicy
+        - !Ref UploadsPolicy
+        - !Ref AudioRemovalPolicy
+        - !Ref PlanningPolicy
       Policies:
         - PolicyName: reply
           PolicyDocument:
@@ -540,7 +564,12 @@ Resources:
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
       ManagedPolicyArns:
-        [!Ref EveryFunctionPolicy, !Ref DataPolicy, !Ref ExportsPolicy, !Ref AudioRemovalPolicy, !Ref PlanningPolicy]
+        - !Ref EveryFunctionPolicy
+        - !Ref DataPolicy
+        - !Ref ExportsPolicy
+        - !Ref UploadsPolicy
+        - !Ref AudioRemovalPolicy
+        - !Ref PlanningPolicy
       Policies:
         - PolicyName: summarize
           PolicyDocument:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mimetypes
 from dataclasses import replace
 from typing import Any
 
@@ -58,6 +59,12 @@ class DiscordStandIn(DiscordRest):
         pressed_on = {"id": message.id, "flags": EPHEMERAL if message.only_for else 0}
         data = {"component_type": 2, "custom_id": message.buttons[label]}
         return self.signed(self.interaction(user, room, type=3, data=data, message=pressed_on))
+
+    def attach_file(self, user: str, name: str, content: bytes, room: Place | None = None) -> Signed:
+        file = self.upload(content, mimetypes.guess_type(name)[0] or "application/octet-stream") | {"filename": name}
+        options = [{"name": "file", "type": 11, "value": file["id"]}]
+        data = {"name": "import", "options": options, "resolved": {"attachments": {file["id"]: file}}}
+        return self.signed(self.interaction(user, room, type=2, data=data))
 
     def attach(self, user: str, content: bytes, media_type: str, room: Place | None = None, text: str = "") -> Signed:
         file = self.upload(content, media_type)

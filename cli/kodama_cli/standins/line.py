@@ -103,6 +103,11 @@ class LineStandIn(PlatformStandIn):
             return self.message(user, {"type": "text", "text": action["text"]}, room)
         return self.signed(self.event("postback", user, room, postback={"data": action["data"]}))
 
+    def attach_file(self, user: str, name: str, content: bytes, room: Place | None = None) -> Signed:
+        signed = self.message(user, {"type": "file", "fileName": name, "fileSize": len(content)}, room)
+        self.contents[signed.message_id] = content, "application/octet-stream"
+        return signed
+
     def attach(self, user: str, content: bytes, media_type: str, room: Place | None = None) -> Signed:
         signed = self.message(user, {"type": media_type.split("/")[0], "contentProvider": {"type": "line"}}, room)
         self.contents[signed.message_id] = content, media_type

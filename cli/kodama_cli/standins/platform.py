@@ -105,6 +105,9 @@ class PlatformStandIn(StandIn, ABC):
     def press(self, user: str, message: Shown, label: str, room: Place | None = None) -> Signed: ...
 
     @abstractmethod
+    def attach_file(self, user: str, name: str, content: bytes, room: Place | None = None) -> Signed: ...
+
+    @abstractmethod
     def attach(self, user: str, content: bytes, media_type: str, room: Place | None = None) -> Signed: ...
 
     def deliver(self, signed: Signed, to_webhook: SendRequest) -> gateway.Response:

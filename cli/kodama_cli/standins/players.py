@@ -144,6 +144,9 @@ class User:
     def send_photo(self, content: bytes, room: Room | None = None, media_type: str = "image/png") -> Heard:
         return self.send(self._standin.attach(self.id, content, media_type, room.place if room else None), room)
 
+    def send_file(self, name: str, content: bytes, room: Room | None = None) -> Heard:
+        return self.send(self._standin.attach_file(self.id, name, content, room.place if room else None), room)
+
     def send_voice(self, content: bytes, room: Room | None = None) -> Heard:
         return self.send_photo(content, room, "audio/mp4")
 

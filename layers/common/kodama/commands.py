@@ -34,6 +34,7 @@ class Command:
     audience: Audience
     feature: str
     takes_text: bool = True
+    takes_a_file: bool = False
     open_to: OpenTo = OpenTo.SERVED
     any_answer: bool = False
     """Its questions take any text as their answer, so a change of mind must be noticed before it is stored as one."""
@@ -54,6 +55,7 @@ COMMANDS = (
     Command("mode", "モード", _PRIVATE, "journal"),
     Command("categories", "カテゴリ", _PRIVATE, "journal", any_answer=True),
     Command("mission", "ミッション", _PRIVATE, "mission", any_answer=True),
+    Command("import", "取り込み", _PRIVATE, "imports", takes_a_file=True),
     Command("past", "過去", _PRIVATE, "past_self", any_answer=True),
     Command("share", "共有", _PRIVATE, "past_self", any_answer=True),
     Command("ask", "訪問", _PRIVATE, "past_self", any_answer=True),

@@ -33,6 +33,7 @@ class Shelf(StrEnum):
     ORIGIN = "origin"  # time#origin id
     UNDO = "undo"  # the hash of its key
     IMPORT = "import"  # import id
+    UPLOAD = "upload"  # upload id
     SUMMARY = "summary"  # conversation#character
     FACTS = "facts"  # the person that they are about
     PAGE = "page"  # the id of the person or character that the page is about
@@ -96,6 +97,7 @@ class Folder(StrEnum):
     EXPORTS = "exports"
     ACCESS = "access"
     WAITING = "waiting"
+    UPLOADS = "uploads"
     AUDIO = "audio"
 
     def path(self, owner: str, *name: str) -> str:

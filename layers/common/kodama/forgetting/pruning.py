@@ -20,6 +20,7 @@ from kodama.conversation.talk import Held, Talk
 from kodama.conversation.turns import Turn
 from kodama.forgetting.audio import discard_audio
 from kodama.forgetting.unwanted import Unwanted
+from kodama.forgetting.uploads import discard_upload
 from kodama.inventory.rows import text_of
 from kodama.memory.facts import Fact, FactBook
 from kodama.memory.reviews import Review
@@ -54,6 +55,8 @@ class Pruning:
             return self._cancel(key)
         if shelf is Shelf.AUDIO:
             discard_audio(self.app, self.owner, key.name)
+        if shelf is Shelf.UPLOAD:
+            discard_upload(self.app, self.owner, key.name)
         if isinstance(record, Summary) and record.place and not record.checkpoint:
             make_due(self.app, SummaryDue.of(record.place))
         # Another writer may have changed it meanwhile.

@@ -73,8 +73,8 @@ def add(app: App, piece: Piece) -> None:
     app.table.update(piece.key, Piece, added)
 
 
-def is_under_way(app: App, job: Job, owner: str) -> bool:
-    return app.table.get(new_piece(app, job, owner).key, Piece) is not None
+def is_under_way(app: App, job: Job, owner: str, name: str = "") -> bool:
+    return app.table.get(new_piece(app, job, owner, name=name).key, Piece) is not None
 
 
 def waiting(app: App, function: str, holder: str) -> list[Piece]:

@@ -22,7 +22,7 @@ _OURS = re.compile(
     r"|ritual|question|review|\bfind me (?!the|that|my|wh|an? (?:entry|memory))"
     r"|research|journal|\bnote|categor|call me|profile|messag|export|undo|(?:talk|speak) to|\d|day\b|tomorrow|\bone\b"
     r"|リマイン|スヌーズ|スキップ|ミュート|静か|黙っ|ピン|ミッション|価値観|役割|英語|日本語|タイムゾーン"
-    r"|質問|ふりかえり|振り返り"
+    r"|質問|ふりかえり|振り返り|\bimport(?!an)|取り込|インポート"
     r"|調べもの|日記|メモ|カテゴリ|呼んで|通知|メッセージ|エクスポート|と話したい|曜|明日|今日|やつ"
 )
 _ABOUT_REMINDERS = re.compile(

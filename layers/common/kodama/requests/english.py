@@ -91,5 +91,7 @@ PHRASES = [
     phrase("mission", rf"{_SHOW} my mission"),
     phrase("settings", rf"{_SHOW} (?:my |the )?settings"),
     phrase("usage", rf"{_SHOW} my usage"),
+    phrase("import", r"(?:how (?:do|can) i |i want to |can i )?import (?:my |a )?(?:diary|journal|chats?|files?)"),
+    phrase("import_undo", r"undo (?:the|that|my) (?:last )?import"),
     phrase("export", r"export (?:all )?my data"),
 ]

@@ -90,5 +90,7 @@ PHRASES = [
     phrase("mission", f"ミッション{_SHOW}"),
     phrase("settings", f"設定{_SHOW}"),
     phrase("usage", f"使用量{_SHOW}"),
+    phrase("import", "(?:日記|トーク履歴|ファイル)を?(?:取り込みたい|取り込んで|インポートしたい|インポートして)"),
+    phrase("import_undo", "(?:さっきの)?(?:取り込み|インポート)を?取り消して"),
     phrase("export", "データを?エクスポートして"),
 ]

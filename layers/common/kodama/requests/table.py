@@ -13,6 +13,7 @@ _OF_A_COMMAND = {
     "note": ("note",),
     "mode": ("mode",),
     "categories": ("categories", "file"),
+    "import": ("import", "import_undo"),
     "memories": ("memories",),
     "forget": ("forget",),
     "edit": ("correct",),

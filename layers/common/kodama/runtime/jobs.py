@@ -7,6 +7,7 @@ from kodama.app import App
 from kodama.chat.reading_job import read_memories
 from kodama.features.archive.packing import EXPORT, pack
 from kodama.features.health.tasks import check_daily
+from kodama.features.imports.uploads import jobs as imports
 from kodama.features.listening.tasks import sweep_listening
 from kodama.features.reminders.sweep import sweep_reminders
 from kodama.forgetting.audio import sweep_audio
@@ -15,6 +16,7 @@ from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
 from kodama.forgetting.notes import sweep_late_notes
 from kodama.forgetting.sweep import EARLIER_TURNS
+from kodama.forgetting.uploads import sweep_uploads
 from kodama.memory import index_loader, index_upkeep, readings
 from kodama.pieces.store import WAKE, Job
 from kodama.pieces.worker import Step, work
@@ -33,6 +35,7 @@ _HOURLY: dict[Job, Step] = {
     Job("apologies"): sweep_dead_letters,
     Job("expiry"): sweep_expired(ask_for_summary),
     Job("audio"): sweep_audio,
+    Job("uploads"): sweep_uploads,
     SUMMARIES: sweep_summaries,
     Job("indexes"): index_upkeep.sweep_indexes,
 }
@@ -45,6 +48,8 @@ _DAILY: dict[Job, Step] = {
 _ON_REQUEST: dict[Job, Step] = {
     EARLIER_TURNS: sweep_earlier_turns,
     EXPORT: pack,
+    imports.IMPORT: imports.advance,
+    imports.UNDO_IMPORT: imports.undo,
     index_loader.BUILD: index_upkeep.build,
     readings.READ: read_memories,
 }

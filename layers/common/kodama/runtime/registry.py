@@ -27,6 +27,8 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.characters.commands import HANDLERS
         case "follow_ups":
             from kodama.features.follow_ups.commands import HANDLERS
+        case "imports":
+            from kodama.features.imports.commands import HANDLERS
         case "joining":
             from kodama.features.joining.commands import HANDLERS
         case "journal":
@@ -66,6 +68,8 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.characters.requests import REQUESTS
         case "follow_ups":
             from kodama.features.follow_ups.requests import REQUESTS
+        case "imports":
+            from kodama.features.imports.requests import REQUESTS
         case "joining":
             from kodama.features.joining.requests import REQUESTS
         case "journal":
@@ -119,7 +123,7 @@ def action(name: str) -> Action[Any, ..., Any]:
     return next(it for it in UNDOES if it.name == name)
 
 
-def task(name: str) -> Callable[[ChatContext], Response]:
+def task(name: str) -> Callable[[ChatContext], Response]:  # noqa: C901
     """Work of our own that comes by the queue. Its arguments are in `incoming.arguments`."""
     match name:
         case "reminder":
@@ -140,6 +144,8 @@ def task(name: str) -> Callable[[ChatContext], Response]:
             from kodama.features.listening.banter import fire
         case "health":
             from kodama.features.health.tasks import fire
+        case "import":
+            from kodama.features.imports.tasks import fire
         case "export":
             from kodama.features.archive.tasks import fire
         case "apology":

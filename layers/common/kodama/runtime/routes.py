@@ -19,7 +19,7 @@ from kodama.memory.index_loader import searched_unfinished
 from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
-from kodama.runtime import commands, registry
+from kodama.runtime import commands, files, registry
 from kodama.runtime.converse import converse, let_go
 from kodama.runtime.events import EVENTS
 from kodama.runtime.loading import is_talk
@@ -78,6 +78,8 @@ def _message(ctx: ChatContext, command: Command | None) -> Response:
         return let_go(ctx)
     if parts := split_command(ctx.incoming.text):
         return commands.run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
+    if files.has_a_file(ctx):
+        return files.take_in(ctx, lambda rest: _message(rest, None))
     if not any(it.kind == "audio" for it in ctx.incoming.attachments) or not (
         is_for_us(ctx) or awaits_their_voice(ctx)
     ):

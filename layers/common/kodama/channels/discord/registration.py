@@ -32,12 +32,13 @@ def invite_url(application_id: str) -> str:
 
 
 def _slash_command(command: Command) -> dict[str, Any]:
+    file = [_option("file", _ATTACHMENT)] if command.takes_a_file else []
     return {
         "name": command.name,
         "name_localizations": {"ja": command.alias},
         **_described(f"commands.{command.name}"),
         **_EVERYWHERE,
-        "options": [_option("text", _STRING)] if command.takes_text else [],
+        "options": [*file, _option("text", _STRING)] if command.takes_text else [],
     }
 
 

@@ -6,7 +6,10 @@ from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.inventory.rows import Archive, Row
 from kodama.people.model import Person, Room
 
-_PASSING = {Shelf.RECEIPT, Shelf.HANDLED, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH, Shelf.AUDIO}
+_PASSING = {
+    *(Shelf.RECEIPT, Shelf.HANDLED, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH),
+    *(Shelf.AUDIO, Shelf.UPLOAD),
+}
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.LATE_NOTES, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
@@ -15,7 +18,7 @@ _PASSING_TALK = {"gentle", "paused", "expecting", "visit"}
 
 SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)
 ROSTERS = tuple(roster for roster in Roster if roster not in _WORK_TO_DO | _REBUILT)
-_PASSING_FOLDERS = {Folder.INDEXES, Folder.EXPORTS, Folder.ACCESS, Folder.WAITING, Folder.AUDIO}
+_PASSING_FOLDERS = {Folder.INDEXES, Folder.EXPORTS, Folder.ACCESS, Folder.WAITING, Folder.UPLOADS, Folder.AUDIO}
 FOLDERS = tuple(folder for folder in Folder if folder not in _PASSING_FOLDERS)
 
 

@@ -26,6 +26,16 @@ def is_zip(file: File) -> bool:
     return file.start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
+def unpacks_to_at_most(file: File, size: int) -> bool:
+    """Whether that is certain without unpacking it. A file that is no zip is its own size."""
+    if file.size > size or not is_zip(file):
+        return file.size <= size
+    with suppress(Problem), ExitStack() as cleanup:
+        inside = files_in(file, cleanup, nested=False)
+        return sum(it.size for it in inside) <= size and not any(it.suffix in (".zip", ".xlsx") for it in inside)
+    return True  # It will be refused at once.
+
+
 def files_in(archive: File, cleanup: ExitStack, *, nested: bool) -> list[File]:
     """They can be read until `cleanup` closes."""
     stream = cleanup.enter_context(archive.open())

@@ -1,0 +1,139 @@
+"""/import, and a file that is sent in a private chat."""
+
+from collections.abc import Sequence
+
+from kodama.actions import Context, Response, invoke, respond
+from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
+from kodama.chat.keywords import first_word, keyword, means
+from kodama.chat.recording import own_words
+from kodama.clipping import clipped
+from kodama.features.imports.storing import Import
+from kodama.features.imports.uploads import actions
+from kodama.features.imports.uploads.showing import shown, which_speaker
+from kodama.features.imports.uploads.upload import MOST_MEGABYTES, Upload
+from kodama.memory.terms import normalise
+from kodama.messages.channel import Blocked, Obstacle
+from kodama.messages.incoming import Attachment
+from kodama.messages.outgoing import Button
+from kodama.texts import Problem
+
+_IMPORTS_SHOWN = 10
+_YES = {
+    "yes",
+    "ok",
+    "okay",
+    "yes please",
+    "import",
+    "import it",
+    "はい",
+    "うん",
+    "お願い",
+    "お願いします",
+    "取り込んで",
+}
+
+
+def import_(ctx: ChatContext, text: str) -> Response:
+    if ctx.incoming.attachments and not ctx.answering:
+        return sum((_receive(ctx, file) for file in ctx.incoming.attachments), Response())
+    word, rest = first_word(text)
+    name, value = first_word(rest)
+    name = "".join(filter(str.isalnum, name[:16])) or "-"
+    match word if word in ("me", "date_order", "skip_undated", "typed", "yes", "no") else keyword(word):
+        case "me" | "date_order" | "skip_undated":
+            return _answer(ctx, name, word, value)
+        case "typed":
+            return _typed(ctx, name, value)
+        case "yes":
+            return shown(ctx, invoke(actions.confirm, ctx, name))
+        case "no":
+            return _cancel(ctx, name)
+        case "undo":
+            return undo(ctx, name, is_sure=value == "yes")
+    return overview(ctx)
+
+
+def overview(ctx: ChatContext) -> Response:
+    """What is waiting, if anything is. Otherwise how to import, and what has been."""
+    if uploads := invoke(actions.under_way, ctx):
+        return shown(ctx, next((it for it in uploads if it.is_waiting), uploads[0]))
+    how = ctx.say("uploads.how_on_discord" if ctx.place.channel == "discord" else "uploads.how")
+    how = ctx.say("uploads.how_in_the_terminal") if ctx.place.channel == "terminal" else how
+    about = respond(f"{how}\n\n{ctx.say('uploads.apps', megabytes=MOST_MEGABYTES)}")
+    return about + _listing(ctx, invoke(actions.earlier, ctx))
+
+
+def undo(ctx: ChatContext, import_id: str, *, is_sure: bool = False) -> Response:
+    """Discord keeps old buttons, so the first press only asks."""
+    if is_sure:
+        return ctx.tell("uploads.undoing", name=invoke(actions.take_out, ctx, import_id).name)
+    imports = invoke(actions.earlier, ctx)
+    if not (record := next((it for it in imports if it.id == import_id), None)):
+        return _listing(ctx, imports) if imports and import_id == "-" else ctx.tell("uploads.no_such_import")
+    sure = ctx.button("uploads.take_out_button", f"/import undo {record.id} yes")
+    return ctx.tell("uploads.sure_undo", sure, ctx.button("uploads.keep_button", "/import"), name=record.name)
+
+
+def _receive(ctx: ChatContext, file: Attachment) -> Response:
+    # On Discord the command can be typed in a room, and answered in secret. The file is still the room's.
+    if not ctx.incoming.place.private:
+        raise Problem("uploads.not_in_a_room")
+    try:
+        with ctx.typing():
+            data, _ = ctx.channel.download(file, max_bytes=MOST_MEGABYTES << 20)
+            return shown(ctx, invoke(actions.receive, ctx, file.label, data, own_words(ctx)))
+    except Blocked as blocked:
+        key = "uploads.too_large" if blocked.obstacle is Obstacle.TOO_LARGE else "senses.unavailable"
+        return ctx.tell(key, name=clipped(file.label, 100), megabytes=MOST_MEGABYTES)
+
+
+def _answer(ctx: ChatContext, upload_id: str, option: str, value: str) -> Response:
+    if option == "me" and (upload := _waiting(ctx, upload_id)):
+        # A button has room only for the name's number.
+        value = {str(number): name for number, name in enumerate(upload.speakers)}.get(value, "")
+        if not value:
+            return which_speaker(ctx, upload)
+    return shown(ctx, invoke(actions.answer, ctx, upload_id, option, value))
+
+
+def _typed(ctx: ChatContext, upload_id: str, text: str) -> Response:
+    """An answer in words, since LINE hides the buttons as soon as anything is typed."""
+    upload, said = _waiting(ctx, upload_id), normalise(text).strip(" 。.!")
+    if upload and (means(text, "cancel") or said in ("no", "いいえ")):
+        return _cancel(ctx, upload.id)
+    if upload and said in _YES:
+        return shown(ctx, invoke(actions.confirm, ctx, upload.id))
+    if upload and (names := [name for name in upload.speakers if normalise(name).strip(" 。.!") == said]):
+        return shown(ctx, invoke(actions.answer, ctx, upload.id, "me", names[0]))
+    if ctx.answering:
+        raise NotAnAnswer
+    return overview(ctx)
+
+
+def _waiting(ctx: Context, upload_id: str) -> Upload | None:
+    return next((it for it in invoke(actions.under_way, ctx) if it.id == upload_id), None)
+
+
+def _cancel(ctx: ChatContext, upload_id: str) -> Response:
+    too_late = invoke(actions.cancel, ctx, upload_id)
+    return shown(ctx, too_late) if too_late else ctx.tell("uploads.cancelled")
+
+
+def _listing(ctx: Context, imports: Sequence[Import]) -> Response:
+    if not imports:
+        return Response()
+    numbered = list(enumerate(imports[:_IMPORTS_SHOWN], 1))
+    lines = [
+        ctx.say(
+            "uploads.line" if it.finished else "uploads.line_unfinished", number=n, day=ctx.day(it.time), name=it.name
+        )
+        for n, it in numbered
+    ]
+    lines += [ctx.say("uploads.more", count=len(imports) - len(numbered))] if imports[_IMPORTS_SHOWN:] else []
+    buttons: list[Button] = [
+        ctx.button("uploads.undo_number_button", f"/import undo {it.id}", number=n) for n, it in numbered
+    ]
+    return respond("\n".join((ctx.say("uploads.earlier"), *lines)), *buttons)
+
+
+HANDLERS: Handlers = {"import": import_}

@@ -1,0 +1,134 @@
+"""What a person can do about a file that they have sent, and about their earlier imports."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from pydantic import InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from kodama.actions import Context
+from kodama.actions.definition import DESTROYS, READS, WRITES, action
+from kodama.aws.keys import Shelf
+from kodama.features.imports import zips
+from kodama.features.imports.dates import ORDERS
+from kodama.features.imports.files import uploaded
+from kodama.features.imports.storing import Import, key_of
+from kodama.features.imports.uploads.jobs import IMPORT, UNDO_IMPORT, Undoing
+from kodama.features.imports.uploads.looking import look
+from kodama.features.imports.uploads.upload import MAY_TAKE, WAITS, Store, Upload
+from kodama.forgetting.uploads import discard_upload
+from kodama.ids import digest
+from kodama.pieces import store as pieces
+from kodama.records import Derived
+from kodama.texts import Problem
+
+T = TypeVar("T")
+
+MOST_AT_ONCE = 5
+_READ_AT_ONCE = 1 << 20
+"""Bytes, unpacked. So little is read by the reply itself, which on LINE saves a push."""
+
+
+@action("imports.receive", WRITES, private=True)
+def receive(ctx: Context, name: str, data: SkipJsonSchema[InstanceOf[bytes]], message: Derived) -> Upload:
+    """Keep a file and begin to read it. Forgetting `message` takes it away."""
+    app, store, name = ctx.app, Store(ctx.app, ctx.scope), uploaded(name, b"").name[-200:]
+    new = Upload(id=digest(ctx.request, name, length=8), name=name, time=ctx.time, sources=message.sources)
+    others = [it for it in store.all() if it.id != new.id and it.stage not in ("refused", "done", "failed")]
+    if len(others) >= MOST_AT_ONCE:
+        raise Problem("uploads.too_many", most=MOST_AT_ONCE)
+    app.table.create(store.key(new.id), new, expires=app.now() + WAITS, guard=ctx.unchanged)
+    if (upload := _found(store.get(new.id))).stage == "reading":
+        store.put_file(upload, data)
+    return _read(ctx, upload, data)
+
+
+@action("imports.answer", WRITES, private=True)
+def answer(ctx: Context, upload_id: str, option: str, value: str) -> Upload:
+    """Settle what the file left open, and read it again."""
+    store = Store(ctx.app, ctx.scope)
+
+    def answered(upload: Upload) -> Upload:
+        if upload.answered_in == ctx.request or not upload.is_waiting:
+            return upload
+        if option == "me" and value in upload.speakers:
+            options = replace(upload.options, me=(value,))
+        elif option == "date_order" and value in ORDERS:
+            options = replace(upload.options, date_order=value)
+        elif option == "skip_undated":
+            options = replace(upload.options, skip_undated=True)
+        else:
+            raise Problem("chat.bad_argument", name=option)
+        return upload.but(stage="reading", options=options, round=upload.round + 1, answered_in=ctx.request, samples=())
+
+    upload = _found(store.change(upload_id, answered))
+    if upload.answered_in != ctx.request or upload.stage != "reading":
+        return upload
+    return _read(ctx, upload, _found(store.file(upload)))
+
+
+@action("imports.confirm", WRITES, private=True, by_button=True)
+def confirm(ctx: Context, upload_id: str) -> Upload:
+    def confirmed(upload: Upload) -> Upload:
+        if upload.stage != "ready" or not upload.summary:
+            return upload
+        if pieces.is_under_way(ctx.app, UNDO_IMPORT, ctx.scope, upload.summary.id):
+            raise Problem("uploads.still_undoing")
+        # From here on it quotes nothing, and only undoing takes it back.
+        return upload.but(stage="storing", samples=(), sources=())
+
+    upload = _found(Store(ctx.app, ctx.scope).change(upload_id, confirmed, lasts=MAY_TAKE))
+    if upload.stage == "storing":
+        pieces.start(ctx.app, IMPORT, ctx.scope, name=upload.id)
+    return upload
+
+
+@action("imports.cancel", WRITES, private=True)
+def cancel(ctx: Context, upload_id: str) -> Upload | None:
+    """Returns the upload if it is too late."""
+    store = Store(ctx.app, ctx.scope)
+    if (upload := store.get(upload_id)) and upload.stage in ("storing", "done"):
+        return upload
+    discard_upload(ctx.app, ctx.scope, upload_id)
+    ctx.app.table.delete(store.key(upload_id))
+    return None
+
+
+@action("imports.under_way", READS, private=True)
+def under_way(ctx: Context) -> list[Upload]:
+    return [it for it in Store(ctx.app, ctx.scope).all() if it.is_waiting or it.stage in ("reading", "storing")]
+
+
+@action("imports.earlier", READS, private=True)
+def earlier(ctx: Context) -> list[Import]:
+    """The latest first."""
+    return sorted(ctx.app.table.query(Shelf.IMPORT.of(ctx.scope), Import), key=lambda it: it.time)[::-1]
+
+
+@action("imports.take_out", DESTROYS, private=True)
+def take_out(ctx: Context, import_id: str) -> Import:
+    """Undo an import in the background."""
+    app = ctx.app
+    if not (record := app.table.get(key_of(ctx.scope, import_id), Import)):
+        raise Problem("uploads.no_such_import")
+    if any(it.stage == "storing" and it.summary and it.summary.id == import_id for it in Store(app, ctx.scope).all()):
+        raise Problem("uploads.still_storing")
+    if not pieces.is_under_way(app, UNDO_IMPORT, ctx.scope, import_id):
+        pieces.add(app, pieces.new_piece(app, UNDO_IMPORT, ctx.scope, Undoing(request=ctx.request), import_id))
+    pieces.wake(app, UNDO_IMPORT.function)
+    return record
+
+
+def _read(ctx: Context, upload: Upload, data: bytes) -> Upload:
+    if upload.stage != "reading":
+        return upload
+    if zips.unpacks_to_at_most(uploaded(upload.name, data), _READ_AT_ONCE):
+        return _found(look(ctx.app, ctx.person, upload, data))
+    pieces.start(ctx.app, IMPORT, ctx.scope, name=upload.id)
+    return upload
+
+
+def _found(it: T | None) -> T:
+    if it is None:
+        raise Problem("uploads.gone", hours=WAITS.seconds // 3600)
+    return it
