@@ -82,10 +82,11 @@ def test_a_chat_is_asked_about_shown_imported_and_undone(aki, language, app, imp
     assert "fig tree" not in stored()
 
 
-def test_the_questions_that_follow_are_answered_from_the_import(aki):
-    aki.send_file("diary.csv", DIARY)
-    assert "1. What was I doing in March 2025?" in aki.press("Import").text
-    assert "Walked to the river." in aki.press("Ask 1").text
+def test_the_questions_that_follow_are_answered_from_the_import(aki, language):
+    entries = ("Walked to the river.", "Bought new shoes.", "Planted a fig tree.")
+    aki.send_file("a.csv", "\n".join(f"2025-0{n}-14,{text}" for n, text in enumerate(entries, 1)).encode())
+    *questions, _ = aki.press(say(language, "uploads.yes_button")).buttons.values()
+    assert [text in aki.say(question).text for question, text in zip(questions, entries, strict=True)] == [True] * 3
 
 
 def test_the_order_of_day_and_month_is_asked(aki, imported):

@@ -46,7 +46,7 @@ def entries_of(rows: Iterable[Row], order: str, scope: str, zone: ZoneInfo) -> I
                 # Memories are ordered by time, so rows of the same minute are set a microsecond apart.
                 time = (moment + timedelta(microseconds=tally.earlier(moment.isoformat()))).astimezone(zone)
                 memory_id = "i" + digest(content, tally.earlier(content))
-                yield Entry(memory_id, time, text, label(row.speaker), label(row.id))
+                yield Entry(memory_id, time, text, row.speaker, row.id)
 
 
 def has_words(text: str) -> bool:
@@ -75,7 +75,7 @@ class _Tally:
 
 def _pieces(text: str) -> Iterator[str]:
     """Nothing for a placeholder, and several for a text too long to be one memory."""
-    text = well_formed(text).replace("\0", "").replace("\r\n", "\n").strip()
+    text = text.replace("\0", "").replace("\r\n", "\n").strip()
     if not has_words(text):
         return
     start = 0

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 
+from pydantic import TypeAdapter
+
 from kodama.features.imports.choosing import Choice, Chosen, Input, choose
-from kodama.features.imports.entries import Entry, entries_of, has_words
+from kodama.features.imports.entries import Entry, entries_of, has_words, label
 from kodama.features.imports.format import Kind
 from kodama.features.imports.questions import DateOrder, Speakers, Unclear
 from kodama.features.imports.rows import Options, Row, fault
@@ -25,6 +27,7 @@ Texted = TypeVar("Texted", Row, Entry)
 PART_ROWS = 2000
 _PART_CHARS = 1_000_000
 _SAMPLE = 50
+_ROWS, _ENTRIES = TypeAdapter(list[Row]), TypeAdapter(list[Entry])
 # A byte order mark wins over a named encoding.
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
@@ -64,7 +67,7 @@ class Reading(NamedTuple):
     summary: Summary
     speakers: frozenset[str]
     sources: Sequence[Source]
-    spool: Spool[list[Entry]]
+    spool: Spool[Entry]
 
     def parts(self, source: Source) -> Iterator[list[Entry]]:
         return self.spool.read(source.where)
@@ -79,7 +82,7 @@ class Reading(NamedTuple):
 @contextmanager
 def read(given: Input, options: Options, person: Person) -> Iterator[Reading]:
     """Raises Problem for a fault in the input, and Unclear for what only the person can say."""
-    with closing(Spool[list[Entry]]()) as spool:
+    with closing(Spool(_ENTRIES)) as spool:
         with ExitStack() as cleanup:
             reader = _Reader(choose(given, options.encoding, cleanup), options, person, spool)
             reading = reader.read(well_formed(given.name)[:200])
@@ -87,7 +90,7 @@ def read(given: Input, options: Options, person: Person) -> Iterator[Reading]:
 
 
 class _Reader:
-    def __init__(self, choice: Choice, options: Options, person: Person, spool: Spool[list[Entry]]) -> None:
+    def __init__(self, choice: Choice, options: Options, person: Person, spool: Spool[Entry]) -> None:
         self._choice, self._options, self._person, self._spool = choice, options, person, spool
         self._speakers = Speakers()
         self._entries: Counter[str] = Counter()
@@ -124,7 +127,7 @@ class _Reader:
     def _source(self, files: Sequence[Chosen]) -> Source:
         """The rows wait on disk until the last of them has had its say on the order of day and month."""
         order, source = DateOrder(self._options.date_order), Source()
-        with closing(Spool[list[Row]]()) as waiting:
+        with closing(Spool(_ROWS)) as waiting:
             where = waiting.add(_in_parts(row for chosen in files for row in self._rows(chosen, order)))
             rows = (row for part in waiting.read(where) for row in part)
             entries = entries_of(rows, order.settled(), self._person.id, self._person.zone)
@@ -147,7 +150,7 @@ class _Reader:
                 continue
             order.note(row)
             has_entries = True
-            yield row
+            yield Row(row.file, row.line, row.when, well_formed(row.text), label(row.speaker), label(row.id))
         if has_entries:
             self._formats[format.name] = None
         elif file.beside:

@@ -1,33 +1,35 @@
-"""A list that is kept on disk, for what must be gone through twice and may be too long to hold."""
+"""Lists that are kept on disk, for what must be gone through twice and may be too much to hold."""
 
 import os
-import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
 
 T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """Its file has no name, so what is unpickled is only ever what this process wrote."""
+    """A line of JSON for each list, in a file that has no name and goes when it is closed."""
 
-    def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+    def __init__(self, adapter: TypeAdapter[list[T]]) -> None:
+        self._adapter, self._file = adapter, tempfile.TemporaryFile()  # noqa: SIM115
 
-    def add(self, items: Iterable[T]) -> range:
+    def add(self, lists: Iterable[list[T]]) -> range:
         """Returns where they are, for `read`."""
         start = self._file.seek(0, os.SEEK_END)
-        for item in items:
-            pickle.dump(item, self._file)
+        for items in lists:
+            self._file.write(self._adapter.dump_json(items) + b"\n")
         return range(start, self._file.tell())
 
-    def read(self, where: range) -> Iterator[T]:
+    def read(self, where: range) -> Iterator[list[T]]:
         position = where.start
         while position < where.stop:
             self._file.seek(position)
-            item, position = pickle.load(self._file), self._file.tell()
-            yield item
+            line = self._file.readline()
+            position += len(line)
+            yield self._adapter.validate_json(line)
 
     def close(self) -> None:
         self._file.close()

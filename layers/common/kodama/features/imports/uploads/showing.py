@@ -131,4 +131,5 @@ def _questions(ctx: ChatContext, upload: Upload) -> Iterator[tuple[str, date]]:
     for kind, month in zip(_QUESTIONS, (*months[:1], *months[1:2], *months[-1:] * 2), strict=False):
         first = date.fromisoformat(f"{month}-01")
         last = first.replace(day=monthrange(first.year, first.month)[1])
-        yield ctx.say(f"uploads.question_{kind}", month=first), min(last, yesterday)
+        named = f"{first.year}年{first.month}月" if ctx.language == "ja" else f"{first:%B %Y}"
+        yield ctx.say(f"uploads.question_{kind}", month=named), min(last, yesterday)
