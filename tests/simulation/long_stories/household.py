@@ -178,6 +178,8 @@ class Household:
         if said.passing:
             self.world.wait(3600)
             lost = (self.said[number] for number in before - self._summarised(said.scope))
+            # An undo brings back the memory alone, so only a reply that quoted it can have put it in a summary.
+            lost = (one for one in lost if not one.undone)
             self.lost_from_summaries[said.number] = {
                 one.number for one in lost if not one.gone and abs(one.time - said.time) > timedelta(days=1)
             }
