@@ -1,5 +1,6 @@
 from datetime import timedelta
 from functools import cache
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -48,6 +49,11 @@ GUARDS = {
         {"kodama.conversation.receipts.put_waiting": lambda *_: None},
         (REPLY, OneFault, "PutItem memory", Fault.THROTTLE),
         "stored once",
+    ),
+    "the count of a part that is stored again": (
+        {"kodama.features.imports.uploads.jobs.store": SimpleNamespace(get_many=lambda *_: [])},
+        ("an import", OneFault, "PutItem memory", Fault.DEATH),
+        "imported once",
     ),
     "the retry key of a push": (
         {"kodama.channels.line.channel._retry_key": lambda *_: str(uuid4())},
@@ -104,3 +110,12 @@ def test_the_simulation_notices_when_the_budget_is_not_enforced(monkeypatch):
         assert "within budget" in broken(
             run_scene("a search", Weather(), settings={"KODAMA_STACK_DAILY_TOKENS": "500"})
         )
+
+
+@pytest.mark.parametrize("scene", ["a file, read in the background", "an import", "an import, undone"])
+def test_an_import_carries_on_after_a_death_in_any_piece(scene):
+    in_a_piece = ("PutObject uploads", "PutItem upload", "PutItem import", "PutItem memory", "DeleteItem import")
+    with shortcuts():
+        positions = [position for position, call in enumerate(calls_of(scene)) if call in in_a_piece]
+        runs = [run_scene(scene, OneFault(position, Fault.DEATH)) for position in positions]
+    assert {(run.verdict.seen["imports"], *run.verdict.broken) for run in runs} == {(1,)}

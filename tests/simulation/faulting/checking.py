@@ -52,6 +52,8 @@ class Check:
                 self._done_once(sent)
             elif sent.kind == "export":
                 self._exported(sent)
+            elif sent.kind == "upload":
+                self._imported(sent)
         for check in (self._in_order, self._uncrossed, self._within_budget, self._left_clean):
             check()
         return self.verdict
@@ -187,6 +189,29 @@ class Check:
         links = [text for text in self._texts[sent.chat] if "/exports/" in text]
         begun = any(say("en", "archive.export_begun") in text for _, text in sent.event.answers)
         self._require(len(links) == 1 or not begun, "exported once", f"{len(links)} links")
+
+    def _imported(self, sent: Sent) -> None:
+        def shown(key: str, **values: object) -> int:
+            return sum(say("en", f"uploads.{key}", **values) in text for text in self._texts[sent.chat])
+
+        def was_done(kind: str) -> bool:
+            return any(it.kind == kind and it.event.incoming and not self._is_dead(it.event) for it in self._world.sent)
+
+        files = self._app.bucket.versions("uploads/")
+        rows = sum(sent.word in memory.text for memory in store.everything(self._app, sent.chat.place.scope))
+        if when := self._forgotten_at(sent):
+            self._forgotten(sent, when)
+            found, wanted = (rows, len(files)), (0, 0)
+        elif was_done("take out"):
+            found, wanted = (rows, sent.word in str(self._everything), min(1, shown("undone"))), (0, False, 1)
+        elif was_done("confirm"):
+            found, wanted = (rows, len(files), min(1, shown("done", name="diary.zip", added=2))), (2, 0, 1)
+        elif was_done("upload") and not self._is_doomed(sent):
+            found, wanted = (rows, min(1, shown("sure", hours=3))), (0, 1)
+        else:
+            return
+        self.verdict.seen["imports"] += 1
+        self._require(found == wanted, "imported once", f"{sent.word}: {found}, not {wanted}")
 
     def _in_order(self) -> None:
         for chat in self._world.chats:

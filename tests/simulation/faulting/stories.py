@@ -71,8 +71,10 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
         def do(act: str) -> None:
             if act in ("forget", "unsend", "remove"):
                 getattr(world, act)(world.sent[0])
-            elif act in ("summarise", "research"):
+            elif act in ("summarise", "research", "upload", "confirm", "take_out"):
                 getattr(world, act)(chat)
+            elif act == "large upload":
+                world.upload(chat, nested=True)
             elif act == "burst":
                 for _ in range(2):
                     world.say(chat)
@@ -102,6 +104,11 @@ SCENES = {
     "a follow-up, opened": _scene("line", "lenora", "event"),
     "a follow-up, unsent": _scene("line", "lenora", "event", "unsend"),
     "an export": _scene("line", "echo", "say", "export"),
+    "a file, read at once": _scene("discord", "echo", "upload"),
+    "a file, read in the background": _scene("line", "echo", "large upload"),
+    "a file, unsent": _scene("line", "echo", "upload", "unsend"),
+    "an import": _scene("line", "echo", "upload", "confirm"),
+    "an import, undone": _scene("discord", "echo", "upload", "confirm", "take_out"),
     "a search": _scene("line", "lenora", "say", "research", "research"),
 }
 RACES = {
@@ -110,6 +117,7 @@ RACES = {
     "a reply, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", "say", rival="remove"),
     "a follow-up, overtaken by a forgetting": _scene("line", "lenora", "event", "event", rival="remove"),
     "an export, overtaken by a forgetting": _scene("line", "echo", "say", "export", rival="remove"),
+    "a file, overtaken by a forgetting": _scene("line", "echo", "large upload", rival="remove"),
     "a want, overtaken by a forgetting": _scene("line", "lenora", "say", "research", rival="remove"),
     "a note, overtaken by a forgetting": _scene("line", "lenora", "say", "research", "research", rival="remove"),
 }

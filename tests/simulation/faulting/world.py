@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from random import Random
 
-from kodama.aws.keys import Roster
+from kodama.aws.keys import Roster, Shelf
 from kodama.chat.recording import memory_id
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.talk import choose, get_talk
+from kodama.features.imports.storing import Import
+from kodama.features.imports.uploads.upload import Store
 from kodama.forgetting import memories as forgetting
 from kodama.life import store
 from kodama.messages.incoming import Place
@@ -19,6 +21,7 @@ from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack
 from kodama_cli.standins.platform import PlatformStandIn, Signed
 from kodama_cli.standins.players import Platform, User
+from tests.importers.helpers import zipped
 from tests.standins.discord import FullDiscord
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
@@ -47,7 +50,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, event, command, export, remind, daily, asked, forget or unsend."""
+    """say, note, aside, event, command, export, remind, daily, asked, upload, confirm, take out, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -103,6 +106,22 @@ class World:
         else:
             signed = chat.standin.say(user.id, text, chat.room)
         return self._send(kind, chat, user, signed, word=word)
+
+    def upload(self, chat: Chat, *, nested: bool = False) -> None:
+        """Two tables, and so two parts. A zip in a zip is read in the background."""
+        user, word = chat.users[0], f"zq0{len(self.sent)}z"
+        data = zipped({f"{day}.csv": f"date,text\n2025-03-{day},{sentence(word)}" for day in (14, 15)})
+        signed = chat.standin.attach_file(user.id, "diary.zip", zipped({"a.zip": data}) if nested else data)
+        self._send("upload", chat, user, signed, word=word)
+
+    def confirm(self, chat: Chat) -> None:
+        [upload] = Store(self.stack.app, chat.place.scope).all()
+        self._send("confirm", chat, chat.users[0], chat.standin.say(chat.users[0].id, f"/import yes {upload.id}"))
+
+    def take_out(self, chat: Chat) -> None:
+        [record] = self.stack.app.table.query(Shelf.IMPORT.of(chat.place.scope), Import)
+        command = f"/import undo {record.id} yes"
+        self._send("take out", chat, chat.users[0], chat.standin.say(chat.users[0].id, command))
 
     def forget(self, said: Sent) -> None:
         chat, user = said.chat, said.user

@@ -45,13 +45,14 @@ def advance(run: Run) -> Record | None:
     elif upload.stage == "storing":
         with suppress(Problem):  # They have been erased, and the next piece finds nothing.
             _store_a_part(run, person, upload)
-    else:
-        if not upload.is_waiting:
-            discard_upload(app, scope, upload.id)
-        state = {"upload": upload.id, "round": str(upload.round), "stage": upload.stage}
-        _tell(app, person, "-".join(state.values()), **state)
-        return None
-    return Record()
+    elif not upload.is_waiting:
+        discard_upload(app, scope, upload.id)
+    now = uploads.get(upload.id)
+    if now is None or now.stage in ("reading", "storing"):
+        return Record()
+    state = {"upload": now.id, "round": str(now.round), "stage": now.stage}
+    _tell(app, person, "-".join(state.values()), **state)
+    return None
 
 
 def undo(run: Run) -> Undoing | None:
