@@ -187,7 +187,7 @@ def test_on_discord_it_can_come_with_a_message(on_discord, discord):
 def test_a_large_file_is_read_in_the_background(aki, in_the_background, imported):
     heard = aki.send_file("chat.txt", CHAT)
     assert ("Reading chat.txt" in heard.text, "Which of these" in heard.text) == (True, True)
-    aki.press("Yui")
+    aki.say("Yui")
     assert "New memories: 3." in aki.press("Import").text
 
 

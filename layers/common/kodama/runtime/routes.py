@@ -69,6 +69,8 @@ def _task(ctx: ChatContext) -> Response:
     response = registry.task(ctx.incoming.task)(ctx)
     if ctx.incoming.task == "export":
         return response  # Whoever may ask for one gets it, paired or not.
+    if ctx.served and not response.no_push:  # A question that is held has not been asked yet.
+        response = _await_answer(ctx, response)
     # The task still runs, so that a repeating one is there when the person comes back.
     return response if ctx.served and not ctx.talk.away else replace(response, bubbles=(), turn=None)
 
