@@ -428,7 +428,7 @@ Resources:
           - Effect: Allow
             Action: [s3:GetObject, s3:GetObjectVersion]
             Resource: !Sub ${Bucket.Arn}/*
-          # Personas and prompts are the owner's to edit.
+          # Prompts are the owner's to edit, and only reply writes personas.
           - Effect: Allow
             Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
             Resource:
@@ -551,6 +551,13 @@ Resources:
               - Effect: Allow
                 Action: s3:PutObject
                 Resource: !Sub ${Bucket.Arn}/audio/*
+              # The owner adds and removes characters in the chat. Old versions stay, and the past self is out of reach.
+              - Effect: Allow
+                Action: [s3:PutObject, s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/personas/*
+              - Effect: Deny
+                Action: [s3:PutObject, s3:DeleteObject]
+                Resource: !Sub ${Bucket.Arn}/personas/echo/*
               # Erasing a person also deletes their dead letters.
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]

@@ -20,6 +20,8 @@ FORBIDDEN = [
     ),
     ("reply", "dynamodb:Scan", lambda app: app.host.client("dynamodb").scan(TableName="table")),
     ("reply", "s3:PutObject", lambda app: app.bucket.put("personas/echo/ja/core.md", b"")),
+    ("research", "s3:PutObject", lambda app: app.bucket.put("personas/mio/ja/core.md", b"")),
+    ("summarize", "s3:PutObject", lambda app: app.bucket.put("personas/mio/ja/core.md", b"")),
     ("reply", "s3:DeleteObject", lambda app: app.bucket.delete("prompts/ja/echo.md")),
     ("reply", "s3:PutObject", lambda app: app.bucket.put("exports/p/all.zip", b"")),
     ("research", "s3:DeleteObject", lambda app: app.bucket.delete("exports/p/all.zip")),

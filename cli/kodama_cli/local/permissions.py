@@ -29,16 +29,22 @@ class Role:
     def __init__(self, statements: Iterable[Mapping[str, Any]]) -> None:
         self.grants: dict[str, list[str]] = {}
         self._conditions: dict[str, Mapping[str, str]] = {}
+        self._denials: dict[str, list[str]] = {}
         for statement in statements:
-            if statement["Effect"] != "Allow":
-                raise NotImplementedError("the local stack reads only Allow statements")
             for action in _as_list(statement["Action"]):
+                if statement["Effect"] == "Deny":
+                    if "*" in action or "Condition" in statement:
+                        raise NotImplementedError("the local stack reads only a plain Deny of named actions")
+                    self._denials.setdefault(action, []).extend(_as_list(statement["Resource"]))
+                    continue
                 self.grants.setdefault(action, []).extend(_as_list(statement["Resource"]))
                 self._conditions[action] = statement.get("Condition", {}).get("ForAllValues:StringEquals", {})
 
     def allows(self, need: Need) -> bool:
         """Actions match only when written out, so a wildcard in the template grants nothing here."""
         if any(self._conditions.get(need.action, {}).get(key, value) != value for key, value in need.context):
+            return False
+        if any(fnmatchcase(need.resource, pattern) for pattern in self._denials.get(need.action, ())):
             return False
         return any(fnmatchcase(need.resource, pattern) for pattern in self.grants.get(need.action, ()))
 
