@@ -34,6 +34,7 @@ class Shelf(StrEnum):
     UNDO = "undo"  # the hash of its key
     IMPORT = "import"  # import id
     UPLOAD = "upload"  # upload id
+    DRAFT = "draft"  # the id of a character that the owner has been shown
     SUMMARY = "summary"  # conversation#character
     FACTS = "facts"  # the person that they are about
     PAGE = "page"  # the id of the person or character that the page is about

@@ -55,7 +55,7 @@ class Pruning:
             return self._cancel(key)
         if shelf is Shelf.AUDIO:
             discard_audio(self.app, self.owner, key.name)
-        if shelf is Shelf.UPLOAD:
+        if shelf in (Shelf.UPLOAD, Shelf.DRAFT):
             discard_upload(self.app, self.owner, key.name)
         if isinstance(record, Summary) and record.place and not record.checkpoint:
             make_due(self.app, SummaryDue.of(record.place))

@@ -1,4 +1,4 @@
-"""Removing a file that was sent to be imported, and the parts that were made from it."""
+"""Removing a file that was sent to be imported or to become a character, and the parts that were made from it."""
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Shelf
@@ -19,7 +19,7 @@ def _files(app: App, after: str, most: int) -> list[Entry[str]]:
 def _purge_abandoned(run: Run, paths: list[str]) -> None:
     """An upload's record is written before its file, and expires when nobody is waiting for it."""
     _, scope, upload, _ = paths[0].split("/")
-    if run.app.table.get(Shelf.UPLOAD.key(scope, upload), Record) is None:
+    if all(run.app.table.get(shelf.key(scope, upload), Record) is None for shelf in (Shelf.UPLOAD, Shelf.DRAFT)):
         discard_upload(run.app, scope, upload)
 
 
