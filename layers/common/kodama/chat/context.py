@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -11,7 +11,8 @@ from kodama.actions import Action, Context, Response
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.memory.index import Index
-from kodama.messages.incoming import Incoming
+from kodama.messages.channel import Blocked, Obstacle
+from kodama.messages.incoming import Attachment, Incoming
 from kodama.requests.table import Asked
 
 _TIME_TO_SEND = timedelta(seconds=8)
@@ -41,6 +42,16 @@ class ChatContext(Context):
     """The message is for the self of that day."""
     index: Future[Index | None] | None = None
     """The scope's search index, if this container holds it. It is being brought up to date in the background."""
+    downloads: dict[Attachment, tuple[bytes, str]] = field(default_factory=dict, compare=False, repr=False)
+    """Shared by every copy of this context."""
+
+    def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
+        """As the channel's, but each attachment is fetched once, however many look at it."""
+        if attachment not in self.downloads:
+            self.downloads[attachment] = self.channel.download(attachment, max_bytes=max_bytes)
+        if len(self.downloads[attachment][0]) > max_bytes:
+            raise Blocked(Obstacle.TOO_LARGE)
+        return self.downloads[attachment]
 
     def seconds_left(self, *, for_ticket: bool = True) -> float:
         """How long there is for thinking, if the answer is still to use its ticket."""
