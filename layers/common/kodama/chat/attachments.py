@@ -72,7 +72,7 @@ def _in_words(ctx: ChatContext, attachment: Attachment) -> str:
         with Meter(ctx.app, ctx.payer, attachment.kind) as meter:
             if not meter.config.has_chat:
                 raise NoModel
-            data, media_type = ctx.channel.download(attachment, max_bytes=_MEGABYTES * 2**20)
+            data, media_type = ctx.download(attachment, max_bytes=_MEGABYTES * 2**20)
             timeout = min(meter.config.timeout, ctx.seconds_left(for_ticket=not meter.config.timeout_is_set) / 2)
             if attachment.kind == "audio":
                 words = meter.transcribe(data, media_type, timeout=timeout)

@@ -80,7 +80,7 @@ def _receive(ctx: ChatContext, file: Attachment) -> Response:
         raise Problem("uploads.not_in_a_room")
     try:
         with ctx.typing():
-            data, _ = ctx.channel.download(file, max_bytes=MOST_MEGABYTES << 20)
+            data, _ = ctx.download(file, max_bytes=MOST_MEGABYTES << 20)
             return shown(ctx, invoke(actions.receive, ctx, file.label, data, own_words(ctx)))
     except Blocked as blocked:
         key = "uploads.too_large" if blocked.obstacle is Obstacle.TOO_LARGE else "senses.unavailable"
