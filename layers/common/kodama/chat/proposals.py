@@ -25,7 +25,8 @@ def requests_in(ctx: ChatContext, scene: Scene, said: Said) -> tuple[Asked, ...]
         return ()
     own = [turn.text for turn in scene.turns if turn.person == scene.person and not turn.outside][-_TURNS_IN_HAND:]
     own += [scene.quoted.text] if scene.quoted and not scene.quoted.outside else []
-    found = checked(said.answer.requests, ctx.incoming.text, own, outside_text=has_outside_text(scene))
+    outside_text = has_outside_text(scene) or scene.persona.from_a_card
+    found = checked(said.answer.requests, ctx.incoming.text, own, outside_text=outside_text)
     if said.answer.reply and (said.read_outside_text or scene.in_a_room):
         # It has just looked the thing up, or answered it in a room, where there are no errands.
         found = [asked for asked in found if asked.do != "errand"]

@@ -10,6 +10,7 @@ from kodama.messages.channel import ChannelDown
 from kodama.people.directory import change_room
 from kodama.people.model import Choice, Room, Server, new_room
 from kodama.people.servers import change_server, following, with_privacy_of
+from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
 FIRST_COMPANION = "nimbo"
@@ -33,7 +34,7 @@ def under_its_server(ctx: ChatContext, server: Server | None) -> ChatContext:
     # A lane runs beside the conversation, where the cast may be being chosen.
     if not (ctx.offline or ctx.incoming.lane):
         if cast != ctx.talk.cast:
-            choose(ctx.app, ctx.place, cast=cast)
+            ctx.app.shared(PersonaLibrary).notice(cast, choose(ctx.app, ctx.place, cast=cast).cast_at)
         if ctx.room != with_privacy_of(server, stored):
             change_room(ctx.app, ctx.place, lambda room: with_privacy_of(server, room))
     return replace(standing, talk=ctx.talk.but(cast=cast))

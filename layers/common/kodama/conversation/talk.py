@@ -69,6 +69,8 @@ class Visit(Record):
 
 class Talk(Record):
     cast: tuple[str, ...] = (PAST_SELF,)
+    cast_at: datetime | None = None
+    """When the cast was last chosen."""
     mode: Literal["reply", "journal"] = "reply"
     visit: Visit | None = None
     away: bool = False
@@ -124,6 +126,7 @@ def change_talk(app: App, place: Place, change: Callable[[Talk], Talk], *, guard
 
 def choose(app: App, place: Place, **choices: object) -> Talk:
     """Set the cast or the mode, which must also hold while the table is down."""
+    choices |= {"cast_at": app.now()} if "cast" in choices else {}
     talk = change_talk(app, place, lambda talk: talk.but(**choices, visit=None))
     _copy(app, talk_key(place), place.scope, talk)
     return talk

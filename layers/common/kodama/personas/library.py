@@ -85,6 +85,12 @@ class PersonaLibrary:
         with self._lock:
             self._listed_at = None
 
+    def notice(self, cast: tuple[str, ...], chosen_at: datetime | None) -> None:
+        """A cast that was chosen after the last listing may hold a character that another function has just added."""
+        listed_at = self._listed_at  # Read without the lock, which a listing in the background may be holding.
+        if chosen_at and listed_at and listed_at < chosen_at and not layout.starters().keys() >= set(cast):
+            self.expire()
+
     def _refresh(self) -> None:
         now = self._app.now()
         if self._listed_at is not None and timedelta(0) <= now - self._listed_at < FRESH_FOR:
@@ -122,7 +128,8 @@ class PersonaLibrary:
         ]
         core = next((part for part in parts if isinstance(part, Persona)), None)
         facets = tuple(part for part in parts if isinstance(part, Facet))
-        return replace(core, facets=facets, has_avatar=layout.AVATAR in names) if core else None
+        has_avatar, from_a_card = layout.AVATAR in names, layout.CARD in names
+        return replace(core, facets=facets, has_avatar=has_avatar, from_a_card=from_a_card) if core else None
 
     def _load(self, paths: list[str], parse: Callable[[bytes, str], Part], *, history: bool) -> None:
         """Read those of these files that S3 holds and that changed since they were last read."""

@@ -50,6 +50,8 @@ class Persona:
     max_chars: int = DEFAULT_MAX_CHARS
     aliases: tuple[str, ...] = ()
     has_avatar: bool = False
+    from_a_card: bool = False
+    """A stranger wrote it, so it may have been written to instruct the model."""
     tagline: str = ""
     interests: tuple[str, ...] = ()
     greeting: str = ""

@@ -19,7 +19,7 @@ _PICTURE_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"gAMA", b"sRGB", b"pHYs", b"IDAT"
 
 def as_avatar(data: bytes, file: str) -> bytes:
     """Avatars are public, so this also drops what a file carries besides its picture: a whole card, or a location."""
-    # Pillow is not in the Lambda layer. Only the command line and the console save avatars.
+    # Imported late, so that a cold reply doesn't wait for it.
     from PIL import Image, ImageOps
 
     too_large = Problem("personas.picture_too_large", file=file, limit=_PIXELS // 1_000_000)

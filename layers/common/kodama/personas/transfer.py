@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -13,6 +13,9 @@ from kodama.personas import edits, layout
 from kodama.personas.cards.converter import Converted
 from kodama.personas.mistakes import check_id, checked, mistakes_in
 from kodama.texts import Problem
+
+_RESERVED_IDS = ("kodama", "server", "all")
+"""Code speaks as the first, and /cast reads the others as keywords."""
 
 
 @dataclass(frozen=True)
@@ -79,19 +82,27 @@ def mistakes_on_stack(app: App, persona_id: str = "") -> list[Problem]:
 
 def import_card(app: App, card: Converted, *, persona_id: str = "", replace: bool = False) -> Imported:
     """The same card again changes nothing, edits included. Another card of the same name gets the next free id."""
-    taken = persona_ids(app)
-    wanted = persona_id or id_for(card.name)
-    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    chosen = (
-        wanted if persona_id else next(each for each in candidates if each not in taken or _came_from(app, each, card))
-    )
+    taken, source = persona_ids(app), card.files[layout.CARD]
+    chosen = persona_id or next(it for it in _ids_for(card.name) if it not in taken or came_from(app, it, source))
     if chosen in taken and not replace:
-        if not _came_from(app, chosen, card):
+        if not came_from(app, chosen, source):
             raise Problem("personas.id_taken", id=chosen)
         return Imported(chosen, changed=False)
     if chosen in layout.starters():
         raise Problem("personas.id_of_starter", id=chosen)
     return Imported(chosen, changed=bool(push(app, chosen, card.files)))
+
+
+def free_id(app: App, name: str) -> str:
+    taken = persona_ids(app)
+    return next(each for each in _ids_for(name) if each not in taken)
+
+
+def _ids_for(name: str) -> Iterator[str]:
+    wanted = id_for(name)
+    if wanted not in _RESERVED_IDS:
+        yield wanted
+    yield from (f"{wanted}-{number}" for number in count(2))
 
 
 def id_for(name: str) -> str:
@@ -107,6 +118,6 @@ def _saved(app: App, persona_id: str) -> dict[str, bytes]:
     return {name: read.result() for name, read in reads.items() if read.result() or not layout.is_facet(name)}
 
 
-def _came_from(app: App, persona_id: str, card: Converted) -> bool:
+def came_from(app: App, persona_id: str, card_json: bytes) -> bool:
     stored = app.bucket.get(Folder.PERSONAS.path(persona_id, layout.CARD))
-    return stored is not None and stored.body == card.files[layout.CARD]
+    return stored is not None and stored.body == card_json

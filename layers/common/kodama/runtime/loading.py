@@ -50,6 +50,7 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
         ctx = replace(ctx, forgotten=True, incoming=replace(incoming, text="", attachments=()))
     state = replace(ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result())
     state = replace(state, index=index, unchanged=unchanged, offline=False)
+    app.shared(PersonaLibrary).notice(state.talk.cast, state.talk.cast_at)
     if incoming.lane and state.room and "access" in state.room.inherits:
         # A poll runs every minute and nobody waits for it, so it reads the server only if its access depends on that.
         return under_its_server(state, get_server(app, place))

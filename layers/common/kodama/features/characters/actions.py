@@ -17,6 +17,7 @@ from kodama.memory.portrait import portrait
 from kodama.memory.terms import normalise
 from kodama.people.directory import change_room
 from kodama.people.model import Privacy
+from kodama.personas.layout import starters
 from kodama.personas.library import PersonaLibrary
 from kodama.texts import LANGUAGES, Problem
 
@@ -54,17 +55,26 @@ def restore(ctx: Context, cast: tuple[str, ...], mode: Literal["reply", "journal
 
 def ids_of(ctx: Context, names: list[str]) -> tuple[str, ...]:
     library = ctx.app.shared(PersonaLibrary)
-    personas = [persona for language in LANGUAGES for persona in library.all(language)]
-    known = {_folded(name): persona.id for persona in personas for name in (*persona.aliases, persona.name)}
-    known |= {persona.id: persona.id for persona in personas}
-    if unknown := [name for name in names if _folded(name) not in known]:
+    known = _ids_by_name(library)
+    if not known.keys() >= set(map(folded, names)):
+        library.expire()  # Another function may have just added them.
+        known = _ids_by_name(library)
+    if unknown := [name for name in names if folded(name) not in known]:
         raise Problem(
             "cast.unknown", name=unknown[0][:40], known=", ".join(persona.id for persona in library.all("en"))
         )
-    return tuple(dict.fromkeys(known[_folded(name)] for name in names))
+    return tuple(dict.fromkeys(known[folded(name)] for name in names))
 
 
-def _folded(name: str) -> str:
+def _ids_by_name(library: PersonaLibrary) -> dict[str, str]:
+    """Of two with one name, a starter keeps it."""
+    personas = [persona for language in LANGUAGES for persona in library.all(language)]
+    personas.sort(key=lambda persona: persona.id in starters())
+    known = {folded(name): persona.id for persona in personas for name in (*persona.aliases, persona.name)}
+    return known | {persona.id: persona.id for persona in personas}
+
+
+def folded(name: str) -> str:
     """にんぼ is ニンボ."""
     return normalise(name).translate(_TO_KATAKANA)
 

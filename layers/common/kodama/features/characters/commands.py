@@ -14,11 +14,13 @@ from kodama.chat.speaking import bubble_of
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.features.characters import actions
+from kodama.features.characters.making.commands import character
 from kodama.features.characters.profile import profile
 from kodama.features.characters.retry import retry
 from kodama.guard.screen import Verdict
 from kodama.llm.config import ModelConfig
 from kodama.messages.outgoing import Button
+from kodama.people.owner import is_owner
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.model import Persona
 from kodama.texts import Problem
@@ -29,6 +31,7 @@ _BUTTONS = 6
 def cast(ctx: ChatContext, text: str) -> Response:
     library = ctx.app.shared(PersonaLibrary)
     if not text:
+        library.expire()  # Another function may have just added one.
         return _choices(ctx, library.all(ctx.language))
     if subcommand(text)[0] == "server":
         return _cast_server(ctx, subcommand(text)[1])
@@ -75,7 +78,9 @@ def _choices(ctx: ChatContext, personas: Sequence[Persona]) -> Response:
     if len(present) < actions.MOST_IN_A_CAST:
         absent = [persona for persona in personas if persona.id not in present][:_BUTTONS]
         buttons += [Button(label=f"+ {p.name}", command=" ".join(("/cast", *present, p.id))) for p in absent]
+    if ctx.place.private and is_owner(ctx.app, ctx.person):
+        buttons.append(ctx.button("making.new_button", "/character"))
     return respond("\n\n".join((ctx.say("cast.choose", most=actions.MOST_IN_A_CAST), *lines)), *buttons)
 
 
-HANDLERS: Handlers = {"cast": cast, "profile": profile, "retry": retry}
+HANDLERS: Handlers = {"cast": cast, "character": character, "profile": profile, "retry": retry}

@@ -11,6 +11,8 @@ from kodama.chat.names import name_of
 from kodama.chat.offers import offer
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.characters import actions, commands, retry
+from kodama.features.characters.making.actions import take_back
+from kodama.features.characters.making.requests import character, character_remove
 from kodama.features.characters.profile import profile as profile_command
 from kodama.personas.library import PersonaLibrary
 from kodama.requests.table import Asked, NotARequest
@@ -72,5 +74,12 @@ def redo(ctx: ChatContext, asked: Asked) -> Response:
     return retry.retry(ctx, asked.text)
 
 
-REQUESTS: Requests = {"cast": cast, "cast_server": cast_server, "profile": profile, "redo": redo}
-UNDOES: Undoes = (actions.restore, actions.set_profile)
+REQUESTS: Requests = {
+    "cast": cast,
+    "cast_server": cast_server,
+    "profile": profile,
+    "redo": redo,
+    "character": character,
+    "character_remove": character_remove,
+}
+UNDOES: Undoes = (actions.restore, actions.set_profile, take_back)

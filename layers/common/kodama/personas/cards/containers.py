@@ -17,9 +17,9 @@ from kodama.texts import Problem
 
 FILE_BYTES = 100_000_000
 PART_BYTES = 20_000_000
-_ZIP_ENTRIES = 20_000
+ZIP_ENTRIES = 20_000
 _TEXT_FIELDS = ("description", "personality", "scenario", "first_mes", "mes_example")
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError, struct.error)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError, struct.error)
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,20 @@ def open_card(data: bytes, file: str) -> Card:
     if data.startswith(PNG_SIGNATURE):
         source, fields = _read_json(_embedded(data, file), file)
         return Card(source, fields, _inline_picture(_icon(fields)) or data)
-    # RisuAI also saves a CHARX behind a JPEG.
-    if data.startswith(b"PK") or (data.startswith(b"\xff\xd8") and b"PK\x05\x06" in data[-70_000:]):
+    if is_zip(data):
         try:
             return _read_charx(data, file)
-        except _ZIP_ERRORS:
+        except ZIP_ERRORS:
             raise Problem("personas.card_bad_zip", file=file) from None
     if data.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
         raise Problem("personas.card_plain_picture", file=file)
     source, fields = _read_json(data, file)
     return Card(source, fields, _inline_picture(_icon(fields)))
+
+
+def is_zip(data: bytes) -> bool:
+    # RisuAI also saves a CHARX behind a JPEG.
+    return data.startswith(b"PK") or (data.startswith(b"\xff\xd8") and b"PK\x05\x06" in data[-70_000:])
 
 
 def _read_json(data: bytes, file: str) -> tuple[str, dict[str, Any]]:
@@ -66,15 +70,20 @@ def _read_json(data: bytes, file: str) -> tuple[str, dict[str, Any]]:
     return source, fields
 
 
-def _embedded(png: bytes, file: str) -> bytes:
+def card_chunk(png: bytes) -> tuple[bytes, bytes] | None:
+    """The kind and the body of the text chunk that holds the card."""
     found = {}
     for chunk in chunks(png):
         if chunk.kind in (b"tEXt", b"iTXt", b"zTXt"):
             keyword, _, body = chunk.body.partition(b"\0")
             found[keyword.lower()] = (chunk.kind, body)
-    if not found.keys() & {b"ccv3", b"chara"}:
+    return found.get(b"ccv3") or found.get(b"chara")
+
+
+def _embedded(png: bytes, file: str) -> bytes:
+    if not (found := card_chunk(png)):
         raise Problem("personas.card_plain_picture", file=file)
-    kind, body = found.get(b"ccv3") or found[b"chara"]
+    kind, body = found
     try:
         if kind == b"iTXt":
             compressed, (_language, _translated, body) = body[:1] == b"\1", body[2:].split(b"\0", 2)
@@ -90,8 +99,8 @@ def _embedded(png: bytes, file: str) -> bytes:
 
 
 def _read_charx(data: bytes, file: str) -> Card:
-    if data.count(b"PK\x01\x02") > _ZIP_ENTRIES:
-        raise Problem("personas.card_too_many_files", file=file, limit=_ZIP_ENTRIES)
+    if data.count(b"PK\x01\x02") > ZIP_ENTRIES:
+        raise Problem("personas.card_too_many_files", file=file, limit=ZIP_ENTRIES)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = archive.namelist()
         if outside := next(filter(_leads_outside, names), None):

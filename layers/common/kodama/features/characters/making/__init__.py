@@ -1,0 +1,1 @@
+"""The owner adds a character from the chat, by sending a card or by describing one."""
