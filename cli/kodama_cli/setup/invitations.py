@@ -1,14 +1,12 @@
 """Issues pairing codes. The first code on a stack makes its user the owner."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from kodama.app import App
 from kodama.aws.keys import STACK, Shelf
 from kodama.features.health.tasks import owners
 from kodama.people import codes
-
-LIFETIME = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
@@ -24,8 +22,8 @@ class Invitation:
 
 def invite(app: App, *, owner: bool = False) -> Invitation:
     owner = owner or not (owners(app) or _owner_is_invited(app))
-    expires = app.now().replace(microsecond=0) + LIFETIME
-    return Invitation(codes.issue(app, "pair", lifetime=LIFETIME, owner=owner), owner, expires)
+    expires = app.now().replace(microsecond=0) + codes.PAIRING_LIFETIME
+    return Invitation(codes.issue(app, "pair", lifetime=codes.PAIRING_LIFETIME, owner=owner), owner, expires)
 
 
 def _owner_is_invited(app: App) -> bool:

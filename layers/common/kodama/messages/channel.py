@@ -124,6 +124,10 @@ class Channel:
         """The sender's display name, or an empty string. Never raises."""
         return incoming.name
 
+    def link_to_us(self, text: str) -> str:
+        """An address that leads someone new to a private chat, with `text` typed if that can be. Never raises."""
+        return ""
+
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         """The content and its media type. Raises Blocked or ChannelDown."""
         raise Blocked(Obstacle.UNSUPPORTED)

@@ -1,9 +1,10 @@
 """One-time codes, for pairing and for linking accounts. Only their hashes are stored."""
 
+import hmac
 import re
 import secrets
 import unicodedata
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from kodama.app import App
@@ -14,6 +15,7 @@ from kodama.texts import Problem
 
 Purpose = Literal["pair", "link"]
 TRIES_AN_HOUR = 5
+PAIRING_LIFETIME = timedelta(hours=24)
 # No 0, O, 1, I or L, which people mistake for each other. Ten of these are about 49 bits.
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 
@@ -28,6 +30,19 @@ class Code(Record):
 def issue(app: App, purpose: Purpose, *, lifetime: timedelta, issuer: str = "", owner: bool = False) -> str:
     code = "".join(secrets.choice(_ALPHABET) for _ in range(10))
     app.table.put(_key(purpose, code), Code(issuer=issuer, owner=owner), expires=app.now() + lifetime)
+    return f"{code[:5]}-{code[5:]}"
+
+
+def issue_for(app: App, purpose: Purpose, event: str, *, expires: datetime, issuer: str) -> str:
+    """The same code on every delivery of the event, and one that has been used stays used.
+
+    It is derived with the bots' tokens, so the table alone doesn't give it away. With no token it is random.
+    """
+    tokens = app.settings.get("LINE_CHANNEL_ACCESS_TOKEN") + app.settings.get("DISCORD_BOT_TOKEN")
+    signed = hmac.digest(tokens.encode() or secrets.token_bytes(), f"{purpose} code {event}".encode(), "sha256")
+    number = int.from_bytes(signed)
+    code = "".join(_ALPHABET[number // len(_ALPHABET) ** place % len(_ALPHABET)] for place in range(10))
+    app.table.create(_key(purpose, code), Code(issuer=issuer), expires=expires)
     return f"{code[:5]}-{code[5:]}"
 
 

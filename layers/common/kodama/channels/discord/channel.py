@@ -8,6 +8,7 @@ from kodama.channels.discord.api import DiscordApi, DiscordRefusal
 from kodama.channels.discord.history import read_history
 from kodama.channels.discord.layout import lay_out, message_body
 from kodama.channels.discord.places import Places
+from kodama.channels.discord.registration import install_url
 from kodama.channels.discord.sender import Interaction, Sender
 from kodama.channels.quietly import quietly
 from kodama.channels.recent import Recent
@@ -53,6 +54,11 @@ class DiscordChannel(Channel):
         # A deferral already shows that we are thinking.
         if not incoming.ticket:
             self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
+
+    @quietly("")
+    def link_to_us(self, text: str) -> str:
+        api = self._api()
+        return install_url(api.application_id or api.application().text("id"))
 
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         if attachment.size > max_bytes:

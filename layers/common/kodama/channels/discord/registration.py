@@ -31,6 +31,12 @@ def invite_url(application_id: str) -> str:
     return f"https://discord.com/oauth2/authorize?{urlencode(query)}"
 
 
+def install_url(application_id: str) -> str:
+    """Adds the app to one person's account, so that they can open a DM without sharing a server with it."""
+    query = {"client_id": application_id, "integration_type": 1, "scope": "applications.commands"}
+    return f"https://discord.com/oauth2/authorize?{urlencode(query)}"
+
+
 def _slash_command(command: Command) -> dict[str, Any]:
     file = [_option("file", _ATTACHMENT)] if command.takes_a_file else []
     return {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from urllib.parse import quote
 from uuid import NAMESPACE_OID, uuid5
 
 from kodama.app import App
@@ -73,6 +74,11 @@ class LineChannel(Channel):
             return ""
         who = incoming.account.removeprefix("line:"), "" if incoming.place.private else incoming.place.id
         return self._names.get(who, lambda: self._api().profile(*who).text("displayName"))
+
+    @quietly("")
+    def link_to_us(self, text: str) -> str:
+        bot = self._api().bot_info().text("basicId")
+        return f"https://line.me/R/oaMessage/{quote(bot, safe='')}/?{quote(text, safe='')}" if bot else ""
 
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         if not attachment.ref:

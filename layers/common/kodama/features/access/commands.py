@@ -1,4 +1,4 @@
-"""/pair, /admit and /link."""
+"""/pair, /admit and /link, and the table of this feature's commands."""
 
 from dataclasses import replace
 
@@ -9,6 +9,7 @@ from kodama.chat.names import name_of
 from kodama.chat.room_setup import under_its_server
 from kodama.conversation.talk import get_talk
 from kodama.features.access import actions
+from kodama.features.access.inviting import invite
 from kodama.messages.outgoing import Button
 from kodama.people.directory import get_room
 from kodama.people.model import Privacy
@@ -87,4 +88,4 @@ def link(ctx: Context, text: str) -> Response:
     return ctx.tell("pairing.link_code", code=invoke(actions.offer_link, ctx), minutes=actions.LINK_MINUTES)
 
 
-HANDLERS: Handlers = {"pair": pair, "admit": admit, "link": link}
+HANDLERS: Handlers = {"pair": pair, "admit": admit, "link": link, "invite": invite}

@@ -1,8 +1,9 @@
-"""Linking accounts and joining a server or leaving, asked for in words. Each only offers its button."""
+"""Inviting, linking accounts and joining a server or leaving, asked for in words. Each only offers its button."""
 
 from kodama.actions import Response
 from kodama.chat.context import ChatContext, Requests
 from kodama.chat.keywords import keyword
+from kodama.features.access.inviting import ask_first
 from kodama.requests.table import Asked
 from kodama.texts import Problem
 
@@ -29,4 +30,4 @@ def leave(ctx: ChatContext, asked: Asked) -> Response:
     return ctx.tell("requests.sure_leave", ctx.button("requests.leave", "/admit off"))
 
 
-REQUESTS: Requests = {"link": link, "join_server": join_server, "leave": leave}
+REQUESTS: Requests = {"link": link, "join_server": join_server, "leave": leave, "invite": ask_first}
