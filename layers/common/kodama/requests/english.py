@@ -18,6 +18,7 @@ _DAY = r"(?P<when>today|tonight|tomorrow|(?:this|next) week(?:end)?|(?:mon|tues|
 _LENGTH = r"(?:\d+|an?|one|two|three|five|ten|half an) ?(?:min(?:ute)?s?|hours?|hrs?|days?|weeks?|[mh])"
 _SILENCE = rf"(?: (?P<when>today|tonight|(?:for (?:the rest of )?the day)|for {_LENGTH}|(?:until|till) [\w: ]{{1,20}}))"
 _SERVER = "(?:(?:the|this) (?:whole |entire )?server|every channel|all (?:the )?channels)"
+_I_WANT = "(?:how (?:do|can) i |i want to |i'd like to |can i )?"
 _SHOW = "(?:show|list)(?: me)?"
 _SPOKEN = "(?:the )?(?:voice|spoken|audio) (?:replies|answers)"
 
@@ -93,5 +94,10 @@ PHRASES = [
     phrase("usage", rf"{_SHOW} my usage"),
     phrase("import", r"(?:how (?:do|can) i |i want to |can i )?import (?:my |a )?(?:diary|journal|chats?|files?)"),
     phrase("import_undo", r"undo (?:the|that|my) (?:last )?import"),
+    phrase("character", rf"{_I_WANT}(?:make|create|add|import) a (?:new )?character(?: card)?"),
+    phrase("character", r"(?:make|create) (?:me )?a (?:new )?character(?:: ?| (?=who |called |named ))(?P<text>.+)"),
+    phrase("character_remove", rf"{_I_WANT}(?:remove|delete) (?:a character|the character (?P<which>{_WORDS}))"),
+    phrase("invite", rf"{_I_WANT}invite (?:someone|somebody|a friend) to (?:kodama|(?:talk to|use) (?:you|kodama))"),
+    phrase("invite", r"(?:how (?:do|can) i )?invite (?:someone|somebody)|(?:make|give me) an? (?:invite|pairing) code"),
     phrase("export", r"export (?:all )?my data"),
 ]

@@ -15,7 +15,7 @@ MOST_REQUESTS = 5
 _LONGEST_NAME = 200
 # A model that can't leave a list empty takes the first choice, so that one does nothing.
 Name: Any = Literal[("none", *REQUESTS)]
-_KEPT_AS_THEIR_WORDS = ("remind", "reword", "note", "mission", "profile", "categories", "errand")
+_KEPT_AS_THEIR_WORDS = ("remind", "reword", "note", "mission", "profile", "categories", "errand", "character")
 _OF_WHICH_ALONE = ("memories", "forget", "pin", "unpin", "cancel", "done", "skip", "notes", "help")
 _OF_TEXT_ALONE = ("language", "timezone", "mode", "daily_limit", "privacy", "redo")
 _AROUND = " .,!?。、！？\"'“”「」"

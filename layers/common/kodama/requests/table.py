@@ -24,6 +24,7 @@ _OF_A_COMMAND = {
     "mission": ("mission", "mission_remove"),
     "profile": ("profile",),
     "cast": ("cast", "cast_server"),
+    "character": ("character", "character_remove"),
     "catchup": ("catch_up",),
     "banter": ("banter",),
     "listen": ("listen",),
@@ -46,6 +47,7 @@ _OF_A_COMMAND = {
     "privacy": ("privacy",),
     "erase": ("erase",),
     "link": ("link",),
+    "invite": ("invite",),
     "admit": ("join_server", "leave"),
     "help": ("help",),
 }

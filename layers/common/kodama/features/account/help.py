@@ -12,11 +12,14 @@ TOPICS = {
     "journal": ("note", "mode", "categories", "mission", "import", "past", "share", "ask"),
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "followups", "quiet", "mute", "timezone"),
-    "characters": ("cast", "profile", "catchup", "research", "notes", "banter", "listen", "join"),
-    "account": ("settings", "language", "voice", "privacy", "usage", "pair", "admit", "link", "export", "erase"),
+    "characters": ("cast", "character", "profile", "catchup", "research", "notes", "banter", "listen", "join"),
+    "account": (
+        *("settings", "language", "voice", "privacy", "usage"),
+        *("pair", "invite", "admit", "link", "export", "erase"),
+    ),
 }
 # Sent with no argument, these do something rather than show their choices.
-_ACT_AT_ONCE = ("retry", "admit", "banter")
+_ACT_AT_ONCE = ("retry", "admit", "banter", "invite")
 
 
 def show_help(ctx: ChatContext, text: str) -> Response:
