@@ -77,7 +77,7 @@ def _message(ctx: ChatContext, command: Command | None) -> Response:
     if ctx.forgotten:
         return let_go(ctx)
     if parts := split_command(ctx.incoming.text):
-        return commands.run(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
+        return files.run_command(ctx, command, parts[1]) if command else _unknown(ctx, parts[0])
     if files.has_a_file(ctx):
         return files.take_in(ctx, lambda rest: _message(rest, None))
     if not any(it.kind == "audio" for it in ctx.incoming.attachments) or not (
