@@ -77,13 +77,14 @@ def row_of(file: str, line: int, layout: Layout, values: Sequence[str]) -> Row:
         found = (values[position] for field in fields for position in layout.get(field, ()) if position < len(values))
         return [value.strip() for value in found if value.strip()]
 
-    when = _when(file, line, filled("date")[:1] + filled("time")[:1])
+    when = when_of(file, line, *filled("date")[:1], *filled("time")[:1])
     speaker, row_id = (next(iter(filled(field)), "") for field in ("speaker", "id"))
     return Row(file, line, when, "\n".join(filled("title", "text")), speaker, row_id)
 
 
-def _when(file: str, line: int, parts: list[str]) -> When:
-    if not parts:
+def when_of(file: str, line: int, *date_and_time: str) -> When:
+    """Raises Problem. The date may hold the time too."""
+    if not (parts := [part for part in date_and_time if part]):
         raise fault("no_date", file, line)
     if not (when := read_when(parts[0])):
         raise fault("bad_date", file, line, parts[0])

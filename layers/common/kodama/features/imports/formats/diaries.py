@@ -2,22 +2,31 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sized
 from datetime import datetime
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from kodama.features.imports.dates import When, at, leading_when, looks_dated, narrow, read_clock, read_when
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.markup import machinery, markdown
 from kodama.features.imports.rows import Options, Row, fault, field_of
 
+Line = tuple[int, str]
+"""Its number in the file, and its text."""
+
+_MARKDOWN = (".md", ".markdown")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n(.{0,20000}?\n)??(?:\1|\.\.\.) *(?:\n|$)", re.DOTALL)
+_FRONT_MATTER_LENGTH = 25_000
+_TEMPLATE_TAG = re.compile(r"\{\{|<%")
 _SETTING = re.compile(r"^(\w+) *[:=] *(\S.*)", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6}[ \u3000]*(?=[^#\s])")
 _DECORATION = "#*_=-[]【】■□●○◆◇★☆<>:： \t\u3000"
 _DATE_LENGTH = 80
 _BARE_DATE_LENGTH = 16
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,}", re.IGNORECASE)
 _YEARLESS = re.compile(r"\d\d?\s*月\s*\d\d?\s*日|[A-Za-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?$")
 
 
@@ -25,40 +34,61 @@ def recognises(file: File) -> bool:
     return not file.is_binary
 
 
-def read(page: File, options: Options) -> list[Row]:
-    file, text = page.name, page.text()
-    matter = _FRONT_MATTER.match(text)
+def read(page: File, options: Options) -> Iterator[Row]:
+    matter, lines = _front_matter(page.lines())
     settings: dict[str, str] = {}
-    for name, value in _SETTING.findall(matter[2] or "") if matter else ():
+    for name, value in _SETTING.findall(matter):
         settings.setdefault(field_of(name), value.strip().strip("\"'"))
-    skipped = matter[0].count("\n") if matter else 0
-    lines = text[matter.end() if matter else 0 :].split("\n")
-    day = _date_in_settings(file, text, settings) or _date_in_name(file)
-    sections = list(_sections(file, lines, skipped, day))
-    rows = []
-    for line, when, body in sections:
-        if when and _has_words(body):
-            rows.append(Row(file, line, when, "\n".join(body).strip()))
-        elif not when and _has_words(body) and not _is_title(body, len(sections)):
-            rows.append(Row(file, line, None, "\n".join(body).strip()))
-    if (title := settings.get("title")) and len(rows) == 1 and title not in rows[0].text and not read_when(title):
-        rows = [rows[0]._replace(text=f"{title}\n{rows[0].text}")]
-    return rows
+    day = _day(page.name, matter, settings)
+    if page.suffix in _MARKDOWN:
+        lines = machinery.removed(lines, is_one_day=day is not None)
+    rows = rows_of(page.name, lines, day)
+    first, title = list(islice(rows, 2)), settings.get("title", "")
+    only = first[0].text if len(first) == 1 else ""
+    if only and title not in only and not read_when(title) and not _TEMPLATE_TAG.search(title):
+        first = [first[0]._replace(text=f"{title}\n{only}")]
+    yield from chain(first, rows)
 
 
-def _sections(
-    file: str, lines: list[str], skipped: int, day: When | None
-) -> Iterator[tuple[int, When | None, list[str]]]:
-    file_is_dated, years = day is not None, _YEAR.findall(file)
-    start, when, fenced = skipped + 1, day, False
+def rows_of(file: str, lines: Iterable[Line], day: When | None) -> Iterator[Row]:
+    """One for each date or time that the lines are divided by. `day` is the date of the whole file, if it has one."""
+    sections = _sections(file, lines, day)
+    first = list(islice(sections, 2))
+    for line, when, body in chain(first, sections):
+        text = "\n".join(body).strip()
+        if not any(it.strip(_DECORATION) for it in body):
+            continue
+        # A memory's id comes from its text, so writing with no machinery in it must stay exactly as it is.
+        if machinery.TRACE in text:
+            text = markdown.tidied(text)
+        if when or (text and not _is_title(text, first)):
+            yield Row(file, line, when, "" if markdown.is_blank_form(text) else text)
+
+
+def _front_matter(lines: Iterator[str]) -> tuple[str, Iterable[Line]]:
+    """It, and the lines after it."""
+    top: list[str] = []
+    length = 0
+    while length < _FRONT_MATTER_LENGTH and (line := next(lines, None)) is not None:
+        top.append(line)
+        length += len(line) + 1
+    text = "\n".join(top)
+    matter = found[0] if (found := _FRONT_MATTER.match(text)) else ""
+    return matter, enumerate(chain(text[len(matter) :].split("\n"), lines), matter.count("\n") + 1)
+
+
+def _sections(file: str, lines: Iterable[Line], day: When | None) -> Iterator[tuple[int, When | None, list[str]]]:
+    file_is_dated, years = day is not None, _YEAR.findall(_ID.sub("", file))
+    start, when, fenced, has_begun = 0, day, False, False
     # Some diaries have each day's text on the line of its date. The first date shows whether this one does.
     inline = not file_is_dated
     body: list[str] = []
-    for number, line in enumerate(lines, skipped + 1):
+    for number, marked in lines:
+        start, line = start or number, marked.replace(machinery.TRACE, "")
         fenced ^= line.lstrip().startswith("```")
         heading = bool(_HEADING.match(line))
         # In a file for one day, a date further down in the text is something that the writer mentions.
-        label = line.lstrip(_DECORATION) if not fenced and (heading or not file_is_dated or not body) else ""
+        label = line.lstrip(_DECORATION) if not fenced and (heading or not file_is_dated or not has_begun) else ""
         dated, rest = _date_and_rest(label, years)
         if not dated and (heading or inline or len(label) < _BARE_DATE_LENGTH) and looks_dated(label):
             raise fault("bad_date", file, number, label)
@@ -66,7 +96,7 @@ def _sections(
             dated = None
         if (dated or heading) and (year := _YEAR.match(narrow(label))):
             years = [year[0]]
-        if dated and file_is_dated and not body and _is_same_day(dated, day):
+        if dated and file_is_dated and not has_begun and _is_same_day(dated, day):
             continue
         clock = read_clock(label.rstrip(_DECORATION)) if heading and not dated else None
         if dated or (day and clock):
@@ -74,8 +104,9 @@ def _sections(
             inline &= bool(day) or (bool(rest) and not heading)
             day = dated or day
             start, when, body = number, at(day, clock) if day and clock else day, [rest] if rest else []
-        elif body or line.strip(_DECORATION):
-            body.append(line)
+            has_begun = bool(rest)
+        elif (has_begun := has_begun or bool(line.strip(_DECORATION))) or marked != line:
+            body.append(marked)
     yield start, when, body
 
 
@@ -89,7 +120,11 @@ def _date_and_rest(label: str, years: list[str]) -> tuple[When | None, str]:
         return None, ""
     # `rest` is normalised, so find the same text in the original to keep the person's characters.
     end = next((n for n in range(len(head) + 1) if narrow(head[n:]) == narrow(rest)), 0)
-    return when, label[end:].lstrip(_DECORATION).rstrip(" #")
+    return when, text_after_date(label[end:])
+
+
+def text_after_date(rest_of_line: str) -> str:
+    return rest_of_line.lstrip(_DECORATION).rstrip(" #")
 
 
 def _is_same_day(heading: When, day: When | None) -> bool:
@@ -99,20 +134,23 @@ def _is_same_day(heading: When, day: When | None) -> bool:
     return heading.date() == day.date() and not (heading.hour or heading.minute)
 
 
-def _date_in_settings(file: str, text: str, settings: dict[str, str]) -> When | None:
+def _day(file: str, matter: str, settings: dict[str, str]) -> When | None:
     written = settings.get("date", "")
     # A template's {{date}} or <% %> is no date at all.
     if not written or written.startswith(("{", "<")):
-        return None
-    if not (when := read_when(written.strip("[]"))):
-        raise fault("bad_date", file, text.count("\n", 0, text.index(written)) + 1, written)
-    return at(when, clock) if (clock := read_clock(settings.get("time", ""))) else when
+        return date_in_name(file)
+    if when := read_when(written.strip("[]")):
+        return at(when, clock) if (clock := read_clock(settings.get("time", ""))) else when
+    if when := date_in_name(file):
+        return when
+    raise fault("bad_date", file, matter.count("\n", 0, matter.index(written)) + 1, written)
 
 
-def _date_in_name(file: str) -> When | None:
+def date_in_name(file: str) -> When | None:
     """2025-03-08.md, 日記_20250308.txt, 2025/03/08.md or 2025/03-08.md."""
     # An archive is named after the day on which it was made.
-    path = PurePosixPath(unicodedata.normalize("NFKC", re.sub(r"(?is).*\.zip/", "", file))).with_suffix("")
+    inside = re.sub(r"(?is).*\.zip/", "", file)
+    path = PurePosixPath(unicodedata.normalize("NFKC", _ID.sub("_", inside))).with_suffix("")
     stem = re.sub(
         r"((?:19|20)\d\d-?\d\d-?\d\d)[-_ T]?([01]\d|2[0-3])[-.]?([0-5]\d)(?:[-.]?[0-5]\d)?(?!\d)",
         r"\1 \2:\3",
@@ -126,13 +164,9 @@ def _date_in_name(file: str) -> When | None:
     return next(filter(None, (leading_when(name)[0] for name in names)), None)
 
 
-def _has_words(body: list[str]) -> bool:
-    return any(line.strip(_DECORATION) for line in body)
-
-
-def _is_title(body: list[str], sections: int) -> bool:
+def _is_title(text: str, sections: Sized) -> bool:
     """Whether the text above the first date is short enough to be the diary's title."""
-    return sections > 1 and sum(len(line.strip()) for line in body if not _HEADING.match(line)) <= 30
+    return len(sections) > 1 and sum(len(line.strip()) for line in text.split("\n") if not _HEADING.match(line)) <= 30
 
 
-FORMAT = Format("diary", Kind.NOTES, (".md", ".markdown", ".txt"), recognises, read)
+FORMAT = Format("diary", Kind.NOTES, (*_MARKDOWN, ".txt"), recognises, read)

@@ -11,7 +11,8 @@ from kodama.features.imports.rows import Options, Row, fault, field_of, layout_o
 # Numbers stay as they were written: an id of 20 digits is no float.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
-_BETWEEN = re.compile(r"[\s,\x1e]*")
+_NOT_BETWEEN = re.compile(r"[^\s,\x1e]")
+_LONGEST_VALUE = 16_000_000
 
 
 def recognises(file: File) -> bool:
@@ -19,25 +20,64 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Iterator[Row]:
-    return (_row(file.name, line, value) for line, value in _values(file.name, file.text()))
+    return (_row(file.name, line, value) for line, value in _values(file))
 
 
-def _values(file: str, text: str) -> Iterator[tuple[int, object]]:
-    array = re.match(r"\s*\[(?=\s*[{\]])", text)
-    position, counted, line = array.end() if array else 0, 0, 1
-    while between := _BETWEEN.match(text, position):
-        position = between.end()
-        line, counted = line + text.count("\n", counted, position), position
-        if array and text.startswith("]", position):
-            array, position = None, position + 1
-            continue
-        if position == len(text) and not array:
-            return
-        try:
-            value, position = _DECODER.raw_decode(text, position)
-        except (ValueError, RecursionError):
-            raise fault("bad_json", file, line) from None
-        yield line, value
+def _values(file: File) -> Iterator[tuple[int, object]]:
+    text = _Window(file)
+    in_array = bool(re.match(r"\s*\[\s*[{\]]", file.head))
+    if in_array:
+        text.peek()
+        text.step()
+    while (character := text.peek()) or in_array:
+        if in_array and character == "]":
+            in_array = False
+            text.step()
+        else:
+            yield text.line, text.value()
+
+
+class _Window:
+    """The stretch of a file that is being parsed. ijson would do this, but it can't say on which line a fault is."""
+
+    def __init__(self, file: File) -> None:
+        self._name, self._chunks = file.name, file.chunks()
+        self._text, self._position, self.line = "", 0, 1
+
+    def peek(self) -> str:
+        """Move to whatever comes next, and give its first character. Empty at the end of the file."""
+        while not (found := _NOT_BETWEEN.search(self._text, self._position)):
+            self._move_to(len(self._text))
+            if not self._widen():
+                return ""
+        self._move_to(found.start())
+        return found[0]
+
+    def step(self) -> None:
+        self._position += 1
+
+    def value(self) -> object:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._position)
+            except (ValueError, RecursionError):
+                # It may only have been cut off by the end of the window.
+                if len(self._text) - self._position > _LONGEST_VALUE:
+                    raise fault("not_an_object", self._name, self.line) from None
+                if not self._widen():
+                    raise fault("bad_json", self._name, self.line) from None
+            else:
+                self._move_to(end)
+                return value
+
+    def _move_to(self, position: int) -> None:
+        self.line += self._text.count("\n", self._position, position)
+        self._position = position
+
+    def _widen(self) -> bool:
+        if (chunk := next(self._chunks, None)) is not None:
+            self._text, self._position = self._text[self._position :] + chunk, 0
+        return chunk is not None
 
 
 def _row(file: str, line: int, value: object) -> Row:

@@ -1,11 +1,11 @@
 """CSV and TSV, as spreadsheets save them."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from kodama.features.imports.dates import read_clock, read_when
@@ -15,15 +15,16 @@ from kodama.features.imports.rows import Layout, Options, Row, fault, layout_of,
 from kodama.texts import Problem
 
 _DELIMITERS = ",\t;|"
-_ROWS_ABOVE_HEADER = 50
-_HEAD = 200_000
+ROWS_ABOVE_HEADER = 50
 
 # The default, 128 KB, is less than a long entry.
 csv.field_size_limit(1 << 30)
 
+Record = tuple[int, list[str]]
+"""The line that a row starts on, and its cells."""
 
-class _Shape(NamedTuple):
-    delimiter: str
+
+class Shape(NamedTuple):
     layout: Layout
     header: list[str]
     header_line: int
@@ -33,40 +34,78 @@ class _Shape(NamedTuple):
 def recognises(file: File) -> bool:
     if file.suffix in (".md", ".markdown") or file.is_binary:
         return False
-    shape = _shape(file.head)
-    return file.suffix in (".csv", ".tsv") or bool(shape and shape.header_line)
+    found = _delimiter_and_shape(file.head)
+    return file.suffix in (".csv", ".tsv") or bool(found and found[1].header_line)
 
 
-def read(file: File, options: Options) -> list[Row]:
-    if not (text := file.text()).strip():
-        return []
-    if not (shape := _shape(text)):
-        raise fault("no_header", file.name, 1, text.strip()[:200].partition("\n")[0])
+def read(file: File, options: Options) -> Iterator[Row]:
+    if not (beginning := next(filter(str.strip, file.chunks()), "")):
+        return
+    if not (found := _delimiter_and_shape(file.head)):
+        raise fault("no_header", file.name, 1, beginning.strip()[:200].partition("\n")[0])
+    delimiter, shape = found
+    # Much TSV is written with no quoting at all, so a text may simply begin with a quotation mark.
+    bad_quotes = _bad_quotes(file) if delimiter == "\t" else None
+    records = _records(file.name, file.lines(), delimiter, quoted=not bad_quotes)
     try:
-        return list(_rows(file.name, text, shape, quoted=True))
+        yield from rows_of(file.name, _within_header(file.name, records, shape, delimiter), shape)
     except Problem as problem:
-        # Much TSV is written with no quoting at all, so a text may simply begin with a quotation mark.
-        if shape.delimiter == "\t" and problem.key == "importing.bad_quotes":
-            with suppress(Problem):
-                return list(_rows(file.name, text, shape, quoted=False))
-        raise
+        raise bad_quotes or problem from None
 
 
-def _rows(file: str, text: str, shape: _Shape, *, quoted: bool) -> Iterator[Row]:
-    width = max(position for position, name in enumerate(shape.header) if name.strip()) + 1
-    for line, cells in _records(file, text, shape.delimiter, quoted=quoted):
+def shape_of(records: Iterable[Record]) -> Shape | None:
+    """Titles and notes may stand above the header, but no dated row."""
+    for line, cells in islice(records, ROWS_ABOVE_HEADER):
+        if layout := _named(cells):
+            return Shape(layout, cells, line)
+        if len(cells) > 1 and read_when(cells[0]):
+            return Shape(layout, cells, 0) if line == 1 and (layout := _unnamed(cells)) else None
+    return None
+
+
+def rows_of(file: str, records: Iterable[Record], shape: Shape) -> Iterator[Row]:
+    ids = shape.layout.get("id", ())
+    for line, cells in records:
         if line <= shape.header_line or (shape.header_line and cells == shape.header):
             continue
-        if any(cell.strip() for cell in cells[width:]):
-            raise fault("too_many_cells", file, line, shape.delimiter.replace("\t", "tab"), expected=width)
-        if any(cell.strip() for position, cell in enumerate(cells) if position not in shape.layout.get("id", ())):
+        if any(cell.strip() for position, cell in enumerate(cells) if position not in ids):
             yield row_of(file, line, shape.layout, cells)
 
 
-def _records(file: str, text: str, delimiter: str, *, quoted: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, each with the line that it starts on."""
-    quote = '"' if quoted else None
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
+def header_with(file: File, *names: str) -> tuple[str, Record] | None:
+    """The delimiter and the header of an app's table, which a spreadsheet may have saved again in its own way."""
+    for delimiter in _DELIMITERS if all(name in file.head.lower() for name in names) else ():
+        with suppress(Problem):
+            for line, cells in islice(_records("", file.head.split("\n"), delimiter), ROWS_ABOVE_HEADER):
+                if len(cells) > 1 and set(names) <= {cell.strip().lower() for cell in cells}:
+                    return delimiter, (line, cells)
+    return None
+
+
+def named_cells(file: File, *names: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row under the header that has these names, with its cells by their columns."""
+    if not (found := header_with(file, *names)):
+        return
+    delimiter, (header_line, header) = found
+    records = _records(file.name, file.lines(), delimiter)
+    columns = [name.strip() for name in header]
+    for line, cells in _within_header(file.name, records, Shape({}, header, header_line), delimiter):
+        if line > header_line and cells != header:
+            yield line, dict(zip(columns, chain(map(str.strip, cells), repeat("")), strict=False))
+
+
+def _within_header(file: str, records: Iterable[Record], shape: Shape, delimiter: str) -> Iterator[Record]:
+    width = max(position for position, name in enumerate(shape.header) if name.strip()) + 1
+    for line, cells in records:
+        if line > shape.header_line and any(cell.strip() for cell in cells[width:]):
+            raise fault("too_many_cells", file, line, delimiter.replace("\t", "tab"), expected=width)
+        yield line, cells
+
+
+def _records(file: str, lines: Iterable[str], delimiter: str, *, quoted: bool = True) -> Iterator[Record]:
+    """The rows that hold something."""
+    quote, ended = '"' if quoted else None, (f"{line}\n" for line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -77,17 +116,23 @@ def _records(file: str, text: str, delimiter: str, *, quoted: bool = True) -> It
         raise fault("bad_quotes", file, line) from None
 
 
-def _shape(text: str) -> _Shape | None:
-    """Titles and notes may stand above the header, but no dated row."""
+def _bad_quotes(file: File) -> Problem | None:
+    """It takes a pass of its own, since rows that have been yielded can't be taken back."""
+    try:
+        deque(_records(file.name, file.lines(), "\t"), maxlen=0)
+    except Problem as problem:
+        if problem.key != "importing.bad_quotes":
+            raise
+        return problem
+    return None
+
+
+def _delimiter_and_shape(head: str) -> tuple[str, Shape] | None:
+    lines = head.split("\n")
     for delimiter in _DELIMITERS:
         with suppress(Problem):
-            for line, cells in islice(_records("", text[:_HEAD], delimiter), _ROWS_ABOVE_HEADER):
-                if layout := _named(cells):
-                    return _Shape(delimiter, layout, cells, line)
-                if len(cells) > 1 and read_when(cells[0]):
-                    if line == 1 and (layout := _unnamed(cells)):
-                        return _Shape(delimiter, layout, cells, 0)
-                    break
+            if shape := shape_of(_records("", lines, delimiter)):
+                return delimiter, shape
     return None
 
 
