@@ -46,7 +46,7 @@ EXPORTS = [
     ("notion", f"Takao {ID}.md", "# Takao\n\nTags: Daily\nFull date: November 2, 2024 9:40 PM (GMT+1)\n\n**登った!**"),
     ("notion", "Takao.md", "# Takao\n\n作成日時: 2024年11月2日 21:40\n\n<aside>\n登った!\n</aside>"),
     ("notion", f"Diary {ID}.csv", 'Day,Created,Notes\nTakao,"November 2, 2024 9:40 PM",登った!'),
-    ("notion", "Diary.csv", '\ufeffName,Created,Tags,Notes\nTakao,"November 2, 2024 9:40 PM",Daily,登った!'),
+    ("notion", "Diary.csv", '\ufeffTags,Name,Created,Notes\nDaily,Takao,"November 2, 2024 9:40 PM",登った!'),
     ("google_keep", "Takao.json", keep(title="Takao", textContent="登った!")),
     ("evernote", "Diary.enex", enex(note("Takao", "<div>登った!</div><en-media hash='ab'/>"))),
     ("jrnl", "journal.txt", "[2024-11-02 09:40:00 PM] Takao\n登った!\n"),

@@ -12,7 +12,7 @@ UUID = "67d4a1b2-0000-4000-8000-000000000001"
     [
         f"  id:: {UUID}\n  collapsed:: true",
         "tags:: [[long walks]], [[the hills of Tokyo]]\nmood::",
-        "  :LOGBOOK:\n  CLOCK: [2030-01-01 Tue 09:00:00]\n  :END:",
+        "  :LOGBOOK: \n  CLOCK: [2030-01-01 Tue 09:00:00]\n  :END:",
         "  SCHEDULED: <2030-01-01 Tue>",
         "- #+BEGIN_QUERY\n  {:title 1}\n  #+END_QUERY",
         f"- {{{{query (todo now)}}}}\n- {{{{embed (({UUID}))}}}}\n- (({UUID}))",

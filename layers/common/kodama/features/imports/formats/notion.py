@@ -28,7 +28,7 @@ _RECENT_DAY = re.compile(
 )
 _UNTITLED = ("Untitled", "New page", "無題", "新規ページ")
 # A link that is all of its line leads to a page inside this one, or to an attachment.
-_CHILD = re.compile(r"^[ \t]*\[[^\n]*\]\((?!https?:)[^\s]*\)[ \t]*$", re.MULTILINE)
+_CHILD = re.compile(r"^[ \t]*\[(?:(?!\]\().)*+\]\((?!https?:)\S*\)[ \t]*$", re.MULTILINE)
 _RELATION = re.compile(r"[0-9a-f]{32}")
 
 

@@ -11,7 +11,7 @@ from kodama.features.imports.markup import machinery
 from kodama.features.imports.rows import Options, Row
 
 _DATED = re.compile(r"^#\+(?:date|title): *[<\[]?([^>\]\n]+)", re.IGNORECASE | re.MULTILINE)
-_HEADLINE = re.compile(r"(\*+)(?: +(?:(\d\d?:\d\d)(?: +|$))?(.*))?")
+_HEADLINE = re.compile(r"(\*+)(?:\s+(?:(\d\d?:\d\d)(?:\s+|$))?(.*))?")
 _SETTING = re.compile(r"\s*(?:#\+(?!(?:BEGIN|END)_QUERY)|# |:[\w-]+:(?: |$)|CLOCK: |[-*] State \")")
 _YEAR_OR_MONTH = re.compile(r"\d{4}(?:-W?\d\d(?: \w+)?)?")
 _DESCRIBED_LINK = re.compile(r"\[\[[^\[\]]*\]\[([^\[\]]*)\]\]")

@@ -46,7 +46,7 @@ _BEGINNINGS = {
     "web_page": rb"(?i)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])",
     "xml": rb"(?:\xef\xbb\xbf)?<\?xml ",
     "encrypted_jrnl": rb"gAAAAA[\w-]{60}",
-    "standard_notes": rb'\{\s*(?:"version"[^{]*)?"items"\s*:.*"content_type"',
+    "standard_notes": rb'\{\s*(?:"version"[^{]{0,200})?"items"\s*:.*"content_type"',
     "roam": rb'\[\s*\{(?=.*"edit-time")(?=.*"children")',
 }
 # These say that a file is text, so "this is binary data" is the clearest thing to be told.

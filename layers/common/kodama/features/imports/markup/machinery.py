@@ -19,7 +19,8 @@ _MARKUP = re.compile(
     | (?P<code>(?<!`)`{{3,}}+(?s:.*?)`{{3,}})
     | `\$?=\ ?[a-z(\[][^`\n]*` | `(?:INPUT|VIEW|BUTTON)\[[^`\n]*` | `button-[\w-]+`   # A query or a control in a line
     | (?P<span>`[^`\n]+`)
-    | ^[ \t]*+:(?:LOGBOOK|PROPERTIES):(?:\n[ \t]*+(?:CLOCK:|[-*]\ State|:(?!END:|LOGBOOK:|PROPERTIES:)).*)*\n[ \t]*:END:
+    | ^[ \t]*+:(?:LOGBOOK|PROPERTIES):[ \t]*
+      (?:\n[ \t]*+(?:CLOCK:|[-*]\ State|:(?!END:|LOGBOOK:|PROPERTIES:)).*)*\n[ \t]*:END:
     | ^[ \t]*+(?:(?:SCHEDULED|DEADLINE|CLOSED):\ [<\[]\d.*)
     | \#\+BEGIN_QUERY(?s:(?!\#\+BEGIN_).)*?\#\+END_QUERY | \#\+(?:BEGIN|END)_[A-Z]+
     | <%(?s:(?!<%).)*?%> | <!--(?s:(?!<!--).)*?-->
@@ -28,7 +29,7 @@ _MARKUP = re.compile(
     | \{{\{{cloze\ (?P<words>[^{{}}\n]*)\}}\}} | \{{\{{[A-Za-z\[\ ][^{{}}\n]*\}}\}}
     | !\[\[[^\[\]\n]*\]\] | !\[[^\[\]\n]*\]\(\.\./assets/[^()\n]*\)(?:\{{:[^{{}}\n]*\}})?
     | \(\([0-9a-f]{{8}}-[0-9a-f-]{{27}}\)\)                                             # A reference to a block
-    | (?<!\S)\^(?=[a-z-]*\d|[a-z]{{6}}$)[a-z0-9-]{{6,}}$                                  # A block's id
+    | (?<!\S)\^(?=[a-z-]*\d|[a-z]{{6}}\b)[a-z0-9-]{{6,}}[ \t]*$                           # A block's id
     | (?<=>)\ ?\[![\w-]+\][-+]?(?P<above_more>(?=.*\n[ \t]*>))?                       # The kind of a callout
     | \#?\[\[(?P<link>(?:(?!<%|\{{\{{)[^\[\]\n])+)\]\]
     """,
@@ -57,7 +58,7 @@ def removed(lines: Iterable[tuple[int, str]], *, is_one_day: bool) -> Iterator[t
 
 def is_prose(value: str) -> bool:
     """Whether a property holds something that was written, and not a label, a list of them, a number or a link."""
-    words = re.sub(r"\S*://\S*|\S*%20\S*", "", value)
+    words = " ".join(word for word in value[:500].split() if "://" not in word and "%20" not in word)
     return bool(re.search(r"(?:\b[^\W\d_][\w'’]*+[.!?]? ){2}\w|\w[。！？]|\w[ぁ-ん].{6}|\w{2}[.!?]$", words))
 
 
