@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
@@ -104,13 +103,13 @@ def read_clock(written: str) -> Clock | None:
 
 
 def at(when: When, clock: Clock) -> When:
-    return _each(when, lambda day: datetime.combine(day, time(), clock.zone or day.tzinfo) + clock.since_midnight)
-
-
-def _each(when: When, change: Callable[[datetime], datetime]) -> When:
     if isinstance(when, Open):
-        return Open(when.written, {order: change(moment) for order, moment in when.readings.items()})
-    return change(when)
+        return Open(when.written, {order: _on(day, clock) for order, day in when.readings.items()})
+    return _on(when, clock)
+
+
+def _on(day: datetime, clock: Clock) -> datetime:
+    return datetime.combine(day, time.min, clock.zone or day.tzinfo) + clock.since_midnight
 
 
 def narrow(written: str) -> str:
