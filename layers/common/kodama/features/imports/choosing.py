@@ -77,13 +77,16 @@ class _Chooser:
         self._files += len(files)
         if self._files > MOST_FILES:
             raise Problem("importing.too_many_files", file=self._name, limit=MOST_FILES)
-        names = frozenset(file.name for file in files)
+        names = {file.name: file for file in files}
         shown = [replace(it, named_encoding=self._encoding, beside=names) for it in files if not _is_hidden(it)]
         formats = [_format_of(file, [it for it in FORMATS if file.suffix in it.suffixes]) for file in shown]
         owners: dict[str | None, set[str]] = {}
         for format, file in zip(formats, shown, strict=True):
             if format:
                 owners.setdefault(format.folder(file), set()).add(format.name)
+        # A friend's attachment may be another app's export, which would claim the chat's folder too.
+        chats = {it.name for it in FORMATS if it.kind is Kind.CHAT}
+        owners = {folder: claims & chats or claims for folder, claims in owners.items()}
         for format, file in zip(formats, shown, strict=True):
             around = next((owners[f"{it}/"] for it in file.path.parents if f"{it}/" in owners), None)
             if format and (around is None or format.name in around):

@@ -3,8 +3,8 @@
 import codecs
 import io
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import IO
@@ -28,8 +28,8 @@ class File:
     size: int
     open: Callable[[], IO[bytes]]
     named_encoding: str = ""
-    beside: Collection[str] = frozenset()
-    """The names of all the files in its folder or archive, at any depth. Empty if it came alone."""
+    beside: Mapping[str, "File"] = field(default_factory=dict, compare=False, repr=False)
+    """All the files in its folder or archive, at any depth, by name. Empty if it came alone."""
 
     @property
     def path(self) -> PurePosixPath:
