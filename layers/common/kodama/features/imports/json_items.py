@@ -42,6 +42,13 @@ def records(file: File, path: str, model: type[Model], *, after: str = "") -> It
             raise Problem("chat_exports.unexpected", file=file.name, number=number, field=field) from None
 
 
+def path_of_list(file: File, key: str) -> str:
+    """For items that may come as an array, as one under `key`, or as a single object."""
+    if file.head.lstrip().startswith("["):
+        return "item"
+    return f"{key}.item" if re.search(rf'"{key}"\s*:\s*\[', file.head) else ""
+
+
 class _Stream:
     """ijson reads from a file, and takes a piece of any size."""
 

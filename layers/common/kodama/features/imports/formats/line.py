@@ -5,36 +5,36 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kodama.features.imports.dates import Clock, When, at, read_clock, read_when
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.formats.line_languages import (
+    OTHER_DATE,
+    OTHER_HEADER,
+    OTHER_PC_DATE,
+    is_pc_notice,
+    is_unsent,
+    read_other_date,
+    words,
+)
 from kodama.features.imports.rows import Options, Row, fault
+from kodama.features.imports.stamps import read_time
 
 _HEADER = re.compile(
     r"\s*(?:\[LINE\] ?)?(?:(?P<ja>.{1,200})とのトーク履歴|.{1,200}のトーク履歴"
     r"|Chat history (?:with (?P<en>.+)|in .+)) *\n+(?:保存日時|Saved on).*"
 )
-_PC_DATE = re.compile(r"\d{4}\.\d\d?\.\d\d? (?:[A-Z][a-z]+day|.曜日)")
+_PC_DATE = re.compile(rf"\d{{4}}\.\d\d?\.\d\d? (?:[A-Z][a-z]+day|.曜日)|{OTHER_PC_DATE}")
 _MOBILE_DATE = re.compile(r"[A-Z][a-z]{2}, [\d/.]{6,10}|[\d/.]{6,10} ?[(（](?:[A-Z][a-z]{2}|.)[)）]")
-_TIME = r"(?:午[前後] ?)?\d\d?:\d\d(?:[ \u202f]?[AaPp]\.?[Mm]\.?)?"
+_TIME = r"(?:(?:午[前後]|[上中下]午|[早晚]上|凌晨|清晨|오[전후]) ?)?\d\d?:\d\d(?:[ \u202f]?[AaPp]\.?[Mm]\.?| น\.)?"
 _MOBILE_MESSAGE = re.compile(rf"({_TIME})\t(?:([^\t]*)\t)?(.*)")
 _PC_MESSAGE = re.compile(rf"({_TIME}) (.+)")
 _LONGEST_MESSAGE = 11_000
 _TOP = 2000
 _HEADER_LINES = 10
 _DAY = timedelta(days=1)
-
-_NO_WORDS = re.compile(r"☎.*|\[(位置情報|ノート|アルバム|Location|Notes?|Albums?)\].*", re.DOTALL)
-_UNSENT = re.compile(
-    r"(.{0,60}が)?(メッセージの)?送信を取り消しました。?|(.{1,60} )?unsent a message\.?|Message unsent\."
-)
-_PC_PLACEHOLDERS = {"Photos", "Stickers", "Videos", "Audio", "画像", "写真", "スタンプ", "動画", "ボイスメッセージ"}
-_PC_NOTICE = re.compile(
-    r"\S{1,40}( \S{1,20})?がグループ(に参加|を退会)しました。?|\S{1,40}が(参加|退会|退出)しました。?"
-    r"|\S{1,40}( [A-Z]\S{0,20})?(?<! I) (joined|left) the (group|chat)\."
-)
 
 
 class _Start(NamedTuple):
@@ -54,6 +54,7 @@ class _Block(NamedTuple):
     is_quoted: bool = False
 
 
+_Side = Literal["", "ours", "theirs"]
 _Marked = tuple[str, _Start | None]
 
 
@@ -61,7 +62,7 @@ def recognises(file: File) -> bool:
     """Any sign of LINE is enough: read as a diary, the other side's words would count as the person's."""
     text = file.head
     top = [line for line in map(str.strip, _spaced(text[:_TOP]).split("\n")) if line][:10]
-    if _HEADER.match(_spaced(text[:_TOP])):
+    if _HEADER.match(_spaced(text[:_TOP])) or OTHER_HEADER.match(_spaced(text[:_TOP])):
         return True
     if file.suffix in (".csv", ".tsv", ".md", ".markdown", ".jsonl"):
         return False
@@ -74,6 +75,8 @@ def read(file: File, options: Options) -> Iterator[Row]:
     on_pc = bool(_PC_DATE.search(top)) and not re.search(rf"^{_TIME}\t", top, re.MULTILINE)
     header = _HEADER.match(top)
     partner = (header["ja"] or header["en"] or "").strip() if header else file.path.stem.removeprefix("[LINE]").strip()
+    # Only the Japanese and English layouts are known well enough to tell whose side a lone speaker is on.
+    is_familiar = header or read_when(top.strip().partition("\n")[0])
     blocks = _blocks(_pc_lines(file, options) if on_pc else _mobile_lines(file), on_pc)
     day: When | None = None
     for number, start, lines, is_quoted in blocks if on_pc else _with_quotes_joined(blocks):
@@ -83,12 +86,11 @@ def read(file: File, options: Options) -> Iterator[Row]:
             raise fault("not_a_message", file.name, number, lines[0])
         elif start.speaker:
             text = "\n".join((start.text, *lines[1:])).strip()
-            text = _words(_unquoted(text) if is_quoted else text, on_pc)
+            text = words(_unquoted(text) if is_quoted else text, on_pc)
             # Android writes the hour after midnight as 24, under the new day's date.
             when = at(day, Clock(start.clock.since_midnight % _DAY) if start.clock.since_midnight.days else start.clock)
-            yield Row(
-                file.name, number, when, text, start.speaker, "", "theirs" if start.speaker == partner else "ours"
-            )
+            side: _Side = "theirs" if start.speaker == partner else "ours" if is_familiar else ""
+            yield Row(file.name, number, when, text, start.speaker, "", side)
 
 
 def _spaced(text: str) -> str:
@@ -98,7 +100,7 @@ def _spaced(text: str) -> str:
 
 def _day(file: File, number: int, lines: list[str]) -> When | None:
     """None for the header, which is block 0."""
-    day = read_when(lines[0]) if number else None
+    day = (read_when(lines[0]) or read_other_date(lines[0])) if number else None
     if number and not day:
         raise fault("bad_date", file.name, number, lines[0])
     for position, line in enumerate(lines[1:], number + 1):
@@ -120,14 +122,14 @@ def _blocks(lines: Iterable[_Marked], on_pc: bool) -> Iterator[_Block]:
 
 
 def _is_date(line: str, on_pc: bool) -> bool:
-    return bool(_PC_DATE.fullmatch(line) or (not on_pc and _MOBILE_DATE.fullmatch(line)))
+    return any(shape.fullmatch(line) for shape in ((_PC_DATE,) if on_pc else (_PC_DATE, _MOBILE_DATE, OTHER_DATE)))
 
 
 def _mobile_lines(file: File) -> Iterator[_Marked]:
     for number, line in enumerate(map(_spaced, file.lines()), 1):
         if not (found := _MOBILE_MESSAGE.fullmatch(line)):
             yield line, None
-        elif clock := read_clock(found[1]):
+        elif clock := read_clock(found[1]) or read_time(found[1]):
             yield line, _Start(clock, (found[2] or "").strip(), found[3])
         else:
             raise fault("bad_time", file.name, number, found[1])
@@ -205,27 +207,15 @@ def _pc_lines(file: File, options: Options) -> Iterator[_Marked]:
 
 def _possible_starts(file: File, known: Sequence[str]) -> Iterator[_Marked]:
     for line in map(_spaced, file.lines()):
-        if (found := _PC_MESSAGE.fullmatch(line)) and (clock := read_clock(found[1])):
+        if (found := _PC_MESSAGE.fullmatch(line)) and (clock := read_clock(found[1]) or read_time(found[1])):
             rest = found[2]
             name = next((name for name in known if f"{rest} ".startswith(f"{name} ")), rest.partition(" ")[0])
             text = rest[len(name) :].strip()
-            if _is_pc_notice(rest) or (_is_unsent(rest) and name not in known):
+            if is_pc_notice(rest) or (is_unsent(rest) and name not in known):
                 name = ""
             yield line, _Start(clock, name, text)
         else:
             yield line, None
-
-
-def _is_pc_notice(text: str) -> bool:
-    return text.endswith(("しました", "しました。", "group.", "chat.")) and bool(_PC_NOTICE.fullmatch(text))
-
-
-def _is_unsent(text: str) -> bool:
-    return ("取り消し" in text or "unsent" in text) and bool(_UNSENT.fullmatch(text))
-
-
-def _words(text: str, on_pc: bool) -> str:
-    return "" if _NO_WORDS.fullmatch(text) or _is_unsent(text) or (on_pc and text in _PC_PLACEHOLDERS) else text
 
 
 FORMAT = Format("line", Kind.CHAT, (".txt", ".md", ".markdown"), recognises, read)
