@@ -94,6 +94,10 @@ def test_discord_gives_the_same_talk_in_each_layout_and_no_attachment(name):
         read(name, DISCORD[name].replace("Yui", "Ken"))
 
 
+def test_discords_csv_may_have_been_through_a_spreadsheet():
+    assert talk("a.csv", "sep=;\nOur club\n" + DISCORD["a.csv"].replace(",", "; ")) == TALK
+
+
 def test_discords_markup_is_made_readable():
     message = discord_message("Yui", "09:05", "<@!7> <@8> <#5> <a:wave:12> <t:1741956000:f>")
     export = {"guild": {}, "channel": {}, "messages": [message | {"mentions": [{"id": "7", "name": "ken"}]}]}

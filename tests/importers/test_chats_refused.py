@@ -148,6 +148,8 @@ QUOTED = "Ken: I sold it.\nMe: Why?\nKen: Money."
         days(*["- [x] Run\n- [ ] Read\n- [x] Stretch\n[[Ken]] came by\n[[Aki]] too\n[[Ken]] left"] * 2),
         "---\ncreated: 2025-03-14\nlayout: post\nkey: a\nlayout: wide\n---\nTired.",
         days("- Walked\n  id:: 1\n  collapsed:: true\n  id:: 2\n  collapsed:: true"),
+        days("09:00 Started the report\n09:40 Finished it\n09:42 Started on mail\n10:05 Finished that"),
+        days(f"{STORY}\nMe: Should I go?\nChatGPT: Perhaps.\n{STORY}"),
         days("Asked ChatGPT about KakaoTalk and Slack.\nhttps://example.com/a\nhttps://example.com/b"),
         "\n".join(f"2025-03-1{day} 21:40 {town}\n{STORY}" for day, town in enumerate(["Kyoto", "Nara"] * 3)),
         "\n".join(f"2025-03-1{day} 21:40 - Mood: good" for day in range(4)),

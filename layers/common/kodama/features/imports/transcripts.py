@@ -6,7 +6,7 @@ A diary has times, labels and quoted talk too. What it lacks is a few names that
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, groupby, islice, pairwise
+from itertools import accumulate, groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from kodama.features.imports.dates import narrow
@@ -39,6 +39,8 @@ _SAID = re.compile(r"[*_]*(?P<name>[^:<>\[「]{1,40}?)[*_]* ?(?::(?!//|:)|> )[*_
 _SAID_IN_BRACKETS = re.compile(r"[<\[【][@+ ]?(?![xX]\])(?P<name>[^<>\[\]【】]{1,40})[>\]】](?![(:])(?P<words>.+)")
 _SAID_IN_QUOTES = re.compile(r"(?P<name>[^「」]{1,12})「(?P<words>[^」]*)」?")
 _FIRST_FIELD = re.compile(r"(.{1,40}?)(?:\t|[,;](?! )|\|| [-–—] |  )")
+# Not the words with which the lines of a day's log begin: "Started the report", "Back at my desk".
+_FIRST_WORD = re.compile(r"(?i)(?!(?:\w{3,}(?:ed|ing)|i|we|the|a|at|back|got|had|went|took)\b)(\S*[^\s,.!]) ")
 _AN_ADDRESS = re.compile(r"\(\d{5,}\)|<\S+@\S+>|^\+\d[\d -]{6,}$|#\d{4}$")
 _ASSISTANT = re.compile(
     r"(?i)(?:assistant|chatgpt|gpt-?\d?\w?|claude|gemini|copilot|grok|ai|bot|アシスタント)(?: said)?"
@@ -112,7 +114,7 @@ def _has_named_stamps(lines: Sequence[_Line]) -> bool:
     # With no colon, a name looks like any first word, so there has to be more to show.
     timed = [line for line in stamped if line.second is not None]
     fields = [_Turn(found[1], line) for line in timed if (found := _FIRST_FIELD.match(line.text))]
-    first_words = [_Turn(line.text.split()[0], line) for line in timed if " " in line.text.strip()]
+    first_words = [_Turn(found[1], line) for line in timed if (found := _FIRST_WORD.match(line.text))]
     return len(timed) * 4 > len(lines) and (
         _take_turns(fields, len(timed)) or (_take_turns(first_words, len(timed)) and _answers_come_quickly(first_words))
     )
@@ -165,9 +167,10 @@ def _is_a_script(lines: Sequence[_Line]) -> bool:
 
 
 def _is_with_an_ai(lines: Sequence[_Line]) -> bool:
-    """Its answers are so long that the names are few among the lines."""
+    """Its answers are so long that the names are few among the lines. No prose comes before the first."""
     names = [line.text.partition(":")[0].strip(_DECORATION) for line in lines]
-    return any(map(_USER.fullmatch, names[:12])) and any(map(_ASSISTANT.fullmatch, names))
+    opening = takewhile(lambda it: not it.endswith((".", "。")), names[:12])
+    return any(map(_USER.fullmatch, opening)) and any(map(_ASSISTANT.fullmatch, names))
 
 
 def _has_seconds(line: _Line) -> bool:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, repeat
 
 from pydantic import BaseModel
 
@@ -17,7 +17,7 @@ from kodama.features.imports.stamps import CLOCK, DAY, limited_to, orders_that_r
 
 _TEXT = re.compile(r"\s*={20,}\s+Guild:\s.*\s+Channel:\s")
 _JSON = re.compile(r'\s*\{(?=.{0,9000}"guild"\s*:\s*\{)(?=.{0,9000}"channel"\s*:\s*\{)', re.DOTALL)
-_CSV = re.compile(r'\s*(?:"?AuthorID"?[,;\t])?"?Author"?([,;\t])"?Date"?\1"?Content"?\1"?Attachments', re.IGNORECASE)
+_COLUMNS = {"author", "date", "content", "attachments", "reactions"}
 _HEADING = re.compile(rf"\[(?P<day>{DAY})(?P<time>[^\d\]]{{0,20}}{CLOCK}[^\]]{{0,20}})\]\s(?P<name>.{{1,80}}?)\s*")
 _AFTER_THE_WORDS = re.compile(
     r"^(?:\{(?:Attachments|Embed|Stickers|Reactions|Components|Forwarded Message)\} *$|={20,}\s+Exported \d)",
@@ -50,18 +50,18 @@ class _Message(BaseModel):
 
 
 def recognises(file: File) -> bool:
-    return any(layout.match(file.head) for layout in (_TEXT, _JSON, _CSV))
+    return bool(_TEXT.match(file.head) or _JSON.match(file.head) or _delimiter(file))
 
 
 def read(file: File, options: Options) -> Iterator[Row]:
-    if header := _CSV.match(file.head):
-        return _from_csv(file, header[1])
-    return _from_text(file, options) if _TEXT.match(file.head) else _from_json(file)
+    if _TEXT.match(file.head):
+        return _from_text(file, options)
+    return _from_json(file) if _JSON.match(file.head) else _from_csv(file, _delimiter(file))
 
 
 def folder(file: File) -> str:
     """Where the exporter puts what everyone attached."""
-    return f"{re.sub(r' .part [0-9]+.(?=[.][a-z]+$)', '', file.name)}_Files/"
+    return re.sub(r" \[part \d+\](?=\.\w+$)", "", file.name) + "_Files/"
 
 
 def _from_json(file: File) -> Iterator[Row]:
@@ -74,21 +74,36 @@ def _from_json(file: File) -> Iterator[Row]:
             yield Row(file.name, number, _when(file, number, message.timestamp), text, name or "?", str(message.id))
 
 
+def _delimiter(file: File) -> str:
+    """Empty if it is not the CSV. A spreadsheet may have saved that again, with rows above the header."""
+    lines = file.head[:5000].split("\n")
+    return next((it for line in lines for it in ",;\t|" if set(_names(line.split(it))) >= _COLUMNS), "")
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.strip('" ').lower() for cell in cells]
+
+
 def _from_csv(file: File, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader((f"{line}\n" for line in file.lines()), delimiter=delimiter, strict=True)
     header: list[str] = []
+    for line, cells in _records(file, delimiter):
+        if set(_names(cells)) >= _COLUMNS:
+            header = _names(cells)
+        elif header and any(cells[len(header) :]):
+            raise fault("too_many_cells", file.name, line, delimiter, expected=len(header))
+        elif header and any(cells):
+            row = dict(zip(header, chain(cells, repeat("")), strict=False))
+            if not _SYSTEM.fullmatch(row["content"]):
+                when = _when(file, line, row["date"])
+                yield Row(file.name, line, when, _readable(row["content"], {}), row["author"] or "?")
+
+
+def _records(file: File, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader((f"{it}\n" for it in file.lines()), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            if not header:
-                header = [cell.strip().lower() for cell in cells if cell.strip()]
-            elif any(map(str.strip, cells)) and not _CSV.match(delimiter.join(cells)):
-                if any(map(str.strip, cells[len(header) :])):
-                    raise fault("too_many_cells", file.name, line, delimiter, expected=len(header))
-                row = dict(zip(header, chain(map(str.strip, cells), [""] * len(header)), strict=False))
-                if not _SYSTEM.fullmatch(row["content"]):
-                    when = _when(file, line, row["date"])
-                    yield Row(file.name, line, when, _readable(row["content"], {}), row["author"] or "?")
+            yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error:
         raise fault("bad_quotes", file.name, line) from None
