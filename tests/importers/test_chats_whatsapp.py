@@ -168,4 +168,5 @@ def test_signal_loses_its_quotes_reactions_and_attachments():
         "[2025-03-14 21:07:00] Me: \n> I moved house.\n\nWhere to?\n(- Ken: 👍 -)\n"
     )
     assert said(chat, "chat.md", "Me") == [("Ken", "I moved house."), ("Me", "Where to?")]
-    assert summary(upload("chat.md", chat), me=("Me",)).formats == ("signal",)
+    export = zipped({"Ken/chat.md": chat, "Ken/media/2025-03-01.txt": "Ken's diary"})
+    assert summary(upload("signal.zip", export), me=("Me",)).formats == ("signal",)

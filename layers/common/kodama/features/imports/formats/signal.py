@@ -28,8 +28,9 @@ def read(file: File, options: Options) -> Iterator[Row]:
             yield Row(file.name, message.line, message.when, text, message.speaker)
 
 
-def folder(file: File) -> str:
-    return f"{file.path.parent}/media/"
+def folder(file: File) -> str | None:
+    """Each chat has one, with its attachments and the same messages in other forms."""
+    return f"{file.path.parent}/" if file.path.name in ("chat.md", "index.md") else None
 
 
 FORMAT = Format("signal", Kind.CHAT, (".md", ".txt"), recognises, read, folder)
