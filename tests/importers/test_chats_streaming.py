@@ -37,7 +37,8 @@ def peak(layout, rows):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_five_times_the_rows_take_no_more_memory(layout, monkeypatch):
+def test_three_times_the_rows_take_no_more_memory(layout, monkeypatch):
     monkeypatch.setattr(files, "_CHUNK", 8192)
-    few = peak(layout, 1000)
-    assert peak(layout, 5000) < few + 100_000
+    peak(layout, 1)  # Libraries are loaded on first use.
+    few = peak(layout, 2500)  # Enough to fill Python's pools of spare objects.
+    assert peak(layout, 7500) < few + 100_000
