@@ -2,9 +2,12 @@
 
 from kodama.features.imports.format import Format
 from kodama.features.imports.formats import (
+    chatgpt,
+    claude,
     day_one,
     daylio,
     diaries,
+    discord,
     evernote,
     google_keep,
     html_pages,
@@ -15,16 +18,27 @@ from kodama.features.imports.formats import (
     notion,
     notion_databases,
     org,
+    other_chats,
     other_journals,
+    signal,
     tables,
     unreadable,
     vault_files,
+    whatsapp,
+    x_archive,
     xlsx,
 )
 
 FORMATS: tuple[Format, ...] = (
     # Chats and posts
+    discord.FORMAT,
+    x_archive.FORMAT,
+    chatgpt.FORMAT,
+    claude.FORMAT,
+    signal.FORMAT,
+    whatsapp.FORMAT,
     line.FORMAT,
+    other_chats.FORMAT,
     # Journals and notes
     kodama_export.FORMAT,
     vault_files.FORMAT,
