@@ -160,6 +160,9 @@ Resources:
         Audio:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/audio/{scope}/{name}"}
+        Picture:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/pictures/{scope}/{name}"}
 
   Reply:
     Type: AWS::Serverless::Function
@@ -324,6 +327,11 @@ Resources:
             Prefix: audio/
             ExpirationInDays: 1
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
+          - Id: pictures
+            Status: Enabled
+            Prefix: pictures/
+            ExpirationInDays: 1
+            NoncurrentVersionExpiration: {NoncurrentDays: 1}
           # An import removes its own, and the hourly job those that nobody confirmed.
           - Id: uploads
             Status: Enabled
@@ -474,6 +482,19 @@ Resources:
             Action: [s3:DeleteObject, s3:DeleteObjectVersion]
             Resource: !Sub ${Bucket.Arn}/audio/*
 
+  # A kept photo goes when it is forgotten or erased, and a link to one when it expires.
+  PhotoRemovalPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:DeleteObject, s3:DeleteObjectVersion]
+            Resource:
+              - !Sub ${Bucket.Arn}/photos/*
+              - !Sub ${Bucket.Arn}/pictures/*
+
   PlanningPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -521,6 +542,8 @@ Resources:
                 Resource:
                   - !Sub ${Bucket.Arn}/personas/*/avatar.png
                   - !Sub ${Bucket.Arn}/audio/*
+                  - !Sub ${Bucket.Arn}/photos/*
+                  - !Sub ${Bucket.Arn}/pictures/*
 
   ReplyRole:
     Type: AWS::IAM::Role
@@ -535,6 +558,7 @@ Resources:
         - !Ref ExportsPolicy
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
+        - !Ref PhotoRemovalPolicy
         - !Ref PlanningPolicy
       Policies:
         - PolicyName: reply
@@ -550,7 +574,10 @@ Resources:
                 Resource: "*"
               - Effect: Allow
                 Action: s3:PutObject
-                Resource: !Sub ${Bucket.Arn}/audio/*
+                Resource:
+                  - !Sub ${Bucket.Arn}/audio/*
+                  - !Sub ${Bucket.Arn}/photos/*
+                  - !Sub ${Bucket.Arn}/pictures/*
               # Erasing a person also deletes their dead letters.
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:ChangeMessageVisibility, sqs:GetQueueAttributes]
@@ -569,6 +596,7 @@ Resources:
         - !Ref ExportsPolicy
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
+        - !Ref PhotoRemovalPolicy
         - !Ref PlanningPolicy
       Policies:
         - PolicyName: summarize

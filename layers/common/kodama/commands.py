@@ -56,6 +56,7 @@ COMMANDS = (
     Command("categories", "カテゴリ", _PRIVATE, "journal", any_answer=True),
     Command("mission", "ミッション", _PRIVATE, "mission", any_answer=True),
     Command("import", "取り込み", _PRIVATE, "imports", takes_a_file=True),
+    Command("photos", "写真", _PRIVATE, "photos"),
     Command("past", "過去", _PRIVATE, "past_self", any_answer=True),
     Command("share", "共有", _PRIVATE, "past_self", any_answer=True),
     Command("ask", "訪問", _PRIVATE, "past_self", any_answer=True),

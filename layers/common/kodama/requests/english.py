@@ -19,6 +19,7 @@ _LENGTH = r"(?:\d+|an?|one|two|three|five|ten|half an) ?(?:min(?:ute)?s?|hours?|
 _SILENCE = rf"(?: (?P<when>today|tonight|(?:for (?:the rest of )?the day)|for {_LENGTH}|(?:until|till) [\w: ]{{1,20}}))"
 _SERVER = "(?:(?:the|this) (?:whole |entire )?server|every channel|all (?:the )?channels)"
 _SHOW = "(?:show|list)(?: me)?"
+_PHOTO = "(?:photo|picture|pic)s?"
 _SPOKEN = "(?:the )?(?:voice|spoken|audio) (?:replies|answers)"
 
 PHRASES = [
@@ -56,6 +57,14 @@ PHRASES = [
     phrase("voice", rf"(?:(?:turn|switch) )?{_SPOKEN} (?P<text>on|off)"),
     phrase("voice", r"(?:answer|reply)(?: to)?(?: me)? (?:aloud|out loud|by voice|with (?:your )?voice)", text="on"),
     phrase("voice", rf"(?:stop|no more) {_SPOKEN}|(?:answer|reply) (?:in|with) text only", text="off"),
+    phrase("keep_photos", rf"(?:start keeping|keep|save) my (?:journal )?{_PHOTO}(?: too| from now on)?", text="on"),
+    phrase("keep_photos", rf"(?:stop (?:keeping|saving)|(?:don'?t|do not) (?:keep|save))(?: my)? {_PHOTO}", text="off"),
+    phrase("keep_photos", r"(?:delete|remove) (?:all )?(?:my|the) (?:kept |saved )?photos", text="remove"),
+    phrase(
+        "photos",
+        rf"(?:show me|let me see|can i see) (?P<which>(?:(?:the|my|that|those)(?: {_WORDS})?|{_WORDS}'s) {_PHOTO}"
+        rf"(?: (?:of|from|with|at|i took|i sent)(?: {_WORDS})?)?|{_PHOTO} from {_WORDS})",
+    ),
     phrase("mode", r"(?:stop|end|leave|exit|turn off) journal mode", text="reply"),
     phrase("mode", r"(?:(?:switch|go back|back) to )?(?P<text>journal|reply) mode"),
     phrase(

@@ -14,6 +14,7 @@ _OF_A_COMMAND = {
     "mode": ("mode",),
     "categories": ("categories", "file"),
     "import": ("import", "import_undo"),
+    "photos": ("photos", "keep_photos"),
     "memories": ("memories",),
     "forget": ("forget",),
     "edit": ("correct",),

@@ -15,6 +15,7 @@ from kodama.forgetting.earlier_turns import sweep_earlier_turns
 from kodama.forgetting.erasure import sweep_erasures
 from kodama.forgetting.expiry import sweep_expired
 from kodama.forgetting.notes import sweep_late_notes
+from kodama.forgetting.photos import sweep_pictures
 from kodama.forgetting.sweep import EARLIER_TURNS
 from kodama.forgetting.uploads import sweep_uploads
 from kodama.memory import index_loader, index_upkeep, readings
@@ -35,6 +36,7 @@ _HOURLY: dict[Job, Step] = {
     Job("apologies"): sweep_dead_letters,
     Job("expiry"): sweep_expired(ask_for_summary),
     Job("audio"): sweep_audio,
+    Job("pictures"): sweep_pictures,
     Job("uploads"): sweep_uploads,
     SUMMARIES: sweep_summaries,
     Job("indexes"): index_upkeep.sweep_indexes,

@@ -41,6 +41,8 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.mission.commands import HANDLERS
         case "past_self":
             from kodama.features.past_self.commands import HANDLERS
+        case "photos":
+            from kodama.features.photos.commands import HANDLERS
         case "quiet":
             from kodama.features.quiet.commands import HANDLERS
         case "reminders":
@@ -82,6 +84,8 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.mission.requests import REQUESTS
         case "past_self":
             from kodama.features.past_self.requests import REQUESTS
+        case "photos":
+            from kodama.features.photos.requests import REQUESTS
         case "quiet":
             from kodama.features.quiet.requests import REQUESTS
         case "reminders":
@@ -95,7 +99,7 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
     return REQUESTS[asked.do]
 
 
-def action(name: str) -> Action[Any, ..., Any]:
+def action(name: str) -> Action[Any, ..., Any]:  # noqa: C901
     """One that an undo can name."""
     match name.partition(".")[0]:
         case "account":
@@ -110,6 +114,8 @@ def action(name: str) -> Action[Any, ..., Any]:
             from kodama.features.memories.requests import UNDOES
         case "mission":
             from kodama.features.mission.requests import UNDOES
+        case "photos":
+            from kodama.features.photos.requests import UNDOES
         case "quiet":
             from kodama.features.quiet.requests import UNDOES
         case "reminders":
@@ -200,4 +206,10 @@ def after_send(step: Step) -> AfterSend[Any, ...]:  # noqa: C901
             from kodama.features.rituals.tasks import advance_ritual as found
         case Step.NOTE_VOICE_OFFERED:
             from kodama.features.voice.actions import note_voice_offered as found
+        case Step.KEEP_PHOTO:
+            from kodama.features.photos.keeping import keep_photo as found
+        case Step.NOTE_PHOTOS_OFFERED:
+            from kodama.features.photos.keeping import note_offered as found
+        case Step.END_PHOTOS_WAIT:
+            from kodama.runtime.photo_sets import end_wait as found
     return found

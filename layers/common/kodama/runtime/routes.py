@@ -19,8 +19,8 @@ from kodama.memory.index_loader import searched_unfinished
 from kodama.messages.incoming import Kind
 from kodama.messages.outgoing import Button
 from kodama.records import Record
-from kodama.runtime import commands, files, registry
-from kodama.runtime.converse import converse, let_go
+from kodama.runtime import commands, files, photo_sets, registry
+from kodama.runtime.converse import answer_waiting_photos, converse, let_go
 from kodama.runtime.events import EVENTS
 from kodama.runtime.loading import is_talk
 from kodama.runtime.pairing import pairing_command
@@ -66,6 +66,8 @@ def _is_open(ctx: ChatContext, command: Command) -> bool:
 def _task(ctx: ChatContext) -> Response:
     if ctx.incoming.task == REPLAY:
         return Response()
+    if ctx.incoming.task == photo_sets.TASK:
+        return answer_waiting_photos(ctx)
     response = registry.task(ctx.incoming.task)(ctx)
     if ctx.incoming.task == "export":
         return response  # Whoever may ask for one gets it, paired or not.

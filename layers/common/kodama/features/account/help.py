@@ -9,7 +9,7 @@ from kodama.messages.outgoing import Button
 from kodama.requests.table import REQUESTS
 
 TOPICS = {
-    "journal": ("note", "mode", "categories", "mission", "import", "past", "share", "ask"),
+    "journal": ("note", "mode", "categories", "mission", "import", "photos", "past", "share", "ask"),
     "memories": ("memories", "why", "retry", "pin", "edit", "forget", "undo"),
     "reminders": ("remind", "reminders", "rituals", "followups", "quiet", "mute", "timezone"),
     "characters": ("cast", "profile", "catchup", "research", "notes", "banter", "listen", "join"),
