@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import ValidationError
 
-from kodama.features.archive.export import FILES, ITEMS, MANIFEST, README, Manifest
+from kodama.features.archive.export import FILES, ITEMS, MANIFEST, README, Manifest, as_bytes
 from kodama.inventory.rows import Archive, File, Row
 from kodama.records import NewerFormat, check_format
 from kodama.texts import Language, Problem
@@ -34,7 +34,7 @@ def check_destination(folder: Path, *, replace: bool) -> None:
         raise Problem("archive.not_replaceable", path=folder)
 
 
-def write_export(folder: Path, texts: Iterable[tuple[str, str]]) -> None:
+def write_export(folder: Path, texts: Iterable[tuple[str, str | bytes]]) -> None:
     """Takes each file's path with its text, in parts. An earlier export there stays whole until this one is."""
     staging = folder / ".kodama-export"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def write_export(folder: Path, texts: Iterable[tuple[str, str]]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
             with path.open("wb") as file:
-                file.writelines(text.encode() for _, text in parts)
+                file.writelines(as_bytes(text) for _, text in parts)
         shutil.rmtree(folder / "readable", ignore_errors=True)
         for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
             path.replace(folder / path.name)

@@ -6,13 +6,14 @@ from datetime import datetime
 
 from kodama.app import App
 from kodama.aws.keys import Folder, Key, Shelf
+from kodama.aws.photo_files import memory_of
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.features.archive.contents import people_in, rooms_in
 from kodama.forgetting.tombstones import tombstones
 from kodama.forgetting.unwanted import Unwanted
 from kodama.inventory.owners import realms_of
-from kodama.inventory.rows import Archive, Row
+from kodama.inventory.rows import Archive, File, Row
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 from kodama.provenance import Origin
@@ -60,7 +61,21 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
     files = [
         f for f in archive.files if f.owner not in erased and not (f.folder is Folder.VAULTS and f.owner in changed)
     ]
-    return Archive(rows, files, archive.account)
+    return Archive(rows, _without_deleted_photos(files, rows, here), archive.account)
+
+
+def _without_deleted_photos(files: list[File], rows: list[Row], here: Mapping[Key, Row]) -> list[File]:
+    """A photo goes with its memory, or when its person deletes all that they have kept."""
+    memories = {row.key: row for row in (*rows, *here.values()) if row.shelf is Shelf.MEMORY}
+    people = [Person.model_validate(row.data) for row in here.values() if row.shelf is Shelf.PERSON]
+
+    def stays(photo: File) -> bool:
+        if (memory := memories.get(Shelf.MEMORY.key(photo.owner, memory_of(photo.path)))) is None:
+            return False
+        sent = Memory.model_validate(memory.data).time
+        return not any(photo.owner in it.scopes and it.photos_deleted and sent <= it.photos_deleted for it in people)
+
+    return [file for file in files if file.folder is not Folder.PHOTOS or stays(file)]
 
 
 def has_changed(memory: Row, here: Mapping[Key, Row]) -> bool:

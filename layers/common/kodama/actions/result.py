@@ -9,7 +9,7 @@ from kodama.conversation.friend_book import Meeting
 from kodama.conversation.receipts import Step
 from kodama.conversation.turns import Subject, Turn
 from kodama.memory.model import Memory
-from kodama.messages.outgoing import Bubble, Button, Outgoing
+from kodama.messages.outgoing import Bubble, Button, KeptPhoto, Outgoing
 from kodama.records import Derived
 from kodama.sources import joined
 
@@ -73,10 +73,11 @@ class Response(Effects):
     bubbles: tuple[Bubble, ...] = ()
     buttons: tuple[Button, ...] = ()
     ping: str = ""
+    photos: tuple[KeptPhoto, ...] = ()
 
     @property
     def outgoing(self) -> Outgoing:
-        return Outgoing(bubbles=self.bubbles, buttons=self.buttons, ping=self.ping)
+        return Outgoing(bubbles=self.bubbles, buttons=self.buttons, ping=self.ping, photos=self.photos)
 
 
 def respond(text: str, *buttons: Button) -> Response:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kodama.chat.answers import Answer, CompanionAnswer, PastSelfAnswer, Said
 from kodama.chat.context import ChatContext
 from kodama.chat.links import has_a_page, only_its_words
-from kodama.chat.prompt import messages_of, parts_of
+from kodama.chat.prompt import messages_of, parts_of, with_images
 from kodama.chat.scene import Scene
 from kodama.chat.tools.context import ToolContext
 from kodama.chat.tools.in_reply import look_and_reply, reply_with_tools, tool_context
@@ -23,7 +23,7 @@ _TOKENS_FOR_TOOLS = 300
 
 def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], timeout: float) -> Said:
     """Raises ModelError."""
-    messages = messages_of(parts_of(scene, ctx.app.shared(PersonaLibrary).template))
+    messages = with_images(messages_of(parts_of(scene, ctx.app.shared(PersonaLibrary).template)), scene)
     model, tokens = scene.persona.model, int(1.5 * scene.longest) + _TOKENS_FOR_EXTRAS
     if not _has_tools(ctx, scene):
         plain, provenance = answer_type(ctx, scene), ctx.provenance(scene.read)

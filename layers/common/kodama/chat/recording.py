@@ -23,13 +23,18 @@ def memory_id(place: Place, message_id: str, part: str = "") -> str:
     return digest(place.conversation, message_id, part)
 
 
+def photo_part(position: int) -> str:
+    """For one of a message's photos, counted from 0."""
+    return f"{PHOTO}{position or ''}"
+
+
 def own_memory_id(ctx: ChatContext, part: str = "") -> str:
     return memory_id(ctx.incoming.place, ctx.incoming.message_id or ctx.request, part)
 
 
 def own_words(ctx: ChatContext) -> Derived:
     """The sources of the message in hand, whether or not it is kept."""
-    parts = ("", PHOTO) if ctx.incoming.attachments else ("",)
+    parts = ("", *map(photo_part, range(len(ctx.incoming.attachments))))
     return quoting((*(own_memory_id(ctx, part) for part in parts), voice(ctx.place.conversation, ctx.person.id)))
 
 

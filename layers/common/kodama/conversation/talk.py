@@ -10,9 +10,10 @@ from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import Guard
 from kodama.conversation.floor import Floor
 from kodama.ids import digest
-from kodama.messages.incoming import Place
+from kodama.messages.incoming import PhotoSet, Place
 from kodama.messages.outgoing import Bubble, Button
 from kodama.people.directory import keep_copy, read_copy
+from kodama.people.model import Privacy
 from kodama.records import Derived, NewerFormat, Record
 
 PAST_SELF = "echo"
@@ -67,6 +68,26 @@ class Visit(Record):
     since: datetime
 
 
+class Setting(Record):
+    """Who a message was sent to, and how much of it was to be kept."""
+
+    cast: tuple[str, ...]
+    mode: Literal["reply", "journal"]
+    privacy: Privacy
+
+
+class WaitingPhoto(Record):
+    """It waits a few seconds for the rest of its set, or its caption. Nothing has been downloaded yet."""
+
+    message: str
+    ref: str
+    time: datetime
+    """The message's own."""
+    since: datetime
+    set: PhotoSet | None = None
+    setting: Setting
+
+
 class Talk(Record):
     cast: tuple[str, ...] = (PAST_SELF,)
     mode: Literal["reply", "journal"] = "reply"
@@ -79,6 +100,7 @@ class Talk(Record):
     """The id of that message, for “undo that”."""
     held: tuple[Held, ...] = ()
     claim: Claim | None = None
+    photos: tuple[WaitingPhoto, ...] = ()
     expecting: dict[str, Expectation] = {}
     paused: dict[str, datetime] = {}
     """Until when each person's talk is paused, after repeated refusals."""

@@ -35,6 +35,15 @@ class Done(Derived):
     undo: str = ""
 
 
+class Photo(Record):
+    """A photo of a message. The picture stays with the platform."""
+
+    memory: str
+    """The memory that describes it."""
+    ref: str
+    """What the channel needs to download it."""
+
+
 class Turn(Record):
     conversation: str
     stamp: int
@@ -47,6 +56,7 @@ class Turn(Record):
     """Empty when a character spoke first."""
     memories: tuple[str, ...] = ()
     """The memories made from this message."""
+    photos: tuple[Photo, ...] = ()
     journal: bool = False
     overheard: bool = False
     """Not between a person and us: a room's own talk, or banter."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, StrEnum, auto
+from typing import Literal
 
 from kodama.messages.incoming import Attachment, Incoming, Place
 from kodama.messages.outgoing import Bubble, Outgoing
@@ -52,6 +53,7 @@ class Abilities:
     has_private_quotes: bool = False
     """A message in a private chat can quote one of ours."""
     audio_by: AudioBy | None = None
+    pictures_by: Literal["upload", "link"] | None = None
 
 
 @dataclass(frozen=True)

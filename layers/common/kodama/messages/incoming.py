@@ -80,6 +80,23 @@ QUOTE_TOKEN = "quote_token"
 ANSWER_LATER = {"answer": "later"}
 """As a message's arguments: keep it, and let the answer to the next one cover both."""
 _BURST = "burst"
+_PHOTO_SET = "photo_set"
+
+
+@dataclass(frozen=True)
+class PhotoSet:
+    """A photo's place among several that were sent together, each as a message of its own."""
+
+    id: str
+    index: int
+    total: int
+
+    @classmethod
+    def of(cls, incoming: "Incoming") -> Self | None:
+        return cls(*json.loads(incoming.arguments[_PHOTO_SET])) if _PHOTO_SET in incoming.arguments else None
+
+    def as_arguments(self) -> dict[str, str]:
+        return {_PHOTO_SET: json.dumps([self.id, self.index, self.total])}
 
 
 @dataclass(frozen=True)
@@ -114,6 +131,14 @@ class Incoming:
     @property
     def has_voice(self) -> bool:
         return any(attachment.kind == "audio" for attachment in self.attachments)
+
+    @property
+    def photos(self) -> tuple[Attachment, ...]:
+        return tuple(attachment for attachment in self.attachments if attachment.kind == "image")
+
+    @property
+    def is_a_bare_photo(self) -> bool:
+        return self.kind is Kind.MESSAGE and not self.text and len(self.photos) == len(self.attachments) == 1
 
     @property
     def is_answered_later(self) -> bool:

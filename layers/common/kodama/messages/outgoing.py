@@ -4,6 +4,9 @@ from pydantic import Field
 
 from kodama.records import Record
 
+MOST_PICTURES = 4
+"""With its text, that is as many messages as LINE takes at once."""
+
 
 class Button(Record):
     label: str
@@ -40,6 +43,20 @@ class Audio(Record):
     url: str = ""
 
 
+class KeptPhoto(Record):
+    """One that an answer is to show. Only this is stored with the answer."""
+
+    scope: str
+    memory: str
+
+
+class Picture(Record):
+    """The content or its address, whichever the platform takes."""
+
+    jpeg: bytes = Field(default=b"", repr=False)
+    url: str = ""
+
+
 class Outgoing(Record):
     bubbles: tuple[Bubble, ...] = ()
     buttons: tuple[Button, ...] = ()
@@ -50,5 +67,8 @@ class Outgoing(Record):
     speech: Speech | None = None
     audio: Audio | None = Field(default=None, exclude=True)
     """Made from `speech` just before the send. A channel that can't deliver it sends the text all the same."""
+    photos: tuple[KeptPhoto, ...] = ()
+    pictures: tuple[Picture, ...] = Field(default=(), exclude=True)
+    """Made from `photos` just before the send. As with audio, the text goes out even if these can't."""
     held_bubbles: int = Field(default=0, exclude=True)
     """How many of the first bubbles are held text, and so don't answer the message in hand."""

@@ -45,6 +45,11 @@ class Person(Record):
     spoken_replies: bool = False
     """Their voice messages are answered with audio too."""
     knows_of_spoken_replies: bool = False
+    keeps_photos: bool = False
+    """The journal keeps a photo's picture, and not only its description."""
+    knows_of_kept_photos: bool = False
+    photos_deleted: datetime | None = None
+    """When they last deleted all their kept photos."""
     categories: tuple[str, ...] = ("family", "work", "feelings", "health", "money", "hobbies", "other")
     strengths: dict[str, float] = {}
     guests: dict[str, tuple[str, ...]] = {}

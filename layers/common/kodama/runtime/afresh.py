@@ -92,7 +92,7 @@ def answer_again(ctx: ChatContext, event: str) -> Response:
         then = replace(then, talk=ctx.talk.but(cast=(PAST_SELF,)))  # The cast may have changed since.
     if turn.as_of:
         then = back_then(then, turn.as_of)
-    spoken = speak(then, Heard(turn.text, tuple(said)), turn.text)
+    spoken = speak(then, Heard(turn.text, tuple(said), photos=turn.photos), turn.text)
     if screening.overrule(then, spoken.verdict) or not spoken.replies:
         return ctx.tell("delivery.withdrawn")
     key = turn_key(ctx.scope, turn.conversation, turn.stamp)

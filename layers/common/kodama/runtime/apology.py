@@ -22,6 +22,7 @@ from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing
 from kodama.pieces.worker import Run
 from kodama.records import NewerFormat
+from kodama.runtime import photo_sets
 from kodama.runtime.held_text import hold
 from kodama.runtime.loading import bare_context, is_spoken_to, load_context, load_offline
 
@@ -70,7 +71,7 @@ def fire(ctx: ChatContext) -> Response:
     receipt = receipts.get_receipt(ctx.app, failed)
     if receipt and (receipt.stage == "done" or (receipt.stage == "sent" and failed.task)):
         return Response()
-    if failed.task:
+    if failed.task == "reminder":
         return ctx.tell("chat.sorry_reminder")
     return ctx.tell("delivery.sorry_late", time=ctx.stamp(ctx.time))
 
@@ -98,7 +99,7 @@ def _apology(incoming: Incoming, receipt: Receipt | None) -> str:
     sent = receipt is not None and receipt.stage == "sent"
     if incoming.task == "reminder" and not sent:
         return "chat.sorry_reminder"
-    if is_spoken_to(incoming):
+    if is_spoken_to(incoming) or incoming.task == photo_sets.TASK:
         return "delivery.sorry_unsaved" if sent else "chat.sorry"
     return ""
 

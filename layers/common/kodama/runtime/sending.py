@@ -10,7 +10,7 @@ from kodama.conversation.talk import Claim, Held, Unconfirmed
 from kodama.log import log_failure
 from kodama.messages.channel import ChannelDown, Delivery
 from kodama.messages.incoming import Incoming, Kind
-from kodama.messages.outgoing import Audio, Outgoing
+from kodama.messages.outgoing import Audio, Outgoing, Picture
 from kodama.runtime import held_text
 from kodama.runtime.afresh import confirm_standing, may_be_sent
 from kodama.runtime.loading import is_talk
@@ -39,13 +39,15 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
     try:
         if _waits_its_turn(ctx, receipt):
             whole = _after_held_text(ctx, receipt)
-        audio = _audio(ctx, receipt, resumed=resumed)
+        audio, pictures = _audio(ctx, receipt, resumed=resumed), _pictures(ctx, receipt)
         # A new receipt has just been stored under its guard, so it is known to stand, unless something came between.
-        came_between = ctx.talk.held or receipt.outgoing.speech
+        came_between = ctx.talk.held or receipt.outgoing.speech or receipt.outgoing.photos
         just_checked = not (resumed or ctx.offline or came_between) and ctx.place == ctx.incoming.place
         if not (just_checked or may_be_sent(ctx, whole)):
             return receipt
-        outgoing = whole.outgoing.but(sources=whole.sources, audio=audio, held_bubbles=whole.carried_bubbles)
+        outgoing = whole.outgoing.but(
+            sources=whole.sources, audio=audio, pictures=pictures, held_bubbles=whole.carried_bubbles
+        )
         if not blind:
             tried_at = _tried_at(ctx, receipt) if resumed else None
             delivery = ctx.channel.send(ctx.incoming, outgoing, may_push=receipt.may_push, tried_at=tried_at)
@@ -69,6 +71,14 @@ def _audio(ctx: ChatContext, receipt: Receipt, *, resumed: bool) -> Audio | None
     from kodama.features.voice.audio import audio_for
 
     return audio_for(ctx, receipt.outgoing.speech, receipt, resumed=resumed)
+
+
+def _pictures(ctx: ChatContext, receipt: Receipt) -> tuple[Picture, ...]:
+    if not receipt.outgoing.photos:
+        return ()
+    from kodama.features.photos.delivery import pictures_for
+
+    return pictures_for(ctx, receipt.outgoing.photos)
 
 
 def _waits_its_turn(ctx: ChatContext, receipt: Receipt) -> bool:

@@ -14,7 +14,7 @@ from kodama.messages.outgoing import Button
 from kodama.texts import LANGUAGES, say
 from kodama.when.wording import moment_text
 
-_PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "voice", "language")
+_PAGES = ("cast", "privacy", "timezone", "quiet", "rituals", "research", "categories", "photos", "voice", "language")
 # In a room these would open the room's own.
 _OF_A_ROOM = ("cast", "privacy")
 _USAGE_DAYS = 30

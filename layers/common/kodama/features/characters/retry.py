@@ -48,7 +48,8 @@ def answer_again(ctx: ChatContext, style: Style) -> Response:
     asked = replace(ctx.incoming, kind=kind, text=turn.text, message_id=said[0].source_id, quoted_id="", attachments=())
     then = replace(ctx, incoming=asked, turns=ctx.turns[: ctx.turns.index(turn)], talk=ctx.talk.but(cast=speakers))
     then = back_then(then, turn.as_of) if turn.as_of else then
-    spoken = speak(then, Heard(turn.text, tuple(said)), turn.text, redo=Redo(turn.replies, style))
+    heard = Heard(turn.text, tuple(said), photos=turn.photos)
+    spoken = speak(then, heard, turn.text, redo=Redo(turn.replies, style))
     if instead := screening.overrule(ctx, spoken.verdict):
         return instead
     if spoken.failed or not spoken.replies:

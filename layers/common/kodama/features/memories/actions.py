@@ -10,6 +10,7 @@ from kodama.chat.context import ChatContext
 from kodama.conversation.receipts import Step
 from kodama.forgetting import memories as forgetting
 from kodama.forgetting import reminders
+from kodama.forgetting.photos import restore_photo, seal_photo
 from kodama.forgetting.sweep import is_unfinished
 from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
@@ -112,6 +113,7 @@ def forget(ctx: Context, memory_id: str) -> str | None:
                 return None
         raise
     undo_key = sealing.seal(ctx.app, ctx.scope, memory, reminders.set_by(ctx.app, memory))
+    seal_photo(ctx.app, memory, undo_key)
     forgetting.forget(ctx.app, memory.scope, [memory.id])
     return undo_key
 
@@ -138,6 +140,7 @@ def undo(ctx: Context, key: str) -> Result[Memory]:
     if memory is None or not is_own(ctx, memory) or memory.scope not in ctx.scopes:
         raise Problem("memories.undo_too_late", minutes=sealing.MINUTES)
     forgetting.restore(ctx.app, memory, sealing.unseal_reminders(ctx.app, ctx.scope, key.lower(), Reminder))
+    restore_photo(ctx.app, memory, key.lower())
     return Result(memory, cite(memory.cited) + discard_undo.later(key=key.lower()))
 
 
