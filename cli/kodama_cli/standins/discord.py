@@ -67,12 +67,16 @@ class DiscordStandIn(DiscordRest):
         return self.signed(self.interaction(user, room, type=2, data=data))
 
     def attach(self, user: str, content: bytes, media_type: str, room: Place | None = None, text: str = "") -> Signed:
-        file = self.upload(content, media_type)
-        options = [
-            {"name": "message", "type": 3, "value": text},
-            {"name": "attachment", "type": 11, "value": file["id"]},
-        ]
-        data = {"name": "talk", "options": options, "resolved": {"attachments": {file["id"]: file}}}
+        return self._talk(user, text, [self.upload(content, media_type)], room)
+
+    def attach_together(self, user: str, photos: list[bytes], text: str = "") -> list[Signed]:
+        return [self._talk(user, text, [self.upload(content, "image/jpeg") for content in photos], None)]
+
+    def _talk(self, user: str, text: str, files: list[Json], room: Place | None) -> Signed:
+        options = [{"name": "message", "type": 3, "value": text}]
+        for name, file in zip(("attachment", "photo2", "photo3", "photo4"), files, strict=False):
+            options.append({"name": name, "type": 11, "value": file["id"]})
+        data = {"name": "talk", "options": options, "resolved": {"attachments": {file["id"]: file for file in files}}}
         return self.signed(self.interaction(user, room, type=2, data=data))
 
     def command(self, user: str, name: str, room: Place | None = None, **options: str) -> Signed:

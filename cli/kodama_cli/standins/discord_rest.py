@@ -13,7 +13,7 @@ from kodama.clock import Clock
 from kodama_cli.standins import discord_rules
 from kodama_cli.standins.discord_rules import Json, require
 from kodama_cli.standins.discord_state import APPLICATION_ID, BOT, BOT_ROLE, Channel, Interaction, Message
-from kodama_cli.standins.platform import PlatformStandIn, Shown, Sound
+from kodama_cli.standins.platform import Picture, PlatformStandIn, Shown, Sound
 
 
 class DiscordRest(PlatformStandIn, ABC):
@@ -235,10 +235,14 @@ class DiscordRest(PlatformStandIn, ABC):
 
 
 def _attach(message: Message) -> Json:
-    [described] = json.loads(request.form["payload_json"])["attachments"]
-    file = request.files[f"files[{described['id']}]"]
-    require(file.filename == described["filename"])
-    message.sound = Sound(content=file.read())
+    message.sound, message.pictures = None, ()
+    for described in json.loads(request.form["payload_json"])["attachments"]:
+        file = request.files[f"files[{described['id']}]"]
+        require(file.filename == described["filename"])
+        if file.mimetype.startswith("image/"):
+            message.pictures += (Picture(content=file.read()),)
+        else:
+            message.sound = Sound(content=file.read())
     return message.as_json()
 
 

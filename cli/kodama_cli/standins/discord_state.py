@@ -7,7 +7,7 @@ from kodama.channels.discord import places
 from kodama.channels.discord.layout import take_label, take_quote
 from kodama.channels.discord.payloads import LOADING
 from kodama_cli.standins.discord_rules import Json, buttons, pings
-from kodama_cli.standins.platform import Shown, Sound
+from kodama_cli.standins.platform import Picture, Shown, Sound
 
 APPLICATION_ID = "1100000000000000001"
 BOT_ROLE = "1100000000000000002"
@@ -53,6 +53,7 @@ class Message:
     is_original: bool = False
     extra: Json = field(default_factory=dict)
     sound: Sound | None = None
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def is_loading(self) -> bool:
@@ -89,6 +90,7 @@ class Message:
             pushed=self.pushed,
             pings=pings(self.body, from_the_bot=not self.extra.get("webhook_id")),
             sound=self.sound,
+            pictures=self.pictures,
         )
 
 

@@ -16,7 +16,7 @@ from kodama.clock import Clock
 from kodama.messages.incoming import Place
 from kodama_cli.standins import line_rules
 from kodama_cli.standins.line_rules import refusal
-from kodama_cli.standins.platform import Denied, PlatformStandIn, Shown, Signed, Sound
+from kodama_cli.standins.platform import Denied, Picture, PlatformStandIn, Shown, Signed, Sound
 from kodama_cli.standins.server import answer
 
 Event = dict[str, Any]
@@ -112,6 +112,15 @@ class LineStandIn(PlatformStandIn):
         signed = self.message(user, {"type": media_type.split("/")[0], "contentProvider": {"type": "line"}}, room)
         self.contents[signed.message_id] = content, media_type
         return signed
+
+    def attach_together(self, user: str, photos: list[bytes]) -> list[Signed]:
+        """Photos that were picked at once. Each is a request of its own, and they may be delivered in any order."""
+        together, requests = {"id": self._new_id(), "total": len(photos)}, []
+        for index, content in enumerate(photos, 1):
+            image = {"type": "image", "contentProvider": {"type": "line"}, "imageSet": together | {"index": index}}
+            requests.append(signed := self.message(user, image))
+            self.contents[signed.message_id] = content, "image/jpeg"
+        return requests
 
     def message(self, user: str, message: Event, room: Place | None = None) -> Signed:
         """Any message, such as `{"type": "sticker", "keywords": ["happy"]}`. It mentions nobody unless it says so."""
@@ -213,6 +222,7 @@ class LineStandIn(PlatformStandIn):
                 pushed=pushed,
                 pings=tuple(line_rules.mentioned(message).values()),
                 sound=_sound_of(message),
+                pictures=(Picture(url=message["originalContentUrl"]),) if message["type"] == "image" else (),
             )
             # To someone who has blocked the bot, LINE reports success and delivers nothing.
             if chat not in self.blocked_by:

@@ -46,6 +46,8 @@ def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
     name, icon = sender.get("name", ""), sender.get("iconUrl", "https://")
     if message["type"] == "audio":
         yield from _audio_faults(message)
+    elif message["type"] == "image":
+        yield from _image_faults(message)
     elif not text.strip() or _units(text) > 5000:
         yield "text"
     if _units(name) > 20 or "LINE" in name.upper():
@@ -71,6 +73,14 @@ def _audio_faults(message: dict[str, Any]) -> Iterator[str]:
         yield "originalContentUrl"
     if message.get("duration", 0) <= 0:
         yield "duration"
+    if "quoteToken" in message:
+        yield "quoteToken"
+
+
+def _image_faults(message: dict[str, Any]) -> Iterator[str]:
+    for name in ("originalContentUrl", "previewImageUrl"):
+        if not message.get(name, "").startswith("https://") or len(message[name]) > 2000:
+            yield name
     if "quoteToken" in message:
         yield "quoteToken"
 

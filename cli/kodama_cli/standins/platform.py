@@ -40,6 +40,14 @@ class Sound:
 
 
 @dataclass(frozen=True)
+class Picture:
+    """Discord is given the content, and LINE an address."""
+
+    content: bytes = field(default=b"", repr=False)
+    url: str = ""
+
+
+@dataclass(frozen=True)
 class Shown:
     """One of the bot's messages, as people see it."""
 
@@ -58,6 +66,7 @@ class Shown:
     """It was not sent as the answer to a request."""
     pings: tuple[str, ...] = ()
     sound: Sound | None = None
+    pictures: tuple[Picture, ...] = ()
 
 
 class Denied(Exception):

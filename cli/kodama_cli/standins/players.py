@@ -10,7 +10,7 @@ from kodama.messages.incoming import Place
 from kodama.people.directory import admit_room, enrol
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import LocalStack
-from kodama_cli.standins.platform import PlatformStandIn, Shown, Signed, Sound
+from kodama_cli.standins.platform import Picture, PlatformStandIn, Shown, Signed, Sound
 
 
 class Said(NamedTuple):
@@ -38,6 +38,10 @@ class Heard:
     @property
     def sounds(self) -> list[Sound]:
         return [message.sound for message in self.messages if message.sound]
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for message in self.messages for picture in message.pictures]
 
     @property
     def buttons(self) -> Mapping[str, str]:
@@ -92,8 +96,8 @@ class _Listener:
         self._heard: set[tuple[str, str]] = set()
 
     def visible(self, chat: str) -> list[Shown]:
-        # A message with neither text nor sound is a quote that stands alone.
-        shown = (one for one in self._platform.standin.shown if one.text or one.sound)
+        # A message with no text, sound or picture is a quote that stands alone.
+        shown = (one for one in self._platform.standin.shown if one.text or one.sound or one.pictures)
         return [one for one in shown if one.chat == chat and one.only_for in ("", self._user_id)]
 
     def hear(self, messages: list[Shown]) -> Heard:

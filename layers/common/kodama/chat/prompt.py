@@ -15,7 +15,7 @@ from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn
-from kodama.llm.prompt import Message
+from kodama.llm.prompt import Image, Message
 from kodama.memory.intents import Intent
 from kodama.memory.mission import LISTS, Mission
 from kodama.personas.model import CORE_LIMIT, FACETS_BUDGET
@@ -47,6 +47,7 @@ BUDGETS = {
     "now": 1_800,
     "quoted": 3_600,
     "links": 9_000,
+    "pictures": 600,
     "message": 6_500,
     "answers so far": 4_500,
     "redo": 2_500,
@@ -91,6 +92,7 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "now": _section(scene, "now", _now(scene)),
         "quoted": _section(scene, "quoted", _quoted(scene)),
         "links": _section(scene, "links", link_lines(scene)),
+        "pictures": _section(scene, "pictures", _pictures(scene)),
         "message": _section(scene, "message", _message(scene)),
         "answers so far": _section(scene, "said", (f"{r.name}: {quoted(r.text, 2000)}" for r in scene.said)),
         "redo": _section(scene, "redo", _redo(scene)),
@@ -104,6 +106,12 @@ def messages_of(parts: Sequence[Part]) -> list[Message]:
     # The next turn will share everything up to the last answer, as the turn before did up to the one before that.
     answers = [n for n, message in enumerate(messages) if message.role == "assistant"][-2:]
     return [replace(m, cache_to_here=m.role == "system" or n in answers) for n, m in enumerate(messages)]
+
+
+def with_images(messages: Sequence[Message], scene: Scene) -> list[Message]:
+    """They go in the last message, which changes anyway, so that what providers have cached stays the same."""
+    *cached, last = messages
+    return [*cached, replace(last, images=tuple(Image(it.jpeg, "image/jpeg", optional=True) for it in scene.pictures))]
 
 
 def mission_lines(mission: Mission, language: Language) -> list[str]:
@@ -177,6 +185,14 @@ def _found(scene: Scene) -> dict[str, list[str]]:
 def _message(scene: Scene) -> list[str]:
     """There is none when the character writes first."""
     return [f"{scene.asker_name}: {quoted(scene.message, 6000)}"] if scene.message else []
+
+
+def _pictures(scene: Scene) -> Iterator[str]:
+    for number, picture in enumerate(scene.pictures, 1):
+        when = picture.sent and dates.stamp(picture.sent, scene.zone, scene.language)
+        yield say(scene.language, "prompt.picture_earlier" if when else "prompt.picture_new", number=number, when=when)
+    if scene.pictures:
+        yield say(scene.language, "prompt.pictures_use")
 
 
 def _quoted(scene: Scene) -> list[str]:

@@ -67,6 +67,13 @@ class Friend:
 
 
 @dataclass(frozen=True)
+class Picture:
+    jpeg: bytes = field(repr=False)
+    sent: datetime | None
+    """None if it came with the message."""
+
+
+@dataclass(frozen=True)
 class Scene:
     persona: Persona
     language: Language
@@ -117,6 +124,8 @@ class Scene:
     redo: Redo | None = None
     links: tuple[Link, ...] = ()
     """Those in the message, read or not."""
+    pictures: tuple[Picture, ...] = ()
+    """Of the message, the turns and the quote, whose sources cover them."""
 
     @property
     def hits(self) -> tuple[Hit, ...]:

@@ -15,6 +15,7 @@ from kodama.chat.links import open_links, with_link_lines
 from kodama.chat.model_call import call
 from kodama.chat.noticing import Noticed, notice
 from kodama.chat.outside_text import has_outside_text, own_words_only
+from kodama.chat.photos_in_view import with_pictures
 from kodama.chat.polish import polished
 from kodama.chat.proposals import Claim, claim_in, requests_in, without_claims
 from kodama.chat.recording import is_journal
@@ -74,6 +75,7 @@ def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = No
         stage = replace(stage, scenes=list(map(own_words_only, stage.scenes)))
     if links:
         stage = replace(stage, scenes=[replace(scene, links=links) for scene in stage.scenes])
+    stage = replace(stage, scenes=with_pictures(ctx, stage.scenes, heard))
     if is_new and ctx.place.private:
         stage = _following_up(ctx, stage)
     spoken = perform(ctx, stage, own=heard.memories)
@@ -176,7 +178,12 @@ def _with_model(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memo
     left = ctx.seconds_left(for_ticket=not config.timeout_is_set)
     if config.has_chat and left < _LEAST_SECONDS:
         raise ModelBusy("out of time")
-    said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
+    try:
+        said = call(ctx, meter, scene, own, min(config.timeout, max(_LEAST_SECONDS, left / speakers_left)))
+    except OverBudget:
+        if not scene.pictures:
+            raise
+        return _with_model(ctx, meter, replace(scene, pictures=()), own, speakers_left=speakers_left)
     markdown = ctx.channel.abilities.markdown
     reply = polished(said.answer.reply, speaker=scene.persona.name, max_chars=scene.longest, markdown=markdown)
     if not (reply or scene.may_pass or scene.company) and not requests_in(ctx, scene, said):

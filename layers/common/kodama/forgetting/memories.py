@@ -8,6 +8,7 @@ from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.conversation.turns import Removal
 from kodama.forgetting import reminders
+from kodama.forgetting.photos import discard_photos
 from kodama.forgetting.reach import reach_of
 from kodama.forgetting.sweep import Sweep, is_unfinished
 from kodama.forgetting.unwanted import Unwanted, stored_since
@@ -31,6 +32,7 @@ def forget(app: App, scope: str, ids: Collection[str], *, remember: bool = True)
     # The memory and its reminders outlast the first pass, so that a retry can still keep both for the undo.
     sweep.make_a_pass(sparing=[Shelf.REMINDER])
     store.remove(app, scope, ids)
+    discard_photos(app, scope, ids)
     sweep.finish()
 
 

@@ -4,7 +4,7 @@ One rule covers every shelf: whatever names an unwanted source goes, be it a who
 of derived record needs nothing here. The few refinements say what remains where that rule would take too much.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -23,6 +23,7 @@ from kodama.forgetting.unwanted import Unwanted
 from kodama.forgetting.uploads import discard_upload
 from kodama.inventory.rows import text_of
 from kodama.memory.facts import Fact, FactBook
+from kodama.memory.model import Memory
 from kodama.memory.reviews import Review
 from kodama.memory.shelf import get_many
 from kodama.messages.outgoing import Outgoing
@@ -65,14 +66,16 @@ class Pruning:
             table.delete(key)
         return True
 
-    def turn(self, turn: Turn) -> Turn | None:
+    def turn(self, turn: Turn, unstored: Sequence[Memory] = ()) -> Turn | None:
         """A message stays for as long as a memory of it does, and a reply that goes leaves a mark."""
         ids, why = self.unwanted.ids, self.unwanted.why
         if not ids.isdisjoint(turn.memories):
-            own = get_many(self.app, self.owner, (it for it in turn.memories if why == "edited" or it not in ids))
-            if not own:
+            stored = get_many(self.app, self.owner, (it for it in turn.memories if why == "edited" or it not in ids))
+            known = {it.id: it for it in (*(it for it in unstored if it.id not in ids), *stored)}
+            if not (own := [known[it] for it in turn.memories if it in known]):
                 return None
             turn = turn.but(text="\n".join(it.text for it in own), memories=tuple(it.id for it in own))
+            turn = turn.but(photos=tuple(photo for photo in turn.photos if photo.memory not in ids))
         if turn.done and self.unwanted.touches(turn.done.sources, turn.time):
             if turn.request:
                 return None
@@ -82,7 +85,7 @@ class Pruning:
 
     def receipt(self, receipt: Receipt) -> Receipt:
         left = receipt.but(
-            turn=receipt.turn and self.turn(receipt.turn),
+            turn=receipt.turn and self.turn(receipt.turn, receipt.memories),
             memories=tuple(memory for memory in receipt.memories if memory.id not in self.unwanted.ids),
         )
         return left.without_its_answer() if left != receipt or self.unwanted.touches(receipt.sources) else receipt

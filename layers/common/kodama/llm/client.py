@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from kodama.app import App
 from kodama.llm.config import MODERATION_MODEL, Endpoint, ModelConfig
-from kodama.llm.dialect import PLAIN_ROLES, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
+from kodama.llm.dialect import PLAIN_ROLES, TEXT_ONLY, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable, failure_of
 from kodama.llm.prompt import well_formed
 from kodama.llm.reasoning import opens_with_reasoning
@@ -60,6 +60,8 @@ def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks,
         shown: Quirks = frozenset()
         if objects_to_roles(complaint):
             shown = frozenset({PLAIN_ROLES})
+        elif TEXT_ONLY not in quirks and request.may_be_the_pictures(status, complaint):
+            shown = frozenset({TEXT_ONLY})
         elif status in (400, 422) and failure_of(status, complaint).args == ("request",):
             shown = quirks_shown(complaint, request.body(quirks))
         if shown <= quirks:

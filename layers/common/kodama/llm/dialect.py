@@ -11,13 +11,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from kodama.ids import digest
+from kodama.llm.errors import Refused, failure_of
 from kodama.llm.prompt import Message, most_in_prompt, most_tokens, well_formed
 from kodama.llm.schema import strict_schema
 
 Body = dict[str, Any]
 Quirks = frozenset[str]
-"""Workarounds that a model needs: the names of fields to leave out, and the three flags below."""
-OTHER_CAP, PLAIN_ROLES, THINKS = "other cap", "plain roles", "thinks"
+"""Workarounds that a model needs: the names of fields to leave out, and the four flags below."""
+OTHER_CAP, PLAIN_ROLES, THINKS, TEXT_ONLY = "other cap", "plain roles", "thinks", "text only"
 
 _OPTIONAL = (
     "response_format",
@@ -63,7 +64,8 @@ class ChatRequest:
         optional: Body = {"response_format": {"type": "json_schema", "json_schema": schema}}
         optional |= self._openai_fields() if self.to_openai else {}
         optional = {field: value for field, value in optional.items() if field not in quirks}
-        messages = _alternating(self.messages) if PLAIN_ROLES in quirks else self.messages
+        messages = _without_optional_images(self.messages) if TEXT_ONLY in quirks else self.messages
+        messages = _alternating(messages) if PLAIN_ROLES in quirks else messages
         if "prompt_cache_options" in optional:
             marked = [n for n, message in enumerate(messages) if message.cache_to_here][-_MAX_BREAKPOINTS:]
         else:
@@ -75,6 +77,15 @@ class ChatRequest:
             cap: self.cap(quirks),
             **optional,
         }
+
+    def may_be_the_pictures(self, status: int, complaint: str) -> bool:
+        """Whether a failure may be over pictures that it can do without. Not every provider says so, or says 400."""
+        if not any(image.optional for message in self.messages for image in message.images):
+            return False
+        if re.search("image|vision|multi-?modal", complaint):
+            return status != 429 and not isinstance(failure_of(status, complaint), Refused)
+        is_about_a_field = any(name in complaint for name in (*_OPTIONAL, "schema", "max_tokens", "max_completion"))
+        return failure_of(status, complaint).args == ("request",) and not is_about_a_field
 
     @property
     def _effort(self) -> str:
@@ -113,6 +124,10 @@ def quirks_shown(complaint: str, body: Body) -> Quirks:
 def objects_to_roles(complaint: str) -> bool:
     """Some local models' chat templates allow one system message and strict turns, and fail with 400 or 500."""
     return bool(re.search("must alternate|system message must|system role", complaint))
+
+
+def _without_optional_images(messages: Sequence[Message]) -> Sequence[Message]:
+    return [replace(it, images=tuple(image for image in it.images if not image.optional)) for it in messages]
 
 
 def _with_one_system_message(messages: Sequence[Message]) -> Sequence[Message]:

@@ -16,6 +16,8 @@ _MOST_AN_IMAGE = 10_000
 class Image:
     data: bytes = field(repr=False)
     media_type: str
+    optional: bool = False
+    """The text says what is in it too, so it is left out for a model that takes no pictures."""
 
 
 @dataclass(frozen=True)

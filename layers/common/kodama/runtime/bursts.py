@@ -29,8 +29,9 @@ _APART = timedelta(seconds=20)
 
 
 def is_burst(first: Incoming, second: Incoming) -> bool:
+    """In private, a photo may be either: its caption is a message of its own."""
     return (
-        all(_is_plain(message) for message in (first, second))
+        all(is_plain(it) or (it.is_a_bare_photo and it.place.private) for it in (first, second))
         and len(first.text) <= _SHORT
         and first.id != second.id
         and first.account == second.account
@@ -51,7 +52,8 @@ def speak_to_all(ctx: ChatContext, heard: Heard) -> Spoken:
     """Answer this message together with the rest of its burst."""
     carried = _missing_from_the_turns(ctx)
     memories = [memory_of(replace(ctx, incoming=message), message.text) for message in carried]
-    whole = Heard("\n".join((*(message.text for message in carried), heard.text)), (*memories, *heard.memories))
+    text = "\n".join((*(message.text for message in carried), heard.text))
+    whole = replace(heard, text=text, memories=(*memories, *heard.memories))
     return speak(ctx, whole, "\n".join((*(turn.text for turn in _unanswered(ctx)), whole.text)), is_new=True)
 
 
@@ -64,7 +66,7 @@ def answer_the_rest(ctx: ChatContext) -> Response:
     earlier = replace(ctx, person=asker, turns=ctx.turns[: ctx.turns.index(last)])
     # Only cited, so that forgetting the message takes its answer too. The memories are stored already.
     cited = tuple(memory_of(earlier, last.text).but(id=memory, described=last.outside) for memory in last.memories)
-    spoken = speak(earlier, Heard(last.text, cited), "\n".join(turn.text for turn in waiting))
+    spoken = speak(earlier, Heard(last.text, cited, photos=last.photos), "\n".join(turn.text for turn in waiting))
     if instead := screening.overrule(earlier, spoken.verdict):
         return Response(bubbles=instead.bubbles)  # Its effects would fall on whoever wrote the last message.
     if spoken.requests or spoken.claimed:
@@ -79,7 +81,7 @@ def holds_others(ctx: ChatContext) -> bool:
     return any(turn.person != ctx.person.id for turn in _unanswered(ctx))
 
 
-def _is_plain(message: Incoming) -> bool:
+def is_plain(message: Incoming) -> bool:
     text = message.text
     return bool(text) and not message.attachments and is_talk(message) and not looks_like_a_request(text)
 
@@ -94,7 +96,8 @@ def _missing_from_the_turns(ctx: ChatContext) -> Sequence[Incoming]:
     if ctx.privacy is Privacy.OFF:
         return ()  # Each has had its own answer.
     in_view = {turn.event for turn in ctx.turns}
-    missing = [it for it in ctx.incoming.burst if it.id not in in_view and screening.judge(ctx, it.text) is Verdict.OK]
+    texts = (it for it in ctx.incoming.burst if it.text)  # A photo waits in the conversation's state instead.
+    missing = [it for it in texts if it.id not in in_view and screening.judge(ctx, it.text) is Verdict.OK]
     if ctx.offline:
         return missing
     ids = [memory_of(replace(ctx, incoming=it), it.text).id for it in missing]

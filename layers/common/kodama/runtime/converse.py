@@ -16,12 +16,13 @@ from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
 from kodama.llm.config import ModelConfig
 from kodama.memory.categories import guess_category
+from kodama.messages.incoming import ANSWER_LATER, Incoming, PhotoSet
 from kodama.people.model import Privacy
 from kodama.requests.cues import looks_like_a_request, looks_like_an_order
 from kodama.requests.phrases import has_an_unread_clause, may_hold_more, read_reminder, sentences
 from kodama.requests.proposals import talk_beside
 from kodama.requests.table import Asked
-from kodama.runtime import bursts, requests
+from kodama.runtime import bursts, photo_sets, requests
 from kodama.runtime.loading import is_spoken_to
 from kodama.runtime.refusals import explain
 from kodama.runtime.requests import Outcome
@@ -43,19 +44,48 @@ def overhear(ctx: ChatContext) -> Response:
 
 
 def converse(ctx: ChatContext) -> Response:
+    if photo_sets.must_wait(ctx):
+        return photo_sets.hold(ctx)
+    if photo_sets.more_are_coming(ctx) and bursts.is_plain(ctx.incoming) and ctx.privacy is not Privacy.OFF:
+        # A caption has overtaken its photos. It waits for them, and their answer covers it.
+        caption = replace(ctx.incoming, arguments={**ctx.incoming.arguments, **ANSWER_LATER})
+        return _respond_to(replace(ctx, incoming=caption), ())
+    waiting, taken = photo_sets.take(ctx)
+    return _respond_to(ctx, waiting) + taken
+
+
+def answer_waiting_photos(ctx: ChatContext) -> Response:
+    """The task that answers photos when the rest of their set doesn't come."""
+    if (then := photo_sets.when_overdue(ctx)) is None:
+        # This leaves a receipt. Delivered again, it would be overdue, and answer what the message behind it has.
+        return Response(no_push=True)
+    waiting, taken = photo_sets.take(then, however_old=True)
+    if not ctx.served:
+        return Response() + taken
+    return (_respond_to(then, waiting) if waiting else bursts.answer_the_rest(then)) + taken
+
+
+def _respond_to(ctx: ChatContext, waiting: Sequence[Incoming]) -> Response:
     if day := ctx.talk.visiting(ctx.time):
         ctx = back_then(ctx, day)
-    heard = perceive(ctx)
+    heard = perceive(ctx, waiting=waiting)
+    if not heard.text and heard.trouble:
+        return bursts.answer_the_rest(ctx) + respond(heard.trouble)
     if not heard.text:
-        return respond(heard.trouble) if heard.trouble else ctx.tell("chat.empty", ctx.button("help.button", "/help"))
+        return ctx.tell("chat.empty", ctx.button("help.button", "/help"))
     try:
         response = _answer(ctx, heard)
     except Problem as problem:
         response = explain(ctx, problem)
     # A photo is kept whatever its caption asks for.
     worth_keeping = (memory for memory in heard.memories if memory.described or not response.is_request)
-    if not response.memories:
-        response += keep(ctx, (m.but(category=guess_category(m.text, ctx.person.categories)) for m in worth_keeping))
+    kept = {memory.id for memory in response.memories}
+    unfiled = (memory for memory in worth_keeping if memory.id not in kept and (memory.described or not kept))
+    response += keep(ctx, (m.but(category=guess_category(m.text, ctx.person.categories)) for m in unfiled))
+    if heard.photos and ctx.place.private:
+        from kodama.features.photos.keeping import keep_or_offer
+
+        response += keep_or_offer(ctx, heard.photos, response)
     return response + respond(heard.trouble)
 
 
@@ -132,7 +162,9 @@ def _about_requests(ctx: ChatContext, heard: Heard, outcomes: list[Outcome], spo
     """What code says of the requests, after a character's answer to whatever else was said."""
     text, told = ctx.incoming.text, _told_beside(ctx, outcomes, spoken)
     if told and told != text:
-        heard = Heard(told, tuple(it if it.described else it.but(text=told) for it in heard.memories))
+        heard = replace(
+            heard, text=told, memories=tuple(it if it.described else it.but(text=told) for it in heard.memories)
+        )
     if spoken and spoken.response.bubbles and spoken.replies and (told or heard.text != text):
         talk = spoken.response + _turn(ctx, heard, spoken.replies)
     else:
@@ -190,13 +222,20 @@ def _turn(ctx: ChatContext, heard: Heard, replies: Sequence[Reply], *, burst: bo
     ids = tuple(memory.id for memory in heard.memories) or (own_memory_id(ctx),)
     outside = any(memory.described for memory in heard.memories)
     return keep_turn(
-        ctx, *replies, text=heard.text, memories=ids, journal=is_journal(ctx), burst=burst, outside=outside
+        ctx,
+        *replies,
+        journal=is_journal(ctx),
+        burst=burst,
+        text=heard.text,
+        memories=ids,
+        photos=heard.photos,
+        outside=outside,
     )
 
 
 def let_go(ctx: ChatContext) -> Response:
     """The answer to a message that was forgotten on its way here."""
-    if ctx.incoming.is_answered_later or not is_spoken_to(ctx.incoming):
+    if ctx.incoming.is_answered_later or PhotoSet.of(ctx.incoming) or not is_spoken_to(ctx.incoming):
         # This leaves a receipt. Without one, a redelivery would no longer be in its burst, and would answer late.
         return Response(no_push=True)
     rest = bursts.answer_the_rest(ctx)

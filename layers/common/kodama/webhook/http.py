@@ -92,6 +92,10 @@ def png_response(image: bytes) -> Response:
     return _file_response(HTTPStatus.OK, image, {"content-type": "image/png", "cache-control": "public, max-age=3600"})
 
 
+def jpeg_response(photo: bytes) -> Response:
+    return _file_response(HTTPStatus.OK, photo, {"content-type": "image/jpeg", "cache-control": "no-store"})
+
+
 def mp3_response(audio: bytes, wanted: str) -> Response:
     """`wanted` is the Range header, which phones' players use. Any but a single range gets the whole file."""
     headers, size = {"content-type": "audio/mpeg", "cache-control": "no-store", "accept-ranges": "bytes"}, len(audio)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from kodama.channels.fields import Fields
 from kodama.commands import find_command
 from kodama.ids import digest
-from kodama.messages.incoming import QUOTE_TOKEN, Attachment, Incoming, Kind, Place, Ticket
+from kodama.messages.incoming import QUOTE_TOKEN, Attachment, Incoming, Kind, PhotoSet, Place, Ticket
 from kodama.webhook.http import Malformed, Parsed, Request
 from kodama.webhook.line_text import read_text
 
@@ -95,7 +95,7 @@ def _with_message(incoming: Incoming, message: Fields, bot_id: str) -> Incoming 
         incoming = replace(incoming, ticket=replace(incoming.ticket, detail={QUOTE_TOKEN: quote_token}))
     if message.text("type") != "text":
         attachment = _attachment(message)
-        return replace(incoming, attachments=(attachment,)) if attachment else None
+        return replace(incoming, attachments=(attachment,), arguments=_set_of(message)) if attachment else None
     mentions = [
         mention
         for mention in message["mention"].each("mentionees")
@@ -123,6 +123,13 @@ def _attachment(message: Fields) -> Attachment | None:
             position = _listed(message.text("latitude"), message.text("longitude"))
             return Attachment(kind, label=_listed(message.text("title"), message.text("address")) or position)
     return None
+
+
+def _set_of(message: Fields) -> dict[str, str]:
+    """Old versions of the Android app leave out the index and the total, and each photo then stands alone."""
+    found = message["imageSet"]
+    one = PhotoSet(found.text("id"), found.number("index"), found.number("total"))
+    return one.as_arguments() if one.id and 1 <= one.index <= one.total else {}
 
 
 def _listed(*parts: str) -> str:

@@ -24,6 +24,7 @@ from kodama.webhook.http import (
     Response,
     TooLarge,
     Unsigned,
+    jpeg_response,
     json_response,
     mp3_response,
     parse_body,
@@ -65,6 +66,8 @@ def _route(request: Request) -> Response:
         return png_response(image)
     if request.method == "GET" and request.path.startswith("audio/") and (audio := _audio(request.path)):
         return mp3_response(audio, request.headers.get("range", ""))
+    if request.method == "GET" and request.path.startswith("pictures/") and (photo := _photo(request.path)):
+        return jpeg_response(photo)
     raise Refusal(HTTPStatus.NOT_FOUND, "nothing is here")
 
 
@@ -116,6 +119,14 @@ def _audio(path: str) -> bytes | None:
 
     host = current_host()
     return audio_files.read(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), path, host.clock.now())
+
+
+def _photo(path: str) -> bytes | None:
+    from kodama.aws import photo_files
+    from kodama.aws.bucket import Bucket
+
+    host = current_host()
+    return photo_files.follow_link(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), path, host.clock.now())
 
 
 @cache

@@ -29,6 +29,9 @@ LIMITED_CONTENT_INTENT = 1 << 19
 # httpx logs every address at INFO.
 logging.getLogger("httpx2").setLevel(logging.WARNING)
 
+File = tuple[str, bytes, str]
+"""Its name, content and media type."""
+
 
 class DiscordRefusal(Blocked):
     """An answer that trying again won't change. `code` and `reason` are Discord's own."""
@@ -82,10 +85,12 @@ class DiscordApi:
                 self._clock.sleep(wait)
         return self._send(request)
 
-    def attach(self, *message: str, file: tuple[str, bytes, str], query: Mapping[str, str] | None = None) -> None:
-        """Make a file (its name, content and media type) the one attachment of our message at this path."""
-        payload = {"payload_json": json.dumps({"attachments": [{"id": 0, "filename": file[0]}]})}
-        self._send(self._request("PATCH", message, data=payload, files={"files[0]": file}, params=query))
+    def attach(self, *message: str, files: Sequence[File], query: Mapping[str, str] | None = None) -> None:
+        """Make these the only attachments of our message at this path."""
+        listed = [{"id": number, "filename": name} for number, (name, _, _) in enumerate(files)]
+        payload = {"payload_json": json.dumps({"attachments": listed})}
+        parts = {f"files[{number}]": file for number, file in enumerate(files)}
+        self._send(self._request("PATCH", message, data=payload, files=parts, params=query))
 
     def application(self) -> Fields:
         return Fields(self.call("GET", "applications", "@me"))

@@ -17,7 +17,7 @@ from kodama.messages.outgoing import Outgoing
 
 
 class DiscordChannel(Channel):
-    abilities = Abilities(markdown=True, has_history=True, audio_by=AudioBy.UPLOAD)
+    abilities = Abilities(markdown=True, has_history=True, audio_by=AudioBy.UPLOAD, pictures_by="upload")
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -29,7 +29,7 @@ class DiscordChannel(Channel):
         self, incoming: Incoming, outgoing: Outgoing, *, may_push: bool = True, tried_at: datetime | None = None
     ) -> Delivery:
         sender = Sender(self._api(), self._clock, self._places, self._sent, incoming, may_push=may_push)
-        return sender.deliver(lay_out(incoming, outgoing), tried_at, outgoing.audio)
+        return sender.deliver(lay_out(incoming, outgoing), tried_at, outgoing.audio, outgoing.pictures)
 
     def send_if_unanswered(
         self, incoming: Incoming, outgoing: Outgoing, *, tried_at: datetime | None = None

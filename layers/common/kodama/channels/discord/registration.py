@@ -16,6 +16,8 @@ _EVERYWHERE = {"type": 1, "contexts": [0, 1, 2], "integration_types": [0, 1]}
 def slash_commands() -> list[dict[str, Any]]:
     """For `DiscordApi.set_commands`."""
     options = [_option("message", _STRING, required=True), _option("attachment", _ATTACHMENT)]
+    # An option takes one file, and photos are often sent several at a time.
+    options += [_option("photo", _ATTACHMENT) | {"name": f"photo{number}"} for number in (2, 3, 4)]
     talk = {"name": "talk", **_described("commands.talk"), **_EVERYWHERE, "options": options}
     return [talk, *map(_slash_command, COMMANDS)]
 

@@ -4,17 +4,17 @@
 2. the interaction: its deferral first, then follow-ups;
 3. a message from the bot.
 
-Audio is edited into its message afterwards, so it can neither hold up the text nor double it.
+Audio and pictures are edited into their message afterwards, so they can neither hold up the text nor double it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from kodama.channels.discord import payloads
-from kodama.channels.discord.api import DiscordApi, DiscordRefusal
+from kodama.channels.discord.api import DiscordApi, DiscordRefusal, File
 from kodama.channels.discord.layout import MAX_NAME, Part, message_body, quote_of, under_quote
 from kodama.channels.discord.places import Places, Webhook
 from kodama.channels.fields import Fields, objects
@@ -25,7 +25,7 @@ from kodama.ids import digest
 from kodama.log import log_failure
 from kodama.messages.channel import Blocked, ChannelDown, Delivery, Obstacle, Unanswered
 from kodama.messages.incoming import Incoming, Place, Ticket
-from kodama.messages.outgoing import Audio
+from kodama.messages.outgoing import Audio, Picture
 
 _LOOKED_THROUGH = 100
 _CLOCK_SKEW = timedelta(seconds=1)
@@ -42,8 +42,8 @@ class Interaction:
         self._ticket = ticket
         self._path = ("webhooks", ticket.detail.get(payloads.APPLICATION) or api.application_id, ticket.token)
 
-    def attach(self, message_id: str, file: tuple[str, bytes, str]) -> None:
-        self._api.attach(*self._path, "messages", message_id, file=file)
+    def attach(self, message_id: str, files: Sequence[File]) -> None:
+        self._api.attach(*self._path, "messages", message_id, files=files)
 
     def is_untouched(self) -> bool:
         """Whether it is known to be still "thinking", so that no earlier attempt has answered it."""
@@ -104,7 +104,9 @@ class Sender:
         self._attach_to: dict[str, Callable[..., None]] = {}
         """For each message that has been posted, how to give it a file. Only the route that posted it may edit it."""
 
-    def deliver(self, parts: list[Part], tried_at: datetime | None, audio: Audio | None = None) -> Delivery:
+    def deliver(
+        self, parts: list[Part], tried_at: datetime | None, audio: Audio | None = None, pictures: Sequence[Picture] = ()
+    ) -> Delivery:
         # One character's answer to a request is edited into its deferral, under the quote.
         names = {part.bubble.name for part in parts} - {""}
         webhook = self._webhook() if len(names) > bool(self._interaction) else None
@@ -124,18 +126,22 @@ class Sender:
         if self._interaction and self._original_id is None:
             with suppress(Blocked):
                 self._interaction.delete()
-        spoken = [sent for part, sent in zip(parts, sent_ids, strict=False) if part.bubble.name]
-        if audio and spoken and not obstacle:
-            self._attach(spoken[-1], audio)
+        if sent_ids and not obstacle:
+            self._attach(list(zip(parts, sent_ids, strict=True)), audio, pictures)
         # Never hold an ephemeral answer: held text goes out with the next reply, which the room may see.
         undelivered = () if self._hidden else tuple(part.bubble for part in parts[len(sent_ids) :])
         return Delivery(tuple(filter(None, sent_ids)), undelivered, obstacle)
 
-    def _attach(self, message_id: str, audio: Audio) -> None:
-        try:
-            self._attach_to[message_id](file=("voice.mp3", audio.mp3, "audio/mpeg"))
-        except (Blocked, ChannelDown) as error:
-            log_failure("audio not attached", error, event=self._incoming.id)
+    def _attach(self, sent: list[tuple[Part, str]], audio: Audio | None, pictures: Sequence[Picture]) -> None:
+        """The pictures go under the last message, and the audio under the last that a character speaks."""
+        files = {sent[-1][1]: [(f"photo-{n}.jpg", it.jpeg, "image/jpeg") for n, it in enumerate(pictures, 1)]}
+        if audio and (spoken := [message_id for part, message_id in sent if part.bubble.name]):
+            files.setdefault(spoken[-1], []).append(("voice.mp3", audio.mp3, "audio/mpeg"))
+        for message_id in filter(files.get, files):
+            try:
+                self._attach_to[message_id](files=files[message_id])
+            except (Blocked, ChannelDown) as error:
+                log_failure("file not attached", error, event=self._incoming.id)
 
     def _webhook(self) -> Webhook | None:
         if self._hidden or self._user_install or not (self._interaction or self._may_push):

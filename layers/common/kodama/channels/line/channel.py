@@ -25,7 +25,9 @@ _CLOCK_SKEW = timedelta(seconds=3)
 
 
 class LineChannel(Channel):
-    abilities = Abilities(markdown=False, has_history=False, has_private_quotes=True, audio_by=AudioBy.LINK)
+    abilities = Abilities(
+        markdown=False, has_history=False, has_private_quotes=True, audio_by=AudioBy.LINK, pictures_by="link"
+    )
 
     def __init__(self, app: App) -> None:
         self._app = app

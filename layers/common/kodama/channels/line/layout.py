@@ -7,7 +7,7 @@ from typing import Any
 
 from kodama.channels.splitting import clip, graphemes, split, utf16_length
 from kodama.messages.incoming import Place
-from kodama.messages.outgoing import Audio, Bubble, Button, Outgoing
+from kodama.messages.outgoing import Audio, Bubble, Button, Outgoing, Picture
 
 MAX_MESSAGES = 5
 MAX_TEXT = 5000
@@ -27,7 +27,7 @@ class Layout:
     left_over: tuple[Bubble, ...]
     """What one request has no room for. It waits for the next free reply, since a push would spend quota."""
     identity: list[dict[str, Any]]
-    """The messages without the quote and the audio. A repeat may lack those, and must still be known for a repeat."""
+    """The messages without the quote and the media. A repeat may lack those, and must still be known for a repeat."""
 
 
 def ways_to_send(outgoing: Outgoing, place: Place, quote_token: str) -> list[Layout]:
@@ -35,7 +35,7 @@ def ways_to_send(outgoing: Outgoing, place: Place, quote_token: str) -> list[Lay
     ways: list[Layout] = []
     for plain in (False, True):
         bare = lay_out(outgoing, place, plain=plain)
-        whole = _messages(outgoing, place, plain=plain, quote_token=quote_token, audio=outgoing.audio)[0]
+        whole = _messages(outgoing, place, plain=plain, quote_token=quote_token, with_media=True)[0]
         for way in (replace(bare, messages=whole), bare):
             if way not in ways:
                 ways.append(way)
@@ -49,16 +49,18 @@ def lay_out(outgoing: Outgoing, place: Place, *, plain: bool = False) -> Layout:
 
 
 def _messages(
-    outgoing: Outgoing, place: Place, *, plain: bool, quote_token: str = "", audio: Audio | None = None
+    outgoing: Outgoing, place: Place, *, plain: bool, quote_token: str = "", with_media: bool = False
 ) -> tuple[list[dict[str, Any]], tuple[Bubble, ...]]:
     platform, _, pinged = outgoing.ping.partition(":")
     mention = pinged if platform == "line" and not place.private and not plain else ""
     measure, limit = (_escaped_length, MAX_TEXT - _MENTION) if mention else (utf16_length, MAX_TEXT)
     bubbles = [_labelled(bubble) if plain else bubble for bubble in outgoing.bubbles if bubble.text.strip()]
     pieces = [bubble.but(text=text) for bubble in bubbles for text in split(bubble.text, limit, measure)]
-    # Audio takes a message of its own, but never one that the text needs.
+    audio, pictures = (outgoing.audio, outgoing.pictures) if with_media else (None, ())
+    # Audio and each picture take a message of their own, but never one that the text needs.
     fit = partial(_joined_to_fit, pieces, lambda text: measure(text) <= limit)
-    pieces = tight if audio and len(tight := fit(MAX_MESSAGES - 1)) < MAX_MESSAGES else fit(MAX_MESSAGES)
+    rooms = range(max(1, MAX_MESSAGES - bool(audio) - len(pictures)), MAX_MESSAGES)
+    pieces = fit(next((room for room in rooms if len(fit(room)) <= room), MAX_MESSAGES))
     messages = [_message(piece) for piece in pieces[:MAX_MESSAGES]]
     if quote_token and (start := _start_of_the_answer(outgoing, messages)):
         start["quoteToken"] = quote_token
@@ -66,6 +68,8 @@ def _messages(
         messages[0] |= _mentioning(mention, messages[0]["text"])
     if audio and 0 < len(messages) < MAX_MESSAGES:
         messages.append(_audio_message(audio, pieces))
+    if messages:
+        messages += [_image_message(picture, pieces) for picture in pictures[: MAX_MESSAGES - len(messages)]]
     if messages and outgoing.buttons:
         items = [{"type": "action", "action": _action(button, place)} for button in outgoing.buttons[:_MAX_BUTTONS]]
         messages[-1]["quickReply"] = {"items": items}
@@ -109,10 +113,18 @@ def _message(bubble: Bubble) -> dict[str, Any]:
 
 
 def _audio_message(audio: Audio, pieces: list[Bubble]) -> dict[str, Any]:
-    """It comes from the character if only one speaks, and otherwise from the bot."""
+    return {"type": "audio", "originalContentUrl": audio.url, "duration": audio.milliseconds, **_sender_of_all(pieces)}
+
+
+def _image_message(picture: Picture, pieces: list[Bubble]) -> dict[str, Any]:
+    addresses = {"originalContentUrl": picture.url, "previewImageUrl": picture.url}
+    return {"type": "image", **addresses, **_sender_of_all(pieces)}
+
+
+def _sender_of_all(pieces: list[Bubble]) -> dict[str, Any]:
+    """The character if only one speaks, and otherwise the bot."""
     speakers = {piece.name: piece for piece in pieces if piece.name}
-    sender = _sender(*speakers.values()) if len(speakers) == 1 else {}
-    return {"type": "audio", "originalContentUrl": audio.url, "duration": audio.milliseconds, **sender}
+    return _sender(*speakers.values()) if len(speakers) == 1 else {}
 
 
 def _sender(bubble: Bubble) -> dict[str, Any]:

@@ -14,11 +14,14 @@ _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.LATE_NOTES, Roster.PIECES}
 _REBUILT = {Roster.PEOPLE, Roster.ROOMS, Roster.REMINDERS, Roster.RITUALS, Roster.LISTENING}
 # These hold for hours at most, and tell who showed signs of self-harm or was refused.
-_PASSING_TALK = {"gentle", "paused", "expecting", "visit"}
+_PASSING_TALK = {"gentle", "paused", "expecting", "visit", "photos"}
 
 SHELVES = tuple(shelf for shelf in Shelf if shelf not in _PASSING | _BOOKKEEPING)
 ROSTERS = tuple(roster for roster in Roster if roster not in _WORK_TO_DO | _REBUILT)
-_PASSING_FOLDERS = {Folder.INDEXES, Folder.EXPORTS, Folder.ACCESS, Folder.WAITING, Folder.UPLOADS, Folder.AUDIO}
+_PASSING_FOLDERS = {
+    *(Folder.INDEXES, Folder.EXPORTS, Folder.ACCESS, Folder.WAITING),
+    *(Folder.UPLOADS, Folder.AUDIO, Folder.PICTURES),
+}
 FOLDERS = tuple(folder for folder in Folder if folder not in _PASSING_FOLDERS)
 
 
@@ -48,6 +51,8 @@ def as_exported(row: Row, own: Collection[str]) -> Row | None:
         return None
     if row.shelf is Shelf.TALK:
         return row.model_copy(update={"data": {name: it for name, it in row.data.items() if name not in _PASSING_TALK}})
+    if row.shelf is Shelf.TURN and row.data.get("photos"):  # On Discord, anyone can open a photo by its address.
+        return row.model_copy(update={"data": row.data | {"photos": []}})
     return row
 
 

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from kodama.app import App
+from kodama.aws import photo_files
 from kodama.aws.keys import Folder, Roster, Shelf
 from kodama.aws.table import batches, key_of
 from kodama.features.archive import contents, readable
@@ -25,8 +26,8 @@ _SHORT_LIVED = timedelta(days=2)
 _FILES_AT_ONCE = 16
 _MEMORIES_AT_ONCE = 100
 
-Texts = Iterator[tuple[str, str] | None]
-"""A file's path and more text for it, or None where something was read and left out."""
+Texts = Iterator[tuple[str, str | bytes] | None]
+"""A file's path and more text for it (or all of a photo), or None where something was read and left out."""
 
 
 class Manifest(BaseModel):
@@ -77,6 +78,8 @@ class Export:
                 yield from [partial(self._shelf_page, owner, page, shelf, write)] if shelf in owner.shelves else ()
             for page, folder in readable.FROM_FOLDERS if Shelf.PERSON in owner.shelves else ():
                 yield partial(self._folder_page, owner, page, folder)
+        # A plan from before photos were kept doesn't name their folder, and its sections must keep their numbers.
+        yield from (partial(self._photos, it) for it in self._plan.folders if it.startswith(f"{Folder.PHOTOS}/"))
         yield partial(self._whole, README, self._readme)
         yield partial(self._whole, MANIFEST, self._manifest)
 
@@ -136,6 +139,14 @@ class Export:
         for file in self._files_in(folder.path(owner.id)):
             yield self._on_page(owner, page, readable.file(file))
 
+    def _photos(self, folder: str) -> Texts:
+        """Once more, as files that any phone can open."""
+        owners = {owner.id: owner for owner in self._plan.owners if not owner.lost}
+        for file in self._files_in(folder):
+            key = Shelf.MEMORY.key(file.owner, photo_files.memory_of(file.path))
+            memory = self._app.table.get_many([key], Memory).get(key) if file.owner in owners else None
+            yield (readable.photo_path(self._reader(owners[file.owner]), memory), file.body) if memory else None
+
     def _on_page(self, owner: Owner, page: str, blocks: Iterable[str]) -> tuple[str, str] | None:
         """A page gets its title with its first block. A heading that is already in force is not repeated."""
         progress, text = self._progress, ""
@@ -191,6 +202,10 @@ class Export:
 
     def _reader(self, owner: Owner) -> readable.Reader:
         return readable.Reader(ZoneInfo(owner.timezone), self._plan.language)
+
+
+def as_bytes(part: str | bytes) -> bytes:
+    return part.encode() if isinstance(part, str) else part
 
 
 def _line(entry: Row | File) -> str:

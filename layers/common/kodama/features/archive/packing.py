@@ -8,7 +8,7 @@ from kodama.aws.errors import Conflict
 from kodama.aws.keys import Folder
 from kodama.features.archive import plan
 from kodama.features.archive.draft import Draft, State, Workspace
-from kodama.features.archive.export import Export
+from kodama.features.archive.export import Export, as_bytes
 from kodama.features.archive.zip_stream import TooLarge
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.memory.forgettings import forgettings
@@ -89,18 +89,18 @@ def _begin(app: App, workspace: Workspace, task: Incoming, language: Language) -
 def _write_some(run: Run, draft: Draft) -> None:
     app, state = run.app, draft.state
     draft.upload_tail()
-    files: dict[str, list[str]] = {}
+    files: dict[str, list[bytes]] = {}
     characters = 0
     for rows, text in enumerate(Export(app, state.plan, state.progress, draft.workspace).texts(), 1):
         if text:
-            files.setdefault(text[0], []).append(text[1])
+            files.setdefault(text[0], []).append(as_bytes(text[1]))
             characters += len(text[1])
         if rows >= ROWS_A_PIECE or characters >= _CHARACTERS_A_PIECE or not run.has_time:
             break
     else:
         state.is_written = True
     for path, texts in files.items():
-        draft.tail += state.zip.write(path, "".join(texts).encode())
+        draft.tail += state.zip.write(path, b"".join(texts))
     if state.is_written:
         draft.tail += state.zip.close()
     if _forgettings(app, state.plan) != state.forgettings:

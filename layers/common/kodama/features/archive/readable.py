@@ -43,6 +43,10 @@ def path_of(owner: str, page: str) -> str:
     return f"readable/{owner}/{page}.md"
 
 
+def photo_path(reader: Reader, photo: Memory) -> str:
+    return f"readable/{photo.scope}/photos/{photo.time.astimezone(reader.zone):%Y-%m-%d-%H%M}-{photo.id}.jpg"
+
+
 def title(language: Language, page: str, owner: str) -> str:
     return f"# {say(language, f'archive.page_{page}')}: {inline(owner)}\n"
 

@@ -53,7 +53,8 @@ def note(ctx: ChatContext, heard: Heard, category: str = "", guessed: str = "") 
     entries = [
         m.but(category=filed, category_confirmed=bool(category), journal=True, expires=None) for m in heard.memories
     ]
-    turn = keep_turn(ctx, text=heard.text, memories=tuple(entry.id for entry in entries), journal=True)
+    ids, outside = tuple(entry.id for entry in entries), any(entry.described for entry in entries)
+    turn = keep_turn(ctx, text=heard.text, memories=ids, photos=heard.photos, journal=True, outside=outside)
     repeated = [] if ctx.offline else recall.repeats(recall.catch_up(ctx.app, ctx.scopes), entries[0])
     return Result(entries[0], keep(ctx, entries) + turn + Effects(repeated=tuple(repeated[-3:])))
 

@@ -1,8 +1,10 @@
 """The two daily rituals: a journal question, and an entry from the same date or a principle once stated."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from random import Random
+from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 from pydantic import BaseModel
@@ -20,7 +22,7 @@ from kodama.memory import recall
 from kodama.memory.categories import label
 from kodama.memory.model import Memory
 from kodama.messages.incoming import Kind
-from kodama.messages.outgoing import Button
+from kodama.messages.outgoing import Button, KeptPhoto
 from kodama.texts import Language, catalogue
 from kodama.when.recurrence import DAY_MINUTES, moment_of
 
@@ -30,11 +32,19 @@ _YEARS_BACK = 60
 _MONTHS_BACK = (6, 1)
 _SETTLED_AFTER = timedelta(days=14)
 _QUOTE_CHARS = 500
+_PHOTOS = 3
 
 
 class Question(BaseModel):
     reply: str
     used: list[int] = []
+
+
+class _Day(NamedTuple):
+    months: int
+    """How long ago it was."""
+    entry: Memory | None
+    photos: list[Memory]
 
 
 def daily_question(ctx: ChatContext, shown: Sequence[str]) -> Draft:
@@ -95,26 +105,41 @@ def pick_question(category: str, shown: Sequence[str], language: Language) -> tu
 def on_this_day(ctx: ChatContext, shown: Sequence[str]) -> Draft | None:
     journal = Journal(ctx)
     if anniversaries := _same_date(ctx, journal, range(12, 12 * _YEARS_BACK, 12)):
-        months, memory = ctx.app.host.random.choice(anniversaries)
-        return _quoting(ctx, memory, "a_year_ago" if months == 12 else "years_ago", count=months // 12)
+        day = ctx.app.host.random.choice(anniversaries)
+        return _recalling(ctx, day, "a_year_ago" if day.months == 12 else "years_ago", count=day.months // 12)
     if principles := journal.principles(before=ctx.app.now() - _SETTLED_AFTER, besides=shown, limit=5):
         return _quoting(ctx, principles[0], "principle")
-    for months, memory in _same_date(ctx, journal, _MONTHS_BACK):
-        if memory.id not in shown:
-            return _quoting(ctx, memory, "a_month_ago" if months == 1 else "half_a_year_ago")
+    for day in _same_date(ctx, journal, _MONTHS_BACK):
+        if day.entry and day.entry.id not in shown:
+            return _recalling(ctx, day, "a_month_ago" if day.months == 1 else "half_a_year_ago")
     return None
 
 
-def _same_date(ctx: Context, journal: Journal, months_back: Iterable[int]) -> list[tuple[int, Memory]]:
+def _same_date(ctx: Context, journal: Journal, months_back: Iterable[int]) -> list[_Day]:
     zone = ctx.zone
-    today, found = ctx.app.now().astimezone(zone).date(), list[tuple[int, Memory]]()
+    today, found = ctx.app.now().astimezone(zone).date(), list[_Day]()
     for months in months_back:
         day = today - relativedelta(months=months)
         if day.day == today.day:
-            entries = journal.between(moment_of(day, 0, zone), moment_of(day, DAY_MINUTES, zone))
+            span = moment_of(day, 0, zone), moment_of(day, DAY_MINUTES, zone)
+            entries, photos = journal.between(*span), journal.photos(*span)
             # The anniversary of a very bad day is nothing to spring on someone.
-            found += [] if entries.worrying else [(months, entry) for entry in most_important(entries.quotable, 1)]
+            if (entries.quotable or photos) and not entries.worrying:
+                found.append(_Day(months, next(iter(most_important(entries.quotable, 1)), None), photos))
     return found
+
+
+def _recalling(ctx: Context, day: _Day, key: str, **values: object) -> Draft:
+    """The day's entry, with the photos that were sent nearest to it."""
+    first = day.entry or day.photos[0]
+    if day.entry:
+        draft = _quoting(ctx, day.entry, key, **values)
+    else:
+        draft = Draft(ctx.say(f"rituals.photo_{key}", day=ctx.day(first.time), **values), subject=first.id)
+    nearest = sorted(day.photos, key=lambda photo: abs(photo.time - first.time))[:_PHOTOS]
+    photos = tuple(KeptPhoto(scope=it.scope, memory=it.id) for it in day.photos if it in nearest)
+    ids = tuple(photo.memory for photo in photos)
+    return replace(draft, sources=(*draft.sources, *ids), quoted=(*draft.quoted, *ids), photos=photos)
 
 
 def _quoting(ctx: Context, memory: Memory, key: str, **values: object) -> Draft:

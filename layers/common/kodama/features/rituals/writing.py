@@ -26,7 +26,7 @@ from kodama.log import log_failure
 from kodama.memory import store
 from kodama.memory.model import Memory
 from kodama.memory.reviews import Review, review_key
-from kodama.messages.outgoing import Button
+from kodama.messages.outgoing import Button, KeptPhoto
 from kodama.personas.library import PersonaLibrary
 from kodama.sources import quoting
 
@@ -96,6 +96,7 @@ class Draft:
     subject: str = ""
     """The id of the question or memory, so that it can rest."""
     buttons: tuple[Button, ...] = ()
+    photos: tuple[KeptPhoto, ...] = ()
     review: Review | None = None
     is_new: bool = False
     """The review has yet to be stored."""
@@ -120,5 +121,5 @@ def deliver(ctx: ChatContext, draft: Draft) -> Response:
     own = Reply(speaker=PAST_SELF, name=name, text=draft.text, sources=sources, used=draft.quoted, journal=True)
     reply = draft.reply or own
     turn = keep_turn(ctx, reply, outside=outside or reply.outside)
-    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons) + turn + draft.effects
+    said = Response(bubbles=(bubble_of(ctx, reply),), buttons=draft.buttons, photos=draft.photos) + turn + draft.effects
     return said + screening.care(ctx) if review and review.gentle else said

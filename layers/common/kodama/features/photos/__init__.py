@@ -1,0 +1,1 @@
+"""Keeping the journal's photos, and showing them again."""
