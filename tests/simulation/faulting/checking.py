@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kodama.aws.keys import Shelf
+from kodama.aws.photo_files import path_of
+from kodama.conversation.talk import get_talk
 from kodama.conversation.turns import Turn
 from kodama.memory import changes, store
 from kodama.schedules import reminder_store as reminders
@@ -43,6 +45,9 @@ class Check:
         for event in self._trace.events.values():
             self._at_most_once(event)
         for sent in self._world.sent:
+            if sent.kind == "photo":
+                self._looked_at(sent)
+                continue
             self._handled(sent)
             if sent.kind in _REMEMBERED:
                 self._stored(sent)
@@ -139,6 +144,27 @@ class Check:
         self.verdict.seen["follow-ups"] += threads
         self._require(threads <= 1, "stored once", f"{sent.word} has {threads} follow-ups")
         self._require(found == (1, 1, 1) if due else max(found) <= 1, "stored once", f"{sent.word}: {found}")
+
+    def _looked_at(self, sent: Sent) -> None:
+        """Another event may give its answer, so that is known by its word. Or they are told that it was missed."""
+        kept = self._app.bucket.versions(path_of(sent.chat.place.scope, sent.memory))
+        if when := self._forgotten_at(sent):
+            self._forgotten(sent, when)
+            self._require(not kept, "forgotten", f"the picture of {sent.word}")
+        if self._is_doomed(sent) or not sent.acknowledged or self._is_dead(sent.event):
+            return
+        texts, scope = self._texts[sent.chat], sent.chat.place.scope
+        memories = [memory for memory in store.everything(self._app, scope) if sent.word in memory.text]
+        turns = [turn for turn in self._app.table.query(Shelf.TURN.of(scope), Turn) if sent.word in turn.text]
+        found = len(memories), len(turns), int(bool(kept))
+        missed = any(say("en", "senses.failed") in text for text in texts)
+        self.verdict.seen["photos"] += len(memories)
+        self._require(
+            found == ((0, 0, 0) if missed and not memories else (1, 1, 1)), "stored once", f"{sent.word}: {found}"
+        )
+        answered = turns and self._is_answered(self._trace.event(turns[0].event))
+        self._require(answered or missed, "answered", f"the photo of {sent.word}")
+        self._require(not get_talk(self._app, sent.chat.place).photos, "nothing left waiting", "a photo")
 
     def _forgotten(self, said: Sent, when: int) -> None:
         self.verdict.seen["forgettings"] += 1

@@ -1,9 +1,12 @@
 """The worst model for forgetting: it repeats people's words in every reply, impression, summary, fact and note."""
 
 import re
+from base64 import b64decode
+from io import BytesIO
 from typing import Any
 
 from flask import request
+from PIL import Image
 
 from kodama_cli.standins.model import ModelRequest
 from kodama_cli.standins.server import StandIn
@@ -15,6 +18,16 @@ _NUMBERED = re.compile(rf"^\[(\d+)\].*?({_SENTENCE.pattern})", re.MULTILINE)
 
 def sentence(word: str) -> str:
     return f"I planted tulips in {word}"
+
+
+def picture(number: int) -> bytes:
+    """Its width tells the model which word it shows."""
+    Image.new("RGB", (number + 1, 1)).save(file := BytesIO(), "JPEG")
+    return file.getvalue()
+
+
+def _seen(url: str) -> str:
+    return sentence(f"zq0{Image.open(BytesIO(b64decode(url.partition(',')[2]))).width - 1}z")
 
 
 def coming_up(word: str) -> str:
@@ -41,11 +54,13 @@ def _requests(message: str) -> list[dict[str, str]]:
 
 
 def parrot(asked: ModelRequest) -> dict[str, Any]:
-    heard = list(dict.fromkeys(_SENTENCE.findall(asked.text)))
+    seen = list(map(_seen, asked.images))
+    heard = list(dict.fromkeys((*_SENTENCE.findall(asked.text), *seen)))
     words = ". ".join(dict.fromkeys(heard[:2] + heard[-1:]))
     message = asked.text.rpartition("## New message")[2].partition("##")[0]
     fields = {
         "reply": f"I see. {words}",
+        "photos": seen,
         "requests": _requests(message),
         "upcoming": _upcoming(message),
         "impression": f"A gardener. {words}",

@@ -73,6 +73,8 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
                 getattr(world, act)(world.sent[0])
             elif act in ("summarise", "research"):
                 getattr(world, act)(chat)
+            elif act in ("photos", "photos, one lost"):
+                world.send_photos(chat, 2, lost=act != "photos")
             elif act == "burst":
                 for _ in range(2):
                     world.say(chat)
@@ -93,6 +95,9 @@ SCENES = {
     "a reply on LINE": _scene("line", "echo", "say"),
     "two characters in a Discord channel": _scene("discord", "lenora nimbo", "say", room=True),
     "a burst on LINE": _scene("line", "lenora", "burst"),
+    "two photos, kept": _scene("line", "echo", "photos"),
+    "a photo whose set is never completed": _scene("line", "echo", "photos, one lost"),
+    "a kept photo, unsent": _scene("line", "echo", "photos", "unsend"),
     "a reminder on LINE": _scene("line", "echo", "remind"),
     "a reminder on Discord": _scene("discord", "echo", "remind"),
     "two requests that a model reads": _scene("line", "lenora", "asked"),
@@ -110,6 +115,7 @@ RACES = {
     "a reply, overtaken by a forgetting": _scene("line", "lenora", "say", "summarise", "say", rival="remove"),
     "a follow-up, overtaken by a forgetting": _scene("line", "lenora", "event", "event", rival="remove"),
     "an export, overtaken by a forgetting": _scene("line", "echo", "say", "export", rival="remove"),
+    "a photo, overtaken by a forgetting": _scene("line", "echo", "photos", "photos", rival="remove"),
     "a want, overtaken by a forgetting": _scene("line", "lenora", "say", "research", rival="remove"),
     "a note, overtaken by a forgetting": _scene("line", "lenora", "say", "research", "research", rival="remove"),
 }

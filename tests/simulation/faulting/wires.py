@@ -106,7 +106,7 @@ class Wires:
             chunks, status, answered = run_wsgi_app(standin.flask, request, buffered=True)
             content = b"".join(chunks)
             if status.startswith("2"):
-                self._trace.http_done(call, body.decode(), content.decode())
+                self._trace.http_done(call, body.decode(), content.decode(errors="replace"))
         if b"Invalid reply token" in content:
             self._trace.token_refused()
         return int(status[:3]), dict(answered), content

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from kodama.aws.keys import Roster
-from kodama.chat.recording import memory_id
+from kodama.chat.recording import PHOTO, memory_id
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.talk import choose, get_talk
 from kodama.forgetting import memories as forgetting
@@ -23,7 +23,7 @@ from tests.standins.discord import FullDiscord
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
 
-from .parrot import Search, coming_up, parrot, sentence, two_requests
+from .parrot import Search, coming_up, parrot, picture, sentence, two_requests
 from .running import Inline, Running
 from .trace import Event, Trace
 from .weather import Weather
@@ -47,7 +47,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, event, command, export, remind, daily, asked, forget or unsend."""
+    """say, note, aside, event, command, export, remind, daily, asked, photo, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -58,7 +58,7 @@ class Sent:
 
     @property
     def memory(self) -> str:
-        return memory_id(self.chat.place, self.signed.message_id)
+        return memory_id(self.chat.place, self.signed.message_id, PHOTO if self.kind == "photo" else "")
 
 
 @dataclass
@@ -103,6 +103,15 @@ class World:
         else:
             signed = chat.standin.say(user.id, text, chat.room)
         return self._send(kind, chat, user, signed, word=word)
+
+    def send_photos(self, chat: Chat, count: int, *, lost: int = 0) -> None:
+        """A set on LINE, from someone who keeps photos. Each has a batch of its own, and the last few never come."""
+        user, first = chat.users[0], len(self.sent)
+        change_person(self.stack.app, user.person_id, lambda person: person.but(keeps_photos=True))
+        requests = chat.standin.attach_together(user.id, [picture(first + n) for n in range(count)])
+        for number, signed in enumerate(requests[: count - lost], first):
+            self._send("photo", chat, user, signed, word=f"zq0{number}z")
+            self.running.run(1)
 
     def forget(self, said: Sent) -> None:
         chat, user = said.chat, said.user
