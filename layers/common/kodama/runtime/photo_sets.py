@@ -45,8 +45,9 @@ def hold(ctx: ChatContext) -> Response:
         return (*(other for other in photos if other.message != photo.message), photo)
 
     with ctx.typing():
-        change_talk(ctx.app, ctx.place, lambda talk: talk.but(photos=with_it(talk.photos)))
+        # The task first, so that no photo is ever waiting without one. It runs only after this event.
         _look_again(ctx, replace(incoming, kind=Kind.TASK, task=TASK, attachments=()), incoming.id, 0)
+        change_talk(ctx.app, ctx.place, lambda talk: talk.but(photos=with_it(talk.photos)))
     return Response(no_push=True)  # This leaves a receipt, so that a redelivery doesn't wait a second time.
 
 
