@@ -75,6 +75,8 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
                 getattr(world, act)(chat)
             elif act == "large upload":
                 world.upload(chat, nested=True)
+            elif act in ("photos", "photos, one lost"):
+                world.send_photos(chat, 2, lost=act != "photos")
             elif act == "burst":
                 for _ in range(2):
                     world.say(chat)
@@ -95,6 +97,9 @@ SCENES = {
     "a reply on LINE": _scene("line", "echo", "say"),
     "two characters in a Discord channel": _scene("discord", "lenora nimbo", "say", room=True),
     "a burst on LINE": _scene("line", "lenora", "burst"),
+    "two photos, kept": _scene("line", "echo", "photos"),
+    "a photo whose set is never completed": _scene("line", "echo", "photos, one lost"),
+    "a kept photo, unsent": _scene("line", "echo", "photos", "unsend"),
     "a reminder on LINE": _scene("line", "echo", "remind"),
     "a reminder on Discord": _scene("discord", "echo", "remind"),
     "two requests that a model reads": _scene("line", "lenora", "asked"),
@@ -118,6 +123,7 @@ RACES = {
     "a follow-up, overtaken by a forgetting": _scene("line", "lenora", "event", "event", rival="remove"),
     "an export, overtaken by a forgetting": _scene("line", "echo", "say", "export", rival="remove"),
     "a file, overtaken by a forgetting": _scene("line", "echo", "large upload", rival="remove"),
+    "a photo, overtaken by a forgetting": _scene("line", "echo", "photos", "photos", rival="remove"),
     "a want, overtaken by a forgetting": _scene("line", "lenora", "say", "research", rival="remove"),
     "a note, overtaken by a forgetting": _scene("line", "lenora", "say", "research", "research", rival="remove"),
 }

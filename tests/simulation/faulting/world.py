@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from random import Random
 
 from kodama.aws.keys import Roster, Shelf
-from kodama.chat.recording import memory_id
+from kodama.chat.recording import PHOTO, memory_id
 from kodama.conversation.summaries import SummaryDue
 from kodama.conversation.talk import choose, get_talk
 from kodama.features.imports.storing import Import
@@ -26,7 +26,7 @@ from tests.standins.discord import FullDiscord
 from tests.standins.line import FullLine
 from tests.standins.model import FullModel
 
-from .parrot import Search, coming_up, parrot, sentence, two_requests
+from .parrot import Search, coming_up, parrot, picture, sentence, two_requests
 from .running import Inline, Running
 from .trace import Event, Trace
 from .weather import Weather
@@ -50,7 +50,7 @@ class Chat:
 @dataclass(eq=False)
 class Sent:
     kind: str
-    """say, note, aside, event, command, export, remind, daily, asked, upload, confirm, take out, forget or unsend."""
+    """As in `say`, or photo, upload, confirm, take out, forget or unsend."""
     chat: Chat
     user: User
     signed: Signed
@@ -61,7 +61,7 @@ class Sent:
 
     @property
     def memory(self) -> str:
-        return memory_id(self.chat.place, self.signed.message_id)
+        return memory_id(self.chat.place, self.signed.message_id, PHOTO if self.kind == "photo" else "")
 
 
 @dataclass
@@ -122,6 +122,15 @@ class World:
         [record] = self.stack.app.table.query(Shelf.IMPORT.of(chat.place.scope), Import)
         command = f"/import undo {record.id} yes"
         self._send("take out", chat, chat.users[0], chat.standin.say(chat.users[0].id, command))
+
+    def send_photos(self, chat: Chat, count: int, *, lost: int = 0) -> None:
+        """A set on LINE, from someone who keeps photos. Each has a batch of its own, and the last few never come."""
+        user, first = chat.users[0], len(self.sent)
+        change_person(self.stack.app, user.person_id, lambda person: person.but(keeps_photos=True))
+        requests = chat.standin.attach_together(user.id, [picture(first + n) for n in range(count)])
+        for number, signed in enumerate(requests[: count - lost], first):
+            self._send("photo", chat, user, signed, word=f"zq0{number}z")
+            self.running.run(1)
 
     def forget(self, said: Sent) -> None:
         chat, user = said.chat, said.user
