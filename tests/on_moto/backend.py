@@ -1,6 +1,6 @@
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import count
 
 from botocore.awsrequest import AWSRequest
@@ -36,6 +36,8 @@ def moto_account(clock):
 
 
 class MotoBackend:
+    together = nullcontext
+
     def __init__(self, environ, clock, number):
         self.template = MotoTemplate(environ, number)
         self._clock = clock

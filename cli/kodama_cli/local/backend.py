@@ -1,7 +1,8 @@
 """Where a stack's AWS services keep their state. The product uses SQLite; the flow tests supply moto."""
 
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -29,6 +30,7 @@ class Backend(Protocol):
 
     def client(self, function: str, service: str, send: Callable[[AwsCall], Answer]) -> Any: ...
     def call(self, call: AwsCall) -> Answer: ...
+    def together(self) -> AbstractContextManager[None]: ...
     def secrets(self, parameter: str) -> Mapping[str, str]: ...
     def follow(self, link: str) -> bytes | None: ...
     def next_due(self) -> float: ...
@@ -61,11 +63,13 @@ class SqliteBackend:
         operation = getattr(getattr(self, call.service, None), xform_name(call.operation), None)
         if operation is None:
             raise NotImplementedError(f"the local stack has no {call.service} {call.operation}")
-        try:
+        with _disk_trouble_as_an_outage():
             return dict(operation(call.params))
-        except sqlite3.OperationalError as error:
-            # A full or locked disk is reported as an outage of the service.
-            raise ServiceError(f"InternalError ({error})", status=500) from error
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with _disk_trouble_as_an_outage(), self._database.transaction():
+            yield
 
     def secrets(self, parameter: str) -> Mapping[str, str]:
         return self.ssm.values(parameter)
@@ -94,3 +98,11 @@ class SqliteBackend:
         if self._folder is None or channel not in ("line", "discord"):
             return True
         return any(name.startswith(f"{channel.upper()}_") for one in self._secrets for name in self.secrets(one))
+
+
+@contextmanager
+def _disk_trouble_as_an_outage() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:  # The disk is full or locked.
+        raise ServiceError(f"InternalError ({error})", status=500) from error

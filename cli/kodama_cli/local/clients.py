@@ -12,6 +12,8 @@ from botocore.model import ServiceModel
 from botocore.paginate import Paginator
 from botocore.validate import ParamValidator
 
+from kodama_cli.local.plain_items import is_plain
+
 Request = Mapping[str, Any]
 Answer = dict[str, Any]
 
@@ -38,6 +40,12 @@ class ServiceError(Exception):
         self.response = {"Error": error, "ResponseMetadata": {"HTTPStatusCode": status}, **details}
 
 
+class _Validator(ParamValidator):  # type: ignore[misc]
+    def _validate_map(self, param: Any, shape: Any, errors: Any, name: str) -> None:
+        if not (shape.value.name == "AttributeValue" and is_plain(param)):
+            super()._validate_map(param, shape, errors, name)
+
+
 class LocalClient:
     def __init__(self, function: str, service: str, send: Callable[[AwsCall], Answer]) -> None:
         self._function = function
@@ -59,7 +67,7 @@ class LocalClient:
         return str(self._send(AwsCall(self._function, self._service, PRESIGN, params))["Url"])
 
     def _call(self, operation: str, params: Request) -> Answer:
-        report = ParamValidator().validate(params, _model(self._service).operation_model(operation).input_shape)
+        report = _Validator().validate(params, _model(self._service).operation_model(operation).input_shape)
         if report.has_errors():
             raise ParamValidationError(report=report.generate_report())
         return self._send(AwsCall(self._function, self._service, operation, params))

@@ -1,7 +1,7 @@
 """Every AWS call passes through here, to be watched and checked against its caller's role."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from botocore.exceptions import ClientError
 
@@ -30,6 +30,15 @@ class Cloud:
                 response = ServiceError("AccessDenied", status=403).response if self._hides(call) else error.response
                 raise ClientError(response, call.operation) from None
         raise RuntimeError("a watcher swallowed an error")
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """One commit for this thread's calls. A watcher may stop a caller between any two, so then each has its own."""
+        try:
+            with nullcontext() if self.watchers else self.backend.together():
+                yield
+        except ServiceError as error:
+            raise ClientError(error.response, "BatchWriteItem") from None
 
     def _authorize(self, call: AwsCall) -> None:
         # A link works only if its signer may read the object.

@@ -104,7 +104,8 @@ class Lambdas:
 
         client = partial(self._cloud.backend.client, function, send=send)
         variables = {**variables, **polly.VARIABLES}
-        host = Host(variables, client, self._clock, Random(self._random.getrandbits(64)), self._executor)
+        random = Random(self._random.getrandbits(64))
+        host = Host(variables, client, self._clock, random, self._executor, self._cloud.together)
         return host
 
     def _time_limit(self, function: Function) -> timedelta:

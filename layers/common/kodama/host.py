@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
@@ -27,6 +27,8 @@ class Host:
     clock: Clock = field(default_factory=SystemClock)
     random: Random = field(default_factory=Random)
     executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(max_workers=64))
+    together: Callable[[], AbstractContextManager[object]] = nullcontext
+    """Entered around a run of batch writes, so that the local stack can wait for its disk once for them all."""
     _kept: dict[object, Any] = field(default_factory=dict, init=False)
     _keeping: threading.RLock = field(default_factory=threading.RLock, init=False)
 

@@ -1,7 +1,7 @@
 """DynamoDB. moto carries out each write on just the items that it names; the items themselves stay in SQLite.
 
 Holding the whole table in moto would mean loading it at every launch, sorting it for every query and copying it
-for every transaction.
+for every transaction. A batch of plain items has no condition to weigh, and goes straight to SQLite.
 """
 
 import json
@@ -15,10 +15,12 @@ from moto.core.model_instances import model_data
 from moto.dynamodb.models import DynamoDBBackend
 from moto.dynamodb.parsing.key_condition_expression import parse_expression
 from moto.dynamodb.responses import DynamoHandler
+from pydantic_core import from_json, to_json
 
 from kodama.clock import Clock
 from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
+from kodama_cli.local.plain_items import is_plain
 from kodama_cli.local.template import ACCOUNT
 
 Item = dict[str, Any]
@@ -97,7 +99,11 @@ class DynamoDb:
 
     def batch_write_item(self, request: Request) -> Answer:
         steps = [step for entry in request["RequestItems"][self._name] for step in entry.values()]
-        return self._write("batch_write_item", request, _batch(map(self._target, steps), 25))
+        addresses = _batch(map(self._target, steps), 25)
+        if list(request["RequestItems"]) != [self._name] or not all(map(self._is_plain, steps)):
+            return self._write("batch_write_item", request, addresses)
+        self._save({address: step.get("Item") for address, step in zip(addresses, steps, strict=True)})
+        return {"UnprocessedItems": {}}
 
     def transact_write_items(self, request: Request) -> Answer:
         steps = [step for entry in request["TransactItems"] for step in entry.values()]
@@ -108,19 +114,22 @@ class DynamoDb:
             sql.execute("DELETE FROM items WHERE expires < ?", [self._clock.now().timestamp() - EXPIRY_LAG])
 
     def _write(self, operation: str, request: Request, addresses: list[tuple[str, str]]) -> Answer:
-        with self._database.transaction() as sql:
+        with self._database.transaction():
             before = self._load(addresses)
             answer, after = self._run_in_moto(operation, request, before.values())
-            sql.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", before.keys() - after.keys())
-            sql.executemany(
-                "REPLACE INTO items (pk, sk, expires, item) VALUES (?, ?, ?, ?)",
-                [
-                    (*address, item.get(self._expiry, {}).get("N"), json.dumps(item, ensure_ascii=False))
-                    for address, item in after.items()
-                    if item != before.get(address)
-                ],
-            )
+            self._save({at: after.get(at) for at in before | after if after.get(at) != before.get(at)})
         return answer
+
+    def _save(self, items: Mapping[tuple[str, str], Item | None]) -> None:
+        """None deletes."""
+        gone = [address for address, item in items.items() if item is None]
+        rows = [(*at, it.get(self._expiry, {}).get("N"), to_json(it).decode()) for at, it in items.items() if it]
+        with self._database.transaction() as sql:
+            sql.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", gone)
+            sql.executemany("REPLACE INTO items (pk, sk, expires, item) VALUES (?, ?, ?, ?)", rows)
+
+    def _is_plain(self, step: Request) -> bool:
+        return is_plain(step["Item"]) if "Item" in step else len(step["Key"]) == len(self._key_names)
 
     def _run_in_moto(
         self, operation: str, request: Request, items: Iterable[Item]
@@ -145,14 +154,14 @@ class DynamoDb:
     def _load(self, addresses: list[tuple[str, str]]) -> dict[tuple[str, str], Item]:
         with self._database.transaction(write=False) as sql:
             find = "SELECT item FROM items WHERE pk = ? AND sk = ?"
-            return {address: json.loads(row[0]) for address in addresses for row in sql.execute(find, address)}
+            return {address: from_json(row[0]) for address in addresses for row in sql.execute(find, address)}
 
     def _page(self, selection: str, bounds: list[str], request: Request) -> Answer:
         items: list[Item] = []
         size = 0
         with self._database.transaction(write=False) as sql:
             for (stored,) in sql.execute(f"SELECT item FROM items WHERE {selection}", bounds):
-                items.append(json.loads(stored))
+                items.append(from_json(stored))
                 size += len(stored.encode())
                 if len(items) == request.get("Limit") or size >= _PAGE_BYTES:
                     last = {name: items[-1][name] for name in self._key_names}
@@ -163,7 +172,7 @@ class DynamoDb:
         return self._address(step.get("Item") or step["Key"])
 
     def _address(self, item: Request) -> tuple[str, str]:
-        partition, name = (item.get(key, {}).get("S", "") for key in self._key_names)
+        partition, name = [item.get(key, {}).get("S", "") for key in self._key_names]
         if not (0 < len(partition.encode()) <= 2048 and 0 < len(name.encode()) <= 1024):
             raise ServiceError("ValidationException", "A key is missing, empty or too long")
         return partition, name

@@ -8,6 +8,7 @@ An item of a newer format is left out of listings. Reading or writing it by its 
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -27,6 +28,7 @@ Guard = tuple[Key, str, int]
 """A counter's key, its name and a value. A guarded write raises Overtaken unless the counter still has that value."""
 
 _ATTEMPTS = 8
+_WRITTEN_TOGETHER = 500
 _IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
 _IS_UNCHANGED = "rev = :rev"
 _IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
@@ -53,10 +55,13 @@ class Hold(NamedTuple):
 
 
 class Table:
-    def __init__(self, client: Any, name: str, clock: Clock) -> None:
+    def __init__(
+        self, client: Any, name: str, clock: Clock, together: Callable[[], AbstractContextManager[object]] = nullcontext
+    ) -> None:
         self._client = client
         self._name = name
         self._clock = clock
+        self._together = together
 
     def get(self, key: Key, kind: type[R]) -> R | None:
         item = self._item(key)
@@ -299,8 +304,10 @@ class Table:
         }
 
     def _write(self, requests: Iterable[Item]) -> None:
-        for batch in batches(requests, 25):
-            self._until_done("batch_write_item", {self._name: batch}, "UnprocessedItems")
+        for run in batches(requests, _WRITTEN_TOGETHER):
+            with outages_as(TableDown), self._together():
+                for batch in batches(run, 25):
+                    self._until_done("batch_write_item", {self._name: batch}, "UnprocessedItems")
 
     def _until_done(self, operation: str, request: Item, rest: str) -> list[Item]:
         answers = []
@@ -349,12 +356,13 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def _record(item: Item, kind: type[R]) -> R:
-    check_format(format_of(item))  # First, since a newer item may have other attributes.
-    return kind.model_validate_json(upgrade(_shelf_of(item), item["data"]["S"], format_of(item)))
+    check_format(found := format_of(item))  # First, since a newer item may have other attributes.
+    return kind.model_validate_json(upgrade(_shelf_of(item), item["data"]["S"], found))
 
 
 def _shelf_of(item: Item) -> str:
-    return key_of(item).partition.partition("#")[0]
+    partition: str = item["pk"]["S"]
+    return partition.partition("#")[0]
 
 
 def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:
