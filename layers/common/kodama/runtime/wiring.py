@@ -22,7 +22,7 @@ def current_app() -> App:
 def _build(host: Host) -> App:
     return App(
         host=host,
-        table=Table(host.client("dynamodb"), host.environ["KODAMA_TABLE"], host.clock),
+        table=Table(host.client("dynamodb"), host.environ["KODAMA_TABLE"], host.clock, host.together),
         bucket=Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]),
         queue=Queue(host.client("sqs"), host.environ["KODAMA_QUEUE_URL"]),
         secrets=Secrets(host.client("ssm"), host.environ["KODAMA_SECRETS"], host.clock),
