@@ -11,7 +11,7 @@ from kodama.memory import evidence, passages
 from kodama.memory.happenings import looks_back
 from kodama.memory.model import Memory
 from kodama.memory.postings import term_hash, text_hash
-from kodama.memory.terms import terms
+from kodama.memory.terms import indexed
 
 Columns = dict[str, NDArray[Any]]
 
@@ -24,7 +24,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Memory], object]]] = {
     "person": ("<i8", lambda memory: term_hash(memory.person)),
     "conversation": ("<i8", lambda memory: term_hash(memory.conversation)),
     "category": ("<i8", lambda memory: term_hash(memory.category)),
-    "length": ("<f4", lambda memory: len(terms(memory.text))),
+    "length": ("<f4", lambda memory: indexed(memory.text).length),
     "weight": ("<f4", lambda memory: memory.weight),
     "pinned": ("?", lambda memory: memory.pinned),
     "journal": ("?", lambda memory: memory.journal),
@@ -47,7 +47,15 @@ NAMES = tuple(_FIELDS)
 
 
 def columns_of(memories: Sequence[Memory]) -> Columns:
-    return {name: np.array([read(memory) for memory in memories], kind) for name, (kind, read) in _FIELDS.items()}
+    return as_columns([row_of(memory) for memory in memories])
+
+
+def row_of(memory: Memory) -> list[object]:
+    return [read(memory) for _, read in _FIELDS.values()]
+
+
+def as_columns(rows: Sequence[Sequence[object]]) -> Columns:
+    return {name: np.array([row[n] for row in rows], kind) for n, (name, (kind, _)) in enumerate(_FIELDS.items())}
 
 
 def filled_in(columns: Columns) -> Columns:

@@ -1,6 +1,6 @@
 """One scope's search index. It is never changed in place, so threads share it freely."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kodama.memory.columns import Columns, among, columns_of, search_keys, wording
+from kodama.memory.columns import Columns, among, as_columns, columns_of, row_of, search_keys, wording
 from kodama.memory.model import Memory
 from kodama.memory.postings import NO_POSTINGS, Postings, term_hash, text_hash
 from kodama.memory.terms import index_terms, key_terms, speaker_terms
@@ -110,6 +110,8 @@ class Index:
     def _rows_of(self, memories: Sequence[Memory]) -> dict[str, int]:
         """The row of each of these memories that is indexed with the same text."""
         rows = np.flatnonzero(among(self.columns["key"], (memory.id for memory in memories)))
+        if not len(rows):
+            return {}
         row_by_key = dict(zip(self.columns["key"][rows].tolist(), rows.tolist(), strict=True))
         found = ((memory, row_by_key.get(text_hash(memory.id))) for memory in memories)
         return {m.id: row for m, row in found if row is not None and self.columns["wording"][row] == wording(m)}
@@ -140,10 +142,17 @@ class Index:
     def _appending(self, memories: Sequence[Memory]) -> "Index":
         if not memories:
             return self
-        added = columns_of(memories)
+        rows: list[list[object]] = []
+
+        def documents() -> Iterator[list[str]]:
+            # Both come from one pass, so that each text is split into words only once.
+            for memory in memories:
+                rows.append(row_of(memory))
+                yield [*index_terms(memory.text), *speaker_terms(memory.speaker), *key_terms(memory.keys)]
+
+        settled, recent = self.settled, self.recent.followed_by(Postings.of(documents(), first_row=len(self)))
+        added = as_columns(rows)
         columns = {name: np.concatenate([column, added[name]]) for name, column in self.columns.items()}
-        documents = ([*index_terms(it.text), *speaker_terms(it.speaker), *key_terms(it.keys)] for it in memories)
-        settled, recent = self.settled, self.recent.followed_by(Postings.of(documents, first_row=len(self)))
         if len(recent.rows) > _MOST_RECENT_POSTINGS:
             settled, recent = settled.followed_by(recent), NO_POSTINGS
         return replace(

@@ -5,7 +5,9 @@ are words, and which are grammar, is judged from the changes of script.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from operator import add
 
 KANJI = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f々〆"
 LETTERS = f"{KANJI}ぁ-ゖァ-ヺー"
@@ -83,17 +85,19 @@ _ANY_VARIANT = "|".join(sorted(_USUAL, key=len, reverse=True))
 _VARIANT = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう])(?:{_ANY_VARIANT})(?!(?<=[ァ-ヺー])[ァ-ヺー])")
 
 
-def words(run: str) -> Iterator[tuple[str, ...]]:
+def words(run: str) -> list[tuple[str, ...]]:
     """The words of a run of Japanese letters, each as its terms. A compound gives a word for each pair of kanji."""
-    for match in _SCRIPT_RUN.finditer(run):
-        kanji, katakana, hiragana = match.groups()
-        if kanji:
-            for compound in filter(None, _STANDS_ALONE.split(kanji)):
-                yield from ((term,) for term in _pairs(compound) or [compound])
-        elif katakana:
-            yield _kana_word(katakana.removesuffix("ー") if len(katakana) > 3 else katakana)
-        else:
-            yield from map(_kana_word, _hiragana_words(hiragana, follows_a_word=match.start() > 0))
+    return [word for match in _SCRIPT_RUN.finditer(run) for word in _in_one_script(*match.groups(), match.start() > 0)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _in_one_script(kanji: str, katakana: str, hiragana: str, follows_a_word: bool) -> Sequence[tuple[str, ...]]:
+    if kanji:
+        compounds = filter(None, _STANDS_ALONE.split(kanji))
+        return [(term,) for compound in compounds for term in _pairs(compound) or [compound]]
+    if katakana:
+        return [_kana_word(katakana.removesuffix("ー") if len(katakana) > 3 else katakana)]
+    return [_kana_word(word) for word in _hiragana_words(hiragana, follows_a_word=follows_a_word)]
 
 
 def spellings(run: str) -> Iterator[tuple[str, bool]]:
@@ -128,9 +132,9 @@ def contracted(text: str) -> str:
     return _OPTIONAL_OKURIGANA.sub(r"\1", text)
 
 
-def pieces(run: str) -> list[str]:
+def pieces(run: str, its_words: Sequence[tuple[str, ...]]) -> list[str]:
     """Every term that is indexed for a run of Japanese letters."""
-    short_words = [word[0] for word in words(run) if word[0].endswith("|")]
+    short_words = [word[0] for word in its_words if word[0].endswith("|")]
     short_words += [_kana_word(ending)[0] for ending in _SHORT_ENDING.findall(run)]
     shortened = map("".join, _OPTIONAL_OKURIGANA.findall(run))
     return [*_KANJI.findall(run), *_pairs(folded(run)), *short_words, *shortened]
@@ -145,7 +149,7 @@ def usual_spelling(text: str) -> str:
 
 
 def _pairs(word: str) -> list[str]:
-    return [word[at : at + 2] for at in range(len(word) - 1)]
+    return list(map(add, word, word[1:]))
 
 
 def _kana_word(word: str) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from kodama.memory import english, japanese
 
@@ -17,6 +18,15 @@ _COUNTED = re.compile(rf"(?<!\d)\d{{1,9}}[{japanese.KANJI}]")
 _LONGEST_WORD = 40
 
 
+class Indexed(NamedTuple):
+    terms: tuple[str, ...]
+    """All of `terms`, and the fragments of Japanese that only help to tell good matches apart."""
+    length: int
+    """How many `terms` gives."""
+
+
+# The index asks a dozen things of each text in turn, so the last answer is kept.
+@lru_cache(maxsize=1)
 def normalise(text: str) -> str:
     """One spelling for half-width kana, full-width letters, case and apostrophes."""
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
@@ -37,20 +47,29 @@ def words(text: str) -> Iterator[Word]:
 
 
 def index_terms(text: str) -> list[str]:
-    """All of `terms`, and the fragments of Japanese that only help to tell good matches apart."""
+    return list(indexed(text).terms)
+
+
+@lru_cache(maxsize=1)
+def indexed(text: str) -> Indexed:
     found: list[str] = []
+    length = 0
     for run, word in _tokens(text):
         if run:
-            found += japanese.pieces(run)
+            its_words = japanese.words(run)
+            found += japanese.pieces(run, its_words)
+            length += sum(map(len, its_words))
         elif term := english.stem(word[:_LONGEST_WORD]):
             found.append(term)
+            length += 1
     if not text.isascii():
         found += _COUNTED.findall(normalise(text))
-    return found
+    return Indexed(tuple(found), length)
 
 
-def speaker_terms(name: str) -> list[str]:
-    return [as_speaker(term) for term in terms(name)]
+@lru_cache(maxsize=256)
+def speaker_terms(name: str) -> tuple[str, ...]:
+    return tuple(map(as_speaker, terms(name)))
 
 
 def as_speaker(term: str) -> str:
