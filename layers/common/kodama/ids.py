@@ -5,11 +5,14 @@ import json
 from base64 import b32encode
 from collections.abc import Iterable
 
+_as_json = json.JSONEncoder(default=str).encode
+
 
 def digest(*parts: object, length: int = 16) -> str:
     """Lower-case letters and digits only: legal in a key, a schedule's name, a file name and a button."""
-    hashed = hashlib.sha256(json.dumps(parts, default=str).encode()).digest()
-    return b32encode(hashed).decode().lower()[:length]
+    hashed = hashlib.sha256(_as_json(parts).encode()).digest()
+    # b32encode is slow, so it is given only the bytes that are wanted, at five bits a letter.
+    return b32encode(hashed[: length * 5 // 8 + 1]).decode().lower()[:length]
 
 
 def digest_of_list(items: Iterable[str], *, length: int) -> str:

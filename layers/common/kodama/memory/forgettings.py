@@ -4,8 +4,10 @@ from collections.abc import Iterable
 
 from kodama.app import App
 from kodama.aws.keys import Shelf
-from kodama.aws.table import Guard
+from kodama.aws.table import Guard, key_of
 from kodama.records import Record
+
+_KEYS_A_REQUEST = 100
 
 
 def forgettings(app: App, scope: str) -> int:
@@ -33,4 +35,10 @@ def _last_seen(_: App) -> dict[str, int]:
 
 
 def forgotten_among(app: App, scope: str, ids: Iterable[str]) -> set[str]:
-    return {key.name for key in app.table.get_many((Shelf.FORGOTTEN.key(scope, it) for it in ids), Record)}
+    wanted = dict.fromkeys(ids)
+    if len(wanted) > _KEYS_A_REQUEST:
+        # Most people have forgotten little, and then it is quicker and cheaper to read it all than to ask id by id.
+        listed = [key_of(item).name for item in app.table.items(Shelf.FORGOTTEN.of(scope), limit=len(wanted))]
+        if len(listed) < len(wanted):
+            return wanted.keys() & listed
+    return {key.name for key in app.table.get_many((Shelf.FORGOTTEN.key(scope, it) for it in wanted), Record)}

@@ -104,7 +104,9 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
     marking = app.start(indexes_due.mark, app, scope)
     try:
         entry = Entry(ids=tuple(memory.id for memory in wanted))
-        _log_change(app, scope, head, entry, new if len(new) == len(wanted) else None)
+        # An import stays out of the cached index, which would otherwise grow with it and be copied at every batch.
+        is_for_the_cache = len(new) == len(wanted) and not any(memory.import_id for memory in new)
+        _log_change(app, scope, head, entry, new if is_for_the_cache else None)
     finally:
         marking.result()
         forgotten_meanwhile = checking_again.result()

@@ -16,6 +16,7 @@ from kodama.llm.prompt import well_formed
 
 LONGEST_TEXT = 10_000
 LONGEST_LABEL = 200
+_MOST_KEYS_HELD = 100_000
 _PLACEHOLDER = re.compile(
     r"\[(スタンプ|写真|画像|動画|ファイル|ボイスメッセージ|位置情報|ノート|アルバム|連絡先|プレゼント|ギフト"
     r"|Stickers?|Photos?|Videos?|File|Voice message|Location|Notes?|Albums?|Contact|Gift)\]",
@@ -58,14 +59,18 @@ def label(text: str) -> str:
 
 
 class _Tally:
-    """A Counter on disk, since there is a key or two for every row."""
+    """A Counter that overflows on to disk, since there is a key or two for every row."""
 
     def __init__(self) -> None:
+        self._held: dict[str, int] = {}
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
     def earlier(self, key: str) -> int:
         """Count it, and say how often it came before."""
+        if key in self._held or len(self._held) < _MOST_KEYS_HELD:
+            self._held[key] = times = self._held.get(key, -1) + 1
+            return times
         counting = "INSERT INTO seen VALUES (?, 0) ON CONFLICT (key) DO UPDATE SET times = times + 1 RETURNING times"
         return int(self._database.execute(counting, (key,)).fetchone()[0])
 
