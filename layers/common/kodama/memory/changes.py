@@ -1,10 +1,11 @@
 """A scope's numbered log. An entry says which memories to read again, never what they hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.aws.keys import Shelf
+from kodama.aws.table import readable
 from kodama.ids import digest
 from kodama.records import Record
 
@@ -31,6 +32,16 @@ START = Entry()
 
 def newest(app: App, scope: str, count: int) -> list[Entry]:
     return app.table.query(Shelf.LOG.of(scope), Entry, newest_first=True, limit=count)
+
+
+def newest_naming(app: App, scope: str, memories: int) -> Iterator[Entry]:
+    """Newest first, and only until they have named this many memories. An import's entries name hundreds each."""
+    named: set[str] = set()
+    for _, entry in readable(app.table.items(Shelf.LOG.of(scope), newest_first=True, limit=memories), Entry):
+        yield entry
+        named.update(entry.ids)
+        if len(named) >= memories:
+            return
 
 
 def head(app: App, scope: str) -> Entry:

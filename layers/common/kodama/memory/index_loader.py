@@ -24,6 +24,8 @@ from kodama.pieces import store as pieces
 BUILD = pieces.Job("index")
 READ_BY_A_REPLY = 1000
 READ_BY_A_PIECE = 5000
+LARGE_BYTES = 12 << 20
+"""Changing an index takes several times its size in memory, so importing and undoing don't load one beyond this."""
 
 # A few new memories do well enough on keywords, so their vectors are not worth a download at every reply.
 _VECTORS_WORTH_A_DOWNLOAD = 25
@@ -33,6 +35,11 @@ _MOST_WITHOUT_S3 = 3000
 
 def path_of(scope: str) -> str:
     return Folder.INDEXES.path(scope, "index")
+
+
+def stored_bytes(app: App, scope: str) -> int:
+    """The size of the index in S3, without downloading it."""
+    return sum(listed.size for listed in app.bucket.listing(path_of(scope)) if listed.path == path_of(scope))
 
 
 def current(app: App, scope: str) -> Index:
@@ -112,7 +119,7 @@ def _with_first_page(app: App, scope: str, held: Held) -> Held:
     held = _with_page(app, scope, held, READ_BY_A_REPLY) if held.index.unread_after == "" else held
     if held.index.is_whole:
         return held
-    ids = _newest_ids(changes.newest(app, scope, READ_BY_A_REPLY), READ_BY_A_REPLY)
+    ids = _newest_ids(changes.newest_naming(app, scope, READ_BY_A_REPLY), READ_BY_A_REPLY)
     return replace(held, index=held.index.updated(ids, shelf.get_many(app, scope, ids)))
 
 
@@ -162,7 +169,7 @@ def _unbuilt(app: App, scope: str) -> Index:
     return Index(head.position, head.token, unread_after="")
 
 
-def _newest_ids(newest_first: list[Entry], most: int) -> list[str]:
+def _newest_ids(newest_first: Iterable[Entry], most: int) -> list[str]:
     """Oldest first."""
     ids = dict.fromkeys(memory_id for entry in newest_first for memory_id in reversed(entry.ids))
     return list(ids)[:most][::-1]
@@ -180,7 +187,7 @@ def _is_far_behind(held: Held) -> bool:
 
 def _newest_only(app: App, scope: str) -> Held:
     """Reading years of memories from the table would outlast the reply, so take the latest that the log names."""
-    entries = changes.newest(app, scope, _MOST_WITHOUT_S3)
+    entries = list(changes.newest_naming(app, scope, _MOST_WITHOUT_S3))
     head = entries[0] if entries else changes.START
     memories = shelf.get_many(app, scope, _newest_ids(entries, _MOST_WITHOUT_S3))
     return Held(index_of(memories).at(head.position, head.token), app.now(), partial=True)

@@ -17,6 +17,8 @@ from kodama.memory.columns import among
 from kodama.memory.index import Index
 
 _ATTEMPTS = 8
+# Writing a large index takes longer than reading a page of the table, so its pieces read several.
+_ROWS_FOR_ONE_MORE_PAGE, _MOST_PAGES = 25_000, 10
 
 
 def publish(app: App, scope: str, improve: Callable[[Index], Index] = lambda index: index) -> Index:
@@ -40,10 +42,18 @@ def withdraw(app: App, scope: str, ids: Collection[str]) -> None:
         publish(app, scope)
 
 
+def discard(app: App, scope: str) -> None:
+    """Remove the index, vectors and all, without loading it. Whoever next needs it has it built again."""
+    app.bucket.purge(index_loader.path_of(scope))
+
+
 def publish_piece(app: App, scope: str) -> tuple[Index, bool]:
     """Like `publish`, but it skips nothing, and so may stop short. Says whether more is left."""
     for _ in range(_ATTEMPTS):
-        held, more = index_loader.one_piece_further(app, scope, _newest(app, scope))
+        held, more = _newest(app, scope), True
+        for _ in range(min(1 + len(held.index) // _ROWS_FOR_ONE_MORE_PAGE, _MOST_PAGES)):
+            if more:
+                held, more = index_loader.one_piece_further(app, scope, held)
         if _written(app, scope, held):
             return held.index, more
     raise BucketDown("too much contention")

@@ -35,8 +35,21 @@ def refresh(app: App, scope: str, *, deadline: datetime | None = None) -> bool:
     """Do every piece here and now, as the command line does, and say whether nothing is left."""
     while _advance(app, scope, deadline):
         pass
+    return not lacks_vectors(app, scope)
+
+
+def refresh_while_small(app: App, scope: str) -> bool:
+    """Like `refresh`, but hands a large index on to the background. True if it stayed small."""
+    while index_loader.stored_bytes(app, scope) <= index_loader.LARGE_BYTES:
+        if not _advance(app, scope, None):
+            return True
+    pieces.start(app, BUILD, scope)
+    return False
+
+
+def lacks_vectors(app: App, scope: str) -> bool:
     model = ModelConfig.of(app.settings).embedding_model
-    return not (model and index_loader.current(app, scope).lacking_vectors(model))
+    return bool(model and index_loader.current(app, scope).lacking_vectors(model))
 
 
 def keep_up(run: Run, scope: str) -> None:

@@ -22,8 +22,10 @@ from kodama.features.imports.storing import (
     key_of,
     take_out_some,
 )
+from kodama.llm.config import ModelConfig
 from kodama.llm.prompt import well_formed
-from kodama.memory import index_upkeep, readings, store
+from kodama.memory import index_upkeep, readings
+from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.pieces import store as pieces
 from kodama.texts import Problem
@@ -39,6 +41,8 @@ class Report:
     """In a dry run, how many would be."""
     dry_run: bool = False
     embedding_later: bool = False
+    index_later: bool = False
+    """The search index is large, and a background job is to finish it."""
 
 
 @action("imports.list", READS, Caller.OWNER)
@@ -46,7 +50,8 @@ def list_imports(ctx: Context) -> list[tuple[Import, int]]:
     """Oldest first, each with how many of its memories there are now."""
     app, scope = ctx.app, ctx.scope
     imports = sorted(app.table.query(Shelf.IMPORT.of(scope), Import), key=lambda record: record.time)
-    counts = Counter(memory.import_id for memory in store.everything(app, scope)) if imports else Counter()
+    memories = app.table.entries(Shelf.MEMORY.of(scope), Memory) if imports else ()
+    counts = Counter(memory.import_id for _, memory in memories)
     return [(record, counts[record.id]) for record in imports]
 
 
@@ -79,9 +84,11 @@ def import_files(
         if dry_run:
             return Report(reading.summary, count_new(app, scope, (it.id for it in reading.entries())), dry_run=True)
         added = _store(ctx, reading, earlier, progress)
-    embedded = index_upkeep.refresh(app, scope)
+    indexed = index_upkeep.refresh_while_small(app, scope)
+    embeds = bool(ModelConfig.of(app.settings).embedding_model)
+    embedding_later = index_upkeep.lacks_vectors(app, scope) if indexed else embeds
     pieces.start(app, readings.READ, scope)  # Even with no model here: whatever runs the job may have one.
-    return Report(reading.summary, added, embedding_later=not embedded)
+    return Report(reading.summary, added, embedding_later=embedding_later, index_later=not indexed)
 
 
 def _store(ctx: Context, reading: Reading, earlier: Import | None, progress: Progress | None) -> int:

@@ -11,13 +11,15 @@ from kodama.features.imports.entries import Entry
 from kodama.features.imports.reading import Reading, Source
 from kodama.forgetting.memories import forget
 from kodama.forgetting.tombstones import tombstone_of
-from kodama.memory import store
+from kodama.memory import index_loader, index_publisher, store
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 from kodama.records import Record
 from kodama.texts import Problem
 
 _LOOKED_THROUGH_AT_ONCE = 20_000
+# When this share goes, it takes less to index the rest anew than to rewrite a large index at every stretch.
+_MOST_OF_A_STORE = 0.75
 
 
 class Import(Record):
@@ -110,9 +112,14 @@ def count_new(app: App, scope: str, ids: Iterable[str]) -> int:
 
 def take_out_some(app: App, scope: str, import_id: str, after: str) -> tuple[int, str]:
     """One stretch of an undo. Returns how many went, and where to go on from, which is nowhere at the end."""
-    page = app.table.query(Shelf.MEMORY.of(scope), Memory, after=after, limit=_LOOKED_THROUGH_AT_ONCE)
-    if ids := [memory.id for memory in page if memory.import_id == import_id]:
+    memories = app.table.entries(Shelf.MEMORY.of(scope), Memory, after=after, limit=_LOOKED_THROUGH_AT_ONCE)
+    page = {memory.id: memory.import_id for _, memory in memories}
+    if ids := [memory_id for memory_id, came_with in page.items() if came_with == import_id]:
+        # An import's ids are hashes, so its share of one stretch is its share of all that has been imported.
+        is_most = len(ids) >= _MOST_OF_A_STORE * _LOOKED_THROUGH_AT_ONCE
+        if is_most and index_loader.stored_bytes(app, scope) > index_loader.LARGE_BYTES:
+            index_publisher.discard(app, scope)
         forget(app, scope, ids, remember=False)
     if not page:
         app.table.delete(key_of(scope, import_id))
-    return len(ids), page[-1].id if page else ""
+    return len(ids), next(reversed(page), "")
