@@ -4,6 +4,7 @@ from collections.abc import Iterable
 import click
 
 from kodama.messages.outgoing import Bubble
+from kodama_cli.indexes import finish_indexes
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 from kodama_cli.terminal.session import Session
 
@@ -20,6 +21,7 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
     echo "What did I decide about weekends?" | kodama chat --json
     """
     session = Session(invocation.target, account, invocation.language)
+    finish_indexes(invocation, account)
     with invocation.target.working():
         if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
             # A piped chat need not load prompt_toolkit.

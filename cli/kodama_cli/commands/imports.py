@@ -95,6 +95,7 @@ def _row(report: Report) -> dict[str, object]:
         "added": report.added,
         "dry_run": report.dry_run,
         "embedding_later": report.embedding_later,
+        "index_later": report.index_later,
     }
 
 
@@ -104,7 +105,9 @@ def _lines(language: Language, report: Report) -> Iterator[str]:
     yield from left_out(language, summary)
     outcome = "nothing_new" if not report.added else "would_add" if report.dry_run else "added"
     yield say(language, f"importing.{outcome}", added=report.added, id=summary.id)
-    if report.embedding_later:
+    if report.index_later:
+        yield say(language, "importing.index_later")
+    elif report.embedding_later:
         yield say(language, "importing.embedding_later")
 
 

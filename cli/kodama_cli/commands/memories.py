@@ -14,6 +14,7 @@ from kodama.memory.model import Memory
 from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.texts import say
+from kodama_cli.indexes import finish_indexes
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
 
@@ -78,6 +79,7 @@ def search(invocation: Invocation, query: str, limit: int, account: str, as_json
     """
     ctx, known = invocation.context(account), get_person(invocation.app, person_id(account))
     if known:
+        finish_indexes(invocation, account)
         recall.catch_up_fully(ctx.app, ctx.scopes)
     texts: Iterable[str] = (
         (line.rstrip("\r\n").removeprefix("\ufeff") for line in sys.stdin) if query == "-" else [query]
