@@ -21,6 +21,7 @@ class Found(NamedTuple):
     text: str
     speaker: str
     source_id: str
+    former_id: str
     own: bool
 
 

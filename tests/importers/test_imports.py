@@ -6,11 +6,13 @@ from click.testing import CliRunner
 
 from kodama.actions import Caller, invoke
 from kodama.actions.context import context_for
+from kodama.aws.keys import Shelf
 from kodama.features.imports import actions, reading
 from kodama.features.imports.rows import Options
 from kodama.forgetting.memories import forget
 from kodama.ids import person_id
 from kodama.memory import store
+from kodama.memory.model import Memory
 from kodama.people import directory
 from kodama.texts import Problem
 from kodama_cli.folders.diaries import input_at
@@ -122,3 +124,32 @@ def test_the_command_imports_lists_and_explains(tmp_path):
     report = json.loads(kodama(SAMPLES / "line-ja.txt", "--me", "ゆい", "--json").stdout)
     assert (report["added"], report["own"], report["skipped"]) == (4, 3, 1)
     assert kodama("--list").stdout.startswith(report["id"])
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+@pytest.mark.parametrize(
+    ("name", "page", "first_release"),
+    [
+        ("2025_03_14.md", "- Walked to the river\n  collapsed:: true", "i4m2ihnlvhspseb2x"),
+        (
+            "2025-03-14.txt",
+            "[2025-03-14 07:05] Early train.\n\n[2025-03-14 21:40] Finished the novel.",
+            "isg26bzn6jcqpakas",
+        ),
+    ],
+)
+def test_a_page_that_is_now_read_better_is_neither_doubled_nor_brought_back(
+    app, name, page, first_release, is_forgotten
+):
+    """The ids are those that commit 6b68567 gives."""
+    store.add(app, [Memory(id=first_release, scope=SCOPE, time=app.now(), text=page, person=SCOPE)])
+    if is_forgotten:
+        forget(app, SCOPE, [first_release])
+    assert (upload(app, page, name, dry_run=True).added, upload(app, page, name).added) == (0, 0)
+
+
+def test_storing_again_removes_what_a_dead_try_wrote_as_it_was_forgotten(app):
+    memory = Memory(id="late", scope=SCOPE, time=app.now(), text="A secret.", person=SCOPE)
+    forget(app, SCOPE, [memory.id])
+    app.table.put(Shelf.MEMORY.key(SCOPE, memory.id), memory)
+    assert (store.add(app, [memory]), stored(app)) == ([], [])

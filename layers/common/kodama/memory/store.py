@@ -96,6 +96,8 @@ def _add_batch(app: App, scope: str, memories: Sequence[Memory]) -> list[Memory]
     reading_head = app.start(changes.head, app, scope)
     forgotten = forgotten_among(app, scope, [memory.id for memory in memories])
     head = reading_head.result()
+    # An earlier try may have written one just as it was forgotten, and died before it could take it back.
+    remove(app, scope, [memory.id for memory in get_many(app, scope, forgotten)])
     wanted = [memory for memory in memories if memory.id not in forgotten]
     if not wanted:
         return []

@@ -82,7 +82,7 @@ def import_files(
     with read(given, options, ctx.person) as reading:
         earlier = earlier_import(app, scope, reading)
         if dry_run:
-            return Report(reading.summary, count_new(app, scope, (it.id for it in reading.entries())), dry_run=True)
+            return Report(reading.summary, count_new(app, scope, reading.entries()), dry_run=True)
         added = _store(ctx, reading, earlier, progress)
     indexed = index_upkeep.refresh_while_small(app, scope)
     embeds = bool(ModelConfig.of(app.settings).embedding_model)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from kodama.features.imports.dates import Open
+from kodama.features.imports.dates import Open, When
 from kodama.features.imports.rows import Row
 from kodama.ids import digest
 from kodama.llm.prompt import well_formed
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     text: str
     speaker: str
     source_id: str
+    former_id: str = ""
 
 
 def entries_of(rows: Iterable[Row], order: str, scope: str, zone: ZoneInfo) -> Iterator[Entry]:
@@ -38,16 +39,31 @@ def entries_of(rows: Iterable[Row], order: str, scope: str, zone: ZoneInfo) -> I
         for row in rows:
             if row.when is None:
                 continue
-            written = row.when.readings[order] if isinstance(row.when, Open) else row.when
-            # Names, file names and a person's zone all change between exports, so none of them is in the id.
-            stamp = (written.astimezone(UTC) if written.tzinfo else written).isoformat()
+            written = _settled(row.when, order)
             moment = (written if written.tzinfo else written.replace(tzinfo=zone)).astimezone(UTC)
+            former_id = _former_id(scope, *row.formerly, order) if row.formerly else ""
             for text in _pieces(row.text):
-                content = digest(scope, stamp, " ".join(unicodedata.normalize("NFC", text).split()))
+                content = _content(scope, written, text)
                 # Memories are ordered by time, so rows of the same minute are set a microsecond apart.
                 time = (moment + timedelta(microseconds=tally.earlier(moment.isoformat()))).astimezone(zone)
                 memory_id = "i" + digest(content, tally.earlier(content))
-                yield Entry(memory_id, time, text, row.speaker, row.id)
+                yield Entry(memory_id, time, text, row.speaker, row.id, former_id)
+
+
+def _settled(when: When, order: str) -> datetime:
+    return when.readings[order] if isinstance(when, Open) else when
+
+
+def _content(scope: str, written: datetime, text: str) -> str:
+    """Names, file names and a person's zone all change between exports, so none of them is in it."""
+    stamp = (written.astimezone(UTC) if written.tzinfo else written).isoformat()
+    return digest(scope, stamp, " ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def _former_id(scope: str, when: When, text: str, order: str) -> str:
+    if isinstance(when, Open) and order not in when.readings:
+        return ""
+    return next(("i" + digest(_content(scope, _settled(when, order), piece), 0) for piece in _pieces(text)), "")
 
 
 def has_words(text: str) -> bool:

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from kodama.features.imports.choosing import Choice, Chosen, Input, choose
 from kodama.features.imports.entries import Entry, entries_of, has_words, label
 from kodama.features.imports.format import Kind
+from kodama.features.imports.former import with_former_readings
 from kodama.features.imports.questions import DateOrder, Speakers, Unclear
 from kodama.features.imports.rows import Options, Row, fault
 from kodama.features.imports.spool import Spool
@@ -138,7 +139,8 @@ class _Reader:
 
     def _rows(self, chosen: Chosen, order: DateOrder) -> Iterator[Row]:
         format, file, has_entries = chosen.format, replace(chosen.file), False
-        for row in format.read(file, self._options):
+        rows = format.read(file, self._options)
+        for row in with_former_readings(file, rows) if format.kind is Kind.NOTES else rows:
             if row.when is None and has_words(row.text):
                 if not self._options.skip_undated:
                     raise Unclear(fault("undated", row.file, row.line), "skip_undated", {"yes": ""})
@@ -150,7 +152,7 @@ class _Reader:
                 continue
             order.note(row)
             has_entries = True
-            yield Row(row.file, row.line, row.when, well_formed(row.text), label(row.speaker), label(row.id))
+            yield row._replace(text=well_formed(row.text), speaker=label(row.speaker), id=label(row.id))
         if has_entries:
             self._formats[format.name] = None
         elif file.beside:

@@ -49,6 +49,8 @@ class Row(NamedTuple):
     id: str = ""
     side: Literal["", "ours", "theirs"] = ""
     """Whose side of a chat it seems to be. A chat's only speaker is taken for the person only if it is "ours"."""
+    formerly: tuple[When, str] | None = None
+    """The time and text that it was once read with, if they differ. See `former.py`."""
 
 
 def fault(cause: str, file: str, line: int, value: object = "", **values: object) -> Problem:

@@ -64,7 +64,9 @@ class Storing:
 
     def add(self, conversation: str, entries: Sequence[Entry]) -> int:
         """How many were new."""
-        added = store.add(self._app, [self._memory(entry, conversation) for entry in entries])
+        known = _known(self._app, self._person.id, (entry.former_id for entry in entries if entry.former_id))
+        wanted = (entry for entry in entries if entry.former_id not in known)
+        added = store.add(self._app, [self._memory(entry, conversation) for entry in wanted])
         self._stop_if_erased(entries)
         return len(added)
 
@@ -101,13 +103,18 @@ class Storing:
         )
 
 
-def count_new(app: App, scope: str, ids: Iterable[str]) -> int:
-    """Those that are neither stored nor forgotten."""
+def count_new(app: App, scope: str, entries: Iterable[Entry]) -> int:
     new = 0
-    for batch in batches(ids, 500):
-        keys = (shelf.key(scope, it) for it in batch for shelf in (Shelf.MEMORY, Shelf.FORGOTTEN))
-        new += len(set(batch) - {key.name for key in app.table.get_many(keys, Record)})
+    for batch in batches(entries, 500):
+        known = _known(app, scope, (it for entry in batch for it in (entry.id, entry.former_id) if it))
+        new += len({entry.id for entry in batch if known.isdisjoint((entry.id, entry.former_id))})
     return new
+
+
+def _known(app: App, scope: str, ids: Iterable[str]) -> set[str]:
+    """Those that are stored, or were and have been forgotten."""
+    keys = (shelf.key(scope, it) for it in set(ids) for shelf in (Shelf.MEMORY, Shelf.FORGOTTEN))
+    return {key.name for key in app.table.get_many(keys, Record)}
 
 
 def take_out_some(app: App, scope: str, import_id: str, after: str) -> tuple[int, str]:

@@ -35,12 +35,21 @@ def recognises(file: File) -> bool:
 
 
 def read(page: File, options: Options) -> Iterator[Row]:
+    return _read(page, without_machinery=page.suffix in _MARKDOWN)
+
+
+def as_plain_text(page: File) -> Iterator[Row]:
+    """As the first release read every page, whichever app it came from."""
+    return _read(page, without_machinery=False)
+
+
+def _read(page: File, *, without_machinery: bool) -> Iterator[Row]:
     matter, lines = _front_matter(page.lines())
     settings: dict[str, str] = {}
     for name, value in _SETTING.findall(matter):
         settings.setdefault(field_of(name), value.strip().strip("\"'"))
     day = _day(page.name, matter, settings)
-    if page.suffix in _MARKDOWN:
+    if without_machinery:
         lines = machinery.removed(lines, is_one_day=day is not None)
     rows = rows_of(page.name, lines, day)
     first, title = list(islice(rows, 2)), settings.get("title", "")

@@ -77,8 +77,13 @@ def _ready(app: App, person: Person, upload: Upload, reading: Reading) -> Upload
 def _samples(app: App, person: Person, reading: Reading) -> list[Entry]:
     """The person's own if there are any, so that a wrong answer to "which is you?" shows."""
     early = list(islice(_own(reading) if reading.summary.own else reading.entries(), _SAMPLED_FROM))
-    forgotten = forgotten_among(app, person.id, [entry.id for entry in early])
-    return list(islice((it for it in early if it.id not in forgotten and screen(it.text) is Verdict.OK), _SAMPLES))
+    forgotten = forgotten_among(app, person.id, [it for entry in early for it in (entry.id, entry.former_id) if it])
+    return list(
+        islice(
+            (it for it in early if forgotten.isdisjoint((it.id, it.former_id)) and screen(it.text) is Verdict.OK),
+            _SAMPLES,
+        )
+    )
 
 
 def _taste(reading: Reading, today: date) -> Taste:
