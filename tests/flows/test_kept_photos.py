@@ -222,3 +222,9 @@ def test_restoring_an_older_export_does_not_bring_one_back(keeper, owner_runs, i
     keeper.say(removal.format(memory=river(inside, keeper)))
     assert owner_runs("restore", "before").status == 0
     assert not files()
+
+
+def test_the_switch_works_while_the_bucket_is_down(keeper, outage, inside):
+    with outage("s3", lambda call: call.params.get("Prefix", "").startswith("photos/")):
+        assert keeper.say("/photos off").text == inside.text("en", "photos.is_off")
+        assert keeper.say("/photos remove").text == inside.text("en", "photos.unavailable")

@@ -1,6 +1,7 @@
 """/photos."""
 
 import re
+from contextlib import suppress
 
 from kodama.actions import Context, Response, cite, invoke, respond
 from kodama.actions.memories import showing
@@ -73,7 +74,9 @@ def show(ctx: ChatContext, text: str) -> Response:
 
 
 def _status(ctx: Context, person: Person, news: str = "") -> Response:
-    kept, on = invoke(actions.count, ctx), person.keeps_photos
+    kept, on = 0, person.keeps_photos
+    with suppress(BucketDown):  # The switch works without the bucket.
+        kept = invoke(actions.count, ctx)
     lines = [ctx.say("photos.is_on" if on else "photos.is_off"), news]
     lines += [ctx.say(f"photos.privacy_{ctx.privacy}")] if on and ctx.privacy is not Privacy.FULL else []
     lines += [ctx.say("photos.kept" if on else "photos.still_kept", count=kept)] if kept else []
@@ -86,7 +89,11 @@ def _buttons_for_the_kept(ctx: Context) -> tuple[Button, ...]:
 
 
 def _confirm_deleting(ctx: Context) -> Response:
-    if not (kept := invoke(actions.count, ctx)):
+    try:
+        kept = invoke(actions.count, ctx)
+    except BucketDown:
+        raise Problem("photos.unavailable") from None
+    if not kept:
         return ctx.tell("photos.nothing_to_delete")
     yes, no = ctx.button("photos.really_button", "/photos remove yes"), ctx.button("photos.leave_button", "/photos")
     return ctx.tell("photos.sure", yes, no, count=kept)
