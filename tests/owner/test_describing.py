@@ -142,3 +142,11 @@ def test_an_added_character_is_exported_and_restored_but_a_draft_is_not(model, p
     empty = new_stack(environ)
     assert owner_runs("restore", "out", on=empty).status == 0
     assert "maren" in transfer.persona_ids(empty.app)
+
+
+def test_a_drafts_buttons_can_be_typed(model, phone, language, text):
+    model.script(sheets(), sheets("Mina"), sheets("Nora"))
+    phone.say(text("requests.say_character"))
+    phone.say(text("making.again_button"))
+    assert phone.say(text("making.change_button")).text == text("making.what_to_change")
+    assert len(model.calls) == 2

@@ -9,6 +9,7 @@ from kodama.clipping import clipped
 from kodama.features.characters.making import actions, drafts
 from kodama.features.characters.making.showing import shown, talk_button
 from kodama.llm.config import ModelConfig
+from kodama.memory.terms import normalise
 from kodama.messages.channel import Blocked, Obstacle
 from kodama.messages.incoming import Attachment
 from kodama.messages.outgoing import Button
@@ -114,6 +115,9 @@ def _typed(ctx: ChatContext, draft_id: str, text: str) -> Response:
         return _cancel(ctx, draft_id)
     if means(text, "add_them"):
         return _add(ctx, draft_id, "")
+    for word in ("change", "again"):
+        if normalise(text).strip(" 。.!") == normalise(ctx.say(f"making.{word}_button")):
+            return change(ctx, draft_id, "") if word == "change" else _redraft(ctx, draft_id, "", None)
     if ctx.answering:
         raise NotAnAnswer
     return overview(ctx)
