@@ -1,5 +1,6 @@
 """A file sent in a chat. The clock starts on 10 June 2026."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from kodama.features.imports import reading
 from kodama.features.imports.uploads import actions
 from kodama.memory import store
+from kodama.people.directory import get_person
 from kodama.texts import say
 from tests.importers.helpers import zipped
 
@@ -198,3 +200,114 @@ def test_undoing_in_words_waits_for_its_button(aki, imported):
     assert imported(aki)
     aki.press("Take it out")
     assert not imported(aki)
+
+
+@pytest.mark.parametrize(
+    ("language", "day", "me"),
+    [("en", "3 April", "I’m Yui"), ("en", "Apr 3rd, 2025", "yui"), ("ja", "４月３日", "私はYuiです")],
+)
+def test_every_button_can_be_typed_instead(phone, app, language, day, me):
+    skip, not_me, yes = (say(language, f"uploads.{key}_button") for key in ("skip", "not_me", "yes"))
+    for name, content, answers in (
+        ("a.csv", b"date,text\n03/04/2025,Walked.\n", [day]),
+        ("a.zip", zipped({"README.md": "Hi", "2025-05-14.md": "Ran"}), [skip]),
+        ("b.zip", zipped({"README.md": "Hi", "2025-05-15.md": "Swam"}), ["はい" if language == "ja" else "yes"]),
+        ("chat.txt", CHAT, ["Ken", not_me, me]),
+    ):
+        phone.send_file(name, content)
+        for answer in (*answers, yes):
+            phone.say(answer)
+    zone = get_person(app, phone.person_id).zone
+    own = [f"{it.time.astimezone(zone):%m-%d}" for it in store.everything(app, phone.scope) if it.person]
+    assert sorted(own) == ["03-15", "04-03", "05-14", "05-15", "06-10"]
+
+
+@pytest.mark.parametrize("talk", ["3/4", "I ran on 3 April and it rained", "5 April"])
+def test_what_only_resembles_an_answer_is_talk(phone, talk):
+    phone.send_file("a.csv", b"date,text\n03/04/2025,Walked.\n")
+    assert "a.csv" not in phone.say(talk).text
+
+
+def test_a_late_answer_counts_but_a_late_bare_yes_asks_again(phone, stack, imported):
+    phone.send_file("chat.txt", CHAT)
+    stack.advance(timedelta(hours=1))
+    assert "as Yui" in phone.say("Yui").text
+    stack.advance(timedelta(hours=1))
+    assert ("Shall I import" in phone.say("ok").text, imported(phone)) == (True, [])
+    phone.say("ok")
+    assert imported(phone)
+
+
+@pytest.mark.parametrize("ending", ["Import", "Cancel"])
+def test_files_sent_in_a_row_are_all_come_back_to(phone, imported, ending):
+    phone.send_file("diary.csv", DIARY)
+    phone.send_file("chat.txt", CHAT)
+    phone.send_file("more.csv", b"date,text\n2025-04-20,Swam.\n")
+    assert "as Yui" in phone.say("Yui").text
+    assert "Waiting for your answer: diary.csv, more.csv." in phone.press(ending).text
+    for _ in range(2):
+        phone.press("Next file")
+        heard = phone.press("Import")
+    assert ("Waiting" in heard.text, len(imported(phone))) == (False, 7 if ending == "Import" else 4)
+
+
+def test_with_the_quota_spent_held_news_says_which_words_go_on(phone, line, language, in_the_background, imported):
+    def obey(heard, key, **values):
+        advice = say(language, key, **values)
+        assert advice in heard.text
+        return phone.say(re.search("[“「](.+?)[”」]", advice)[1])
+
+    line.quota, hello = 0, {"en": "Hello there", "ja": "こんにちは"}[language]
+    phone.send_file("diary.csv", DIARY)
+    obey(phone.say(hello), "uploads.waiting", names="diary.csv")
+    phone.press(say(language, "uploads.yes_button"))
+    assert imported(phone)
+    obey(phone.say(hello), "uploads.how_to_undo")
+    phone.press(say(language, "uploads.take_out_button"))
+    assert not imported(phone)
+
+
+def test_old_buttons_say_what_is_true_now(aki, stack):
+    buttons = aki.send_file("diary.csv", DIARY).buttons
+    aki.press("Import")
+    stack.advance(timedelta(hours=4))
+    assert aki.say(buttons["Cancel"]).text == say("en", "uploads.not_waiting")
+    buttons = aki.send_file("more.csv", b"date,text\n2025-04-20,Swam.\n").buttons
+    for label in ("Import", "Undo the import", "Take it out"):
+        aki.press(label)
+    assert aki.say(buttons["Import"]).text == say("en", "uploads.was_undone", name="more.csv")
+
+
+def test_a_yes_that_confirms_nothing_keeps_the_file_no_longer(phone, stack, app):
+    phone.send_file("chat.txt", CHAT)
+    assert "Which of these" in phone.say("yes").text
+    stack.advance(timedelta(hours=5))
+    assert not files(app)
+
+
+def test_a_file_that_comes_while_the_table_is_down_is_taken_up_afterwards(aki, outage):
+    with outage("dynamodb"):
+        assert aki.send_file("diary.csv", DIARY).text == say("en", "chat.put_off")
+    assert "Shall I import it?" in aki.say("Hello").text
+
+
+def test_a_single_day_is_not_given_as_a_span(phone):
+    assert "Entries: 1, on 20 Apr 2025." in phone.send_file("a.csv", b"date,text\n2025-04-20,Swam.\n").text
+
+
+def test_a_word_about_the_file_does_not_lose_its_question(phone, imported):
+    phone.send_file("chat.txt", CHAT)
+    phone.say("This is my chat with a friend.")
+    assert "as Yui" in phone.say("Yui").text
+    for talk in ("That was a good year.", "yes", "no"):
+        assert "chat.txt" not in phone.say(talk).text
+    assert not imported(phone)
+    phone.say("Import")
+    assert imported(phone)
+
+
+def test_talk_goes_on_with_a_file_waiting_and_the_table_down(phone, outage, model):
+    phone.send_file("diary.csv", DIARY)
+    model.script({"reply": "So it is."})
+    with outage("dynamodb"):
+        assert "So it is." in phone.say("The weather is fine.").text

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kodama.actions import Response
+from kodama.aws.errors import NeedsTheTable
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.commands import COMMANDS, Command
@@ -27,6 +28,8 @@ def run_command(ctx: ChatContext, command: Command, text: str) -> Response:
 
 
 def take_in(ctx: ChatContext, as_talk: Callable[[ChatContext], Response]) -> Response:
+    if ctx.offline:
+        raise NeedsTheTable
     incoming, text = ctx.incoming, ctx.incoming.text
     cards = cards_in(ctx)
     files = tuple(it for it in incoming.attachments if it.kind == "file" and it not in cards)

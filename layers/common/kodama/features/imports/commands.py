@@ -1,36 +1,25 @@
 """/import, and a file that is sent in a private chat."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from kodama.actions import Context, Response, invoke, respond
 from kodama.chat.context import ChatContext, Handlers, NotAnAnswer
 from kodama.chat.keywords import first_word, keyword, means
 from kodama.chat.recording import own_words
 from kodama.clipping import clipped
+from kodama.conversation.talk import await_answer
 from kodama.features.imports.storing import Import
-from kodama.features.imports.uploads import actions
-from kodama.features.imports.uploads.showing import shown, which_speaker
-from kodama.features.imports.uploads.upload import MOST_MEGABYTES, Upload
-from kodama.memory.terms import normalise
+from kodama.features.imports.uploads import actions, typed
+from kodama.features.imports.uploads.showing import others_waiting, shown, which_speaker
+from kodama.features.imports.uploads.upload import MOST_MEGABYTES, WAITS, Upload
 from kodama.messages.channel import Blocked, Obstacle
 from kodama.messages.incoming import Attachment
 from kodama.messages.outgoing import Button
 from kodama.texts import Problem
 
 _IMPORTS_SHOWN = 10
-_YES = {
-    "yes",
-    "ok",
-    "okay",
-    "yes please",
-    "import",
-    "import it",
-    "はい",
-    "うん",
-    "お願い",
-    "お願いします",
-    "取り込んで",
-}
+_FRESH_FOR = timedelta(minutes=15)
 
 
 def import_(ctx: ChatContext, text: str) -> Response:
@@ -39,11 +28,11 @@ def import_(ctx: ChatContext, text: str) -> Response:
     word, rest = first_word(text)
     name, value = first_word(rest)
     name = "".join(filter(str.isalnum, name[:16])) or "-"
-    match word if word in ("me", "date_order", "skip_undated", "typed", "yes", "no") else keyword(word):
+    match word if word in ("me", "date_order", "skip_undated", "typed", "later", "yes", "no") else keyword(word):
         case "me" | "date_order" | "skip_undated":
             return _answer(ctx, name, word, value)
-        case "typed":
-            return _typed(ctx, name, value)
+        case "typed" | "later":
+            return _typed(ctx, name, value, is_next=word == "typed")
         case "yes":
             return shown(ctx, invoke(actions.confirm, ctx, name))
         case "no":
@@ -96,18 +85,42 @@ def _answer(ctx: ChatContext, upload_id: str, option: str, value: str) -> Respon
     return shown(ctx, invoke(actions.answer, ctx, upload_id, option, value))
 
 
-def _typed(ctx: ChatContext, upload_id: str, text: str) -> Response:
-    """An answer in words, since LINE hides the buttons as soon as anything is typed."""
-    upload, said = _waiting(ctx, upload_id), normalise(text).strip(" 。.!")
-    if upload and (means(text, "cancel") or said in ("no", "いいえ")):
-        return _cancel(ctx, upload.id)
-    if upload and said in _YES:
-        return shown(ctx, invoke(actions.confirm, ctx, upload.id))
-    if upload and (names := [name for name in upload.speakers if normalise(name).strip(" 。.!") == said]):
-        return shown(ctx, invoke(actions.answer, ctx, upload.id, "me", names[0]))
-    if ctx.answering:
+def _typed(ctx: ChatContext, upload_id: str, text: str, *, is_next: bool) -> Response:
+    """An answer in words, since LINE hides the buttons as soon as anything is typed.
+
+    Once other talk has come between, a bare yes or no belongs to that.
+    """
+    if ctx.offline and ctx.answering:
         raise NotAnAnswer
-    return overview(ctx)
+    uploads = invoke(actions.under_way, ctx)
+    upload = next((it for it in uploads if it.id == upload_id), None)
+    if upload and is_next and (means(text, "cancel") or means(text, "no")):
+        return _cancel(ctx, upload.id)
+    if upload and is_next and typed.is_a_yes(text):
+        if _is_late(ctx):  # By now it may be meant for a reminder, say.
+            return shown(ctx, upload)
+        if upload.stage == "asking" and upload.question == "skip_undated":
+            return _answer(ctx, upload.id, "skip_undated", "")
+        return shown(ctx, invoke(actions.confirm, ctx, upload.id))
+    # Of files that were sent in a row, each has asked its question, and only the last one's buttons are left.
+    for asking in (*filter(None, [upload]), *(it for it in uploads if it.stage == "asking")):
+        if answer := typed.answer_in(text, asking):
+            return shown(ctx, invoke(actions.answer, ctx, asking.id, *answer))
+    if upload and typed.is_the_label(text, "yes"):
+        return shown(ctx, invoke(actions.confirm, ctx, upload.id))
+    if upload and typed.is_the_label(text, "not_me"):
+        return which_speaker(ctx, upload)
+    if not ctx.answering:
+        return overview(ctx)
+    if upload and upload.is_waiting and not _is_late(ctx):  # A file is often followed by a word about it.
+        asked = ctx.talk.expecting[ctx.person.id].but(command=f"/import later {upload.id}", event=ctx.request)
+        await_answer(ctx.app, ctx.place, ctx.person.id, asked)
+    raise NotAnAnswer
+
+
+def _is_late(ctx: ChatContext) -> bool:
+    asked = ctx.talk.expecting.get(ctx.person.id)
+    return asked is not None and ctx.time - (asked.until - WAITS) > _FRESH_FOR
 
 
 def _waiting(ctx: Context, upload_id: str) -> Upload | None:
@@ -116,7 +129,7 @@ def _waiting(ctx: Context, upload_id: str) -> Upload | None:
 
 def _cancel(ctx: ChatContext, upload_id: str) -> Response:
     too_late = invoke(actions.cancel, ctx, upload_id)
-    return shown(ctx, too_late) if too_late else ctx.tell("uploads.cancelled")
+    return shown(ctx, too_late) if too_late else ctx.tell("uploads.cancelled") + others_waiting(ctx)
 
 
 def _listing(ctx: Context, imports: Sequence[Import]) -> Response:

@@ -77,7 +77,9 @@ def confirm(ctx: Context, upload_id: str) -> Upload:
         # From here on it quotes nothing, and only undoing takes it back.
         return upload.but(stage="storing", samples=(), sources=())
 
-    upload = _found(Store(ctx.app, ctx.scope).change(upload_id, confirmed, lasts=MAY_TAKE))
+    store = Store(ctx.app, ctx.scope)
+    if (upload := _found(store.get(upload_id))).stage == "ready":  # No other may be given longer than it was promised.
+        upload = _found(store.change(upload_id, confirmed, lasts=MAY_TAKE))
     if upload.stage == "storing":
         pieces.start(ctx.app, IMPORT, ctx.scope, name=upload.id)
     return upload
@@ -91,6 +93,8 @@ def cancel(ctx: Context, upload_id: str) -> Upload | None:
         return upload
     discard_upload(ctx.app, ctx.scope, upload_id)
     ctx.app.table.delete(store.key(upload_id))
+    if not (upload or ctx.attempt.repeated):  # It may have been imported long ago.
+        raise Problem("uploads.not_waiting")
     return None
 
 

@@ -4,11 +4,12 @@ from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from kodama.actions import Response, cite, expect, respond
+from kodama.actions import Effects, Response, cite, expect, invoke, respond
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.clipping import clipped
 from kodama.features.imports.reading import Summary
+from kodama.features.imports.uploads import actions
 from kodama.features.imports.uploads.upload import WAITS, Upload
 from kodama.features.imports.wording import format_names, left_out
 from kodama.guard.screen import Verdict
@@ -32,7 +33,7 @@ def shown(ctx: ChatContext, upload: Upload) -> Response:
         case "ready", Summary() as summary:
             return _preview(ctx, upload, summary) + cite(upload)
         case "done", Summary() as summary:
-            return _done(ctx, upload, summary)
+            return _done(ctx, upload, summary) + others_waiting(ctx)
         case "refused", _:
             return respond(upload.refusal, ctx.button("uploads.how_button", "/import")) + cite(upload)
         case "failed", _:
@@ -41,6 +42,22 @@ def shown(ctx: ChatContext, upload: Upload) -> Response:
             key = "uploads.still_going" if upload.parts_done else "uploads.storing"
             return ctx.tell(key, name=upload.name, percent=100 * upload.parts_done // upload.parts)
     return ctx.tell("uploads.reading", _cancel_button(ctx, upload), name=upload.name)
+
+
+def others_waiting(ctx: ChatContext) -> Response:
+    """For when one file is dealt with. On LINE, the buttons of those that were sent with it have long gone."""
+    if not (waiting := [it for it in invoke(actions.under_way, ctx) if it.is_waiting]):
+        return Response()
+    return still_waiting(ctx, *waiting)
+
+
+def still_waiting(ctx: ChatContext, *uploads: Upload) -> Response:
+    names = ", ".join(it.name for it in uploads)
+    return ctx.tell("uploads.waiting", ctx.button("uploads.next_button", "/import"), names=names) + cite(*uploads)
+
+
+def _typed_answer(upload: Upload) -> Effects:
+    return expect(f"/import typed {upload.id}", minutes=WAITS // timedelta(minutes=1))
 
 
 def undo_button(ctx: ChatContext, import_id: str) -> Button:
@@ -60,14 +77,14 @@ def _question(ctx: ChatContext, upload: Upload) -> Response:
     else:
         buttons = [ctx.button("uploads.skip_button", command)]
     text = "\n".join((ctx.say(f"uploads.ask_{upload.question}", name=upload.name, about=upload.about), *lines))
-    return respond(text, *buttons, _cancel_button(ctx, upload)) + expect(f"/import typed {upload.id}")
+    return respond(text, *buttons, _cancel_button(ctx, upload)) + _typed_answer(upload)
 
 
 def _preview(ctx: ChatContext, upload: Upload, summary: Summary) -> Response:
     span = {"first": ctx.day(summary.first), "last": ctx.day(summary.last)}
     lines = [
         ctx.say("uploads.what", name=upload.name, format=format_names(ctx.language, summary)),
-        ctx.say("uploads.span", rows=summary.rows, **span),
+        ctx.say("uploads.one_day" if span["first"] == span["last"] else "uploads.span", rows=summary.rows, **span),
     ]
     if summary.me:
         key = "uploads.all_yours" if summary.own == summary.rows else "uploads.whose"
@@ -81,7 +98,7 @@ def _preview(ctx: ChatContext, upload: Upload, summary: Summary) -> Response:
     blocks = ("\n".join((*lines, *left_out(ctx.language, summary))), *samples, "\n".join(closing))
     buttons = [ctx.button("uploads.yes_button", f"/import yes {upload.id}"), _cancel_button(ctx, upload)]
     buttons += [ctx.button("uploads.not_me_button", f"/import me {upload.id}")] if upload.speakers[1:] else []
-    return respond("\n\n".join(blocks), *buttons) + expect(f"/import typed {upload.id}")
+    return respond("\n\n".join(blocks), *buttons) + _typed_answer(upload)
 
 
 def which_speaker(ctx: ChatContext, upload: Upload) -> Response:
@@ -95,6 +112,8 @@ def _cancel_button(ctx: ChatContext, upload: Upload) -> Button:
 def _done(ctx: ChatContext, upload: Upload, summary: Summary) -> Response:
     if not upload.added:
         return ctx.tell("uploads.nothing_new", name=upload.name)
+    if all(it.id != summary.id for it in invoke(actions.earlier, ctx)):  # An old button, pressed after an undo.
+        return ctx.tell("uploads.was_undone", name=upload.name)
     lines = [ctx.say("uploads.done", name=upload.name, added=upload.added)]
     lines += [ctx.say("uploads.known", count=summary.rows - upload.added)] if upload.added < summary.rows else []
     blocks, response = ["\n".join(lines)], Response()
