@@ -200,7 +200,7 @@ def test_a_chat_with_an_unknown_header_is_never_taken_for_a_diary():
     chat = "Verlauf mit Ken\n\nSat,\xa011/02/2024\n9:00\tKen\thi\n9:01\tYui\tyo"
     assert [entry.own for entry in read("2024-11-04.txt", chat, me=("Yui",))] == [False, True]
     with pytest.raises(Problem, match="line 4"):
-        read("2024-11-04.txt", chat.replace("Sat", "Samstag"), me=("Yui",))
+        read("2024-11-04.txt", chat.replace("Sat", "Lauantai"), me=("Yui",))
 
 
 def test_an_undated_page_stops_a_folder_unless_it_is_skipped(tmp_path):

@@ -10,11 +10,13 @@ from pydantic import BaseModel, Field
 from kodama.features.imports.dates import When, leading_when
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
+from kodama.features.imports.formats.long_dates import read_long_date
 from kodama.features.imports.formats.tables import header_with, named_cells
 from kodama.features.imports.json_items import records
 from kodama.features.imports.markup import markdown
-from kodama.features.imports.rows import Options, Row, fault, when_of
+from kodama.features.imports.rows import Options, Row, when_of
 from kodama.features.imports.wall_clock import on_the_clock_in
+from kodama.texts import Problem
 
 _COLUMNS = ("uuid", "date", "timezoneidentifier", "text")
 # The labels, such as Date and Weather, are in the app's language.
@@ -89,7 +91,9 @@ def _from_text(file: File, date_label: str) -> Iterator[Row]:
 def _wall_clock(file: str, line: int, written: str) -> When:
     when, rest = leading_when(_ZONE.sub("", written[:100]))
     if not when or re.search(r"\d:\d", rest):
-        raise fault("bad_date", file, line, written)
+        when = read_long_date(written)
+    if not when:
+        raise Problem("journal_exports.day_one_language", file=file, line=line)
     return when
 
 

@@ -31,6 +31,7 @@ _SYSTEM = re.compile(
 )
 _SPOKEN = ("Default", "Reply", "0", "19")
 _MARKUP = re.compile(r"<a?(?P<emoji>:\w+:)\d+>|<(?P<sign>[@#])[!&]?(?P<id>\d+)>|<t:(?P<time>\d{1,10})(?::\w)?>")
+_QUOTED = re.compile(r"(?P<code>```(?s:.*?)```)|^>>> (?s:.*)|^> .*\n?", re.MULTILINE)
 
 
 class _User(BaseModel):
@@ -152,7 +153,7 @@ def _readable(text: str, names: dict[str, str]) -> str:
         unknown = "someone" if found["sign"] == "@" else "channel"
         return found["emoji"] or found["sign"] + names.get(found["id"], unknown)
 
-    return _MARKUP.sub(shown, text)
+    return _MARKUP.sub(shown, _QUOTED.sub(lambda found: found["code"] or "", text))
 
 
 FORMAT = Format("discord", Kind.CHAT, (".txt", ".json", ".csv"), recognises, read, folder)

@@ -27,6 +27,7 @@ def read(file: File, options: Options) -> Iterator[Row]:
         text = body if body.startswith(title) else f"{title}\n{body}"
         # A clipped page or a forwarded mail is someone else's writing.
         is_own = not note["note-attributes/source"].lower().startswith(("web.clip", "mail.", "clearly"))
+        is_own &= "--en-clipped-content" not in note["content"]  # Clipped on a phone, whose name is the source.
         yield Row(file.name, number, when_of(file.name, number, stamp) if stamp else None, text if is_own else "")
 
 

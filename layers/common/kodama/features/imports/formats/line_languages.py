@@ -14,6 +14,13 @@ _WEEKDAYS = {
         ("จ อ พ พฤ ศ ส อา", ("",), ("", ".")),
         ("월 화 수 목 금 토 일", ("",), ("", "요일")),
         ("Senin Selasa Rabu Kamis Jumat Sabtu Minggu", ("",), ("",)),
+        ("lunes martes miércoles jueves viernes sábado domingo", ("",), ("",)),
+        ("segunda terça quarta quinta sexta sábado domingo", ("",), ("", "-feira")),
+        ("lundi mardi mercredi jeudi vendredi samedi dimanche", ("",), ("",)),
+        ("lunedì martedì mercoledì giovedì venerdì sabato domenica", ("",), ("",)),
+        ("Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag", ("",), ("",)),
+        ("понедельник вторник среда четверг пятница суббота воскресенье", ("",), ("",)),
+        ("Pazartesi Salı Çarşamba Perşembe Cuma Cumartesi Pazar", ("",), ("",)),
     )
     for number, name in enumerate(names.split())
     for before in befores

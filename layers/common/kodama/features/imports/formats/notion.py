@@ -9,6 +9,7 @@ from kodama.features.imports.dates import When, leading_when
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
 from kodama.features.imports.formats.diaries import date_in_name, rows_of
+from kodama.features.imports.formats.long_dates import read_long_date
 from kodama.features.imports.markup import markdown
 from kodama.features.imports.markup.machinery import is_prose
 from kodama.features.imports.rows import Options, Row, field_of
@@ -17,9 +18,12 @@ ID = re.compile(r"(?:^|[ _+-]|%20)[0-9a-f]{32}(?=(?:_all)?(?: ?\(\d+\))?$)")
 """At the end of the stem of a page's or a database's file."""
 
 _PROPERTY = re.compile(r"([^\s:#>*|!\[<-][^:\n]{0,60}): (.*)")
-_CREATED = re.compile(r"creat|作成|erstellt|cré|cria|생성|创建|建立", re.IGNORECASE)
+_CREATED = re.compile(r"crea[tc]|作成|erstell|cré|cria|생성|创建|建立", re.IGNORECASE)
 _DAY = re.compile(r"date|day|日付|日にち|fecha|datum|날짜|日期", re.IGNORECASE)
-_ANOTHER_DAY = re.compile(r"edit|updat|modif|\bdue\b|deadline|birth|remind|更新|編集|期限|締|誕生", re.IGNORECASE)
+_EDITED = r"edit|updat|modif|bearbeit|edici|ediç|更新|編集|編輯|编辑|편집|수정"
+_ANOTHER_DAY = re.compile(
+    rf"{_EDITED}|\bdue\b|deadline|birth|remind|fällig|geburt|échéance|límite|期限|締|誕生|截止|마감", re.IGNORECASE
+)
 # A date in a title is written as it looked on the day of the export, so it differs from one export to the next.
 _RECENT_DAY = re.compile(
     r"@(?:today|yesterday|tomorrow|(?:last |next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -66,6 +70,8 @@ def title_and_day(written: str) -> tuple[str, When | None]:
     when, after = leading_when(mention)
     if when:  # `after` has been normalised, and the person's own characters are wanted.
         title = before + mention[len(mention.rstrip()) - len(after) :] if len(mention) < 100 else title
+    elif when := read_long_date(mention):
+        title = before
     title = title.strip(" \u3000:-–—|")
     return "" if title in _UNTITLED else title, when
 
@@ -80,7 +86,7 @@ def date_among(properties: Mapping[str, str]) -> When | None:
         is_that_midnight = chosen == created.replace(hour=0, minute=0, second=0)
         return created if is_that_midnight else chosen
     # A page with no other date is at least as old as its last change.
-    edited = (dated[name] for name in dated if re.search(r"(?i)edit|updat|更新|編集", name))
+    edited = (dated[name] for name in dated if re.search(_EDITED, name, re.IGNORECASE))
     return chosen or created or next(chain((dated[name] for name in names), edited), None)
 
 
@@ -101,8 +107,9 @@ def _dated_lines(text: str, beginning: str) -> int:
 
 def _date(value: str) -> When | None:
     """The clock is the writer's own, so a zone after it is ignored, as is the end of a range."""
-    when, rest = leading_when(re.sub(r" \([A-Z]{2,5}(?:[+-][\d:]+)?\)", "", value.partition("→")[0]).lstrip("@"))
-    return None if rest or value[:8].isdigit() else when
+    written = re.sub(r" \([A-Z]{2,5}(?:[+-][\d:]+)?\)", "", value.partition("→")[0]).lstrip("@")
+    when, rest = leading_when(written)
+    return read_long_date(written) if rest or value[:8].isdigit() else when
 
 
 def _properties(text: str) -> tuple[dict[str, str], str]:

@@ -3,13 +3,14 @@
 import csv
 import html
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
 from kodama.features.imports.formats import tables
+from kodama.features.imports.formats.chat_tables import takes_turns
 from kodama.features.imports.rows import Options, Row, field_of
 from kodama.features.imports.transcripts import is_a_conversation
 from kodama.texts import Problem
@@ -42,9 +43,12 @@ _AT_THE_TOP = {
 _IN_ANOTHER_FORM = {
     "discord_html": re.compile(r"\A\s*<(?s:.*)\bchatlog__"),
     "chatgpt_html": re.compile(r"\A\s*<(?s:.*)<title>ChatGPT Data Export"),
+    "discord_package": re.compile(r'\A\s*\[\s*\{\s*"ID"\s*:[^{}]{1,40}"Timestamp"\s*:[^{}]{1,40}"Contents"\s*:'),
     "x_other": re.compile(r'\A\s*(?:window\.YTD\.|Grailbird\.data\.|"?tweet_id"?,"?in_reply_to_status_id)'),
 }
 _EXPORTS_WITH_ATTACHMENTS = re.compile(r"result\.json|messages?_?\d*\.(?:json|html)|(?:KakaoTalk|Talk_).*\.txt")
+# With a weekday in a language that LINE's reader doesn't know.
+_LINE_FOR_PC = re.compile(r"\s*\d{4}\.\d\d?\.\d\d? [^\d\n]{2,20}\n\d\d?[:.]\d\d ")
 
 _JSON_FIELD = re.compile(r'(?<!\\)"([^"\\\n]{1,40})"\s*:\s*("(?:[^"\\]|\\.){0,80}"|[\w.]+|[{\[])')
 _WHOSE = re.compile(r"is(?:user|me|mine|self|bot|send|sender|sent|outgoing|incoming)|(?:is)?fromme|outgoing")
@@ -69,11 +73,27 @@ def read(file: File, options: Options) -> Iterable[Row]:
     raise Problem("chat_exports.some_chat", file=file.name)
 
 
+def refusal_of_sheet(file: File, top: Sequence[tables.Record], shape: tables.Shape | None) -> Problem | None:
+    """The same judgement for a workbook's sheet, from its first rows."""
+    text = "\n".join("\t".join(cells) for _, cells in top)
+    if app := _named_in(_top_of(text), _AT_THE_TOP):
+        return Problem("chat_exports.other_app", file=file.name, app=app)
+    if shape:
+        rows = (cells for line, cells in top if line > shape.header_line > 0)
+        fields = _by_field(pair for cells in rows for pair in zip_longest(shape.header, cells, fillvalue=""))
+        is_a_chat = _hides_its_speakers(fields) or takes_turns(top, shape)
+    else:
+        is_a_chat = is_a_conversation(text)
+    return Problem("chat_exports.some_chat", file=file.name) if is_a_chat else None
+
+
 def folder(file: File) -> str | None:
     """Without this, a text that a friend attached would be the only thing to import."""
     parent = file.path.parent
     if f"{parent.parent}/channels.json" in file.beside:  # Slack
         return f"{parent.parent}/"
+    if _other_form(file) == "discord_package" and parent.parent.name.lower() == "messages":
+        return f"{parent.parent.parent}/"
     return f"{parent}/" if _EXPORTS_WITH_ATTACHMENTS.fullmatch(file.path.name) else None
 
 
@@ -83,7 +103,14 @@ def _other_form(file: File) -> str:
 
 def _app(file: File) -> str:
     signs = _IN_JSON if _is_json(file) else _IN_MARKUP if _is_markup(file) else _AT_THE_TOP
-    text = "\n".join(file.head.lstrip().split("\n", 2)[:2])[:500] if signs is _AT_THE_TOP else file.head
+    return _named_in(_top_of(file.head) if signs is _AT_THE_TOP else file.head, signs)
+
+
+def _top_of(text: str) -> str:
+    return "\n".join(text.lstrip().split("\n", 2)[:2])[:500]
+
+
+def _named_in(text: str, signs: Mapping[str, Sequence[str]]) -> str:
     return next((app for app, all_of in signs.items() if all(re.search(it, text, re.MULTILINE) for it in all_of)), "")
 
 
@@ -101,8 +128,13 @@ def _looks_like_a_chat(file: File) -> bool:
     if _is_markup(file):
         lines = re.sub(r"(?is)<(style|script)\b.*?(?:</\1>|\Z)|</?(?:div|p|br|li|tr|h\d)\b[^<>]*>", "\n", file.head)
         return is_a_conversation(html.unescape(re.sub(r"<[^<>]*>", " ", lines)))
-    if tables.recognises(file) and (columns := _columns(file)):
-        return _hides_its_speakers(columns)
+    if tables.recognises(file):
+        if (top := tables.first_rows(file)) and takes_turns(*top):
+            return True
+        if columns := _columns(file):
+            return _hides_its_speakers(columns)
+    if file.path.name.startswith("[LINE]") and _LINE_FOR_PC.match(file.head):
+        return True
     return is_a_conversation(file.head)
 
 

@@ -72,6 +72,16 @@ def rows_of(file: str, records: Iterable[Record], shape: Shape) -> Iterator[Row]
             yield row_of(file, line, shape.layout, cells)
 
 
+def first_rows(file: File) -> tuple[list[Record], Shape] | None:
+    """Those in the file's beginning, up to any fault."""
+    if not (found := _delimiter_and_shape(file.head)):
+        return None
+    records: list[Record] = []
+    with suppress(Problem):
+        records.extend(_records("", file.head.split("\n"), found[0]))
+    return records, found[1]
+
+
 def header_with(file: File, *names: str) -> tuple[str, Record] | None:
     """The delimiter and the header of an app's table, which a spreadsheet may have saved again in its own way."""
     for delimiter in _DELIMITERS if all(name in file.head.lower() for name in names) else ():

@@ -51,6 +51,8 @@ _EDITED = re.compile(
     r"|編集|編輯|编辑|수정|편집|แก้ไข|chỉnh sửa|تعديل|נערכה|एडिट)[^<>\n]{0,30}>\Z",
     re.IGNORECASE,
 )
+# Several messages copied at once each get a stamp, which on a phone has no year.
+_COPIED = re.compile(r"^\[(?=[^\]\n]*\d[/.-] ?\d)(?=[^\]\n]*\d[:.]\d\d)[^\]\n]{8,40}\] ([^:\n]{1,60}):\s", re.MULTILINE)
 
 
 def recognises(file: File) -> bool:
@@ -76,7 +78,9 @@ def read(file: File, options: Options) -> Iterator[Row]:
             if message.speaker and has_media:
                 yield Row(file.name, message.line, message.when, "", message.speaker)
         elif message.speaker and not _ENCRYPTED.fullmatch(visible(text)):
-            yield Row(file.name, message.line, message.when, _words(text, has_media), message.speaker)
+            own, *copied = _COPIED.split(_words(text, has_media))
+            for speaker, words in zip([message.speaker, *copied[::2]], [own, *copied[1::2]], strict=True):
+                yield Row(file.name, message.line, message.when, words.strip(), " ".join(speaker.split()) or "~")
 
 
 def folder(file: File) -> str | None:

@@ -16,7 +16,7 @@ from kodama.features.imports.rows import Options, Row, fault
 
 _OPENING = re.compile(r"\s*window\.YTD\.(tweets?|note_tweet)\.part\d+\s*=")
 _CREATED = re.compile(r"\w{3} (\w{3} \d\d?) (\S+ \S+) (\d{4})")
-_REPOSTED = re.compile(r"(?:^|(?<=\s))[RQ]T:? @\w+:.*|^RT @.*", re.DOTALL)
+_REPOSTED = re.compile(r"(?:^|(?<=\s))[RQ]T:? @\w+:.*|^RT @.*|“@\w+:[^”]*”?", re.DOTALL)
 """A retweet, or the tail of an old post that quoted another by hand."""
 
 

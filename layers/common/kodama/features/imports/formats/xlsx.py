@@ -12,7 +12,8 @@ from typing import Any
 from kodama.features.imports import zips
 from kodama.features.imports.files import File
 from kodama.features.imports.format import Format, Kind
-from kodama.features.imports.formats.tables import ROWS_ABOVE_HEADER, Record, Shape, rows_of, shape_of
+from kodama.features.imports.formats import daylio, other_chats
+from kodama.features.imports.formats.tables import Record, Shape, rows_of, shape_of
 from kodama.features.imports.limits import MAX_BYTES
 from kodama.features.imports.rows import Options, Row
 from kodama.texts import Problem
@@ -21,6 +22,7 @@ _SUFFIXES = (".xlsx", ".xlsm")
 # Sheets are streamed, but openpyxl holds the shared strings in memory, and the other parts as trees.
 MOST_STRING_BYTES, MOST_OTHER_BYTES = 64 << 20, 8 << 20
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 100
+_ROWS_LOOKED_AT = 500
 
 
 def recognises(file: File) -> bool:
@@ -28,16 +30,24 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Iterator[Row]:
-    has_diary = False
+    has_diary, chat = False, None
     with ExitStack() as cleanup:
         for sheet in _sheets(file, cleanup):
             name, records = f"{file.name} ({sheet.title})", _records(file, sheet)
-            top = list(islice(records, 2 * ROWS_ABOVE_HEADER))
-            if (shape := shape_of(top)) and _has_writing(top, shape):
+            top = list(islice(records, _ROWS_LOOKED_AT))
+            shape = shape_of(top)
+            refusal = other_chats.refusal_of_sheet(file, top, shape)
+            chat = chat or refusal
+            if top and daylio.is_header(top[0][1]):
+                has_diary = True
+                yield from daylio.rows_under(name, top[0][1], chain(top[1:], records))
+            elif shape and not refusal and _has_writing(top, shape):
                 has_diary = True
                 yield from rows_of(name, chain(top, records), shape)
             else:  # Its rows are counted among those left out.
                 yield from (Row(name, line, None, "") for line, _ in chain(top, records))
+    if chat and not has_diary and len(file.beside) < 2:
+        raise chat
     if not has_diary and not file.beside:
         raise Problem("journal_exports.no_diary_sheet", file=file.name)
 

@@ -34,6 +34,9 @@ def tidied(text: str) -> str:
         elif fenced or _is_writing(line, was_cut=was_cut):
             kept += [*(heading for _, heading in headings), line]
             headings = []
+        elif headings and headings[-1][0] == _UNDER_ALL_HEADINGS and _PICTURE.search(marked):  # It is a caption.
+            kept += (heading for _, heading in headings)
+            headings = []
         elif heading := _HEADING.match(line):
             level = len(heading[1])
             headings = [it for it in headings if it[0] < level] + [(level, line)] * bool(line[heading.end() :])
