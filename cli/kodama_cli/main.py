@@ -1,5 +1,6 @@
 """The `kodama` command. Each subcommand is imported only when it runs, so `--help` is instant."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -115,4 +116,9 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="kodama")
+    # Modules and batches of records are very many objects with no garbage among them, so collecting often is wasted.
+    gc.set_threshold(50_000)
+    try:
+        cli(prog_name="kodama")
+    finally:
+        gc.freeze()  # Or Python goes through them all again as it exits.
