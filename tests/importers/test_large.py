@@ -3,6 +3,7 @@
 import json
 from contextlib import nullcontext
 from datetime import date, timedelta
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -10,10 +11,11 @@ from click.testing import CliRunner
 from kodama.actions import invoke
 from kodama.features.imports import actions, entries, storing
 from kodama.forgetting.memories import forget
-from kodama.memory import index_file, index_loader, index_publisher, recall, store
+from kodama.memory import changes, index_file, index_loader, index_publisher, recall, store
 from kodama.memory.cache import IndexCache
 from kodama.memory.postings import term_hash
 from kodama.texts import say
+from kodama_cli.local.stack import Killed
 from kodama_cli.main import cli
 from tests.importers import helpers
 from tests.importers.test_imports import SCOPE, owner, stored, upload
@@ -125,6 +127,17 @@ def test_nothing_forgotten_comes_back_in_a_large_batch(app, forgotten):
     forget(app, SCOPE, [memory.id for memory in stored(app)[::-1][:forgotten]])
     kept = stored(app)
     assert (add(app, 160).added, add(app, 150).added, stored(app)) == (0, 0, kept)
+
+
+def test_a_finished_import_is_not_logged_again_but_one_that_crashed_is(stack, app):
+    add(app, 20, "old")
+    head = changes.head(app, SCOPE)
+    assert (add(app, 20, "old").added, changes.head(app, SCOPE)) == (0, head)
+
+    with before(stack, "PutItem", Mock(side_effect=Killed), naming="log#"), pytest.raises(Killed):
+        add(app, 20)
+    assert add(app, 20).added == 0
+    assert [len(index) for index in published(app)] == [40]
 
 
 def test_a_memory_forgotten_while_its_large_batch_is_written_stays_forgotten(stack, app):

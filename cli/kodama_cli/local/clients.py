@@ -41,9 +41,16 @@ class ServiceError(Exception):
 
 
 class _Validator(ParamValidator):  # type: ignore[misc]
-    def _validate_map(self, param: Any, shape: Any, errors: Any, name: str) -> None:
-        if not (shape.value.name == "AttributeValue" and is_plain(param)):
-            super()._validate_map(param, shape, errors, name)
+    """botocore's own checks, less those of plain items."""
+
+    def _validate(self, param: Any, shape: Any, errors: Any, name: str) -> None:
+        match shape.name, param:
+            case ("WriteRequest", {"PutRequest": {"Item": item, **more}, **others}) if not (more or others):
+                is_fine = is_plain(item)
+            case _:
+                is_fine = shape.name == "Key" and is_plain(param)
+        if not is_fine:
+            super()._validate(param, shape, errors, name)
 
 
 class LocalClient:

@@ -153,16 +153,16 @@ class DynamoDb:
 
     def _load(self, addresses: list[tuple[str, str]]) -> dict[tuple[str, str], Item]:
         with self._database.transaction(write=False) as sql:
-            find = "SELECT item FROM items WHERE pk = ? AND sk = ?"
+            find = "SELECT CAST(item AS BLOB) FROM items WHERE pk = ? AND sk = ?"
             return {address: from_json(row[0]) for address in addresses for row in sql.execute(find, address)}
 
     def _page(self, selection: str, bounds: list[str], request: Request) -> Answer:
         items: list[Item] = []
         size = 0
         with self._database.transaction(write=False) as sql:
-            for (stored,) in sql.execute(f"SELECT item FROM items WHERE {selection}", bounds):
-                items.append(from_json(stored))
-                size += len(stored.encode())
+            for (stored,) in sql.execute(f"SELECT CAST(item AS BLOB) FROM items WHERE {selection}", bounds):
+                items.append(from_json(stored, cache_strings="keys"))
+                size += len(stored)
                 if len(items) == request.get("Limit") or size >= _PAGE_BYTES:
                     last = {name: items[-1][name] for name in self._key_names}
                     return {"Items": items, "Count": len(items), "LastEvaluatedKey": last}

@@ -1,6 +1,7 @@
 """What kind of utterance a text is: whether it tells anything about its speaker, and how firmly."""
 
 import re
+from functools import lru_cache
 
 from kodama.memory.terms import normalise
 
@@ -91,10 +92,13 @@ def without_pleasantries(text: str) -> str:
     return " ".join(filter(_has_substance, _sentences(text)))
 
 
-def _sentences(text: str) -> list[str]:
-    return _SENTENCE.findall(normalise(text))
+# As with `normalise`, the index asks several things of one text in turn.
+@lru_cache(maxsize=1)
+def _sentences(text: str) -> tuple[str, ...]:
+    return tuple(_SENTENCE.findall(normalise(text)))
 
 
+@lru_cache(maxsize=4)
 def _asks(sentence: str) -> bool:
     return "?" in sentence or bool(_ASKS_WITHOUT_A_MARK.search(sentence))
 

@@ -59,10 +59,12 @@ class Index:
         """The index after a change: `stored` are the current memories for `ids`, and the other ids are deleted."""
         if not ids:
             return self
+        stale = among(self.columns["key"], ids)
+        if not stale.any():
+            return self._appending(stored)
         same_text = self._rows_of(stored)
         keys = {memory.id: search_keys(memory) for memory in stored}
         unchanged = {id_: row for id_, row in same_text.items() if self.columns["search_keys"][row] == keys[id_]}
-        stale = among(self.columns["key"], ids)
         stale[list(unchanged.values())] = False
         restated = self._with_columns_updated(
             {unchanged[memory.id]: memory for memory in stored if memory.id in unchanged}
@@ -110,8 +112,6 @@ class Index:
     def _rows_of(self, memories: Sequence[Memory]) -> dict[str, int]:
         """The row of each of these memories that is indexed with the same text."""
         rows = np.flatnonzero(among(self.columns["key"], (memory.id for memory in memories)))
-        if not len(rows):
-            return {}
         row_by_key = dict(zip(self.columns["key"][rows].tolist(), rows.tolist(), strict=True))
         found = ((memory, row_by_key.get(text_hash(memory.id))) for memory in memories)
         return {m.id: row for m, row in found if row is not None and self.columns["wording"][row] == wording(m)}

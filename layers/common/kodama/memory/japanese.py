@@ -87,7 +87,12 @@ _VARIANT = re.compile(f"(?!(?<=[ァ-ヺー])[ァ-ヺ])(?!ねこ[れこっんう]
 
 def words(run: str) -> list[tuple[str, ...]]:
     """The words of a run of Japanese letters, each as its terms. A compound gives a word for each pair of kanji."""
-    return [word for match in _SCRIPT_RUN.finditer(run) for word in _in_one_script(*match.groups(), match.start() > 0)]
+    found: list[tuple[str, ...]] = []
+    follows_a_word = not _SCRIPT_RUN.match(run)
+    for kanji, katakana, hiragana in _SCRIPT_RUN.findall(run):
+        found += _in_one_script(kanji, katakana, hiragana, follows_a_word)
+        follows_a_word = True
+    return found
 
 
 @lru_cache(maxsize=1 << 14)

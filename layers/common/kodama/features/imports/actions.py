@@ -100,7 +100,9 @@ def _store(ctx: Context, reading: Reading, earlier: Import | None, progress: Pro
     for source in reading.sources:
         conversation = conversation_of(app, ctx.person.id, source)
         for part in reading.parts(source):
-            added += storing.add(conversation, part)
+            # Adding what is stored has it indexed again. That heals a crash, and a finished import had none.
+            if not record.finished or count_new(app, ctx.person.id, (entry.id for entry in part)):
+                added += storing.add(conversation, part)
             done += len(part)
             if progress:
                 progress(done, summary.rows)

@@ -12,6 +12,7 @@ from kodama.features.imports.reading import Reading, Source
 from kodama.forgetting.memories import forget
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.memory import index_loader, index_publisher, store
+from kodama.memory.forgettings import forgotten_among
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 from kodama.records import Record
@@ -105,8 +106,9 @@ def count_new(app: App, scope: str, ids: Iterable[str]) -> int:
     """Those that are neither stored nor forgotten."""
     new = 0
     for batch in batches(ids, 500):
-        keys = (shelf.key(scope, it) for it in batch for shelf in (Shelf.MEMORY, Shelf.FORGOTTEN))
-        new += len(set(batch) - {key.name for key in app.table.get_many(keys, Record)})
+        stored = app.table.get_many((Shelf.MEMORY.key(scope, it) for it in batch), Record)
+        missing = set(batch) - {key.name for key in stored}
+        new += len(missing - forgotten_among(app, scope, missing))
     return new
 
 
