@@ -12,6 +12,7 @@ from kodama.features.imports.reading import Reading, Source
 from kodama.forgetting.memories import forget
 from kodama.forgetting.tombstones import tombstone_of
 from kodama.memory import index_loader, index_publisher, store
+from kodama.memory.forgettings import forgotten_among
 from kodama.memory.model import Memory
 from kodama.people.model import Person
 from kodama.records import Record
@@ -113,8 +114,9 @@ def count_new(app: App, scope: str, entries: Iterable[Entry]) -> int:
 
 def _known(app: App, scope: str, ids: Iterable[str]) -> set[str]:
     """Those that are stored, or were and have been forgotten."""
-    keys = (shelf.key(scope, it) for it in set(ids) for shelf in (Shelf.MEMORY, Shelf.FORGOTTEN))
-    return {key.name for key in app.table.get_many(keys, Record)}
+    wanted = set(ids)
+    stored = {key.name for key in app.table.get_many((Shelf.MEMORY.key(scope, it) for it in wanted), Record)}
+    return stored | forgotten_among(app, scope, wanted - stored)
 
 
 def take_out_some(app: App, scope: str, import_id: str, after: str) -> tuple[int, str]:
