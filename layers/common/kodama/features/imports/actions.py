@@ -101,7 +101,7 @@ def _store(ctx: Context, reading: Reading, earlier: Import | None, progress: Pro
         conversation = conversation_of(app, ctx.person.id, source)
         for part in reading.parts(source):
             # Adding what is stored has it indexed again. That heals a crash, and a finished import had none.
-            if not record.finished or count_new(app, ctx.person.id, (entry.id for entry in part)):
+            if not record.finished or count_new(app, ctx.person.id, part):
                 added += storing.add(conversation, part)
             done += len(part)
             if progress:
