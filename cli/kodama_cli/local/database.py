@@ -16,6 +16,7 @@ FILE_NAME = "stack.sqlite"
 # Text must leave the file when it is deleted. `secure_delete` zeroes freed pages, but not the stale copies that
 # SQLite leaves when it moves rows between pages. Overflow pages never move, so a page's worth of padding stands
 # before every column that can hold text, to push it on to them.
+_CACHE = "cache_size = -16000"  # In kilobytes. With the default, a large commit writes its pages twice.
 _PAGE_SIZE = 512
 _PADDING = f"padding BLOB DEFAULT (zeroblob({_PAGE_SIZE}))"
 _SCHEMA = (
@@ -92,7 +93,7 @@ class Database:
     def _prepare(self) -> None:
         self._connection.row_factory = sqlite3.Row
         # A write-ahead log would keep deleted text until its next checkpoint.
-        for pragma in (f"page_size = {_PAGE_SIZE}", "journal_mode = TRUNCATE", "secure_delete = ON"):
+        for pragma in (f"page_size = {_PAGE_SIZE}", "journal_mode = TRUNCATE", "secure_delete = ON", _CACHE):
             self._connection.execute(f"PRAGMA {pragma}")
         with self.transaction() as sql:
             found = sql.execute("PRAGMA user_version").fetchone()[0]

@@ -45,7 +45,7 @@ def entries_of(rows: Iterable[Row], order: str, scope: str, zone: ZoneInfo) -> I
             for text in _pieces(row.text):
                 content = _content(scope, written, text)
                 # Memories are ordered by time, so rows of the same minute are set a microsecond apart.
-                time = (moment + timedelta(microseconds=tally.earlier(moment.isoformat()))).astimezone(zone)
+                time = (moment + timedelta(microseconds=tally.earlier(str(moment.timestamp())))).astimezone(zone)
                 memory_id = "i" + digest(content, tally.earlier(content))
                 yield Entry(memory_id, time, text, row.speaker, row.id, former_id)
 

@@ -66,7 +66,8 @@ class Storing:
     def add(self, conversation: str, entries: Sequence[Entry]) -> int:
         """How many were new."""
         known = _known(self._app, self._person.id, (entry.former_id for entry in entries if entry.former_id))
-        wanted = (entry for entry in entries if entry.former_id not in known)
+        # In the order of their ids, each batch falls into one stretch of the local table's file.
+        wanted = sorted(entry for entry in entries if entry.former_id not in known)
         added = store.add(self._app, [self._memory(entry, conversation) for entry in wanted])
         self._stop_if_erased(entries)
         return len(added)
