@@ -162,7 +162,7 @@ Resources:
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/audio/{scope}/{name}"}
         Picture:
           Type: HttpApi
-          Properties: {ApiId: !Ref Api, Method: GET, Path: "/pictures/{scope}/{name}"}
+          Properties: {ApiId: !Ref Api, Method: GET, Path: "/shown/{scope}/{name}"}
 
   Reply:
     Type: AWS::Serverless::Function
@@ -329,7 +329,7 @@ Resources:
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
           - Id: pictures
             Status: Enabled
-            Prefix: pictures/
+            Prefix: shown/
             ExpirationInDays: 1
             NoncurrentVersionExpiration: {NoncurrentDays: 1}
           # An import removes its own, and the hourly job those that nobody confirmed.
@@ -492,8 +492,8 @@ Resources:
           - Effect: Allow
             Action: [s3:DeleteObject, s3:DeleteObjectVersion]
             Resource:
-              - !Sub ${Bucket.Arn}/photos/*
-              - !Sub ${Bucket.Arn}/pictures/*
+              - !Sub ${Bucket.Arn}/album/*
+              - !Sub ${Bucket.Arn}/shown/*
 
   PlanningPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -542,8 +542,8 @@ Resources:
                 Resource:
                   - !Sub ${Bucket.Arn}/personas/*/avatar.png
                   - !Sub ${Bucket.Arn}/audio/*
-                  - !Sub ${Bucket.Arn}/photos/*
-                  - !Sub ${Bucket.Arn}/pictures/*
+                  - !Sub ${Bucket.Arn}/album/*
+                  - !Sub ${Bucket.Arn}/shown/*
 
   ReplyRole:
     Type: AWS::IAM::Role
@@ -576,8 +576,8 @@ Resources:
                 Action: s3:PutObject
                 Resource:
                   - !Sub ${Bucket.Arn}/audio/*
-                  - !Sub ${Bucket.Arn}/photos/*
-                  - !Sub ${Bucket.Arn}/pictures/*
+                  - !Sub ${Bucket.Arn}/album/*
+                  - !Sub ${Bucket.Arn}/shown/*
               # The owner adds and removes characters in the chat. Old versions stay, and the past self is out of reach.
               - Effect: Allow
                 Action: [s3:PutObject, s3:DeleteObject]

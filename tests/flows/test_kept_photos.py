@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("english", "eyes")
 @pytest.fixture
 def files(app):
     """Every version of every kept photo."""
-    return lambda: [app.bucket.get(it.path, version=it.version).body for it in app.bucket.versions("photos/")]
+    return lambda: [app.bucket.get(it.path, version=it.version).body for it in app.bucket.versions("album/")]
 
 
 @pytest.fixture
@@ -163,15 +163,15 @@ def test_a_corrected_description_keeps_its_picture_until_it_is_forgotten(keeper,
 def test_the_hourly_job_removes_links_and_sealed_copies(on_the_phone, stack, app, inside):
     on_the_phone.say("/photos river")
     on_the_phone.say(f"/forget {river(inside, on_the_phone)}")
-    assert len(app.bucket.versions("pictures/")) == 2
+    assert len(app.bucket.versions("shown/")) == 2
     stack.clock.advance(timedelta(hours=22))
     stack.advance(timedelta(hours=1))
-    assert not app.bucket.versions("pictures/")
+    assert not app.bucket.versions("shown/")
 
 
 def test_a_link_works_only_at_its_own_address_and_for_less_than_a_day(on_the_phone, stack, app, shown):
     heard = on_the_phone.say("/photos river")
-    path, [kept] = urlsplit(heard.pictures[0].url).path, app.bucket.listing("photos/")
+    path, [kept] = urlsplit(heard.pictures[0].url).path, app.bucket.listing("album/")
     for other in (path[:-12] + "00000000.jpg", f"/{kept.path}", f"/{kept.path.replace('photos', 'pictures')}"):
         assert stack.request("GET", other, {}, b"").status == 404
     assert shown(heard)
@@ -191,12 +191,12 @@ def test_erasing_leaves_no_picture(keeper, app, inside):
     keeper.send_photo(photo("blue"))
     assert keeper.say("/photos river").pictures
     inside.erase_person(inside.person(keeper.scope))
-    assert app.bucket.versions("photos/") + app.bucket.versions("pictures/") == []
+    assert app.bucket.versions("album/") + app.bucket.versions("shown/") == []
 
 
 def test_a_failing_bucket_costs_only_the_picture(keeper, outage, inside, files):
     keeper.send_photo(photo("blue"))
-    with outage("s3", lambda call: call.params.get("Key", "").startswith(("photos/", "pictures/"))):
+    with outage("s3", lambda call: call.params.get("Key", "").startswith(("album/", "shown/"))):
         assert keeper.send_photo(photo("red")).text == "Lovely."
         heard = keeper.say("/photos river")
     assert ("A blue river" in heard.text, heard.pictures) == (True, [])
@@ -211,7 +211,7 @@ def test_an_export_holds_them_as_files_and_restores_them(keeper, stack, new_stac
         assert b'"ref"' not in packed.read("items.jsonl")
     empty = new_stack(environ)
     assert owner_runs("restore", "mine.zip", on=empty).status == 0
-    assert [empty.app.bucket.get(it.path).body for it in empty.app.bucket.listing("photos/")] == files()
+    assert [empty.app.bucket.get(it.path).body for it in empty.app.bucket.listing("album/")] == files()
 
 
 @pytest.mark.parametrize("removal", ["/forget {memory}", "/photos remove yes"])
@@ -225,6 +225,6 @@ def test_restoring_an_older_export_does_not_bring_one_back(keeper, owner_runs, i
 
 
 def test_the_switch_works_while_the_bucket_is_down(keeper, outage, inside):
-    with outage("s3", lambda call: call.params.get("Prefix", "").startswith("photos/")):
+    with outage("s3", lambda call: call.params.get("Prefix", "").startswith("album/")):
         assert keeper.say("/photos off").text == inside.text("en", "photos.is_off")
         assert keeper.say("/photos remove").text == inside.text("en", "photos.unavailable")

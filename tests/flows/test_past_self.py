@@ -115,13 +115,13 @@ def test_a_refusal_by_the_model_gets_the_fixed_line(platform, model):
 
 
 def test_a_spent_budget_calls_no_model_and_says_so(english, environ, model, line, request):
-    environ["KODAMA_PERSON_DAILY_TOKENS"] = "13000"
+    environ["KODAMA_PERSON_DAILY_TOKENS"] = "14000"
     aki = request.getfixturevalue("on_line").person()
     replies = [aki.say(f"{DECISION} ({number})").text for number in range(4)]
     assert 0 < len(model.requests) < 4
     assert DECISION in replies[-1]
     assert "budget is used up" in replies[-1]
-    assert "of 13,000 tokens ($0.00" in aki.say("/usage").text
+    assert "of 14,000 tokens ($0.00" in aki.say("/usage").text
 
 
 def test_a_character_cannot_claim_a_reminder_that_was_not_made(aki, model):

@@ -197,4 +197,4 @@ PATHS: dict[str, Callable[[Household], object]] = {
     "spending past an erasure": _spending_past_an_erasure,
     "restored after stopping": _restored,
 }
-_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "15000"}}
+_SETTINGS = {"spending past an erasure": {"KODAMA_PERSON_DAILY_TOKENS": "24000"}}

@@ -100,8 +100,8 @@ class Folder(StrEnum):
     WAITING = "waiting"
     UPLOADS = "uploads"
     AUDIO = "audio"
-    PHOTOS = "photos"
-    PICTURES = "pictures"  # links to photos, and photos that are sealed for an undo
+    PHOTOS = "album"  # Only personas and prompts may begin with a p, since one listing covers both.
+    PICTURES = "shown"  # links to photos, and photos that are sealed for an undo
 
     def path(self, owner: str, *name: str) -> str:
         """With no name, the prefix of everything that the owner has here."""

@@ -66,7 +66,7 @@ def _route(request: Request) -> Response:
         return png_response(image)
     if request.method == "GET" and request.path.startswith("audio/") and (audio := _audio(request.path)):
         return mp3_response(audio, request.headers.get("range", ""))
-    if request.method == "GET" and request.path.startswith("pictures/") and (photo := _photo(request.path)):
+    if request.method == "GET" and request.path.startswith("shown/") and (photo := _photo(request.path)):
         return jpeg_response(photo)
     raise Refusal(HTTPStatus.NOT_FOUND, "nothing is here")
 

@@ -113,7 +113,8 @@ class File:
         if self.size > _CHUNK and self.start.startswith(_WIDE_MARKS):
             return self.start[:4]
         for block in self._blocks():
-            if not block.isascii() or _seven_bit_encoding(block):
+            # Only a byte order mark can overrule a named encoding, and that comes first.
+            if self.named_encoding or not block.isascii() or _seven_bit_encoding(block):
                 return block if len(block) < _CHUNK else block.rstrip(_MAY_BE_INSIDE_A_CHARACTER)
         return b""
 
