@@ -6,7 +6,7 @@ from hmac import compare_digest
 from flask import Flask, Response, abort, request
 
 from kodama.app import App
-from kodama.pages.site import make_site
+from kodama.pages.site import PUBLIC, make_site
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class Launch:
 
 def make_console(launch: Launch) -> Flask:
     site, guard = make_site(launch.app, account=launch.account, stack=launch.stack), _TokenGuard(launch)
-    site.config["SESSION_COOKIE_NAME"] = f"kodama-news-{launch.port}"
     site.before_request(guard.check)
     site.after_request(guard.set_cookie)
     return site
@@ -49,7 +48,7 @@ class _TokenGuard:
         origin = request.headers.get("Origin")
         if origin not in (None, f"http://{host}"):
             abort(403)
-        if request.endpoint == "static" or self._is_token(request.args.get("token")):
+        if request.endpoint in PUBLIC or self._is_token(request.args.get("token")):
             return
         if not self._is_token(request.cookies.get(self._cookie)):
             abort(401)

@@ -17,7 +17,7 @@ from kodama_cli.options import Invocation
 def test_every_route_but_the_static_files_answers_401_without_the_token(console_site):
     client = console_site.test_client()
     for rule in console_site.url_map.iter_rules():
-        for method in rule.methods if rule.endpoint != "static" else ():
+        for method in rule.methods if rule.endpoint not in ("static", "assets.joined") else ():
             assert client.open(re.sub("<.*?>", "x", rule.rule), method=method).status_code == 401, rule
 
 

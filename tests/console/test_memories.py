@@ -1,4 +1,3 @@
-import re
 from datetime import UTC, datetime
 from io import BytesIO
 
@@ -10,10 +9,6 @@ from kodama.pages.timeline import PAGE, Filter, browse
 from kodama.schedules import reminder_store
 
 CHAT = "Date,Speaker,Text\n2025-03-08 09:05,Aki,I bought a cello\n2025-03-08 09:06,Ren,How loud is it\n"
-
-
-def undo_link(console):
-    return re.search(r'action="(/memories/undo/\w+)"', console.get("/memories").text)[1]
 
 
 def upload(console, text=CHAT, **fields):
@@ -64,9 +59,9 @@ def test_pinning_twice_counts_once(console, seeds, app):
 def test_an_edit_can_be_undone(console, seeds, app):
     [memory] = seeds.memories("I ran five kilometres.")
     assert console.post(f"/memories/{memory.id}/edit", data={"text": " "}).status_code == 422
-    console.post(f"/memories/{memory.id}/edit", data={"text": "I ran\r\neight."})
+    edited = console.post(f"/memories/{memory.id}/edit", data={"text": "I ran\r\neight."})
     assert store.get(app, memory.scope, memory.id).text == "I ran\neight."
-    console.post(undo_link(console))
+    console.post(edited.json["undo"])
     assert store.get(app, memory.scope, memory.id).text == memory.text
 
 
@@ -75,8 +70,7 @@ def test_forgetting_reaches_the_chat_and_can_be_undone_once(console, stack, seed
     console.post("/chat/messages", data={"text": "What did I decide about the bakery?"})
     stack.drain()
     assert "small bakery" in console.get("/").text
-    console.post(f"/memories/{memory.id}/forget")
-    link = undo_link(console)
+    link = console.post(f"/memories/{memory.id}/forget").json["undo"]
     assert "small bakery" not in console.get("/").text + console.get("/memories").text
     assert [console.post(link).status_code for _ in range(2)] == [200, 422]
     assert store.get(app, memory.scope, memory.id) == memory

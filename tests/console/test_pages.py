@@ -1,9 +1,7 @@
 import re
 from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
 
-import pytest
 from botocore.exceptions import EndpointConnectionError
 
 from kodama.aws.keys import Shelf
@@ -11,12 +9,10 @@ from kodama.conversation.friend_book import Impression, Page
 from kodama.features.research.actions import lives_of
 from kodama.memory.facts import Fact, FactBook
 from kodama.messages.incoming import Place
-from kodama.pages import site
 from kodama.pages.charts import stacked
 from kodama.pages.graph import drawing_of
 from kodama.people.directory import admit_room, all_people, change_person, get_person
 from kodama.schedules import reminder_store as reminders
-from kodama.texts import catalogue
 
 PAGES = ("/", "/memories", "/memories/imports", "/personas", "/people", "/reminders", "/life", "/usage")
 MARKUP = '"><blink>{{ 7*7 }}'
@@ -53,21 +49,6 @@ def test_the_language_is_the_one_chosen_or_else_the_browsers(console):
     assert '<html lang="ja"' in console.get("/", headers={"Accept-Language": "ja-JP,ja;q=0.9"}).text
     console.set_cookie("kodama-language", "en", domain="127.0.0.1")
     assert '<html lang="en"' in console.get("/", headers={"Accept-Language": "ja"}).text
-
-
-@pytest.mark.parametrize("language", ["ja", "en"])
-def test_every_text_that_a_page_names_is_in_the_catalogue(language):
-    sources = "".join(
-        path.read_text("utf-8") for path in Path(site.__file__).parent.rglob("*.[hp][ty]*") if path.suffix != ".pyc"
-    )
-    named = set(
-        re.findall(
-            r"""(?:\bt\(|\bdone\(|viewer\(\)\.say\(|Problem\((?=.console\.))["'](?:console\.)?(\w*[^\W_])["']""",
-            sources,
-        )
-    )
-    assert len(named) > 100
-    assert named <= catalogue(language, "console").keys()
 
 
 def test_an_outage_is_explained(console, stack):

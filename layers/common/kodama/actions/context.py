@@ -28,12 +28,15 @@ class Caller(Flag):
     """A person in a chat, by a command, a button or words that code reads."""
     MODEL = auto()
     PAGE = auto()
+    """The console, on the owner's computer."""
     CLI = auto()
     MCP = auto()
     """Another assistant, through `kodama mcp`. It acts for one person, and has none of the owner's rights."""
+    WEB = auto()
+    """Someone who has signed in to the stack's own pages. They act only for themselves, and only while served."""
     OWNER = PAGE | CLI
     """Both need the stack's own credentials, so they may act for anyone."""
-    PERSON = COMMAND | OWNER
+    PERSON = COMMAND | WEB | OWNER
 
 
 @dataclass(frozen=True)

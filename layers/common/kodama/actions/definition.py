@@ -97,7 +97,7 @@ def invoke(action: Action[C, P, T], ctx: C, /, *args: P.args, **kwargs: P.kwargs
         raise Problem("chat.bad_argument", name=error.errors()[0]["loc"][0]) from None
     run: Callable[..., T] = action.run
     result = run(ctx, **dict(given))
-    if isinstance(result, Result) and ctx.caller in Caller.OWNER | Caller.MCP:
+    if isinstance(result, Result) and ctx.caller in Caller.OWNER | Caller.WEB | Caller.MCP:
         # Outside a chat there is no send to wait for.
         for after, arguments in result.effects.after_send:
             after.run(ctx, **arguments)

@@ -54,6 +54,7 @@ class Shelf(StrEnum):
     AUDIO = "audio"  # the name of a spoken reply's file
     OUTBOX = "outbox"  # event id
     CODE = "code"  # the hash of a one-time code
+    SIGN_INS = "sign-ins"  # one
     LIMIT = "limit"  # what is counted#period
     HEALTH = "health"  # problem
 

@@ -1,10 +1,9 @@
 """Puts the pages together: routes, template filters, response headers and error pages."""
 
-import secrets
 from io import BytesIO
 from typing import IO, Any
 
-from flask import Flask, Request, Response, render_template, request
+from flask import Flask, Request, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
@@ -13,7 +12,9 @@ from werkzeug.local import LocalProxy
 from kodama.app import App
 from kodama.aws.failures import explain
 from kodama.features.imports.limits import MAX_BYTES
+from kodama.log import log_failure
 from kodama.memory.categories import label
+from kodama.pages import assets
 from kodama.pages.markdown import linked, markdown
 from kodama.pages.requests import THEMES, name_of, viewer
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
@@ -21,8 +22,11 @@ from kodama.people.directory import all_people
 from kodama.texts import Problem
 
 LARGEST_REQUEST = MAX_BYTES + 1024 * 1024
-_PAGES = (chat, memories, imports, personas, editor, people, reminders, life, usage)
+PUBLIC = ("static", "assets.joined")
+"""The endpoints that hold nothing of anyone's."""
+_PAGES = (assets, chat, memories, imports, personas, editor, people, reminders, life, usage)
 _EXPLAINED = (401, 403, 404, 413, 500)
+_BY_THE_DOOR = (401, 403, 500)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -41,10 +45,11 @@ class _Request(Request):
         return BytesIO()
 
 
-def make_site(app: App, *, account: str, stack: str) -> Flask:
-    """`account` is the person shown first, and `stack` the name of a deployed stack, or empty for the local one.
+def make_site(app: App, *, account: str = "", stack: str = "") -> Flask:
+    """The site lets everyone in. The caller must add its own check as a `before_request` function.
 
-    The site lets everyone in. The caller must add its own check as a `before_request` function.
+    For the console, `account` is the person shown first, and `stack` the name of a deployed stack.
+    With no account, the check must put whoever has signed in at `g.signed_in`.
     """
     site = Flask(__name__)
     site.request_class = _Request
@@ -55,8 +60,7 @@ def make_site(app: App, *, account: str, stack: str) -> Flask:
         STACK_LANGUAGE=app.settings.language,
         MAX_CONTENT_LENGTH=LARGEST_REQUEST,
         MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
-        SECRET_KEY=secrets.token_bytes(32),
-        SESSION_COOKIE_SAMESITE="Strict",
+        SEND_FILE_MAX_AGE_DEFAULT=24 * 3600,
     )
     site.after_request(_add_headers)
     site.url_defaults(_keep_the_person)
@@ -72,8 +76,10 @@ def _set_up_templates(site: Flask) -> None:
     site.jinja_env.globals.update(
         viewer=LocalProxy(viewer),
         t=LocalProxy(lambda: viewer().say),
-        everyone=lambda: all_people(viewer().app),
+        everyone=lambda: all_people(viewer().app) if viewer().at_the_console else [],
         themes=THEMES,
+        bundle=assets.bundle,
+        logo=LocalProxy(lambda: url_for("static", filename="kodama.svg")),
     )
     site.jinja_env.filters.update(
         markdown=markdown,
@@ -91,7 +97,7 @@ def _add_headers(response: Response) -> Response:
 
 
 def _keep_the_person(endpoint: str, values: dict[str, Any]) -> None:
-    if endpoint not in ("static", "personas.avatar") and request.args.get("as"):
+    if endpoint not in (*PUBLIC, "personas.avatar") and request.args.get("as") and viewer().at_the_console:
         values.setdefault("as", request.args["as"])
 
 
@@ -108,8 +114,13 @@ def _problem_of(error: Exception) -> tuple[Problem, int]:
         return error, 422
     if isinstance(error, HTTPException):
         status = error.code or 500
-        return Problem(f"console.status_{status if status in _EXPLAINED else 400}"), status
+        subject = "console" if viewer().at_the_console or status not in _BY_THE_DOOR else "web"
+        return Problem(f"{subject}.status_{status if status in _EXPLAINED else 400}"), status
     if problem := explain(error):
         return problem, 503
+    if not viewer().at_the_console:
+        # Flask would log the error's message, which can quote what someone wrote.
+        log_failure("page failed", error, endpoint=request.endpoint)
+        return Problem("web.status_500"), 500
     # Flask prints it on the owner's terminal, and comes back here with a 500.
     raise error

@@ -20,6 +20,10 @@ def catalogue(language: Language, subject: str) -> dict[str, str]:
     return tomllib.loads((Path(__file__).parent / language / f"{subject}.toml").read_text("utf-8"))
 
 
+def subjects() -> list[str]:
+    return sorted(path.stem for path in (Path(__file__).parent / "en").glob("*.toml"))
+
+
 class Problem(Exception):
     """Something that a person can put right. Chat and the command line show it in their language."""
 

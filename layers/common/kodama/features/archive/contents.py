@@ -8,7 +8,7 @@ from kodama.people.model import Person, Room
 
 _PASSING = {
     *(Shelf.RECEIPT, Shelf.HANDLED, Shelf.OUTBOX, Shelf.UNDO, Shelf.CODE, Shelf.LIMIT, Shelf.HEALTH),
-    *(Shelf.AUDIO, Shelf.UPLOAD, Shelf.DRAFT),
+    *(Shelf.AUDIO, Shelf.UPLOAD, Shelf.DRAFT, Shelf.SIGN_INS),
 }
 _BOOKKEEPING = {Shelf.LOG, Shelf.FORGETTINGS}
 _WORK_TO_DO = {Roster.SUMMARIES_DUE, Roster.EXPIRING, Roster.INDEXES_DUE, Roster.LATE_NOTES, Roster.PIECES}

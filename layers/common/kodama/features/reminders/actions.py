@@ -186,7 +186,8 @@ def check_length(words: str) -> None:
 
 def _reachable(ctx: Context) -> list[Reminder]:
     """A chat has only its own reminders. The pages also have those that the person set in rooms."""
-    return store.set_by(ctx.app, ctx.person) if ctx.caller in Caller.OWNER else store.kept_in(ctx.app, ctx.scopes)
+    outside_a_chat = ctx.caller in Caller.OWNER | Caller.WEB
+    return store.set_by(ctx.app, ctx.person) if outside_a_chat else store.kept_in(ctx.app, ctx.scopes)
 
 
 def _last_delivered(ctx: Context) -> Reminder:

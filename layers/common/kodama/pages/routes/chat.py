@@ -34,6 +34,7 @@ def _keep_windows(state: BlueprintSetupState) -> None:
 
 
 @blueprint.get("/")
+@blueprint.get("/chat")
 def page() -> str:
     conversation = _conversation()
     wanted = max(1, min(request.args.get("turns", _TURNS, int), _MOST_TURNS))
@@ -53,7 +54,7 @@ def page() -> str:
 @blueprint.post("/chat/messages")
 def send() -> Answer:
     if not (text := typed("text").strip()):
-        raise Problem("console.nothing_typed")
+        raise Problem("page_chat.nothing_typed")
     conversation = _conversation()
     cast = conversation.talk().cast
     typing = cast[0] if len(cast) == 1 and not split_command(text) else ""

@@ -46,7 +46,7 @@ def save(path: str) -> Answer:
     if text == saved:
         return done("unchanged")
     if typed("base") != digest(saved):
-        raise Problem("console.changed_meanwhile")
+        raise Problem("page_personas.changed_meanwhile")
     document.save(text)
     return done("saved_mission" if path == MISSION else "saved_file")
 

@@ -31,7 +31,7 @@ def page() -> str:
 def upload() -> Answer:
     file, dry_run = request.files.get("file"), typed("step") != "store"
     if not (file and file.filename):
-        raise Problem("console.no_file")
+        raise Problem("page_imports.no_file")
     options = Options(
         me=tuple(filter(None, [typed("me").strip()])),
         date_order=typed("date_order") if typed("date_order") in ORDERS else "",
@@ -43,7 +43,7 @@ def upload() -> Answer:
         report = invoke(import_files, viewer().ctx, given, options, dry_run=dry_run)
     except Problem as problem:
         cause = problem.key.removeprefix("importing.")
-        raise Problem(f"console.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None
+        raise Problem(f"page_imports.import_{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem from None
     if dry_run:
         return show("imports_report.html", report=report, left_out=list(left_out(viewer().language, report.summary)))
     return done("imported", go=url_for("memories.page"), count=report.added)

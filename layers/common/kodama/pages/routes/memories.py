@@ -56,7 +56,7 @@ def edit(memory_id: str) -> Answer:
 @blueprint.post("/<memory_id>/forget")
 def forget(memory_id: str) -> Answer:
     if not (key := invoke(actions.forget, viewer().ctx, memory_id)):
-        raise Problem("console.memory_gone")
+        raise Problem("page_memories.memory_gone")
     return done("memory_forgotten", undo=url_for(".undo", key=key))
 
 

@@ -37,7 +37,7 @@ def create() -> Answer:
     persona_id, name = typed("id").strip(), " ".join(typed("name").split())
     check_id(persona_id)
     if persona_id in persona_ids(viewer().app):
-        raise Problem("console.persona_taken", id=persona_id)
+        raise Problem("page_personas.persona_taken", id=persona_id)
     path = Folder.PERSONAS.path(persona_id, layout.core_of(viewer().language))
     core = viewer().say("new_core", name=name or persona_id, quoted=json.dumps(name or persona_id, ensure_ascii=False))
     edits.save_file(viewer().app, path, core)
@@ -59,7 +59,7 @@ def avatar(persona_id: str) -> Response:
 @blueprint.post("/<persona_id>/avatar.png")
 def change_avatar(persona_id: str) -> Answer:
     if not (file := request.files.get("file")):
-        raise Problem("console.no_file")
+        raise Problem("page_imports.no_file")
     edits.save_file(viewer().app, Folder.PERSONAS.path(persona_id, layout.AVATAR), file.read())
     return done("saved")
 
@@ -69,7 +69,7 @@ def add_facet(persona_id: str) -> Answer:
     """Nothing is stored until the editor saves it."""
     name = f"{typed('language')}/facets/{typed('name').strip().removesuffix('.md')}.md"
     if not layout.is_facet(name):
-        raise Problem("console.bad_facet_name")
+        raise Problem("page_personas.bad_facet_name")
     return {"go": url_for("editor.page", path=Folder.PERSONAS.path(persona_id, name))}
 
 

@@ -49,7 +49,7 @@ def _layers(spent: Spent) -> list[int]:
 
 
 def _by_purpose(days: Sequence[DayUsage]) -> list[tuple[str, Spent]]:
-    names, totals = catalogue(viewer().language, "console"), dict[str, Spent]()
+    names, totals = catalogue(viewer().language, "page_usage"), dict[str, Spent]()
     for day in days:
         for purpose, spent in day.purposes.items():
             name = names.get(f"purpose_{purpose}", purpose)

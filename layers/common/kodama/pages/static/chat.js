@@ -1,5 +1,3 @@
-import { ask, isComposing, post } from "./requests.js";
-
 const [log, scroller, composer, casting] = ["log", "scroller", "composer", "casting"].map((id) =>
   document.getElementById(id),
 );

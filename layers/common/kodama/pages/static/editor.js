@@ -1,5 +1,3 @@
-import { post } from "./requests.js";
-
 const editor = document.getElementById("editor");
 const box = editor.elements.text;
 const verdict = document.getElementById("verdict");

@@ -1,6 +1,4 @@
-// Editing a memory in place, and dropping a file anywhere on the page to import it.
-import { isComposing } from "./requests.js";
-
+// Editing a memory in place, and dropping a file anywhere on the page to 
 function setEditing(memory, on) {
   memory.querySelector(".editing").hidden = !on;
   for (const part of memory.querySelectorAll(".words, .tools")) part.hidden = on;

@@ -1,5 +1,4 @@
 // What every page does: forms that keep their text on a mistake, menus, and the language and theme.
-import { isComposing, post } from "./requests.js";
 
 const YEAR = 365 * 24 * 3600;
 

@@ -1,7 +1,7 @@
 // Talking to the console. Every piece of HTML that it returns was escaped by its templates.
 
 /** Resolves to the console's answer, or to `{error}` in the page's language. It never rejects. */
-export async function ask(url, options) {
+async function ask(url, options) {
   try {
     return await (await fetch(url, options)).json();
   } catch {
@@ -9,11 +9,11 @@ export async function ask(url, options) {
   }
 }
 
-export function post(url, fields) {
+function post(url, fields) {
   return ask(url, { method: "POST", body: fields instanceof FormData ? fields : new URLSearchParams(fields) });
 }
 
 /** Safari ends the composition before it reports the key that ended it, and marks that key only by its code. */
-export function isComposing(event) {
+function isComposing(event) {
   return event.isComposing || event.keyCode === 229;
 }
