@@ -8,7 +8,7 @@ from moto.core.base_backend import BackendDict
 from moto.core.model_instances import reset_model_data
 from moto.ssm.models import ssm_backends
 
-from kodama_cli.local.clients import PRESIGN, AwsCall
+from kodama_cli.local.clients import PRESIGN, PRESIGN_POST, AwsCall
 from kodama_cli.local.database import Closed
 from kodama_cli.local.services import polly
 from kodama_cli.local.services.scheduler import check_schedule
@@ -59,11 +59,13 @@ class MotoBackend:
 
         client = object.__new__(type(client_of(service)))
         vars(client).update(vars(client_of(service)), _make_api_call=call, generate_presigned_url=presign)
+        client.generate_presigned_post = lambda **params: call(PRESIGN_POST, params)
         return client
 
     def call(self, call):
         ours = {
             PRESIGN: self._presign,
+            PRESIGN_POST: lambda params: client_of("s3").generate_presigned_post(**params),
             "SendMessage": self.poller.send_message,
             "ReceiveMessage": self.poller.receive_message,
             "CreateSchedule": self._create_schedule,
@@ -113,7 +115,8 @@ class MotoBackend:
 
     def _presign(self, request):
         """moto serves a link for ever."""
-        where = {"Bucket": request["Bucket"], "Key": request["Key"]}
-        link = client_of("s3").generate_presigned_url("get_object", Params=where, ExpiresIn=request["ExpiresIn"])
+        where = {name: request[name] for name in ("Bucket", "Key") if name in request}
+        method = "get_object" if "Key" in where else "head_bucket"
+        link = client_of("s3").generate_presigned_url(method, Params=where, ExpiresIn=request["ExpiresIn"])
         self._link_expiries[link] = self._clock.now().timestamp() + request["ExpiresIn"]
         return {"Url": link}

@@ -18,6 +18,7 @@ Request = Mapping[str, Any]
 Answer = dict[str, Any]
 
 PRESIGN = "GeneratePresignedUrl"
+PRESIGN_POST = "GeneratePresignedPost"
 _LOADER = Loader()
 
 
@@ -72,6 +73,9 @@ class LocalClient:
     def generate_presigned_url(self, method: str, **options: Any) -> str:
         params = {**options["Params"], "ExpiresIn": options["ExpiresIn"]}
         return str(self._send(AwsCall(self._function, self._service, PRESIGN, params))["Url"])
+
+    def generate_presigned_post(self, **params: Any) -> Answer:
+        return self._send(AwsCall(self._function, self._service, PRESIGN_POST, params))
 
     def _call(self, operation: str, params: Request) -> Answer:
         report = _Validator().validate(params, _model(self._service).operation_model(operation).input_shape)

@@ -6,10 +6,12 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from botocore.exceptions import ClientError
 
 from kodama_cli.local.backend import Backend
-from kodama_cli.local.clients import PRESIGN, Answer, AwsCall, ServiceError
+from kodama_cli.local.clients import PRESIGN, PRESIGN_POST, Answer, AwsCall, ServiceError
 from kodama_cli.local.permissions import Need, needs
 
 Watcher = Callable[[AwsCall], AbstractContextManager[None]]
+# A link or a form works only if its signer may do this.
+_SIGNED_FOR = {PRESIGN: "GetObject", PRESIGN_POST: "PutObject"}
 
 
 class Cloud:
@@ -21,7 +23,7 @@ class Cloud:
     def send(self, call: AwsCall) -> Answer:
         with ExitStack() as watching:
             # Signing a link makes no request, so watchers don't see it.
-            for watcher in tuple(self.watchers) if call.operation != PRESIGN else ():
+            for watcher in tuple(self.watchers) if call.operation not in _SIGNED_FOR else ():
                 watching.enter_context(watcher(call))
             try:
                 self._authorize(call)
@@ -41,8 +43,9 @@ class Cloud:
             raise ClientError(error.response, "BatchWriteItem") from None
 
     def _authorize(self, call: AwsCall) -> None:
-        # A link works only if its signer may read the object.
-        operation = "GetObject" if call.operation == PRESIGN else call.operation
+        if call.operation == PRESIGN and "Key" not in call.params:  # Signed only to learn the bucket's address.
+            return
+        operation = _SIGNED_FOR.get(call.operation, call.operation)
         for need in needs(call.service, operation, call.params, self.backend.template.where) if call.function else ():
             if not self._allows(call.function, need):
                 self.denials.append((call.function, need))

@@ -7,22 +7,26 @@ import sqlite3
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import groupby, pairwise
-from typing import Any
-from urllib.parse import parse_qs, quote, unquote, urlsplit
+from shutil import copyfileobj
+from typing import IO, Any
+from urllib.parse import parse_qsl, unquote
+from uuid import uuid4
 
 from kodama.clock import Clock
 from kodama_cli.local.clients import Answer, Request, ServiceError, require_supported
 from kodama_cli.local.database import Database
+from kodama_cli.local.services.presigning import Presigner
 from kodama_cli.local.services.uploads import Uploads
 
 _DAY = 86400
-_LINK_HOST = "bucket.local.invalid"
 
 
 class S3(Uploads):
     def __init__(self, database: Database, clock: Clock, properties: Mapping[str, Any]) -> None:
         super().__init__(database, clock)
         self._rules = properties["LifecycleConfiguration"]["Rules"]
+        self.cors_rules = properties.get("CorsConfiguration", {}).get("CorsRules", [])
+        self.presigner = Presigner(clock)
 
     def get_object(self, request: Request) -> Answer:
         require_supported(request, "Bucket", "Key", "VersionId", "Range")
@@ -91,17 +95,32 @@ class S3(Uploads):
         )
 
     def generate_presigned_url(self, request: Request) -> Answer:
-        expires = int(self._now()) + request["ExpiresIn"]
-        return {"Url": f"https://{_LINK_HOST}/{quote(request['Key'])}?Expires={expires}"}
+        return {"Url": self.presigner.link(request.get("Key", ""), request["ExpiresIn"])}
+
+    def generate_presigned_post(self, request: Request) -> Answer:
+        return self.presigner.form(request)
+
+    def post_object(self, fields: Mapping[str, str], file: IO[bytes]) -> None:
+        """Store what a browser has sent with a presigned form."""
+        size = file.seek(0, io.SEEK_END)
+        self.presigner.check_form(fields, size)
+        file.seek(0)
+        etag, headers = f'"{uuid4().hex}"', json.dumps({"ContentType": "binary/octet-stream", "Metadata": {}})
+        with self._database.transaction() as sql:
+            added = sql.execute(
+                "INSERT INTO objects (key, modified, etag, size, headers, body) VALUES (?, ?, ?, ?, ?, zeroblob(?))",
+                [fields["key"], self._now(), etag, size, headers, size],
+            )
+            with sql.blobopen("objects", "body", added.lastrowid or 0) as body:
+                copyfileobj(file, body)
 
     def follow(self, link: str) -> bytes | None:
         """What a presigned link leads to, while it lasts."""
-        address = urlsplit(link)
-        expires = parse_qs(address.query).get("Expires", [""])[0]
-        if address.netloc != _LINK_HOST or not expires.isdecimal() or int(expires) < self._now():
-            return None
+        address, _, query = link.partition("?")
+        key = unquote(address.removeprefix(f"{self.presigner.address}/"))
         try:
-            return bytes(self.get_object({"Key": unquote(address.path[1:])})["Body"].read())
+            self.presigner.check_link(key, dict(parse_qsl(query)))
+            return bytes(self.get_object({"Key": key})["Body"].read())
         except ServiceError:
             return None
 

@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from shutil import copyfileobj
+from typing import IO, Any
+from urllib.parse import urlsplit
 
 from botocore.exceptions import ClientError
 
@@ -36,6 +38,14 @@ class Listed:
     version: str = ""
 
 
+@dataclass(frozen=True)
+class Form:
+    """What a browser posts to store one file: these fields, and then the file."""
+
+    url: str
+    fields: dict[str, str]
+
+
 class Bucket:
     def __init__(self, client: Any, name: str) -> None:
         self._client = client
@@ -54,6 +64,17 @@ class Bucket:
                 return None
             raise
         return Stored(body, answer["ETag"], answer["LastModified"], int(answer["Metadata"].get("format", FORMAT)))
+
+    def download(self, path: str, into: IO[bytes]) -> bool:
+        """Copy an object without holding it in memory, and say whether there was one."""
+        try:
+            with outages_as(BucketDown):
+                copyfileobj(self._call("get_object", Key=path)["Body"], into, 1 << 20)
+        except ClientError as error:
+            if error_code(error) == "NoSuchKey":
+                return False
+            raise
+        return True
 
     def put(self, path: str, body: bytes, *, content_type: str = "application/octet-stream") -> str:
         return self._put(path, body, ContentType=content_type)
@@ -112,6 +133,17 @@ class Bucket:
     def link(self, path: str, *, seconds: int) -> str:
         where = {"Bucket": self._name, "Key": path}
         return str(self._client.generate_presigned_url("get_object", Params=where, ExpiresIn=seconds))
+
+    def form(self, path: str, *, size: int, seconds: int) -> Form:
+        """Lets its holder store exactly `size` bytes at `path`. It can't be withdrawn, and works more than once."""
+        sized = [["content-length-range", size, size]]
+        signed = self._client.generate_presigned_post(Bucket=self._name, Key=path, Conditions=sized, ExpiresIn=seconds)
+        return Form(signed["url"], signed["fields"])
+
+    def origin(self) -> str:
+        """The scheme and host of every link and form. It makes no request."""
+        link = self._client.generate_presigned_url("head_bucket", Params={"Bucket": self._name}, ExpiresIn=1)
+        return "{}://{}".format(*urlsplit(link))
 
     def _abort_uploads(self, prefix: str) -> int:
         uploads = self._entries("list_multipart_uploads", prefix, "Uploads")
