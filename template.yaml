@@ -306,6 +306,17 @@ Resources:
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
       VersioningConfiguration: {Status: Enabled}
+      # The pages send a file to import straight here. Its signed form is what lets it in, and not this rule.
+      CorsConfiguration:
+        CorsRules:
+          - AllowedMethods: [POST]
+            AllowedOrigins:
+              # Naming our own API would be circular: it refers to the functions, and they to the bucket.
+              - !Sub https://*.execute-api.${AWS::Region}.${AWS::URLSuffix}
+              # `kodama console`
+              - http://127.0.0.1:*
+              - http://localhost:*
+            MaxAge: 3600
       LifecycleConfiguration:
         Rules:
           - Id: old-indexes

@@ -7,6 +7,8 @@ from flask import Flask, Response, abort, request
 
 from kodama.app import App
 from kodama.pages.site import PUBLIC, make_site
+from kodama_cli.local.bucket_server import offer_bucket
+from kodama_cli.local.stack import LocalStack
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Launch:
     account: str = "local:me"
     stack: str = ""
     """Empty for the local stack."""
+    local: LocalStack | None = None
+    """Its bucket is served beside the pages."""
 
     @property
     def url(self) -> str:
@@ -27,6 +31,8 @@ def make_console(launch: Launch) -> Flask:
     site, guard = make_site(launch.app, account=launch.account, stack=launch.stack), _TokenGuard(launch)
     site.before_request(guard.check)
     site.after_request(guard.set_cookie)
+    if launch.local:
+        offer_bucket(site, launch.local, f"http://127.0.0.1:{launch.port}")
     return site
 
 

@@ -35,6 +35,7 @@ class DeployedTarget:
     local = None
 
     def __init__(self, name: str, environ: Mapping[str, str]) -> None:
+        self._is_emulated = any(name.startswith("AWS_ENDPOINT_URL") for name in environ)
         self._clients: dict[str, Any] = {}
         self._creating = threading.Lock()
         stack = self._find(name, environ)
@@ -92,5 +93,8 @@ class DeployedTarget:
         with self._creating:
             if service not in self._clients:
                 config = _CONFIGS.get(service, Config(max_pool_connections=32))
+                if service == "s3" and not self._is_emulated:
+                    # The global endpoint redirects a new bucket's presigned addresses, which a browser won't follow.
+                    config = config.merge(Config(s3={"addressing_style": "virtual"}))
                 self._clients[service] = self._session.client(service, config=config)
             return self._clients[service]

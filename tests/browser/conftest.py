@@ -34,7 +34,7 @@ def launch(stack):
     from waitress import wasyncore
 
     with listen(0) as listener, stack.working():
-        launch = Launch(stack.app, listener.getsockname()[1], "the-token")
+        launch = Launch(stack.app, listener.getsockname()[1], "the-token", local=stack)
         server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
         thread = threading.Thread(target=server.run, daemon=True)
         thread.start()

@@ -8,10 +8,9 @@ import webbrowser
 
 import click
 
-from kodama.pages.site import LARGEST_REQUEST
 from kodama.texts import Problem
 from kodama_cli.console import Launch, make_console
-from kodama_cli.local.gateway import MAX_BODY_BYTES
+from kodama_cli.local.bucket_server import LARGEST_FORM, offer_bucket
 from kodama_cli.local.server import web_app
 from kodama_cli.loopback import listen, server_on
 from kodama_cli.options import Invocation, as_option, pass_invocation
@@ -35,8 +34,10 @@ def command(invocation: Invocation, port: int, no_browser: bool, account: str) -
     """
     with listen(port) as listener:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
-        launch = Launch(invocation.app, port, token, account, stack=invocation.stack or "")
-        server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
+        launch = Launch(
+            invocation.app, port, token, account, stack=invocation.stack or "", local=invocation.target.local
+        )
+        server = server_on(listener, make_console(launch), largest_body=LARGEST_FORM)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with invocation.target.working():
             invocation.echo("console.serving", url=launch.url)
@@ -64,7 +65,8 @@ def serve_stack(invocation: Invocation, port: int) -> None:
         raise Problem("local.only_local", command="serve")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with listen(port) as listener, stack.working():
-        server = server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)
-        url = f"http://127.0.0.1:{server.effective_port}"
+        site, url = web_app(stack), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        offer_bucket(site, stack, invocation.environ.get("KODAMA_PUBLIC_URL") or url)
+        server = server_on(listener, site, largest_body=LARGEST_FORM)
         invocation.echo("local.serving", url=url, log=stack.log_file)
         server.run()

@@ -18,6 +18,7 @@ from kodama.pages import assets
 from kodama.pages.markdown import linked, markdown
 from kodama.pages.requests import THEMES, name_of, viewer
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
+from kodama.pages.storage import bucket_origin
 from kodama.people.directory import all_people
 from kodama.texts import Problem
 
@@ -27,11 +28,11 @@ PUBLIC = ("static", "assets.joined")
 _PAGES = (assets, chat, memories, imports, personas, editor, people, reminders, life, usage)
 _EXPLAINED = (401, 403, 404, 413, 500)
 _BY_THE_DOOR = (401, 403, 500)
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src {ours}; connect-src {ours}; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -92,6 +93,8 @@ def _set_up_templates(site: Flask) -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
+    bucket = bucket_origin(viewer().app) if response.mimetype == "text/html" else ""
+    response.headers["Content-Security-Policy"] = _POLICY.format(ours=f"'self' {bucket}".strip())
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
