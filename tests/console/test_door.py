@@ -56,7 +56,10 @@ def test_a_page_on_another_port_cannot_borrow_the_cookie_to_read(console):
 
 def test_pages_allow_no_inline_or_remote_code_and_are_never_cached(console):
     headers = console.get("/").headers
-    assert not re.search(r"unsafe|http|\*|data:", headers["Content-Security-Policy"])
+    but_for_the_bucket = re.sub(
+        r"((?:img|connect)-src 'self') https://bucket\.local\.invalid;", r"\1;", headers["Content-Security-Policy"]
+    )
+    assert not re.search(r"unsafe|http|\*|data:", but_for_the_bucket)
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert headers["Cache-Control"] == "no-store"
 
