@@ -9,6 +9,7 @@ from kodama.chat.keywords import first_word, keyword, means
 from kodama.chat.recording import own_words
 from kodama.clipping import clipped
 from kodama.conversation.talk import await_answer
+from kodama.features.imports.limits import MOST_UPLOADED_MEGABYTES
 from kodama.features.imports.storing import Import
 from kodama.features.imports.uploads import actions, typed
 from kodama.features.imports.uploads.showing import others_waiting, shown, which_speaker
@@ -73,7 +74,9 @@ def _receive(ctx: ChatContext, file: Attachment) -> Response:
             return shown(ctx, invoke(actions.receive, ctx, file.label, data, own_words(ctx)))
     except Blocked as blocked:
         key = "uploads.too_large" if blocked.obstacle is Obstacle.TOO_LARGE else "senses.unavailable"
-        return ctx.tell(key, name=clipped(file.label, 100), megabytes=MOST_MEGABYTES)
+        if key == "uploads.too_large" and ctx.app.settings.get("KODAMA_PAGES") != "off":
+            key = "uploads.too_large_for_a_chat"
+        return ctx.tell(key, name=clipped(file.label, 100), megabytes=MOST_MEGABYTES, on_a_page=MOST_UPLOADED_MEGABYTES)
 
 
 def _answer(ctx: ChatContext, upload_id: str, option: str, value: str) -> Response:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from kodama import decoding
 from kodama.features.imports.rows import fault
@@ -127,6 +127,36 @@ def uploaded(name: str, data: bytes) -> File:
     """Some browsers send the whole path as the name."""
     bare = well_formed(name).replace("\\", "/").rpartition("/")[2].strip(". ")
     return File(bare or "upload", len(data), partial(io.BytesIO, data))
+
+
+def on_disk(name: str, copy: IO[bytes]) -> File:
+    """For a temporary file, which has no path to be opened by again."""
+    size = copy.seek(0, io.SEEK_END)
+    return File(name, size, lambda: io.BufferedReader(_View(copy, size)))
+
+
+class _View(io.RawIOBase):
+    """Keeps its own place in an open file that others read too."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file, self._size, self._place = file, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._place = max(0, offset + (0, self._place, self._size)[whence])
+        return self._place
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._place)
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._place += len(data)
+        return len(data)
 
 
 def _plain(text: str) -> str:

@@ -25,6 +25,7 @@ _MOST_TRIES_AT_READING = 3
 
 class Undoing(Record):
     request: str
+    on_a_page: bool = False
     after: str = ""
     is_done: bool = False
 
@@ -34,7 +35,7 @@ def advance(run: Run) -> Record | None:
     app, scope = run.app, run.piece.owner
     uploads = Store(app, scope)
     upload, person = uploads.get(run.piece.name), get_person(app, scope)
-    if not (upload and person and is_served(person.home, person, None, app.settings.allowed)):
+    if not (upload and person and (upload.by_the_owner or is_served(person.home, person, None, app.settings.allowed))):
         app.table.delete(uploads.key(run.piece.name))
         discard_upload(app, scope, run.piece.name)
         return None
@@ -50,8 +51,9 @@ def advance(run: Run) -> Record | None:
     now = uploads.get(upload.id)
     if now is None or now.stage in ("reading", "storing"):
         return Record()
-    state = {"upload": now.id, "round": str(now.round), "stage": now.stage}
-    _tell(app, person, "-".join(state.values()), **state)
+    if not now.on_a_page:
+        state = {"upload": now.id, "round": str(now.round), "stage": now.stage}
+        _tell(app, person, "-".join(state.values()), **state)
     return None
 
 
@@ -61,16 +63,18 @@ def undo(run: Run) -> Undoing | None:
     if not place.is_done:
         _, after = take_out_some(app, scope, run.piece.name, place.after)
         return place.but(after=after, is_done=not after)
-    if person := get_person(app, scope):
+    if not place.on_a_page and (person := get_person(app, scope)):
         _tell(app, person, f"undone-{place.request}", undone=run.piece.name)
     return None
 
 
 def _read(run: Run, person: Person, upload: Upload) -> None:
-    if run.piece.tries <= _MOST_TRIES_AT_READING and (data := Store(run.app, person.id).file(upload)) is not None:
-        look(run.app, person, upload, data)
-    else:
-        _fail(run.app, person, upload)
+    if run.piece.tries <= _MOST_TRIES_AT_READING:
+        with Store(run.app, person.id).downloaded(upload) as file:
+            if file:
+                look(run.app, person, upload, file)
+                return
+    _fail(run.app, person, upload)
 
 
 def _store_a_part(run: Run, person: Person, upload: Upload) -> None:

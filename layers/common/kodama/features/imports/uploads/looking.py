@@ -10,28 +10,30 @@ from kodama.app import App
 from kodama.clipping import clipped
 from kodama.features.imports.choosing import alone
 from kodama.features.imports.entries import Entry
-from kodama.features.imports.files import uploaded
+from kodama.features.imports.files import File
 from kodama.features.imports.questions import Unclear
 from kodama.features.imports.reading import Reading, read
 from kodama.features.imports.storing import conversation_of, earlier_import
 from kodama.features.imports.uploads.upload import Part, Sample, Store, Taste, Upload
+from kodama.features.imports.wording import for_a_page
 from kodama.forgetting.uploads import discard_upload
 from kodama.guard.screen import Verdict, screen
 from kodama.memory.forgettings import forgotten_among
 from kodama.people.model import Person
-from kodama.texts import Problem
+from kodama.texts import LANGUAGES, Problem
 
 _SAMPLES, _SAMPLED_FROM, _SAMPLE_CHARS = 2, 50, 120
 _MOST_ON_THIS_DAY = 30
 _LONG_ENOUGH = 120
 # The command line's words for these name its options.
-_IN_OUR_WORDS = ("bad_bytes", "unknown_encoding", "other_me")
+_IN_OUR_WORDS = ("bad_bytes", "unknown_encoding", "other_me", "wrong_order")
+_ABOUT_THE_ENCODING = ("importing.bad_bytes", "importing.unknown_encoding")
 
 
-def look(app: App, person: Person, upload: Upload, data: bytes) -> Upload | None:
+def look(app: App, person: Person, upload: Upload, file: File) -> Upload | None:
     """The upload as it is afterwards. None if it has been cancelled or forgotten meanwhile."""
     try:
-        with read(alone(uploaded(upload.name, data)), upload.options, person) as reading:
+        with read(alone(file), upload.options, person) as reading:
             after = _ready(app, person, upload, reading)
     except Unclear as unclear:
         speakers = tuple(unclear.choices) if unclear.option == "me" else upload.speakers
@@ -39,18 +41,30 @@ def look(app: App, person: Person, upload: Upload, data: bytes) -> Upload | None
         after = upload.but(stage="asking", question=unclear.option, choices=dict(unclear.choices), about=about)
         after = after.but(speakers=speakers)
     except Problem as problem:
-        cause = problem.key.removeprefix("importing.")
-        worded = Problem(f"uploads.{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem
-        after = upload.but(stage="refused", refusal=worded.say(person.language))
+        after = _stopped_on_a_page(upload, problem) if upload.on_a_page else _refused(person, upload, problem)
     return settle(app, person, upload, after)
 
 
 def settle(app: App, person: Person, before: Upload, after: Upload) -> Upload | None:
     """Store the outcome, unless a later answer has overtaken it."""
     stored = Store(app, person.id).change(before.id, lambda it: after if it == before else it)
-    if stored is None or stored.stage in ("refused", "done", "failed"):
+    if stored is None or stored.is_over:
         discard_upload(app, person.id, before.id)
     return stored
+
+
+def _refused(person: Person, upload: Upload, problem: Problem) -> Upload:
+    cause = problem.key.removeprefix("importing.")
+    worded = Problem(f"uploads.{cause}", **problem.values) if cause in _IN_OUR_WORDS else problem
+    return upload.but(stage="refused", refusal=worded.say(person.language))
+
+
+def _stopped_on_a_page(upload: Upload, problem: Problem) -> Upload:
+    """A page has room for a list of encodings, so there an unclear one is a question."""
+    worded = upload.but(page_refusal={language: for_a_page(problem).say(language) for language in LANGUAGES})
+    if problem.key in _ABOUT_THE_ENCODING:
+        return worded.but(stage="asking", question="encoding", choices={})
+    return worded.but(stage="refused")
 
 
 def _ready(app: App, person: Person, upload: Upload, reading: Reading) -> Upload:

@@ -27,6 +27,8 @@ _QUESTIONS = ("first", "between", "last")
 
 
 def shown(ctx: ChatContext, upload: Upload) -> Response:
+    if upload.on_a_page:
+        return ctx.tell("uploads.on_a_page", name=upload.name)
     match upload.stage, upload.summary:
         case "asking", _:
             return _question(ctx, upload) + cite(upload)
