@@ -18,6 +18,19 @@ _SIDE, _STROKE = 400, 26
 _ICON = 112
 
 
+def _calendar(pen: Pen) -> None:
+    pen.rounded_rectangle((40, 60, 360, 360), 36, outline=_GREEN, width=_STROKE)
+    pen.line((50, 150, 350, 150), _GREEN, _STROKE)
+    for x in (120, 200, 280):
+        for y in (220, 290):
+            pen.circle((x, y), 18, _GREEN)
+
+
+def _pencil(pen: Pen) -> None:
+    pen.polygon((40, 360, 62, 250, 275, 37, 363, 125, 150, 338), outline=_GREEN, width=_STROKE)
+    pen.line((232, 100, 300, 168), _GREEN, _STROKE)
+
+
 def _book(pen: Pen) -> None:
     pen.rounded_rectangle((60, 30, 340, 370), 36, outline=_GREEN, width=_STROKE)
     pen.line((130, 40, 130, 360), _GREEN, _STROKE)
@@ -56,6 +69,8 @@ def _question(pen: Pen) -> None:
 
 
 _ICONS: dict[str, Callable[[Pen], None]] = {
+    "web": _calendar,
+    "note": _pencil,
     "memories": _book,
     "reminders": _clock,
     "cast": _friends,

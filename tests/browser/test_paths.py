@@ -92,7 +92,7 @@ def test_a_memory_is_found_pinned_edited_forgotten_and_brought_back_by_keyboard(
     page.wait_for_load_state()
     page.get_by_role("button", name="Forget").press("Enter")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
-    expect(page.get_by_role("button", name="Undo")).to_be_focused()
+    expect(page.get_by_role("button", name="Undo").first).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.locator(".words")).to_have_text("I ran eight kilometres.")
     assert store.get(app, memory.scope, memory.id).pinned

@@ -7,9 +7,9 @@ from kodama.channels.line.api import LineApi
 from kodama.ids import digest
 from kodama.texts import Language, say
 
-TILES = ("memories", "reminders", "cast", "mission", "settings", "help")
-COLUMNS = 3
-TILE_WIDTH, TILE_HEIGHT = 400, 270
+TILES = ("web", "note", "memories", "reminders", "cast", "mission", "settings", "help")
+COLUMNS = 4
+TILE_WIDTH, TILE_HEIGHT = 300, 270
 SIZE = (COLUMNS * TILE_WIDTH, len(TILES) // COLUMNS * TILE_HEIGHT)
 _OURS = "kodama-"
 

@@ -48,7 +48,8 @@ def check_message(body: Json) -> None:
     require(len(body["content"]) <= 2000 and len(str(body.get("nonce", ""))) <= 25)
     require(len(rows) <= 5 and all(1 <= len(row["components"]) <= 5 for row in rows))
     require(len(set(ids)) == len(ids) and all(1 <= len(custom_id) <= 100 for custom_id in ids))
-    require(all(1 <= len(button["label"]) <= 80 for button in buttons(body)))
+    require(all(1 <= len(button["label"]) <= 80 for button in (*buttons(body), *links(body))))
+    require(all(re.fullmatch(r"https?://\S{1,504}", link["url"]) and "custom_id" not in link for link in links(body)))
 
 
 def check_webhook_name(name: str) -> None:
@@ -56,7 +57,11 @@ def check_webhook_name(name: str) -> None:
 
 
 def buttons(body: Json) -> list[Json]:
-    return [button for row in body.get("components", []) for button in row["components"]]
+    return [button for row in body.get("components", []) for button in row["components"] if button["style"] != 5]
+
+
+def links(body: Json) -> list[Json]:
+    return [button for row in body.get("components", []) for button in row["components"] if button["style"] == 5]
 
 
 def pings(body: Json, *, from_the_bot: bool) -> tuple[str, ...]:

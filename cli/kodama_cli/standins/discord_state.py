@@ -6,7 +6,7 @@ from datetime import datetime
 from kodama.channels.discord import places
 from kodama.channels.discord.layout import take_label, take_quote
 from kodama.channels.discord.payloads import LOADING
-from kodama_cli.standins.discord_rules import Json, buttons, pings
+from kodama_cli.standins.discord_rules import Json, buttons, links, pings
 from kodama_cli.standins.platform import Picture, Shown, Sound
 
 APPLICATION_ID = "1100000000000000001"
@@ -85,6 +85,7 @@ class Message:
             name=self.body.get("username", name),
             avatar_url=self.body.get("avatar_url", ""),
             buttons={button["label"]: button["custom_id"] for button in buttons(self.body)},
+            links={button["label"]: button["url"] for button in links(self.body)},
             quote=quote,
             only_for=self.only_for,
             pushed=self.pushed,

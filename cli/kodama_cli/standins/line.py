@@ -218,6 +218,7 @@ class LineStandIn(PlatformStandIn):
                 name=message.get("sender", {}).get("name", ""),
                 avatar_url=message.get("sender", {}).get("iconUrl", ""),
                 buttons={action["label"]: action.get("data") or action["text"] for action in actions},
+                links={action["label"]: action["uri"] for action in line_rules.links(message)},
                 quote=self._quotable.get((chat, message.get("quoteToken", "")), ""),
                 pushed=pushed,
                 pings=tuple(line_rules.mentioned(message).values()),

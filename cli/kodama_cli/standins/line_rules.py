@@ -32,7 +32,7 @@ def mentioned(message: dict[str, Any]) -> dict[str, str]:
 
 def rendered(message: dict[str, Any], names: dict[str, str]) -> str:
     if message["type"] != "textV2":
-        return str(message.get("text", ""))
+        return str(message.get("template", message).get("text", ""))
     users = mentioned(message)
     return _PLACEHOLDER.sub(lambda found: f"@{names[users[found[1]]]}" if found[1] else found[0][0], message["text"])
 
@@ -41,13 +41,16 @@ def actions(message: dict[str, Any]) -> list[dict[str, str]]:
     return [item["action"] for item in message.get("quickReply", {}).get("items", [])]
 
 
+def links(message: dict[str, Any]) -> list[dict[str, str]]:
+    return list(message.get("template", {}).get("actions", []))
+
+
 def _faults(message: dict[str, Any], members: set[str] | None) -> Iterator[str]:
     text, sender = message.get("text", ""), message.get("sender", {})
     name, icon = sender.get("name", ""), sender.get("iconUrl", "https://")
-    if message["type"] == "audio":
-        yield from _audio_faults(message)
-    elif message["type"] == "image":
-        yield from _image_faults(message)
+    others = {"audio": _audio_faults, "image": _image_faults, "template": _template_faults}
+    if message["type"] in others:
+        yield from others[message["type"]](message)
     elif not text.strip() or _units(text) > 5000:
         yield "text"
     if _units(name) > 20 or "LINE" in name.upper():
@@ -81,6 +84,18 @@ def _image_faults(message: dict[str, Any]) -> Iterator[str]:
     for name in ("originalContentUrl", "previewImageUrl"):
         if not message.get(name, "").startswith("https://") or len(message[name]) > 2000:
             yield name
+    if "quoteToken" in message:
+        yield "quoteToken"
+
+
+def _template_faults(message: dict[str, Any]) -> Iterator[str]:
+    if not 1 <= _units(message.get("altText", "")) <= 400:
+        yield "altText"
+    if not 1 <= graphemes(message["template"]["text"]) <= 160:
+        yield "template.text"
+    for action in links(message):
+        if not (1 <= graphemes(action["label"]) <= 20 and re.fullmatch(r"https?://\S{1,992}", action["uri"])):
+            yield "template.actions"
     if "quoteToken" in message:
         yield "quoteToken"
 

@@ -59,6 +59,8 @@ class Shown:
     avatar_url: str = ""
     buttons: Mapping[str, str] = field(default_factory=dict)
     """From label to command."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """From a button's label to the address that it opens."""
     quote: str = ""
     only_for: str = ""
     """The user who alone can see it."""

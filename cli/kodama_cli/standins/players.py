@@ -48,6 +48,10 @@ class Heard:
         return {label: command for message in self.messages for label, command in message.buttons.items()}
 
     @property
+    def links(self) -> Mapping[str, str]:
+        return {label: url for message in self.messages for label, url in message.links.items()}
+
+    @property
     def ephemeral(self) -> bool:
         return bool(self) and all(message.only_for for message in self.messages)
 

@@ -45,6 +45,7 @@ _ROOM, _ASKER, _PRIVATE = Audience
 COMMANDS = (
     Command("help", "ヘルプ", _ASKER, "account"),
     Command("settings", "設定", _PRIVATE, "account"),
+    Command("web", "ページ", _PRIVATE, "web"),
     Command("language", "言語", _ASKER, "account"),
     Command("voice", "声", _ASKER, "voice"),
     Command("pair", "ペア", _ASKER, "access", open_to=OpenTo.STRANGERS),

@@ -74,10 +74,13 @@ class Response(Effects):
     buttons: tuple[Button, ...] = ()
     ping: str = ""
     photos: tuple[KeptPhoto, ...] = ()
+    sign_in: str = ""
 
     @property
     def outgoing(self) -> Outgoing:
-        return Outgoing(bubbles=self.bubbles, buttons=self.buttons, ping=self.ping, photos=self.photos)
+        return Outgoing(
+            bubbles=self.bubbles, buttons=self.buttons, ping=self.ping, photos=self.photos, sign_in=self.sign_in
+        )
 
 
 def respond(text: str, *buttons: Button) -> Response:

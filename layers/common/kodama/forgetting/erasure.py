@@ -15,6 +15,7 @@ from kodama.forgetting.withholding import withhold_all
 from kodama.inventory.owners import delete_rows, rows_of
 from kodama.memory.forgettings import count_forgetting
 from kodama.messages.incoming import Place
+from kodama.people import sign_ins
 from kodama.people.directory import all_people, all_rooms, change_person, change_room, get_person, ids_on
 from kodama.people.model import Person
 from kodama.people.servers import change_server, get_server
@@ -36,6 +37,7 @@ def begin(app: App, people: Iterable[str]) -> None:
         tombstones.put_tombstone(app, Tombstone(id=person, time=app.now()))
         # Jobs that are running write only while this count stands. It stays until the second wipe.
         count_forgetting(app, person)
+    sign_ins.end_all(app, people)
     _leave_people(app, people)
     for person in people:
         _leave_rooms(app, person)

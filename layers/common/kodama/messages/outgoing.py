@@ -57,6 +57,14 @@ class Picture(Record):
     url: str = ""
 
 
+class Link(Record):
+    """A button that opens a page."""
+
+    title: str
+    label: str
+    url: str = Field(repr=False)
+
+
 class Outgoing(Record):
     bubbles: tuple[Bubble, ...] = ()
     buttons: tuple[Button, ...] = ()
@@ -70,5 +78,9 @@ class Outgoing(Record):
     photos: tuple[KeptPhoto, ...] = ()
     pictures: tuple[Picture, ...] = Field(default=(), exclude=True)
     """Made from `photos` just before the send. As with audio, the text goes out even if these can't."""
+    sign_in: str = ""
+    """The request that was offered a link to the pages."""
+    link: Link | None = Field(default=None, exclude=True)
+    """Made from `sign_in` just before the send, so that its token is never stored."""
     held_bubbles: int = Field(default=0, exclude=True)
     """How many of the first bubbles are held text, and so don't answer the message in hand."""

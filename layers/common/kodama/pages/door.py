@@ -61,7 +61,6 @@ def enter() -> Response:
 @blueprint.post("/leave")
 def leave() -> Response:
     sign_ins.end(viewer().app, viewer().person.id, request.cookies[COOKIE])
-    answer = jsonify(go=url_for(".entrance"))
+    answer = jsonify(go=url_for(".entrance", left=1))
     answer.delete_cookie(COOKIE, secure=True, httponly=True, samesite="Strict")
-    answer.headers["Clear-Site-Data"] = '"storage"'
     return answer

@@ -13,9 +13,11 @@ from kodama.app import App
 from kodama.aws.failures import explain
 from kodama.features.imports.limits import MAX_BYTES
 from kodama.log import log_failure
+from kodama.memory import undo
 from kodama.memory.categories import label
 from kodama.pages import assets
 from kodama.pages.markdown import linked, markdown
+from kodama.pages.navigation import section_of, sections
 from kodama.pages.requests import THEMES, name_of, viewer
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
 from kodama.people.directory import all_people
@@ -78,6 +80,9 @@ def _set_up_templates(site: Flask) -> None:
         t=LocalProxy(lambda: viewer().say),
         everyone=lambda: all_people(viewer().app) if viewer().at_the_console else [],
         themes=THEMES,
+        sections=sections,
+        section_of=section_of,
+        undo_seconds=undo.MINUTES * 60,
         bundle=assets.bundle,
         logo=LocalProxy(lambda: url_for("static", filename="kodama.svg")),
     )
@@ -104,7 +109,7 @@ def _keep_the_person(endpoint: str, values: dict[str, Any]) -> None:
 def _show_error(error: Exception) -> ResponseReturnValue:
     problem, status = _problem_of(error)
     message = problem.say(viewer().language)
-    if request.method == "POST":
+    if request.method == "POST" or request.accept_mimetypes.best == "application/json":
         return {"error": message, "line": problem.values.get("line")}, status
     return render_template("trouble.html", message=message, status=status), status
 

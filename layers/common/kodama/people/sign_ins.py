@@ -60,6 +60,11 @@ def link_token(app: App, person: str, request: str) -> str:
     return token if _holds(_change(app, person, adding).links, token) else ""
 
 
+def address(app: App, token: str) -> str:
+    """The token is in the fragment, which reaches no server, log or link preview."""
+    return f"{app.settings.get('KODAMA_PUBLIC_URL').rstrip('/')}/web/enter#{token}"
+
+
 def trade(app: App, token: str, *, source: str) -> str:
     """Use up a link's token, and return a cookie's. Wrong tries are counted by `source`, the asker's address."""
     now = app.now()

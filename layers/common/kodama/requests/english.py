@@ -21,6 +21,7 @@ _SERVER = "(?:(?:the|this) (?:whole |entire )?server|every channel|all (?:the )?
 _I_WANT = "(?:how (?:do|can) i |i want to |i'd like to |can i )?"
 _SHOW = "(?:show|list)(?: me)?"
 _PHOTO = "(?:photo|picture|pic)s?"
+_PAGES = "(?:my (?:web )?pages?|the (?:web ?)?pages|the web (?:app|version))"
 _SPOKEN = "(?:the )?(?:voice|spoken|audio) (?:replies|answers)"
 
 PHRASES = [
@@ -100,6 +101,10 @@ PHRASES = [
     phrase("memories", rf"{_SHOW} my (?:latest |recent )?memories"),
     phrase("mission", rf"{_SHOW} my mission"),
     phrase("settings", rf"{_SHOW} (?:my |the )?settings"),
+    phrase("web", rf"{_I_WANT}(?:open|(?:sign|log) (?:me )?in to|(?:give|send) me a link to) {_PAGES}"),
+    phrase("web", rf"(?:show me|{_I_WANT}see) my pages"),
+    phrase("web", rf"{_I_WANT}(?:open|see|read) my (?:journal|diary) (?:in (?:a|the|my) browser|on the web)"),
+    phrase("web_off", rf"(?:sign|log)(?: me)? ?out(?: (?:of|from) {_PAGES}| everywhere)|(?:sign|log) me out"),
     phrase("usage", rf"{_SHOW} my usage"),
     phrase("import", r"(?:how (?:do|can) i |i want to |can i )?import (?:my |a )?(?:diary|journal|chats?|files?)"),
     phrase("import_undo", r"undo (?:the|that|my) (?:last )?import"),

@@ -43,6 +43,7 @@ _OF_A_COMMAND = {
     "voice": ("voice",),
     "timezone": ("timezone",),
     "settings": ("settings", "share_journal"),
+    "web": ("web", "web_off"),
     "usage": ("usage",),
     "export": ("export",),
     "privacy": ("privacy",),

@@ -53,6 +53,8 @@ def command(command: Command) -> Callable[[ChatContext, str], Response]:  # noqa
             from kodama.features.rituals.commands import HANDLERS
         case "voice":
             from kodama.features.voice.commands import HANDLERS
+        case "web":
+            from kodama.features.web.commands import HANDLERS
     return HANDLERS[command.name]
 
 
@@ -96,6 +98,8 @@ def request(asked: Asked) -> Callable[[ChatContext, Asked], Response]:  # noqa: 
             from kodama.features.rituals.requests import REQUESTS
         case "voice":
             from kodama.features.voice.requests import REQUESTS
+        case "web":
+            from kodama.features.web.requests import REQUESTS
     return REQUESTS[asked.do]
 
 

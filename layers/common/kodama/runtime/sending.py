@@ -35,6 +35,8 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
     if not receipt.outgoing.bubbles:
         ctx.channel.dismiss(ctx.incoming)
         return _as_sent(receipt, Delivery())
+    if receipt.outgoing.sign_in and ctx.offline:
+        return receipt  # A link's token can't be made without the table.
     whole = receipt
     try:
         if _waits_its_turn(ctx, receipt):
@@ -48,6 +50,7 @@ def send(ctx: ChatContext, receipt: Receipt, *, resumed: bool, blind: bool) -> R
         outgoing = whole.outgoing.but(
             sources=whole.sources, audio=audio, pictures=pictures, held_bubbles=whole.carried_bubbles
         )
+        outgoing = _with_its_link(ctx, outgoing)
         if not blind:
             tried_at = _tried_at(ctx, receipt) if resumed else None
             delivery = ctx.channel.send(ctx.incoming, outgoing, may_push=receipt.may_push, tried_at=tried_at)
@@ -79,6 +82,14 @@ def _pictures(ctx: ChatContext, receipt: Receipt) -> tuple[Picture, ...]:
     from kodama.features.photos.delivery import pictures_for
 
     return pictures_for(ctx, receipt.outgoing.photos)
+
+
+def _with_its_link(ctx: ChatContext, outgoing: Outgoing) -> Outgoing:
+    if not outgoing.sign_in:
+        return outgoing
+    from kodama.features.web.delivery import with_link
+
+    return with_link(ctx, outgoing)
 
 
 def _waits_its_turn(ctx: ChatContext, receipt: Receipt) -> bool:

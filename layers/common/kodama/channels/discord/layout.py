@@ -7,7 +7,7 @@ from typing import Any
 from kodama.channels.discord.payloads import QUOTE
 from kodama.channels.splitting import clip, split
 from kodama.messages.incoming import Incoming
-from kodama.messages.outgoing import Bubble, Button, Outgoing
+from kodama.messages.outgoing import Bubble, Button, Link, Outgoing
 
 MAX_CONTENT = 2000
 MAX_NAME = 80
@@ -32,11 +32,12 @@ class Part:
     bubble: Bubble
     ping: str = ""
     buttons: tuple[Button, ...] = ()
+    link: Link | None = None
 
     def body(self, *, labelled: bool) -> dict[str, Any]:
         content = _mention(self.ping) + (_label(self.bubble) if labelled else "") + self.bubble.text
         body = message_body(content, self.ping)
-        return body | {"components": _rows(self.buttons)} if self.buttons else body
+        return body | {"components": rows} if (rows := _rows(self.buttons, self.link)) else body
 
 
 def message_body(content: str, ping: str = "") -> dict[str, Any]:
@@ -53,7 +54,7 @@ def lay_out(incoming: Incoming, outgoing: Outgoing) -> list[Part]:
         parts += [Part(bubble.but(text=text)) for text in texts]
     if parts:
         parts[0] = replace(parts[0], ping=ping)
-        parts[-1] = replace(parts[-1], buttons=_usable(outgoing.buttons))
+        parts[-1] = replace(parts[-1], buttons=_usable(outgoing.buttons), link=outgoing.link)
     return parts
 
 
@@ -106,9 +107,11 @@ def _usable(buttons: tuple[Button, ...]) -> tuple[Button, ...]:
     return tuple(by_command.values())[:_MAX_BUTTONS]
 
 
-def _rows(buttons: tuple[Button, ...]) -> list[dict[str, Any]]:
+def _rows(buttons: tuple[Button, ...], link: Link | None) -> list[dict[str, Any]]:
     shown = [
         {"type": 2, "style": 2, "label": clip(button.label, _MAX_LABEL), "custom_id": button.command}
         for button in buttons
     ]
+    if link:
+        shown = [{"type": 2, "style": 5, "label": link.label, "url": link.url}, *shown][:_MAX_BUTTONS]
     return [{"type": 1, "components": shown[start : start + _ROW]} for start in range(0, len(shown), _ROW)]

@@ -9,6 +9,7 @@ Audio and pictures are edited into their message afterwards, so they can neither
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -119,7 +120,9 @@ class Sender:
         obstacle = None
         try:
             for number, part in enumerate(parts):
-                key = digest(self._incoming.place.conversation, self._incoming.id, number, part.body(labelled=True))
+                # A repeat has a new token in its link, and must still be known for a repeat.
+                body = replace(part, link=None).body(labelled=True)
+                key = digest(self._incoming.place.conversation, self._incoming.id, number, body)
                 sent_ids.append(self._post(part, key, webhook))
         except Blocked as blocked:
             obstacle = blocked.obstacle

@@ -7,7 +7,7 @@ from typing import Any
 
 from kodama.channels.splitting import clip, graphemes, split, utf16_length
 from kodama.messages.incoming import Place
-from kodama.messages.outgoing import Audio, Bubble, Button, Outgoing, Picture
+from kodama.messages.outgoing import Audio, Bubble, Button, Link, Outgoing, Picture
 
 MAX_MESSAGES = 5
 MAX_TEXT = 5000
@@ -27,7 +27,7 @@ class Layout:
     left_over: tuple[Bubble, ...]
     """What one request has no room for. It waits for the next free reply, since a push would spend quota."""
     identity: list[dict[str, Any]]
-    """The messages without the quote and the media. A repeat may lack those, and must still be known for a repeat."""
+    """The messages without the quote, link and media. A repeat may lack those, and must still be known for a repeat."""
 
 
 def ways_to_send(outgoing: Outgoing, place: Place, quote_token: str) -> list[Layout]:
@@ -57,15 +57,18 @@ def _messages(
     bubbles = [_labelled(bubble) if plain else bubble for bubble in outgoing.bubbles if bubble.text.strip()]
     pieces = [bubble.but(text=text) for bubble in bubbles for text in split(bubble.text, limit, measure)]
     audio, pictures = (outgoing.audio, outgoing.pictures) if with_media else (None, ())
-    # Audio and each picture take a message of their own, but never one that the text needs.
+    link = outgoing.link if with_media else None
+    # Audio, a link and each picture take a message of their own, but never one that the text needs.
     fit = partial(_joined_to_fit, pieces, lambda text: measure(text) <= limit)
-    rooms = range(max(1, MAX_MESSAGES - bool(audio) - len(pictures)), MAX_MESSAGES)
+    rooms = range(max(1, MAX_MESSAGES - bool(audio) - bool(link) - len(pictures)), MAX_MESSAGES)
     pieces = fit(next((room for room in rooms if len(fit(room)) <= room), MAX_MESSAGES))
     messages = [_message(piece) for piece in pieces[:MAX_MESSAGES]]
     if quote_token and (start := _start_of_the_answer(outgoing, messages)):
         start["quoteToken"] = quote_token
     if messages and mention:
         messages[0] |= _mentioning(mention, messages[0]["text"])
+    if link and 0 < len(messages) < MAX_MESSAGES:
+        messages.append(_link_message(link))
     if audio and 0 < len(messages) < MAX_MESSAGES:
         messages.append(_audio_message(audio, pieces))
     if messages:
@@ -110,6 +113,13 @@ def _labelled(bubble: Bubble) -> Bubble:
 
 def _message(bubble: Bubble) -> dict[str, Any]:
     return {"type": "text", "text": bubble.text, **_sender(bubble)}
+
+
+def _link_message(link: Link) -> dict[str, Any]:
+    """A quick reply would vanish at the next message, and LINE on a computer shows none."""
+    action = {"type": "uri", "label": link.label, "uri": link.url}
+    template = {"type": "buttons", "text": link.title, "actions": [action]}
+    return {"type": "template", "altText": link.title, "template": template}
 
 
 def _audio_message(audio: Audio, pieces: list[Bubble]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from kodama.chat.room_setup import choose_for_server, first_cast
 from kodama.conversation.talk import choose
 from kodama.forgetting.reach import guests_of
 from kodama.forgetting.withholding import withhold_all
-from kodama.people import codes
+from kodama.people import codes, sign_ins
 from kodama.people.directory import admit_room, change_person, get_person, save_person
 from kodama.people.model import Person, Privacy, Room, Server
 from kodama.texts import Problem
@@ -87,6 +87,7 @@ def unlink(ctx: Context) -> Person:
     app, me = ctx.app, ctx.person
     if not me.linked:
         raise Problem("pairing.not_linked")
+    sign_ins.end_all(app, me.scopes)
     for other in me.linked:
         change_person(app, other, lambda person: person.but(linked=tuple(s for s in person.linked if s != me.id)))
     # What was written from the other side's words would be out of reach when they are forgotten.

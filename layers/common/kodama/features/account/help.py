@@ -14,7 +14,7 @@ TOPICS = {
     "reminders": ("remind", "reminders", "rituals", "followups", "quiet", "mute", "timezone"),
     "characters": ("cast", "character", "profile", "catchup", "research", "notes", "banter", "listen", "join"),
     "account": (
-        *("settings", "language", "voice", "privacy", "usage"),
+        *("web", "settings", "language", "voice", "privacy", "usage"),
         *("pair", "invite", "admit", "link", "export", "erase"),
     ),
 }

@@ -6,5 +6,8 @@ function takeToken() {
   document.getElementById("without").hidden = Boolean(token);
 }
 
+// Signing out leads here, and leaves no drafts behind.
+if (new URL(location).searchParams.has("left")) sessionStorage.clear();
+
 addEventListener("hashchange", takeToken);
 takeToken();

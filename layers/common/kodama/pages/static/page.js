@@ -1,9 +1,10 @@
 // What every page does: forms that keep their text on a mistake, menus, and the language and theme.
 
 const YEAR = 365 * 24 * 3600;
+const keptFocus = keptInTab("focus", "");
 
 function reload(control) {
-  sessionStorage.setItem("focus", control?.id ?? "");
+  keptFocus.write(control?.id ?? "");
   location.reload();
 }
 
@@ -16,6 +17,7 @@ function showError(form, message) {
 
 async function submit(form, button) {
   if (form.ariaBusy === "true" || (form.dataset.ask && !confirm(form.dataset.ask))) return;
+  if (!form.dispatchEvent(new Event("sending", { bubbles: true, cancelable: true }))) return;
   const fields = new FormData(form, button);
   const output = document.getElementById(form.dataset.output) ?? form.querySelector("output");
   form.querySelector(".error")?.remove();
@@ -29,14 +31,20 @@ async function submit(form, button) {
     output.innerHTML = answer.html;
     output.closest("dialog:not([open])")?.showModal();
   } else {
+    sentForms.add(form);
     form.dispatchEvent(new Event("done", { bubbles: true }));
-    if (answer.go) location.assign(answer.go);
-    else reload(button);
+    if (answer.news) announce(answer.news, answer.undo);
+    if (!answer.go) reload(button);
+    else if ("replace" in form.dataset) location.replace(answer.go);
+    else location.assign(answer.go);
   }
 }
 
 document.addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
+  if (event.target.method !== "post") {
+    if (!event.defaultPrevented) sentForms.add(event.target);
+    return;
+  }
   event.preventDefault();
   submit(event.target, event.submitter);
 });
@@ -63,6 +71,12 @@ const address = new URL(location);
 for (const name of ["token", "say"]) address.searchParams.delete(name);
 history.replaceState(null, "", address);
 
-const resumed = document.getElementById("undo") ?? document.getElementById(sessionStorage.getItem("focus"));
+// Going back mustn't show a page as it was before a forgetting, or before signing out.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+const resumed = document.getElementById(keptFocus.read());
+keptFocus.write("");
 resumed?.focus({ preventScroll: true });
-sessionStorage.removeItem("focus");
+if (newsBar) showNews();
+// The browser scrolls back to where it was, which may now be behind the news.
+addEventListener("load", () => requestAnimationFrame(() => resumed?.scrollIntoView({ block: "nearest" })));

@@ -1,9 +1,21 @@
-// Talking to the console. Every piece of HTML that it returns was escaped by its templates.
+// Talking to the server. Every piece of HTML that it returns was escaped by its templates.
 
-/** Resolves to the console's answer, or to `{error}` in the page's language. It never rejects. */
+// The stack lets few requests through at once. One that it turned away did nothing, so it is safe to repeat.
+const WAITS_WHEN_BUSY_MS = [500, 1200, 3000];
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Resolves to the server's answer, or to `{error}` in the page's language. It never rejects. */
 async function ask(url, options) {
   try {
-    return await (await fetch(url, options)).json();
+    const asking = { headers: { Accept: "application/json" }, ...options };
+    let response = await fetch(url, asking);
+    for (const ms of WAITS_WHEN_BUSY_MS) {
+      if (response.status !== 429) break;
+      await pause(ms);
+      response = await fetch(url, asking);
+    }
+    const answer = await response.json();
+    return response.ok || answer.error ? answer : { error: document.body.dataset.unreachable };
   } catch {
     return { error: document.body.dataset.unreachable };
   }
@@ -11,6 +23,27 @@ async function ask(url, options) {
 
 function post(url, fields) {
   return ask(url, { method: "POST", body: fields instanceof FormData ? fields : new URLSearchParams(fields) });
+}
+
+/** A picture that was turned away is asked for again. */
+async function reloadPicture(picture) {
+  const tries = Number(picture.dataset.tries ?? 0);
+  if (tries >= WAITS_WHEN_BUSY_MS.length) return;
+  picture.dataset.tries = tries + 1;
+  await pause(WAITS_WHEN_BUSY_MS[tries] * (1 + Math.random()));
+  picture.setAttribute("src", picture.getAttribute("src"));
+}
+
+document.addEventListener("error", ({ target }) => target.matches?.("img") && reloadPicture(target), true);
+for (const picture of document.images) if (picture.complete && !picture.naturalWidth) reloadPicture(picture);
+
+/** A value that outlives a reload, in this tab and for this person only. */
+function keptInTab(name, empty) {
+  const key = `${name} ${document.body.dataset.person}`;
+  return {
+    read: () => JSON.parse(sessionStorage.getItem(key)) ?? structuredClone(empty),
+    write: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+  };
 }
 
 /** Safari ends the composition before it reports the key that ended it, and marks that key only by its code. */

@@ -1,0 +1,1 @@
+"""Signing in to the stack's pages from a chat."""
