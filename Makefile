@@ -46,7 +46,7 @@ build: .venv/.dev $(filter $(OWN_SAM),$(SAM)) ## Build the functions and the lay
 	PATH="$(BIN):$$PATH" "$(SAM)" build
 
 deploy: build ## Build, deploy (with questions the first time), and connect the model and the channels
-	@test -f samconfig.toml || echo 'Answer y when SAM says that Webhook has no authentication: it checks signatures itself.'
+	@test -f samconfig.toml || echo 'Answer y when SAM says that Webhook or Web has no authentication: they check signatures and sign-ins themselves.'
 	"$(SAM)" deploy $(if $(wildcard samconfig.toml),--no-fail-on-empty-changeset,--guided --stack-name kodama) $(ARGS)
 	@test -f samconfig.toml || { echo "Deployed. Now run: .venv/bin/kodama --stack NAME setup"; exit 0; }; \
 	region=$$($(call saved,region)); test -z "$$region" || export AWS_REGION="$$region"; \
@@ -65,6 +65,8 @@ pins: .venv/.dev ## Rewrite the pinned requirements from pyproject.toml; ARGS=--
 		pyproject.toml --extra mcp --group dev -o requirements-dev.txt
 	.venv/bin/uv pip compile -q --no-header --no-annotate --python-platform aarch64-manylinux_2_34 --python-version 3.13 \
 		--group layer -c requirements-dev.txt -o layers/common/requirements.txt
+	.venv/bin/uv pip compile -q --no-header --no-annotate --python-platform aarch64-manylinux_2_34 --python-version 3.13 \
+		--group web -c requirements-dev.txt -o functions/web/requirements.txt
 
 # Installing writes to standard error, so that `make chat` can be piped.
 .venv/bin/python:

@@ -36,6 +36,12 @@ Parameters:
     Type: Number
     Default: 30000
     MinValue: 0
+  Pages:
+    Description: Whether people can open their journal in a browser, with a link from their chat
+    Type: String
+    # Without quotes, YAML would read these as true and false.
+    Default: "on"
+    AllowedValues: ["on", "off"]
   AlarmEmail:
     Description: Optional. Where to write when a message could not be answered
     Type: String
@@ -78,6 +84,7 @@ Parameters:
 
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasPages: !Equals [!Ref Pages, "on"]
 
 Globals:
   Function:
@@ -110,6 +117,7 @@ Globals:
         KODAMA_BLOCKED_WORDS: !Ref BlockedWords
         KODAMA_FEEDS: !Ref Feeds
         KODAMA_JOB_CONCURRENCY: !Ref JobConcurrency
+        KODAMA_PAGES: !Ref Pages
 
 Resources:
   # Functions
@@ -132,9 +140,15 @@ Resources:
   Api:
     Type: AWS::Serverless::HttpApi
     Properties:
-      DefaultRouteSettings:
-        ThrottlingRateLimit: 20
-        ThrottlingBurstLimit: 50
+      # The default is the pages' throttle, and every other route has its own. It can't be the other way round:
+      # API Gateway keeps a removed route's settings and then refuses to update, so Pages couldn't be turned off.
+      DefaultRouteSettings: {ThrottlingRateLimit: 4, ThrottlingBurstLimit: 6}
+      RouteSettings:
+        POST /line: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
+        POST /discord: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
+        GET /avatars/{name}: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
+        GET /audio/{scope}/{name}: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
+        GET /shown/{scope}/{name}: {ThrottlingRateLimit: 20, ThrottlingBurstLimit: 50}
 
   Webhook:
     Type: AWS::Serverless::Function
@@ -163,6 +177,25 @@ Resources:
         Picture:
           Type: HttpApi
           Properties: {ApiId: !Ref Api, Method: GET, Path: "/shown/{scope}/{name}"}
+
+  Web:
+    Type: AWS::Serverless::Function
+    Condition: HasPages
+    Metadata:
+      BuildMethod: makefile
+      ContextPath: !Sub layers/common/${Architecture}
+      WorkingDirectory: .
+    Properties:
+      Description: Serves the pages to people who have signed in
+      CodeUri: functions/web
+      Handler: web.handler
+      Role: !GetAtt WebRole.Arn
+      Timeout: 20
+      Events:
+        # One route, so that all page traffic shares one throttle.
+        Pages:
+          Type: HttpApi
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/web/{path+}"}
 
   Reply:
     Type: AWS::Serverless::Function
@@ -436,7 +469,7 @@ Resources:
           - Effect: Allow
             Action: [s3:GetObject, s3:GetObjectVersion]
             Resource: !Sub ${Bucket.Arn}/*
-          # Prompts are the owner's to edit, and only reply writes personas.
+          # Personas and prompts are the owner's to edit, so only the roles of reply and web add them.
           - Effect: Allow
             Action: [s3:PutObject, s3:DeleteObject, s3:DeleteObjectVersion]
             Resource:
@@ -544,6 +577,34 @@ Resources:
                   - !Sub ${Bucket.Arn}/audio/*
                   - !Sub ${Bucket.Arn}/album/*
                   - !Sub ${Bucket.Arn}/shown/*
+
+  WebRole:
+    Type: AWS::IAM::Role
+    Condition: HasPages
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
+      ManagedPolicyArns:
+        - !Ref EveryFunctionPolicy
+        - !Ref DataPolicy
+        - !Ref ExportsPolicy
+        - !Ref UploadsPolicy
+        - !Ref AudioRemovalPolicy
+        - !Ref PhotoRemovalPolicy
+        - !Ref PlanningPolicy
+      Policies:
+        - PolicyName: web
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              # The owner's editor. Old versions stay.
+              - Effect: Allow
+                Action: [s3:PutObject, s3:DeleteObject]
+                Resource:
+                  - !Sub ${Bucket.Arn}/personas/*
+                  - !Sub ${Bucket.Arn}/prompts/*
 
   ReplyRole:
     Type: AWS::IAM::Role
@@ -663,6 +724,9 @@ Outputs:
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/discord
   PublicUrl:
     Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  PagesUrl:
+    Condition: HasPages
+    Value: !Sub https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}/web/enter
   TableName:
     Value: !Ref Table
   BucketName:
@@ -677,5 +741,8 @@ Outputs:
     Value: !Ref Summarize
   ResearchFunction:
     Value: !Ref Research
+  WebFunction:
+    Condition: HasPages
+    Value: !Ref Web
   NextStep:
     Value: !Sub kodama --stack ${AWS::StackName} setup

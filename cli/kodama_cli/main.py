@@ -15,7 +15,7 @@ from kodama_cli.options import Invocation
 COMMANDS = {
     "chat": "Talk in the terminal.",
     "console": "Open the web console.",
-    "serve": "Run the local stack, with its webhooks on 127.0.0.1.",
+    "serve": "Run the local stack, with its webhooks and pages on 127.0.0.1.",
     "mcp": "Serve someone's journal to another assistant, over MCP.",
     "demo": "Watch signed LINE and Discord requests cross the real handlers.",
     "import": "Add a diary or a chat export to someone's memories.",

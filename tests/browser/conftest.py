@@ -1,11 +1,15 @@
 import os
 import shutil
 import threading
+from contextlib import contextmanager
 
 import pytest
+from waitress import wasyncore
 
 from kodama.pages.site import LARGEST_REQUEST
 from kodama_cli.console import Launch, make_console
+from kodama_cli.local.gateway import MAX_BODY_BYTES
+from kodama_cli.local.server import web_app
 from kodama_cli.local.stack import LocalStack
 from kodama_cli.loopback import listen, server_on
 
@@ -29,19 +33,35 @@ def stack(environ):
         yield stack
 
 
-@pytest.fixture
-def launch(stack):
-    from waitress import wasyncore
-
-    with listen(0) as listener, stack.working():
-        launch = Launch(stack.app, listener.getsockname()[1], "the-token")
-        server = server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)
-        thread = threading.Thread(target=server.run, daemon=True)
-        thread.start()
-        yield launch
+@contextmanager
+def running(server):
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
         server.task_dispatcher.shutdown()
         server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
         thread.join(5)
+
+
+@pytest.fixture
+def launch(stack):
+    with listen(0) as listener, stack.working():
+        launch = Launch(stack.app, listener.getsockname()[1], "the-token")
+        with running(server_on(listener, make_console(launch), largest_body=2 * LARGEST_REQUEST)):
+            yield launch
+
+
+@pytest.fixture
+def served(stack):
+    """The origin of what `kodama serve` runs. The pages are the real function's, under /web, and links lead there."""
+    with listen(0) as listener:
+        origin = stack.serve_at(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        with stack.working(), running(server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)):
+            yield origin
+    assert not stack.denials, "template.yaml doesn't allow a call that a function made"
+    assert not stack.crashes
 
 
 @pytest.fixture

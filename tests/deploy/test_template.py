@@ -34,7 +34,7 @@ def test_scheduler_can_send_to_the_queue_and_its_role_can_be_passed():
     passers = {
         name for name, function in TEMPLATE.functions.items() if function.role.allows(Need("iam:PassRole", role))
     }
-    assert passers == {"reply", "summarize"}
+    assert passers == {"reply", "summarize", "web"}
 
 
 def test_a_new_account_has_room_left_for_the_webhook():

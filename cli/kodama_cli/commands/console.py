@@ -8,7 +8,13 @@ import webbrowser
 
 import click
 
+from kodama.app import App
+from kodama.ids import person_id
+from kodama.pages.function import MOUNT
 from kodama.pages.site import LARGEST_REQUEST
+from kodama.people import sign_ins
+from kodama.people.directory import get_person, meet, newcomer
+from kodama.people.model import is_member
 from kodama.texts import Problem
 from kodama_cli.console import Launch, make_console
 from kodama_cli.local.gateway import MAX_BODY_BYTES
@@ -48,12 +54,14 @@ def command(invocation: Invocation, port: int, no_browser: bool, account: str) -
 
 @click.command("serve")
 @click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 picks a free one.")
+@as_option
 @pass_invocation
-def serve_stack(invocation: Invocation, port: int) -> None:
-    """Run the local stack, with its webhooks on 127.0.0.1.
+def serve_stack(invocation: Invocation, port: int, account: str) -> None:
+    """Run the local stack, with its webhooks and pages on 127.0.0.1.
 
     It takes POST /line and POST /discord, answers what is queued and fires schedules.
     GET /health gives {"pending": N}, the work that is waiting or under way.
+    The pages are under /web. It prints a link to them that works once, for ten minutes.
 
     \b
     Examples:
@@ -63,8 +71,25 @@ def serve_stack(invocation: Invocation, port: int) -> None:
     if invocation.stack or not (stack := invocation.target.local):
         raise Problem("local.only_local", command="serve")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with listen(port) as listener, stack.working():
+    with listen(port) as listener:
         server = server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)
         url = f"http://127.0.0.1:{server.effective_port}"
-        invocation.echo("local.serving", url=url, log=stack.log_file)
-        server.run()
+        stack.serve_at(url)
+        token = _link_token(stack.app, account) if "web" in stack.template.functions else None
+        with stack.working():
+            invocation.echo("local.serving", url=url, log=stack.log_file)
+            if token:
+                invocation.echo("local.pages", account=account, url=f"{url}{MOUNT}/enter#{token}")
+            elif token is not None:
+                invocation.echo("local.no_link", account=account, err=True)
+            server.run()
+
+
+def _link_token(app: App, account: str) -> str:
+    """Empty for someone whom the stack doesn't serve."""
+    person = get_person(app, person_id(account)) or newcomer(app, account)
+    if not is_member(person, app.settings.allowed):
+        return ""
+    request = secrets.token_hex(8)
+    sign_ins.offer(app, meet(app, account).id, request)
+    return sign_ins.link_token(app, person.id, request)

@@ -52,6 +52,8 @@ class Context:
 class Lambdas:
     def __init__(self, cloud: Cloud, clock: Clock, random: Random, executor: Executor) -> None:
         self.handlers: dict[str, Handler] = {}
+        self.public_url = ""
+        """Replaces the template's address of the API, which leads nowhere locally."""
         self._functions = cloud.backend.template.functions
         self._cloud = cloud
         self._clock = clock
@@ -104,6 +106,8 @@ class Lambdas:
 
         client = partial(self._cloud.backend.client, function, send=send)
         variables = {**variables, **polly.VARIABLES}
+        if self.public_url and "KODAMA_PUBLIC_URL" in variables:
+            variables["KODAMA_PUBLIC_URL"] = self.public_url
         random = Random(self._random.getrandbits(64))
         host = Host(variables, client, self._clock, random, self._executor, self._cloud.together)
         return host

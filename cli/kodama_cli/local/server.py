@@ -1,6 +1,7 @@
 """The HTTP API as a WSGI application, with a health check that only the local stack has."""
 
 from typing import Any
+from urllib.parse import quote
 
 from flask import Flask, request
 
@@ -16,7 +17,10 @@ def web_app(stack: LocalStack) -> Flask:
 
     @web.route("/<path:_path>", methods=["GET", "POST"])
     def gateway(_path: str) -> Any:
-        answer = stack.request(request.method, request.full_path, dict(request.headers), request.get_data())
-        return answer.body, answer.status, dict(answer.headers)
+        target = f"{quote(request.path)}?{request.query_string.decode('latin-1')}"
+        headers = {**dict(request.headers), "X-Forwarded-Proto": request.scheme}
+        answer = stack.request(request.method, target, headers, request.get_data(), request.remote_addr or "")
+        cookies = [("Set-Cookie", cookie) for cookie in answer.cookies]
+        return answer.body, answer.status, [*answer.headers.items(), *cookies]
 
     return web

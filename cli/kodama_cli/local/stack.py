@@ -57,6 +57,7 @@ class LocalStack:
         self._logs = logs = Logs(folder)
         self._cloud = Cloud(self.backend)
         self._lambdas = Lambdas(self._cloud, self.clock, Random(seed), executor or DaemonThreads())
+        self._lambdas.public_url = environ.get("KODAMA_PUBLIC_URL", "").strip().rstrip("/")
         self._poller = self.backend.poller
         self._sources = sources_of(self.template)
         self.watchers = self._cloud.watchers
@@ -82,6 +83,12 @@ class LocalStack:
         """Discard the warm containers. The data stays."""
         self._lambdas.discard_containers()
 
+    def serve_at(self, url: str) -> str:
+        """Make links lead to `url`, unless KODAMA_PUBLIC_URL names another address. Returns the one in use."""
+        self._lambdas.public_url = self._lambdas.public_url or url
+        self.restart()
+        return self._lambdas.public_url
+
     def app_of(self, function: str) -> App:
         """A cold container's view, with only that function's variables and permissions."""
         return app_on(self._lambdas.new_host(function, self.template.functions[function].variables))
@@ -90,14 +97,16 @@ class LocalStack:
         """Run a handler now. What it raises is raised here."""
         return self._lambdas.invoke(function, event, request_id)
 
-    def request(self, method: str, path: str, headers: Mapping[str, str], body: bytes) -> Response:
+    def request(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes, source: str = "127.0.0.1"
+    ) -> Response:
         route = gateway.find_route(self.template, method, path)
         if not route:
             return gateway.error_response(404, "Not Found")
         if len(body) > gateway.MAX_BODY_BYTES:
             return gateway.error_response(413, "Request Entity Too Large")
         try:
-            event = gateway.to_event(route, path, headers, body, self.clock.now())
+            event = gateway.to_event(route, path, headers, body, self.clock.now(), source)
             return gateway.to_response(self.invoke(route.function, event))
         except (Exception, Killed) as error:
             self._record_crash(route.function, error)

@@ -63,7 +63,7 @@ class Template:
         }
         self.roles = {self._attribute(name, "Arn"): self._role(name) for name in self._names("AWS::IAM::Role")}
         self.functions = {name.lower(): self._function(name) for name in self._names("AWS::Serverless::Function")}
-        self.outputs = {name: str(self.resolve(output["Value"])) for name, output in self._document["Outputs"].items()}
+        self.outputs = {name: str(self.resolve(output["Value"])) for name, output in self._present("Outputs").items()}
 
     def resources(self, kind: str) -> dict[str, dict[str, Any]]:
         """The properties of each resource of this type, by the name that it has locally."""
@@ -87,6 +87,10 @@ class Template:
                 return self._attribute(name, attribute)
             case {"Fn::Sub": str(text)}:
                 return re.sub(r"\$\{(.+?)\}", lambda found: self._substitute(found[1]), text)
+            case {"Fn::Equals": [left, right]}:
+                return self.resolve(left) == self.resolve(right)
+            case {"Fn::Not": [condition]}:
+                return not self.resolve(condition)
             case dict():
                 return {name: self.resolve(part) for name, part in value.items()}
             case list():
@@ -108,7 +112,12 @@ class Template:
         return pattern.format(where=self.where, account=self.account, name=self.physical_name(name))
 
     def _names(self, kind: str) -> list[str]:
-        return [name for name, resource in self._document["Resources"].items() if resource["Type"] == kind]
+        return [name for name, resource in self._present("Resources").items() if resource["Type"] == kind]
+
+    def _present(self, section: str) -> dict[str, Any]:
+        """The entries that have no condition, or one that holds."""
+        holds = {None: True, **self.resolve(self._document["Conditions"])}
+        return {name: entry for name, entry in self._document[section].items() if holds[entry.get("Condition")]}
 
     def _properties(self, name: str) -> dict[str, Any]:
         return dict(self.resolve(self._document["Resources"][name].get("Properties", {})))

@@ -1,0 +1,10 @@
+"""From the HTTP API: the pages, for people who have signed in."""
+
+from typing import Any
+
+from kodama.pages.function import serve
+from kodama.runtime.wiring import current_app
+
+
+def handler(event: dict[str, Any], context: Any) -> dict[str, Any]:
+    return serve(current_app(), event, context)
