@@ -1,4 +1,4 @@
-"""Importing here and now, as the owner's command and console do; listing imports, and undoing one."""
+"""Importing here and now, as the owner's command does; listing imports, and undoing one."""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""Importing a file that a person sends in a chat or from the pages: it is looked at, confirmed, and stored in the background."""
+"""Importing a file from a chat or the pages: it is looked at, confirmed, and stored in the background."""

@@ -118,10 +118,9 @@ def choose(
         return upload.but(stage="reading", options=options, round=round + 1, samples=(), answered_in=ctx.request)
 
     upload = found(Store(ctx.app, ctx.scope).change(upload_id, chosen))
-    if upload.stage == "reading" and not upload.is_awaited:
-        pieces.start(ctx.app, IMPORT, ctx.scope, name=upload.id)
-    elif upload.answered_in != ctx.request:
+    if upload.answered_in != ctx.request:
         raise Problem("page_imports.import_moved_on")
+    pieces.start(ctx.app, IMPORT, ctx.scope, name=upload.id)
     return upload
 
 
