@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from kodama.features.imports import reading
+from kodama.features.imports.choosing import alone
+from kodama.features.imports.files import on_disk
 from kodama.features.imports.limits import MAX_BYTES, MOST_UPLOADED_MEGABYTES
 from kodama.features.imports.storing import Import, key_of
 from kodama.features.imports.uploads import page_actions
@@ -16,7 +18,7 @@ from kodama.ids import person_id
 from kodama.memory import store
 from kodama.people.directory import change_person
 from kodama_cli.local.stack import Killed
-from tests.importers.helpers import zipped
+from tests.importers.helpers import entries, upload, zipped
 from tests.importers.pages import PAGE, Importer
 
 AKI, REN = person_id("line:U1"), person_id("line:U2")
@@ -62,7 +64,7 @@ def test_a_chat_is_asked_about_shown_imported_and_undone_with_nothing_said_in_th
     aki.send("chat.csv", CHAT)
     aki.press(ODD_NAME)
     shown = aki.text()
-    assert f"Entries: 2, from 8 March 2025 to 9 March 2025. Yours, as {ODD_NAME}: 1." in shown
+    assert f"Entries: 2, from 8 Mar 2025 to 9 Mar 2025. Yours, as {ODD_NAME}: 1." in shown
     assert "I paid 80000*12*2" in shown
     assert not texts()
     aki.press("Import")
@@ -110,7 +112,7 @@ def test_the_encoding_the_undated_and_the_order_of_dates_are_asked_in_turn(aki, 
     aki.press("Read it again", encoding="utf_8")
     assert "Choose another encoding" in aki.text()
     aki.press("Read it again", encoding="cp949")
-    aki.press("3 April 2025")
+    aki.press("3 Apr 2025")
     aki.press("Import")
     [memory] = store.everything(app, AKI)
     assert (memory.text, memory.time.month) == ("오늘은 강가를 걸었다", 4)
@@ -168,6 +170,14 @@ def test_a_file_of_the_wrong_size_is_refused_before_it_is_sent(aki, name, size, 
     assert cause in aki.begin(name, size).json["error"]
     assert "url" in aki.begin("b.zip", MOST_UPLOADED_MEGABYTES << 20).json
     assert name not in aki.text()
+
+
+@pytest.mark.parametrize(("environ", "points_there"), [({}, True), ({"KODAMA_PAGES": "off"}, False)])
+def test_a_file_too_large_for_a_chat_is_pointed_to_the_pages_if_there_are_any(on_line, line, points_there):
+    phone = on_line.person("Aki")
+    phone.say("/language en")
+    said = phone.send(line.message(phone.id, {"type": "file", "fileName": "all.zip", "fileSize": 10**9}, None)).text
+    assert ("over 100 MB" in said, "open my pages" in said) == (True, points_there)
 
 
 def test_five_may_wait_and_a_second_try_at_one_takes_its_place(aki):
@@ -261,10 +271,6 @@ def test_a_capped_list_says_so_and_leads_to_the_rest(aki, app, monkeypatch):
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("samples").iterdir()), ids=lambda it: it.name)
 def test_the_job_reads_its_copy_as_the_command_reads_the_file(path, tmp_path):
-    from kodama.features.imports.choosing import alone
-    from kodama.features.imports.files import on_disk
-    from tests.importers.helpers import entries, upload
-
     me = {"me": ("ゆい", "Yui", "Ken")}
     for name, data in ((path.name, path.read_bytes()), ("a.zip", zipped({path.name: path.read_bytes()}))):
         with (tmp_path / "copy").open("w+b") as copy:
