@@ -45,6 +45,7 @@ class DiscordStandIn(DiscordRest):
     def add_room(self, name: str, server: str = "home", **details: Any) -> Place:
         """`details` are those of a `Channel`. With no server, it is a DM between other people."""
         room, server_id = _id_of("room", name), server and _id_of("server", server)
+        self.names |= {room: name, server_id: server} if server else {}
         defaults: Json = {} if server else {"type": 1, "bot_is_here": False}
         self.channels.setdefault(room, Channel(room, room, server_id, **defaults | details))
         return Place("discord", room, private=False, server=server_id)

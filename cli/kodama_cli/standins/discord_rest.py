@@ -48,6 +48,7 @@ class DiscordRest(PlatformStandIn, ABC):
             "POST /api/v10/channels/*/typing": self._show_typing,
             "GET /api/v10/channels/*/webhooks": lambda id: self._channel(id, places.MANAGE_WEBHOOKS).webhooks,
             "POST /api/v10/channels/*/webhooks": self._create_webhook,
+            "GET /api/v10/guilds/*": lambda id: {"id": id, "name": self.names.get(id, "")},
             "GET /api/v10/guilds/*/roles": _roles,
             f"GET /api/v10/guilds/*/members/{APPLICATION_ID}": lambda _: {"user": BOT, "roles": [BOT_ROLE]},
         }
@@ -184,7 +185,12 @@ class DiscordRest(PlatformStandIn, ABC):
     def _describe(self, channel_id: str) -> Json:
         channel = self._channel(channel_id)
         last = next((message.id for message in reversed(self.messages) if message.channel is channel), None)
-        described = {"id": channel.id, "type": channel.type, "last_message_id": last}
+        described = {
+            "id": channel.id,
+            "type": channel.type,
+            "name": self.names.get(channel.id),
+            "last_message_id": last,
+        }
         if channel.parent:
             return described | {"guild_id": channel.server, "parent_id": channel.parent}
         in_a_server = {"guild_id": channel.server, "permission_overwrites": channel.overwrites()}

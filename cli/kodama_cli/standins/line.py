@@ -66,6 +66,7 @@ class LineStandIn(PlatformStandIn):
             "GET /v2/bot/message/quota/consumption": lambda: {"totalUsage": self.used},
             "GET /v2/bot/message/*/content": self._content,
             "GET /v2/bot/profile/*": lambda user: self._profile(user, self.names.keys() - self.blocked_by),
+            "GET /v2/bot/group/*/summary": self._summary,
             "GET /v2/bot/(?:group|room)/*/member/*": lambda room, user: self._profile(user, self._members_of(room)),
             "GET /v2/bot/(?:group|room)/*/members/count": lambda room: {"count": len(self._members_of(room))},
         }
@@ -89,6 +90,7 @@ class LineStandIn(PlatformStandIn):
     def add_room(self, name: str) -> Place:
         room = "C" + hashlib.sha256(name.encode()).hexdigest()[:32]
         self.members.setdefault(room, set())
+        self.names[room] = name
         return Place("line", room, private=False)
 
     def say(self, user: str, text: str, room: Place | None = None) -> Signed:
@@ -248,6 +250,10 @@ class LineStandIn(PlatformStandIn):
         if user not in known:
             raise refusal(404, "Not found")
         return {"userId": user, "displayName": self.names.get(user, "")}
+
+    def _summary(self, group: str) -> Event:
+        self._members_of(group)
+        return {"groupId": group, "groupName": self.names.get(group, "")}
 
     def _members_of(self, room: str) -> set[str]:
         if room not in self.members:

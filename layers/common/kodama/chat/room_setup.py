@@ -36,7 +36,9 @@ def under_its_server(ctx: ChatContext, server: Server | None) -> ChatContext:
         if cast != ctx.talk.cast:
             ctx.app.shared(PersonaLibrary).notice(cast, choose(ctx.app, ctx.place, cast=cast).cast_at)
         if ctx.room != with_privacy_of(server, stored):
-            change_room(ctx.app, ctx.place, lambda room: with_privacy_of(server, room))
+            # Following a server took a look at the channel, so its name is still cached.
+            name = ctx.channel.room_name(ctx.place) if server else ""
+            change_room(ctx.app, ctx.place, lambda room: with_privacy_of(server, room).named(name))
     return replace(standing, talk=ctx.talk.but(cast=cast))
 
 

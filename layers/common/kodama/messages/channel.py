@@ -126,6 +126,14 @@ class Channel:
         """The sender's display name, or an empty string. Never raises."""
         return incoming.name
 
+    def room_name(self, place: Place) -> str:
+        """What its members see the room called, or an empty string. Never raises."""
+        return ""
+
+    def server_name(self, place: Place) -> str:
+        """The same for the room's server."""
+        return ""
+
     def link_to_us(self, text: str) -> str:
         """An address that leads someone new to a private chat, with `text` typed if that can be. Never raises."""
         return ""

@@ -84,6 +84,9 @@ Choice = Literal["access", "privacy", "cast"]
 class Room(Record):
     id: str
     place: Place
+    name: str = ""
+    server_name: str = ""
+    """Both are as the platform showed them when the room was admitted, and empty if it didn't say."""
     admitted_by: str = ""
     privacy: Privacy = Privacy.LIGHT
     opted_out: tuple[str, ...] = ()
@@ -94,6 +97,10 @@ class Room(Record):
 
     def choosing(self, choice: Choice) -> Self:
         return self.but(inherits=tuple(it for it in self.inherits if it != choice))
+
+    def named(self, name: str, server_name: str = "") -> Self:
+        """A name that couldn't be looked up stays as it was."""
+        return self.but(name=name or self.name, server_name=server_name or self.server_name)
 
     def inheriting(self, choice: Choice) -> Self:
         admitted_by = "" if choice == "access" else self.admitted_by

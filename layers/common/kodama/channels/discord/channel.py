@@ -56,6 +56,14 @@ class DiscordChannel(Channel):
             self._api().call("POST", "channels", self._places.channel_id(incoming.place), "typing", repeatable=False)
 
     @quietly("")
+    def room_name(self, place: Place) -> str:
+        return self._places.channel(place.id).text("name")
+
+    @quietly("")
+    def server_name(self, place: Place) -> str:
+        return self._places.server(place.server).text("name") if place.server else ""
+
+    @quietly("")
     def link_to_us(self, text: str) -> str:
         api = self._api()
         return install_url(api.application_id or api.application().text("id"))

@@ -54,6 +54,9 @@ class Places:
     def channel(self, channel_id: str) -> Fields:
         return Fields(self._get("channels", channel_id))
 
+    def server(self, server: str) -> Fields:
+        return Fields(self._get("guilds", server))
+
     def roles(self, server: str) -> list[Fields]:
         return objects(self._get("guilds", server, "roles"))
 

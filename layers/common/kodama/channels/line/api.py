@@ -110,6 +110,10 @@ class LineApi:
             return self._once("get_profile", user_id)
         return self._once(f"get_{_room_kind(room_id)}_member_profile", room_id, user_id)
 
+    def group_name(self, room_id: str) -> str:
+        """Only a group has one. A chat of several people doesn't."""
+        return self._once("get_group_summary", room_id).text("groupName") if _room_kind(room_id) == "group" else ""
+
     def member_count(self, room_id: str) -> int:
         return self._call(f"get_{_room_kind(room_id)}_member_count", room_id).number("count", 1)
 

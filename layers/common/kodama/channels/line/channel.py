@@ -78,6 +78,10 @@ class LineChannel(Channel):
         return self._names.get(who, lambda: self._api().profile(*who).text("displayName"))
 
     @quietly("")
+    def room_name(self, place: Place) -> str:
+        return self._api().group_name(place.id)
+
+    @quietly("")
     def link_to_us(self, text: str) -> str:
         bot = self._api().bot_info().text("basicId")
         return f"https://line.me/R/oaMessage/{quote(bot, safe='')}/?{quote(text, safe='')}" if bot else ""

@@ -9,7 +9,7 @@ from kodama.conversation.talk import choose
 from kodama.forgetting.reach import guests_of
 from kodama.forgetting.withholding import withhold_all
 from kodama.people import codes
-from kodama.people.directory import admit_room, change_person, get_person, save_person
+from kodama.people.directory import admit_room, change_person, change_room, get_person, save_person
 from kodama.people.model import Person, Privacy, Room, Server
 from kodama.texts import Problem
 
@@ -28,7 +28,8 @@ def pair(ctx: Context, code: str) -> Person:
 @action("access.admit", WRITES, Caller.COMMAND, unpaired=True, by_button=True)
 def admit(ctx: ChatContext, on: bool) -> Room:
     _prepare(ctx, on)
-    return admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
+    room = admit_room(ctx.app, ctx.place, by=ctx.person.id if on else "")
+    return _store_names(ctx) if on else room
 
 
 @action("access.admit_server", WRITES, Caller.COMMAND, unpaired=True, by_button=True)
@@ -37,7 +38,16 @@ def admit_server(ctx: ChatContext, on: bool) -> Server:
     if not ctx.place.server:
         raise Problem("servers.where")
     _prepare(ctx, on)
-    return choose_for_server(ctx, "access", admitted_by=ctx.person.id if on else "")
+    server = choose_for_server(ctx, "access", admitted_by=ctx.person.id if on else "")
+    if on:
+        _store_names(ctx)
+    return server
+
+
+def _store_names(ctx: Context) -> Room:
+    """For the pages, which then need not ask the platform."""
+    names = ctx.channel.room_name(ctx.place), ctx.channel.server_name(ctx.place)
+    return change_room(ctx.app, ctx.place, lambda room: room.named(*names))
 
 
 def _prepare(ctx: ChatContext, on: bool) -> None:
