@@ -154,8 +154,12 @@ def test_progress_is_shown_and_polling_stops_at_the_end(aki, monkeypatch):
     assert ("data-working" in status, 'value="0" max="2"' in status) == (True, True)
     aki.stack.drain()
     assert "data-working" not in aki.client.get(f"{PAGE}/status").json["html"]
+    aki.client.post(aki.form("Undo the import")[0])
+    assert ("data-working" in aki.markup(), "Being taken out" in aki.text()) == (True, True)
+    aki.stack.drain()
     aki.press("Close")
-    assert "New memories" not in aki.text()
+    assert "diary.csv" not in aki.text()
+    assert "data-working" not in aki.markup()
 
 
 @pytest.mark.parametrize(

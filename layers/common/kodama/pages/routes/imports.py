@@ -20,6 +20,8 @@ from kodama.when import dates
 blueprint = Blueprint("imports", __name__, url_prefix="/memories/imports")
 
 _UPLOAD = "/uploads/<string(maxlength=64):upload_id>"
+_AFRESH: Answer = {"go": ""}
+"""With no news, which would outlast the step. The file's own card says how it stands."""
 _APPS = {
     "line": "LINE",
     "whatsapp": "WhatsApp",
@@ -74,7 +76,8 @@ def begin() -> Answer:
 @blueprint.post(f"{_UPLOAD}/carry-on")
 @_in_the_pages_words()
 def carry_on(upload_id: str) -> Answer:
-    return done("import_under_way", name=invoke(page_actions.carry_on, viewer().ctx, upload_id).name)
+    invoke(page_actions.carry_on, viewer().ctx, upload_id)
+    return _AFRESH
 
 
 @blueprint.post(f"{_UPLOAD}/choose")
@@ -87,7 +90,7 @@ def choose(upload_id: str) -> Answer:
     if not any(given.values()):
         raise Problem("page_imports.import_no_answer")
     invoke(page_actions.choose, viewer().ctx, upload_id, _number("round"), **given)
-    return done("import_reading_again")
+    return _AFRESH
 
 
 @blueprint.post(f"{_UPLOAD}/confirm")
@@ -96,7 +99,7 @@ def confirm(upload_id: str) -> Answer:
     upload = invoke(actions.confirm, viewer().ctx, upload_id, _number("round"))
     if upload.stage not in ("storing", "done"):
         raise Problem("page_imports.import_moved_on")
-    return done("import_under_way", name=upload.name)
+    return _AFRESH
 
 
 @blueprint.post(f"{_UPLOAD}/cancel")
@@ -111,13 +114,14 @@ def cancel(upload_id: str) -> Answer:
 @_in_the_pages_words()
 def dismiss(upload_id: str) -> Answer:
     invoke(page_actions.dismiss, viewer().ctx, upload_id)
-    return done("import_dismissed")
+    return _AFRESH
 
 
 @blueprint.post("/<string(maxlength=64):import_id>/undo")
 @_in_the_pages_words()
 def undo(import_id: str) -> Answer:
-    return done("import_undoing", name=invoke(actions.take_out, viewer().ctx, import_id).name)
+    invoke(actions.take_out, viewer().ctx, import_id)
+    return _AFRESH
 
 
 def _state() -> dict[str, Any]:

@@ -9,7 +9,7 @@ from kodama.actions import Context
 from kodama.actions.context import Caller
 from kodama.actions.definition import READS, WRITES, action
 from kodama.aws.bucket import Form
-from kodama.aws.keys import Shelf
+from kodama.aws.keys import Roster, Shelf
 from kodama.features.imports.entries import LONGEST_LABEL
 from kodama.features.imports.files import uploaded
 from kodama.features.imports.limits import MAX_MEGABYTES, MOST_UPLOADED_MEGABYTES
@@ -20,7 +20,6 @@ from kodama.features.imports.uploads.upload import WAITS, Store, Upload
 from kodama.forgetting.uploads import discard_upload
 from kodama.ids import digest
 from kodama.pieces import store as pieces
-from kodama.records import Record
 from kodama.texts import Problem
 
 FORM_SECONDS = 600
@@ -151,16 +150,15 @@ def standing(ctx: Context) -> list[Standing]:
 @action("imports.recent", READS, ON_A_PAGE, private=True)
 def recent(ctx: Context, after: Annotated[str, Field(max_length=64)] = "") -> Earlier:
     """Those of linked accounts too."""
-    app, most = ctx.app, IMPORTS_AT_ONCE
-    stored = [
-        (it, scope)
-        for scope in ctx.scopes
-        for it in app.table.query(Shelf.IMPORT.of(scope), Import, after=after, limit=most + 1)
-    ]
-    shown = sorted(stored, key=lambda pair: pair[0].id)[:most]
-    undoings = {pieces.new_piece(app, UNDO_IMPORT, scope, name=it.id).key: it.id for it, scope in shown}
+    table, most = ctx.app.table, IMPORTS_AT_ONCE
+    # These first, or an undo that ended between the two reads would seem never to have begun.
+    prefixes = (Roster.PIECES.key(scope, UNDO_IMPORT.name, "").name for scope in ctx.scopes)
+    undoings = [it for prefix in prefixes for it in table.query(Roster.PIECES.partition, pieces.Piece, prefix=prefix)]
+    shelves = (Shelf.IMPORT.of(scope) for scope in ctx.scopes)
+    stored = [it for shelf in shelves for it in table.query(shelf, Import, after=after, limit=most + 1)]
+    shown = sorted(stored, key=lambda it: it.id)[:most]
     return Earlier(
-        imports=sorted((it for it, _ in shown), key=lambda it: it.time, reverse=True),
-        being_undone=frozenset(undoings[key] for key in app.table.get_many(undoings, Record)),
-        more_after=shown[-1][0].id if len(stored) > most else "",
+        imports=sorted(shown, key=lambda it: it.time, reverse=True),
+        being_undone=frozenset(it.name for it in undoings),
+        more_after=shown[-1].id if len(stored) > most else "",
     )
