@@ -1,6 +1,7 @@
 """From a chat to the pages: who gets a link, and what ends a sign-in."""
 
 import json
+import re
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -120,7 +121,7 @@ def test_signing_out_ends_only_that_browser_and_for_good(aki, browser, sign_in):
 
 def test_unlinking_ends_the_sign_ins_of_both_sides(aki, platform, browser, sign_in):
     phone, theirs = platform.person("Aki's other", paired=False), sign_in()
-    phone.say(next(word for word in aki.say("/link").text.split("\n") if word.startswith("/link ")))
+    phone.say("/link " + re.search(r"[0-9A-Z]{5}-[0-9A-Z]{5}", aki.say("/link").text)[0])
     assert enter(theirs, token_in(phone.say("/web"))).status_code == 200
     phone.say("/link off")
     assert [client.get("/reminders").status_code for client in (browser, theirs)] == [401, 401]

@@ -59,6 +59,8 @@ class Check:
                 self._exported(sent)
             elif sent.kind == "upload":
                 self._imported(sent)
+            elif sent.kind == "web":
+                self._signed_in(sent)
         for check in (self._in_order, self._uncrossed, self._within_budget, self._left_clean):
             check()
         return self.verdict
@@ -238,6 +240,15 @@ class Check:
             return
         self.verdict.seen["imports"] += 1
         self._require(found == wanted, "imported once", f"{sent.word}: {found}, not {wanted}")
+
+    def _signed_in(self, sent: Sent) -> None:
+        tokens, cookies = self._world.tokens, self._world.cookies
+        self.verdict.seen["sign-ins"] += len(cookies)
+        self._require(len(cookies) == bool(tokens), "signed in once", f"{len(cookies)} times")
+        offers = [it for it in sent.chat.standin.shown if it.links or "/web" in it.buttons.values()]
+        self._require(offers or not self._is_answered(sent.event), "signed in once", "an answer with no way in")
+        kept = f"{self._everything} {self._world.stack.log}"
+        self._require(not [it for it in (*tokens, *cookies) if it in kept], "no token kept", "a sign-in")
 
     def _in_order(self) -> None:
         for chat in self._world.chats:

@@ -71,7 +71,7 @@ def _scene(channel: str, cast: str, *acts: str, room: bool = False, rival: str =
         def do(act: str) -> None:
             if act in ("forget", "unsend", "remove"):
                 getattr(world, act)(world.sent[0])
-            elif act in ("summarise", "research", "upload", "confirm", "take_out"):
+            elif act in ("summarise", "research", "upload", "confirm", "take_out", "sign_in"):
                 getattr(world, act)(chat)
             elif act == "large upload":
                 world.upload(chat, nested=True)
@@ -114,6 +114,8 @@ SCENES = {
     "a file, unsent": _scene("line", "echo", "upload", "unsend"),
     "an import": _scene("line", "echo", "upload", "confirm"),
     "an import, undone": _scene("discord", "echo", "upload", "confirm", "take_out"),
+    "a link to the pages, on LINE": _scene("line", "echo", "sign_in"),
+    "a link to the pages, on Discord": _scene("discord", "echo", "sign_in"),
     "a search": _scene("line", "lenora", "say", "research", "research"),
 }
 RACES = {

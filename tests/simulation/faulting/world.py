@@ -16,7 +16,9 @@ from kodama.features.imports.uploads.upload import Store
 from kodama.forgetting import memories as forgetting
 from kodama.life import store
 from kodama.messages.incoming import Place
+from kodama.people import sign_ins
 from kodama.people.directory import change_person
+from kodama.texts import Problem
 from kodama_cli.local.clock import FakeClock
 from kodama_cli.local.stack import Killed, LocalStack
 from kodama_cli.standins.platform import PlatformStandIn, Signed
@@ -77,6 +79,8 @@ class World:
     sent: list[Sent] = field(default_factory=list)
     removed_by_owner: dict[str, int] = field(default_factory=dict)
     """When each word's removal ended."""
+    tokens: list[str] = field(default_factory=list)
+    cookies: list[str] = field(default_factory=list)
 
     def open(self, channel: str, *cast: str, room: bool = False) -> Chat:
         platform, app = self.platforms[channel], self.stack.app
@@ -97,6 +101,7 @@ class World:
             "note": f"/note {sentence(word)}",
             "command": "/memories",
             "export": "/export",
+            "web": "/web",
             "remind": f"remind me in 3 minutes to water {word}",
             "daily": f"/remind every day at 12:58 feed {word}",
             "asked": two_requests(word),
@@ -122,6 +127,16 @@ class World:
         [record] = self.stack.app.table.query(Shelf.IMPORT.of(chat.place.scope), Import)
         command = f"/import undo {record.id} yes"
         self._send("take out", chat, chat.users[0], chat.standin.say(chat.users[0].id, command))
+
+    def sign_in(self, chat: Chat) -> None:
+        """Ask for a link, and while it lasts try twice every one that came."""
+        self.say(chat, "web")
+        self.wait(570)
+        self.weather.calm = True
+        for address in [url for message in chat.standin.shown for url in message.links.values()] * 2:
+            self.tokens.append(token := address.partition("#")[2])
+            with suppress(Problem):
+                self.cookies.append(sign_ins.trade(self.stack.app, token, source="192.0.2.1"))
 
     def send_photos(self, chat: Chat, count: int, *, lost: int = 0) -> None:
         """A set on LINE, from someone who keeps photos. Each has a batch of its own, and the last few never come."""
