@@ -4,8 +4,8 @@ import click
 
 from kodama.actions import Caller, context_for, invoke
 from kodama.features.mission import actions
-from kodama.memory.mission import LONGEST, Mission
-from kodama.memory.missions import parse_file
+from kodama.memory.mission import LONGEST, Mission, doubts_about, parse_mission
+from kodama.memory.missions import text_of
 from kodama.people.directory import meet
 from kodama.texts import Problem
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
@@ -26,7 +26,10 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
     if file:
         if file.stat().st_size > 4 * LONGEST:
             raise Problem("mission.too_long", file=file.name, limit=LONGEST)
-        mission = parse_file(file.read_bytes(), file.name)
+        text = text_of(file.read_bytes(), file.name)
+        mission = parse_mission(text, file.name)
+        for doubt in doubts_about(text, file.name):
+            click.echo(plain(doubt.say(invocation.language)), err=True)
         invoke(actions.save, context_for(invocation.app, meet(invocation.app, account), Caller.CLI), mission)
         invocation.echo("terminal.mission_saved", err=True)
     else:

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from kodama.personas import layout, transfer
+from kodama.personas.doubts import doubts_about
 from kodama.personas.library import PersonaLibrary
-from kodama.personas.mistakes import check_id, doubts_about, mistakes_in
+from kodama.personas.mistakes import check_id, mistakes_in
 from kodama.personas.transfer import import_card
 from kodama.texts import LANGUAGES, Language, Problem
 from kodama_cli.folders import personas as folders

@@ -1,6 +1,8 @@
 """A person's mission: what they are for, what they value, and how their past self should speak."""
 
 import json
+import re
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -14,6 +16,7 @@ LONGEST = 20_000
 LISTS = ("values", "roles", "prohibitions")
 TEMPLATE_PLACEHOLDERS = frozenset({"role", "max_chars"})
 _KEYS = ("mission", *LISTS, "categories", "voice", "user_id")
+_NOT_PROSE = ("categories", "voice", "max_chars", "user_id")
 
 
 class Voice(Record):
@@ -51,17 +54,51 @@ class Mission(Record):
         data = self.model_dump(mode="json", exclude_defaults=True)
         for name, voice in data.get("categories", {}).items():
             data["categories"][name] = voice["policy"] if voice.keys() == {"policy"} else voice
-        return yaml.safe_dump(data, allow_unicode=True, sort_keys=False, width=1000)
+        return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1000)
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # Outside double quotes, YAML reads these as line breaks, and folds them into something else.
+        return super().represent_scalar(tag, value, '"' if re.search("[\x85\u2028\u2029]", value) else style)
 
 
 def parse_mission(text: str, file: str) -> Mission:
     """From JSON or YAML."""
     if len(text) > LONGEST:
         raise Problem("mission.too_long", file=file, limit=LONGEST)
+    data, _ = _load(text, file)
     try:
-        data = json.loads(text)  # YAML refuses JSON that is indented with tabs.
+        return _mission(data, file)
+    except Problem:
+        # A file whose #comment names an unknown placeholder is valid YAML, and must go on loading.
+        with suppress(Problem):
+            return _mission(safe_yaml.load(text, file, as_text=True), file)
+        raise
+
+
+def doubts_about(text: str, file: str) -> list[Problem]:
+    """For a file that parses: the comments that may have been meant as words."""
+    data, comments = _load(text, file)
+    try:
+        _mission(data, file)
+    except Problem as doubt:
+        return [doubt]
+    return [comment.doubt(file) for comment in comments if _is_prose(comment.key)]
+
+
+def _load(text: str, file: str) -> tuple[Any, list[safe_yaml.Comment]]:
+    try:
+        return json.loads(text), []  # YAML refuses JSON that is indented with tabs.
     except (ValueError, RecursionError):
-        data = safe_yaml.load(text, file, as_text=True)
+        return safe_yaml.load_prose(text, file, _is_prose)
+
+
+def _is_prose(key: str) -> bool:
+    return key.strip().lower() not in _NOT_PROSE
+
+
+def _mission(data: Any, file: str) -> Mission:
     fields = _mapping(data, file, "", _KEYS)
     return Mission(
         mission="\n".join(_lines(fields.get("mission"), file, "mission")),

@@ -1,6 +1,8 @@
 """Mission files in S3, with a dated copy of each version for `/past`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kodama.app import App
@@ -14,13 +16,40 @@ _NAMES = ("mission.yaml", "mission.json")
 _STAMP = "%Y%m%dT%H%M%S%fZ"
 
 
+@dataclass(frozen=True)
+class Copy:
+    id: str
+    saved: datetime
+    path: str
+
+
 def read_mission(app: App, scopes: Sequence[str]) -> Mission:
     """The newest file among linked accounts. Raises Problem if someone has broken it by hand."""
-    files = _files(app, scopes)
-    if not files:
-        return Mission()
-    name, stored = max(files, key=lambda file: file[1].modified)
-    return parse_file(stored.body, name)
+    name, data = current_file(app, scopes)
+    return parse_file(data, name)
+
+
+def current_file(app: App, scopes: Sequence[str]) -> tuple[str, bytes]:
+    """Its name and content, which is empty if there is none."""
+    newest = max(_files(app, scopes), key=lambda file: file[1].modified, default=None)
+    return (newest[0], newest[1].body) if newest else (_NAMES[0], b"")
+
+
+def history(app: App, scopes: Sequence[str]) -> list[Copy]:
+    """Newest first. Linked accounts each hold a copy of the same save, and it is listed once."""
+    copies = {}
+    for scope in scopes:
+        for entry in app.bucket.listing(Folder.MISSIONS.path(scope, "history", "")):
+            stamp = entry.path.rpartition("/")[2].removesuffix(".yaml")
+            with suppress(ValueError):
+                copies[stamp] = Copy(stamp, datetime.strptime(stamp, _STAMP).replace(tzinfo=UTC), entry.path)
+    return sorted(copies.values(), key=lambda copy: copy.saved, reverse=True)
+
+
+def read_copy(app: App, copy: Copy) -> Mission:
+    if not (stored := app.bucket.get(copy.path)):
+        raise Problem("mission.no_version")
+    return parse_file(stored.body, _NAMES[0])
 
 
 def mission_before(app: App, scopes: Sequence[str], moment: datetime) -> Mission:
@@ -58,9 +87,13 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
 
 
 def parse_file(data: bytes, file: str) -> Mission:
+    return parse_mission(text_of(data, file), file)
+
+
+def text_of(data: bytes, file: str, *, errors: str = "strict") -> str:
     try:
         # A mission can be a few symbols, so Shift_JIS needs no kana here.
-        return parse_mission(decode(data, TYPED | {"cp932": ""}), file)
+        return decode(data, TYPED | {"cp932": ""}, errors=errors)
     except UnicodeDecodeError:
         raise Problem("mission.not_text", file=file) from None
 

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import yaml
@@ -25,6 +25,7 @@ class Document:
     settings: Mapping[str, object]
     body: str
     body_line: int
+    comments: Sequence[safe_yaml.Comment] = ()
 
     def text(self, name: str, *, limit: int, lines: bool = False) -> str:
         value = self.settings.get(name, "")
@@ -58,13 +59,16 @@ class Document:
             raise self.mistake(name, "personas.want_flag")
         return value in _YES if value else default
 
-    def mistake(self, name: str, key: str, **values: object) -> Problem:
+    def mistake(self, name: str, key: str, *, at: str = "", **values: object) -> Problem:
+        """On the line of the setting, or on the first from there that holds `at`."""
         found = re.search(rf"^[ \"']*{re.escape(name)}[ \"']*:", self.header, re.MULTILINE)
-        line = self.header.count("\n", 0, found.start() if found else 0) + 1
+        start = found.start() if found else 0
+        line = self.header.count("\n", 0, max(start, self.header.find(at, start))) + 1
         return Problem(key, file=self.file, line=line, name=name[:80], **values)
 
 
-def read(data: bytes, file: str, known: Collection[str]) -> Document:
+def read(data: bytes, file: str, known: Collection[str], prose: Collection[str] = ()) -> Document:
+    """In the settings named by `prose`, a `#` with no space after it is part of the text."""
     text = read_text(data, file)
     opening = _FENCE.match(text, len(text) - len(text.lstrip()))
     if not opening:
@@ -76,11 +80,13 @@ def read(data: bytes, file: str, known: Collection[str]) -> Document:
     # A Japanese keyboard gives a full-width colon and space after a setting's name.
     header = re.sub(r"^(\w+)(?:：|:[\u3000\xa0\t])[^\S\n]*", r"\1: ", header, flags=re.MULTILINE)
     header = re.sub(r"\t+$", "", header, flags=re.MULTILINE)
-    settings = safe_yaml.load(header, file, as_text=True) or {}
+    loaded, comments = safe_yaml.load_prose(header, file, lambda name: name in prose)
+    settings = loaded or {}
     if not isinstance(settings, dict):
         raise Problem("personas.not_settings", file=file, line=header.count("\n", 0, -len(header.lstrip())) + 1)
     body = text[closing.end() :].lstrip()
-    document = Document(file, header, settings, body.rstrip(), text.count("\n", 0, len(text) - len(body)) + 1)
+    body_line = text.count("\n", 0, len(text) - len(body)) + 1
+    document = Document(file, header, settings, body.rstrip(), body_line, comments)
     for name in (str(name) for name in settings if name not in known):
         if close := difflib.get_close_matches(name.lower(), known, n=1):
             raise document.mistake(name, "personas.misspelt_setting", meant=close[0])

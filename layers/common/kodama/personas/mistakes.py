@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from kodama.personas import layout, triggers
-from kodama.personas.model import Facet
+from kodama.personas import layout
 from kodama.personas.parsing import parse_markdown
 from kodama.personas.pictures import as_avatar
 from kodama.texts import LANGUAGES, Problem
@@ -45,14 +44,3 @@ def mistakes_in(persona_id: str, files: Mapping[str, bytes], folder: str) -> lis
         if facets > FACETS_LIMIT:
             mistakes.append(Problem("personas.too_many_facets", file=f"{folder}/{language}", limit=FACETS_LIMIT))
     return mistakes
-
-
-def doubts_about(persona_id: str, files: Mapping[str, bytes], folder: str) -> list[Problem]:
-    """Warnings about files that are valid but probably wrong."""
-    doubts = []
-    for name in sorted(filter(layout.is_facet, files)):
-        facet = parse_markdown(files[name], name, persona_id, name)
-        for key in (*facet.keys, *facet.secondary_keys) if isinstance(facet, Facet) else ():
-            if triggers.is_regex(key) and not triggers.compiled(key):
-                doubts.append(Problem("personas.bad_regex", file=f"{folder}/{name}", pattern=key[:80]))
-    return doubts

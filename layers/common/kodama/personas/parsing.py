@@ -1,6 +1,8 @@
 """Parses a persona's Markdown files. A mistake in one file doesn't affect the others."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -23,19 +25,37 @@ _FACET_SETTINGS = (
     *("title", "keys", "secondary_keys", "constant", "case_sensitive"),
     *("enabled", "first", "order", "priority"),
 )
+PROSE = ("name", "tagline", "greeting", "interests", "title")
+"""The settings in which `#1` is a word. In the others, any `#` after a space starts a comment."""
 _NOTES = 3
 _EXAMPLES_HEADING = re.compile(r"^#+[^\S\n]*(example.*|会話例.*|会話の例.*|セリフ例.*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def parse_markdown(data: bytes, file: str, persona_id: str, name: str) -> Persona | Facet | None:
     """`name` is the file's place in the persona's folder, and `file` is what to call it in a mistake."""
+    try:
+        return parse_with_prose(data, file, persona_id, name, PROSE)
+    except Problem:
+        # A file whose long #comment takes a setting past its limit is valid YAML, and must go on loading.
+        with suppress(Problem):
+            return parse_with_prose(data, file, persona_id, name, ())
+        raise
+
+
+def parse_with_prose(
+    data: bytes, file: str, persona_id: str, name: str, prose: Collection[str]
+) -> Persona | Facet | None:
     if layout.is_facet(name):
-        return parse_facet(data, file)
-    return parse_core(data, file, persona_id, "ja" if name.startswith("ja/") else "en")
+        return parse_facet(data, file, prose)
+    return parse_core(data, file, persona_id, "ja" if name.startswith("ja/") else "en", prose)
 
 
-def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> Persona:
-    document = front_matter.read(data, file, _CORE_SETTINGS)
+def read_document(data: bytes, file: str, name: str) -> front_matter.Document:
+    return front_matter.read(data, file, _FACET_SETTINGS if layout.is_facet(name) else _CORE_SETTINGS, PROSE)
+
+
+def parse_core(data: bytes, file: str, persona_id: str, language: Language, prose: Collection[str] = PROSE) -> Persona:
+    document = front_matter.read(data, file, _CORE_SETTINGS, prose)
     name = document.text("name", limit=NAME_LIMIT)
     if not name:
         raise document.mistake("name", "personas.no_name")
@@ -57,11 +77,11 @@ def parse_core(data: bytes, file: str, persona_id: str, language: Language) -> P
     )
 
 
-def parse_facet(data: bytes, file: str) -> Facet | None:
+def parse_facet(data: bytes, file: str, prose: Collection[str] = PROSE) -> Facet | None:
     """None for an empty file, which is how a starter's facet is removed."""
     if not front_matter.read_text(data, file).strip():
         return None
-    document = front_matter.read(data, file, _FACET_SETTINGS)
+    document = front_matter.read(data, file, _FACET_SETTINGS, prose)
     facet = Facet(
         title=document.text("title", limit=LINE_LIMIT) or PurePosixPath(file).stem,
         text=_body(document, FACET_LIMIT),
