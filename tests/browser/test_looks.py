@@ -27,7 +27,7 @@ PAGES = {
     "imports": "/memories/imports",
     "personas": "/personas",
     "persona": "/edit/personas/gonroku/{language}/core.md",
-    "mission": "/edit/mission.yaml",
+    "mission": "/mission",
     "people": "/people",
     "reminders": "/reminders",
     "life": "/life",

@@ -1,11 +1,9 @@
 import re
-from datetime import timedelta
 from html import unescape
 from io import BytesIO
 
 import pytest
 
-from kodama.memory.missions import read_mission
 from kodama.personas import edits
 from kodama.personas.library import PersonaLibrary
 
@@ -27,7 +25,7 @@ def test_a_saved_persona_is_in_force_and_can_go_back_to_how_it_ships(console, ap
     assert app.shared(PersonaLibrary).get("gonroku", "en").name == "Gon"
     changes = console.post(f"/edit/compare/{CORE}", data={"version": "shipped"}).json["html"]
     assert "<del>-name: Gon</del>" in changes
-    console.post(f"/edit/back/{CORE}", data={"version": "shipped"})
+    console.post(f"/edit/back/{CORE}", data={"version": "shipped", "base": base_of(console, CORE)})
     assert app.shared(PersonaLibrary).get("gonroku", "en").name == "Gonroku"
 
 
@@ -36,7 +34,6 @@ def test_a_saved_persona_is_in_force_and_can_go_back_to_how_it_ships(console, ap
     [
         (CORE, "---\nname: Gon\nnmae: x\n---\nHello", "nmae"),
         ("prompts/en/rules.md", "Hello {{nobody}}", "nobody"),
-        ("mission.yaml", "valeus: [sleep]", "valeus"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_saved(console, path, text, named):
@@ -60,7 +57,6 @@ def test_a_save_never_overwrites_a_change_made_elsewhere(console, app):
         ("personas/gonroku/en/facets/new.md", "---\nkeys: [autumn]\n---\nYou sell roasted chestnuts."),
         ("prompts/en/rules.md", "{shipped}\nYou sell roasted chestnuts."),
         ("prompts/en/companion.md", "{shipped}\nYou sell roasted chestnuts."),
-        ("mission.yaml", "mission: You sell roasted chestnuts."),
     ],
 )
 def test_the_preview_holds_the_draft_and_saves_nothing(console, app, path, text):
@@ -71,21 +67,6 @@ def test_the_preview_holds_the_draft_and_saves_nothing(console, app, path, text)
     assert "It is autumn" in html
     assert base_of(console, path) == before
     assert "chestnuts" not in repr(app.shared(PersonaLibrary).get("gonroku", "en"))
-
-
-def test_a_mission_goes_back_a_version(console, app, clock, seeds):
-    for words in ("Bake.", "Rest."):
-        save(console, "mission.yaml", f"mission: {words}\n")
-        clock.advance(timedelta(minutes=1))
-    [older] = re.findall(r'name="version" value="(.+?)"', console.get("/edit/mission.yaml").text)
-    console.post("/edit/back/mission.yaml", data={"version": older})
-    assert read_mission(app, seeds.person.scopes).mission == "Bake."
-
-
-def test_a_mission_broken_in_the_bucket_opens_for_mending(console, app, seeds):
-    app.bucket.put(f"missions/{seeds.person.id}/mission.yaml", b"valeus: [sleep]")
-    assert "valeus: [sleep]" in console.get("/edit/mission.yaml").text
-    assert console.get("/personas").status_code == 200
 
 
 def test_a_new_persona_keeps_an_awkward_name_and_cannot_take_an_id(console, app):
@@ -107,7 +88,7 @@ def test_a_facet_is_added_and_removed(console, app):
     path = address.removeprefix("/edit/")
     save(console, path, "---\ntitle: Mist\nkeys: [mist]\n---\nDamp.")
     assert "Mist" in [facet.title for facet in app.shared(PersonaLibrary).get("nimbo", "en").facets]
-    console.post(f"/edit/remove/{path}")
+    console.post(f"/edit/remove/{path}", data={"base": base_of(console, path)})
     assert "Mist" not in [facet.title for facet in app.shared(PersonaLibrary).get("nimbo", "en").facets]
 
 

@@ -13,6 +13,7 @@ from kodama.records import Record
 from kodama.texts import Problem
 
 LONGEST = 20_000
+REPLY_LENGTHS = range(20, 2001)
 LISTS = ("values", "roles", "prohibitions")
 TEMPLATE_PLACEHOLDERS = frozenset({"role", "max_chars"})
 _KEYS = ("mission", *LISTS, "categories", "voice", "user_id")
@@ -140,7 +141,7 @@ def _voice(data: Any, file: str, where: str) -> Voice:
     fields = _mapping(data if isinstance(data, dict) else {"policy": data}, file, where, tuple(Voice.model_fields))
     text = {name: "\n".join(_lines(value, file, where)) for name, value in fields.items()}
     length = text.pop("max_chars", "") or "0"
-    if not (length.isdecimal() and len(length) < 5 and (int(length) == 0 or 20 <= int(length) <= 2000)):
+    if not (length.isdecimal() and len(length) < 5 and (int(length) == 0 or int(length) in REPLY_LENGTHS)):
         raise Problem("mission.bad_length", file=file, where=where)
     if unknown := placeholders(text.get("template", "")) - TEMPLATE_PLACEHOLDERS:
         raise Problem("mission.unknown_placeholder", file=file, where=where, name=min(unknown))

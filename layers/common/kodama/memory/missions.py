@@ -23,6 +23,10 @@ class Copy:
     path: str
 
 
+def path_of(scope: str) -> str:
+    return Folder.MISSIONS.path(scope, _NAMES[0])
+
+
 def read_mission(app: App, scopes: Sequence[str]) -> Mission:
     """The newest file among linked accounts. Raises Problem if someone has broken it by hand."""
     name, data = current_file(app, scopes)
@@ -74,7 +78,7 @@ def save_mission(app: App, scopes: Sequence[str], mission: Mission) -> None:
         app.bucket.put(
             Folder.MISSIONS.path(scope, "history", f"{app.now().astimezone(UTC):{_STAMP}}.yaml"), text.encode()
         )
-        app.bucket.put(Folder.MISSIONS.path(scope, _NAMES[0]), text.encode(), content_type="application/yaml")
+        app.bucket.put(path_of(scope), text.encode(), content_type="application/yaml")
 
 
 def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
@@ -82,7 +86,7 @@ def forget_history(app: App, scopes: Sequence[str], current: Mission) -> None:
     for scope in scopes:
         app.bucket.purge(Folder.MISSIONS.path(scope, "history", ""))
         app.bucket.purge(Folder.MISSIONS.path(scope, _NAMES[1]))
-        app.bucket.purge(Folder.MISSIONS.path(scope, _NAMES[0]), keep_current=True)
+        app.bucket.purge(path_of(scope), keep_current=True)
     save_mission(app, scopes, current)
 
 

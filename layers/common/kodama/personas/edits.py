@@ -56,6 +56,13 @@ def read_file(app: App, path: str, version: str = "") -> bytes:
     return data
 
 
+def saved_now(app: App, path: str) -> bytes:
+    """Empty for a file that could be there, and isn't."""
+    _check_path(path)
+    stored = app.bucket.get(path)
+    return stored.body if stored else _shipped(path) or b""
+
+
 def check_file(path: str, content: bytes | str) -> bytes:
     """The file as it would be stored. Raises a Problem whose values hold the `file` and, for text, the `line`."""
     _check_path(path)

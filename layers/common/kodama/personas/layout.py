@@ -32,6 +32,10 @@ def is_facet(name: str) -> bool:
     return is_markdown(name) and "/facets/" in name
 
 
+def is_core(name: str) -> bool:
+    return is_markdown(name) and not is_facet(name)
+
+
 def belongs(name: str) -> bool:
     return name in (AVATAR, CARD) or is_markdown(name)
 

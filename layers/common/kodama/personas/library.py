@@ -66,6 +66,12 @@ class PersonaLibrary:
             self._refresh()
             return f"{base}/avatars/{persona_id}.png" if layout.AVATAR in self._names(persona_id) else ""
 
+    def avatar_etag(self, persona_id: str) -> str:
+        """Empty unless the bucket holds an avatar for them."""
+        with self._lock:
+            self._refresh()
+            return self._etags.get(Folder.PERSONAS.path(persona_id, layout.AVATAR), "")
+
     def template(self, name: str, language: Language) -> str:
         original = templates.shipped(name, language)
         path = Folder.PROMPTS.path(language, f"{name}.md")

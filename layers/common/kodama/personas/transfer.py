@@ -14,7 +14,7 @@ from kodama.personas.cards.converter import Converted
 from kodama.personas.mistakes import check_id, checked, mistakes_in
 from kodama.texts import Problem
 
-_RESERVED_IDS = ("kodama", "server", "all")
+RESERVED_IDS = ("kodama", "server", "all")
 """Code speaks as the first, and /cast reads the others as keywords."""
 
 
@@ -100,7 +100,7 @@ def free_id(app: App, name: str) -> str:
 
 def _ids_for(name: str) -> Iterator[str]:
     wanted = id_for(name)
-    if wanted not in _RESERVED_IDS:
+    if wanted not in RESERVED_IDS:
         yield wanted
     yield from (f"{wanted}-{number}" for number in count(2))
 

@@ -1,9 +1,26 @@
-"""Reading and changing the mission. Each change returns the mission as it then stands."""
+"""Reading and changing the mission. Most changes return the mission as it then stands."""
+
+from contextlib import suppress
+from dataclasses import dataclass
 
 from kodama.actions import DESTROYS, READS, WRITES, Caller, Context, action, invoke
+from kodama.ids import digest
 from kodama.memory import missions
 from kodama.memory.mission import LISTS, Mission, Voice
 from kodama.texts import Problem
+
+
+@dataclass(frozen=True)
+class Opened:
+    mission: Mission
+    """If the file is broken, its newest saved version."""
+    base: str
+    """Names the file as it is now, so that a later save can tell whether it has changed."""
+    history: list[missions.Copy]
+    current: str = ""
+    """The id of the copy in `history` that is in force. A file put in the bucket by hand has none."""
+    mistake: Problem | None = None
+    broken_text: str = ""
 
 
 @action("mission.get", READS, Caller.PERSON | Caller.MCP, private=True)
@@ -15,6 +32,42 @@ def get(ctx: Context) -> Mission:
 def save(ctx: Context, mission: Mission) -> Mission:
     missions.save_mission(ctx.app, ctx.scopes, mission)
     return mission
+
+
+@action("mission.open", READS, private=True)
+def open_to_edit(ctx: Context) -> Opened:
+    """Unlike `get`, it works on a broken file, so that the file can be mended."""
+    name, data = missions.current_file(ctx.app, ctx.scopes)
+    history, base = missions.history(ctx.app, ctx.scopes), digest(data.hex())
+    newest = None
+    with suppress(Problem):
+        newest = missions.read_copy(ctx.app, history[0]) if history else None
+    try:
+        mission = missions.parse_file(data, name)
+    except Problem as mistake:
+        text = missions.text_of(data, name, errors="replace")
+        return Opened(newest or Mission(), base, history, mistake=mistake, broken_text=text)
+    return Opened(mission, base, history, history[0].id if newest == mission else "")
+
+
+@action("mission.version", READS, private=True)
+def version(ctx: Context, version_id: str) -> Mission:
+    for copy in missions.history(ctx.app, ctx.scopes):
+        if copy.id == version_id:
+            return missions.read_copy(ctx.app, copy)
+    raise Problem("mission.no_version")
+
+
+@action("mission.revise", WRITES, private=True)
+def revise(ctx: Context, mission: Mission, base: str) -> bool:
+    """Save it, unless the file has changed since it was opened as `base`. False if there was nothing to change."""
+    opened = invoke(open_to_edit, ctx)
+    if mission == opened.mission and not opened.mistake:
+        return False
+    if base != opened.base:
+        raise Problem("mission.changed_since")
+    invoke(save, ctx, mission)
+    return True
 
 
 @action("mission.add", WRITES, private=True)

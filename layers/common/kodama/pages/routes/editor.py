@@ -1,125 +1,115 @@
-"""The editor of one document: check, preview the prompt, save, and go back a version."""
-
-from difflib import unified_diff
+"""The owner's editor of one document: check, preview the prompt, save, and go back a version."""
 
 from flask import Blueprint, render_template, url_for
 
-from kodama.aws.keys import Folder
-from kodama.ids import digest
+from kodama.actions import invoke
+from kodama.features.characters.making import editing
 from kodama.llm.prompt import estimate_tokens
-from kodama.pages.conversation import LONGEST
-from kodama.pages.documents import MISSION, Document, open_document
-from kodama.pages.preview import preview as preview_prompt
-from kodama.pages.preview import with_draft
-from kodama.pages.requests import Answer, done, show, typed, viewer
+from kodama.pages import revising
+from kodama.pages.documents import Document, open_document
+from kodama.pages.requests import Answer, done, only_the_owner, typed, viewer
 from kodama.personas import edits, layout
-from kodama.texts import LANGUAGES, Language, Problem
+from kodama.personas.library import PersonaLibrary
+from kodama.texts import Problem
 
 blueprint = Blueprint("editor", __name__, url_prefix="/edit")
+blueprint.before_request(only_the_owner)
 
 
 @blueprint.get("/<path:path>")
 def page(path: str) -> str:
-    document = _document(path)
-    text, versions = document.read(), document.versions()
-    character = _character(path)
+    app = viewer().app
+    app.shared(PersonaLibrary).expire()  # Another function may have saved it a moment ago.
+    document, versions = open_document(app, path), edits.versions(app, path)
+    siblings, removed = document.siblings()
+    has_other_language = any(file.path == document.other_core for file in siblings)
+    is_translation = has_other_language and layout.is_core(document.name) and not document.saved
     return render_template(
         "editor.html",
-        path=path,
-        text=text,
-        base=digest(text),
-        starter="" if text else _starter(path),
-        versions=versions,
-        character=character,
-        language=_language(path),
-        siblings=_siblings(path),
-        in_chat=bool(_cast(path)),
-        removable=bool(text) and layout.is_facet(path.split("/", 2)[-1]),
-        is_mission=path == MISSION,
+        document=document,
+        base=editing.base_of(document.saved),
+        verdict=_verdict(path, document.text) if document.saved else {},
+        starter=open_document(app, document.other_core).text if is_translation else _example(document),
+        is_translation=is_translation,
+        versions=revising.listed(versions),
+        version_count=len(versions),
+        siblings=siblings,
+        removed=removed,
+        has_other_language=has_other_language,
+        in_chat=bool(_cast(document)),
+        removable=bool(document.saved) and editing.is_removable(app, path),
+        is_facet=layout.is_facet(document.name),
+        is_starter=document.character in layout.starters(),
     )
 
 
 @blueprint.post("/<path:path>")
 def save(path: str) -> Answer:
-    document, text = _document(path), typed("text")
-    saved = document.read()
-    if text == saved:
+    document, text = open_document(viewer().app, path), typed("text")
+    if typed("compare"):
+        return revising.show_unsaved(document.text, text, editing.base_of(document.saved))
+    if text == document.text:
         return done("unchanged")
-    if typed("base") != digest(saved):
-        raise Problem("page_personas.changed_meanwhile")
-    document.save(text)
-    return done("saved_mission" if path == MISSION else "saved_file")
+    with revising.offering_to_compare():
+        invoke(editing.save_file, viewer().ctx, path, text, revising.base_to_save_over())
+    return done("saved_file")
 
 
 @blueprint.post("/check/<path:path>")
-def check(path: str) -> Answer:
-    _document(path).check(text := typed("text"))
-    return {"note": viewer().say("no_mistakes", characters=len(text), tokens=estimate_tokens(text))}
+def check(path: str) -> tuple[Answer, int]:
+    verdict = _verdict(path, typed("text"))
+    return verdict, 422 if "error" in verdict else 200
 
 
 @blueprint.post("/preview/<path:path>")
 def preview(path: str) -> Answer:
-    document, text = _document(path), typed("text")
-    document.check(text)
-    message = typed("message").strip()[:LONGEST] or viewer().say("preview_message")
-    app = with_draft(viewer().app, document.key, text)
-    previews = preview_prompt(app, viewer().account, message, cast=_cast(path), language=_language(path))
-    parts = [(part, estimate_tokens(part.text)) for part in previews[0].parts if part.text]
-    return show("editor_preview.html", character=previews[0].character, parts=parts)
+    document, text = open_document(viewer().app, path), typed("text")
+    invoke(editing.check_file, viewer().ctx, path, text)
+    return revising.show_preview(path, text, _cast(document), document.language)
 
 
 @blueprint.post("/compare/<path:path>")
 def compare(path: str) -> Answer:
-    document, version = _document(path), typed("version")
-    changes = unified_diff(document.read().splitlines(), document.read(version).splitlines(), lineterm="", n=1)
-    return show("editor_changes.html", path=path, version=version, lines=list(changes)[3:])
+    document = open_document(viewer().app, path)
+    return revising.show_going_back(document.text, document.text_of(typed("version")), url_for(".go_back", path=path))
 
 
 @blueprint.post("/back/<path:path>")
 def go_back(path: str) -> Answer:
-    _document(path).go_back(typed("version"))
+    invoke(editing.go_back, viewer().ctx, path, typed("version"), typed("base"))
     return done("went_back")
 
 
 @blueprint.post("/remove/<path:path>")
 def remove(path: str) -> Answer:
-    edits.remove_file(viewer().app, path)
-    return done("facet_removed", go=url_for(".page", path=path))
+    invoke(editing.remove_file, viewer().ctx, path, typed("base"))
+    return done("file_removed")
 
 
-def _document(path: str) -> Document:
-    return open_document(viewer().app, viewer().person, path)
+@blueprint.post("/restore/<path:path>")
+def restore(path: str) -> Answer:
+    invoke(editing.restore_file, viewer().ctx, path)
+    return done("brought_back")
 
 
-def _character(path: str) -> str:
-    return path.split("/")[1] if path.startswith(f"{Folder.PERSONAS}/") else ""
+def _verdict(path: str, text: str) -> Answer:
+    try:
+        doubts = invoke(editing.check_file, viewer().ctx, path, text)
+    except Problem as mistake:
+        return {"error": mistake.say(viewer().language), "line": mistake.values.get("line")}
+    if doubts:
+        return {"note": "\n".join(it.say(viewer().language) for it in doubts), "line": doubts[0].values.get("line")}
+    return {"note": viewer().say("no_mistakes", characters=len(text), tokens=estimate_tokens(text))}
 
 
-def _language(path: str) -> Language | None:
-    """None for a mission, which has the language of its person."""
-    folder = path.split("/")[2 if _character(path) else 1] if path != MISSION else ""
-    return next((language for language in LANGUAGES if language == folder), None)
-
-
-def _cast(path: str) -> tuple[str, ...]:
+def _cast(document: Document) -> tuple[str, ...]:
     """A character whose chat prompt includes this document. Empty for a background job's template."""
-    name = path.rpartition("/")[2]
-    if character := _character(path):
-        return (character,)
-    if name == "companion.md":
+    if document.character:
+        return (document.character,)
+    if document.name == "companion.md":
         return tuple(persona.id for persona in viewer().personas() if persona.id != layout.ECHO)[:1]
-    return (layout.ECHO,) if name in (MISSION, "past_self.md", "rules.md") else ()
+    return (layout.ECHO,) if document.name in ("past_self.md", "rules.md") else ()
 
 
-def _siblings(path: str) -> list[edits.File]:
-    if path == MISSION:
-        return []
-    if character := _character(path):
-        files = edits.list_files(viewer().app, Folder.PERSONAS.path(character))
-        return [file for file in files if layout.is_markdown(file.name)]
-    name = path.rpartition("/")[2]
-    return [file for file in edits.list_files(viewer().app, f"{Folder.PROMPTS}/") if file.name == name]
-
-
-def _starter(path: str) -> str:
-    return viewer().say("new_mission" if path == MISSION else "new_facet")
+def _example(document: Document) -> str:
+    return viewer().say("new_facet") if layout.is_facet(document.name) and not document.saved else ""

@@ -1,66 +1,93 @@
-"""The list of personas and prompt templates, and adding to it."""
+"""The owner's list of personas and prompt templates, and the avatars that everyone sees."""
 
 import json
+from functools import cache
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 
+from kodama.actions import invoke
 from kodama.aws.keys import Folder
-from kodama.memory.missions import read_mission
-from kodama.pages.documents import MISSION
-from kodama.pages.requests import Answer, done, typed, viewer
-from kodama.personas import edits, layout
-from kodama.personas.mistakes import check_id
-from kodama.personas.transfer import persona_ids
+from kodama.features.characters.making import editing
+from kodama.ids import digest
+from kodama.pages.assets import KEPT_SECONDS
+from kodama.pages.requests import Answer, done, only_the_owner, typed, viewer
+from kodama.personas import edits, layout, removed
+from kodama.personas.library import PersonaLibrary
 from kodama.texts import Problem
 
 blueprint = Blueprint("personas", __name__, url_prefix="/personas")
 
 
+@blueprint.before_request
+def _guard() -> None:
+    if request.endpoint != "personas.avatar":
+        only_the_owner()
+
+
 @blueprint.get("")
 def page() -> str:
+    viewer().app.shared(PersonaLibrary).expire()  # Another function may have changed one a moment ago.
     files, language = edits.list_files(viewer().app), viewer().language
     own = [file for file in files if file.path.startswith(f"{Folder.PERSONAS}/")]
-    # Ordered so that a persona opens on its core in the console's language, if it has one.
-    cores = sorted((file for file in own if file.name.endswith("/core.md")), key=lambda it: it.name[:2] == language)
+    # Ordered so that a persona opens on its core in the page's language, if it has one.
+    cores = sorted((file for file in own if layout.is_core(file.name)), key=lambda it: it.name[:2] == language)
     return render_template(
         "personas.html",
         cores={file.owner: file.path for file in sorted(cores, key=lambda it: (it.owner != layout.ECHO, it.owner))},
         edited={file.owner for file in own if file.edited},
+        removed=removed.names(viewer().app, language),
         templates=[file for file in files if file.path.startswith(Folder.PROMPTS.path(language))],
-        mission=MISSION,
-        mission_text=_mission_text(),
     )
 
 
 @blueprint.post("")
 def create() -> Answer:
-    persona_id, name = typed("id").strip(), " ".join(typed("name").split())
-    check_id(persona_id)
-    if persona_id in persona_ids(viewer().app):
-        raise Problem("page_personas.persona_taken", id=persona_id)
-    path = Folder.PERSONAS.path(persona_id, layout.core_of(viewer().language))
-    core = viewer().say("new_core", name=name or persona_id, quoted=json.dumps(name or persona_id, ensure_ascii=False))
-    edits.save_file(viewer().app, path, core)
+    persona_id = typed("id").strip()
+    name = " ".join(typed("name").split()) or persona_id
+    core = viewer().say("new_core", name=name, quoted=json.dumps(name, ensure_ascii=False))
+    path = invoke(editing.create, viewer().ctx, persona_id, viewer().language, core)
     return done("persona_created", go=url_for("editor.page", path=path))
+
+
+@blueprint.post("/<persona_id>/remove")
+def remove(persona_id: str) -> Answer:
+    invoke(editing.remove, viewer().ctx, persona_id, typed("path"), typed("base"))
+    return done("persona_removed", go=url_for(".page"))
+
+
+@blueprint.post("/<persona_id>/restore")
+def restore(persona_id: str) -> Answer:
+    invoke(editing.restore, viewer().ctx, persona_id)
+    return done("brought_back")
 
 
 @blueprint.get("/<persona_id>/avatar.png")
 def avatar(persona_id: str) -> Response:
-    try:
-        picture = edits.read_file(viewer().app, Folder.PERSONAS.path(persona_id, layout.AVATAR))
-    except Problem:
+    if not layout.is_id(persona_id):
         abort(404)
-    response = Response(picture, mimetype="image/png", headers={"Cache-Control": "private, no-cache"})
-    response.add_etag()
+    stored = viewer().app.bucket.get(Folder.PERSONAS.path(persona_id, layout.AVATAR))
+    picture = stored.body if stored else layout.starter_file(persona_id, layout.AVATAR) or abort(404)
+    version = _avatar_version(persona_id, stored.etag if stored else "")
+    # An address that names another version must not keep this picture.
+    caching = f"max-age={KEPT_SECONDS}, immutable" if request.args.get("v") == version else "no-cache"
+    response = Response(picture, mimetype="image/png", headers={"Cache-Control": f"private, {caching}"})
+    response.set_etag(version)
     response.make_conditional(request)
     return response
+
+
+@blueprint.app_template_global()
+def avatar_address(persona_id: str) -> str:
+    """It changes with the picture, so a browser asks for each picture once."""
+    etag = viewer().app.shared(PersonaLibrary).avatar_etag(persona_id)
+    return url_for("personas.avatar", persona_id=persona_id, v=_avatar_version(persona_id, etag))
 
 
 @blueprint.post("/<persona_id>/avatar.png")
 def change_avatar(persona_id: str) -> Answer:
     if not (file := request.files.get("file")):
-        raise Problem("page_imports.no_file")
-    edits.save_file(viewer().app, Folder.PERSONAS.path(persona_id, layout.AVATAR), file.read())
+        raise Problem("page_personas.no_picture")
+    invoke(editing.set_avatar, viewer().ctx, persona_id, file.read())
     return done("saved")
 
 
@@ -73,8 +100,6 @@ def add_facet(persona_id: str) -> Answer:
     return {"go": url_for("editor.page", path=Folder.PERSONAS.path(persona_id, name))}
 
 
-def _mission_text() -> str:
-    try:
-        return read_mission(viewer().app, viewer().person.scopes).mission
-    except Problem as problem:
-        return problem.say(viewer().language)
+@cache
+def _avatar_version(persona_id: str, etag: str) -> str:
+    return digest(etag or (layout.starter_file(persona_id, layout.AVATAR) or b"").hex())

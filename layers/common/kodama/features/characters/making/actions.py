@@ -10,7 +10,7 @@ from kodama.actions.undo import keep_undo
 from kodama.chat import screening
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_words
-from kodama.conversation.talk import choose
+from kodama.conversation.talk import choose, get_talk
 from kodama.features.characters.actions import ids_of
 from kodama.features.characters.making import drafts
 from kodama.features.characters.making.drafts import Draft, Files
@@ -33,7 +33,7 @@ MOST_CHANGES = 10
 
 
 def check_owner(ctx: Context) -> None:
-    if not is_owner(ctx.app, ctx.person):
+    if ctx.caller not in Caller.OWNER and not is_owner(ctx.app, ctx.person):
         raise Problem("making.owner_only")
 
 
@@ -144,8 +144,8 @@ def removable(ctx: Context, name: str = "") -> list[Persona]:
     return [it for it in added if it.id in meant or not name]
 
 
-@action("characters.remove", DESTROYS, Caller.COMMAND, private=True)
-def remove(ctx: ChatContext, persona_id: str) -> None:
+@action("characters.remove", DESTROYS, private=True)
+def remove(ctx: Context, persona_id: str) -> None:
     check_owner(ctx)
     if persona_id in layout.starters():
         raise Problem("making.starter_stays")
@@ -182,10 +182,11 @@ def _given_a_place(ctx: Context, proposal: Proposal, instead_of: str) -> Draft:
     return drafts.save(ctx, draft.but(persona_id=instead_of))
 
 
-def _announce(ctx: ChatContext, persona_id: str) -> None:
+def _announce(ctx: Context, persona_id: str) -> None:
     """If the owner is talking to this character, choosing the cast again makes every warm function read it anew."""
-    if persona_id in ctx.talk.cast:
-        choose(ctx.app, ctx.place, cast=ctx.talk.cast)
+    talk = ctx.talk if isinstance(ctx, ChatContext) else get_talk(ctx.app, ctx.place)
+    if persona_id in talk.cast:
+        choose(ctx.app, ctx.place, cast=talk.cast)
 
 
 def _saved(ctx: Context, persona_id: str) -> Files:

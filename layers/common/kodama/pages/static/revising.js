@@ -1,0 +1,38 @@
+// What the editor and the mission's form share: care for unsaved text, Ctrl+S, and the preview.
+
+const editor = document.getElementById("editor");
+const isUnsaved = () => fieldsOf(editor).some(isChanged);
+const replacesText = (form) => Boolean(form.closest("[data-replaces-text]"));
+
+// The tab keeps a draft through any move within the site, so only leaving some other way needs a warning.
+let stayingUntil = 0;
+const stay = () => (stayingUntil = Date.now() + 1000);
+
+editor.addEventListener("input", () => {
+  editor.querySelector(".error")?.remove();
+  editor.querySelector("output").replaceChildren();
+  editor.querySelector("[data-if-unsaved]").hidden = !isUnsaved();
+});
+editor.addEventListener("click", ({ target }) => {
+  if (!target.closest("[data-discard]") || !confirm(editor.dataset.unsaved)) return;
+  editor.reset();
+  location.reload();
+});
+document.addEventListener("sending", (event) => {
+  if (replacesText(event.target) && isUnsaved() && !confirm(editor.dataset.unsaved)) event.preventDefault();
+});
+document.addEventListener("done", ({ target }) => {
+  if (replacesText(target)) editor.reset();
+  stay();
+});
+document.addEventListener("click", ({ target }) => target.closest("a[href], [data-prefer]") && stay(), true);
+addEventListener("beforeunload", (event) => isUnsaved() && Date.now() > stayingUntil && event.preventDefault());
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  editor.requestSubmit(document.getElementById("save"));
+});
+document.getElementById("preview")?.addEventListener("formdata", ({ formData }) => {
+  for (const [name, value] of new FormData(editor)) formData.append(name, value);
+});
