@@ -94,6 +94,11 @@ class Bucket:
         """Every version that still has a body, each object's newest first."""
         return [_listed(entry) for entry in self._entries("list_object_versions", prefix, "Versions")]
 
+    def deleted(self, prefix: str) -> dict[str, datetime]:
+        """When each object that is hidden now was deleted."""
+        markers = self._entries("list_object_versions", prefix, "DeleteMarkers")
+        return {marker["Key"]: marker["LastModified"] for marker in markers if marker["IsLatest"]}
+
     def delete(self, path: str) -> None:
         """Hide an object. Its versions stay."""
         self._call("delete_object", Key=path)

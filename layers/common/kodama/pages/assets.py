@@ -15,6 +15,7 @@ blueprint = Blueprint("assets", __name__, url_prefix="/assets")
 KEPT_SECONDS = 365 * 24 * 3600
 _FOLDER = Path(__file__).with_name("static")
 _IN_EVERY_PAGE = {"css": ("base", "layout", "parts"), "js": ("requests", "page")}
+_ALSO_IN = {"editor": ("revising",), "mission": ("revising",)}
 _TYPES = {"css": "text/css", "js": "text/javascript"}
 
 
@@ -34,7 +35,7 @@ def bundle(name: str, kind: str) -> str:
 @cache
 def _text(name: str, kind: str) -> str:
     shared = [(_FOLDER / f"{each}.{kind}").read_text("utf-8") for each in _IN_EVERY_PAGE[kind]]
-    path = _FOLDER / f"{name}.{kind}"
-    own = path.read_text("utf-8") if path.is_file() else ""
+    paths = (_FOLDER / f"{each}.{kind}" for each in (*_ALSO_IN.get(name, ()), name))
+    own = "".join(path.read_text("utf-8") for path in paths if path.is_file())
     # A block keeps a page's own names apart from the shared ones, which it may use.
     return "\n".join([*shared, f"{{\n{own}}}" if kind == "js" else own])
