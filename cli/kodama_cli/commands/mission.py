@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from kodama.actions import Caller, context_for, invoke
+from kodama.actions import invoke
 from kodama.features.mission import actions
 from kodama.memory.mission import LONGEST, Mission, doubts_about, parse_mission
 from kodama.memory.missions import text_of
-from kodama.people.directory import meet
+from kodama.people.directory import save_person
 from kodama.texts import Problem
 from kodama_cli.options import Invocation, as_option, emit, json_option, pass_invocation, plain
 
@@ -30,7 +30,9 @@ def command(invocation: Invocation, file: Path | None, account: str, as_json: bo
         mission = parse_mission(text, file.name)
         for doubt in doubts_about(text, file.name):
             click.echo(plain(doubt.say(invocation.language)), err=True)
-        invoke(actions.save, context_for(invocation.app, meet(invocation.app, account), Caller.CLI), mission)
+        ctx = invocation.context(account)
+        save_person(ctx.app, ctx.person, lambda person: person)  # Someone new starts in the terminal's language.
+        invoke(actions.save, ctx, mission)
         invocation.echo("terminal.mission_saved", err=True)
     else:
         mission = invoke(actions.get, invocation.context(account))
