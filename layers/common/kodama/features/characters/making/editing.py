@@ -99,7 +99,7 @@ def remove(ctx: Context, persona_id: str, path: str, base: str) -> None:
     invoke(actions.remove, ctx, persona_id)
 
 
-@action("characters.restore", WRITES, _PAGES, private=True)
+@action("characters.bring_back", WRITES, _PAGES, private=True)
 def restore(ctx: Context, persona_id: str) -> None:
     """Bring back a removed persona as it was. Files that were broken then come back too, to be mended."""
     check_owner(ctx)
