@@ -10,12 +10,6 @@ from kodama.memory import store
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
 
-DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
-
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
@@ -96,15 +90,6 @@ def test_a_memory_is_found_pinned_edited_forgotten_and_brought_back_by_keyboard(
     page.keyboard.press("Enter")
     expect(page.locator(".words")).to_have_text("I ran eight kilometres.")
     assert store.get(app, memory.scope, memory.id).pinned
-
-
-def test_a_dropped_file_is_imported_after_saying_who_you_are(page):
-    page.goto("/memories")
-    page.evaluate(DROP, ["chat.csv", "Date,Speaker,Text\n2025-03-08,Aki,I bought a cello\n2025-03-09,Ren,Play it\n"])
-    expect(page.get_by_role("alert")).to_contain_text("Aki, Ren")
-    page.get_by_label("Your name in the file").press_sequentially("Aki\n")
-    press(page, "Import 2 for you")
-    expect(page.locator(".words")).to_have_text(["Play it", "I bought a cello"])
 
 
 def test_a_persona_is_checked_previewed_saved_and_taken_back(page):

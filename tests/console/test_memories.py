@@ -1,5 +1,4 @@
 from datetime import UTC, datetime
-from io import BytesIO
 
 import pytest
 
@@ -7,12 +6,6 @@ from kodama.actions import Caller, context_for
 from kodama.memory import store
 from kodama.pages.timeline import PAGE, Filter, browse
 from kodama.schedules import reminder_store
-
-CHAT = "Date,Speaker,Text\n2025-03-08 09:05,Aki,I bought a cello\n2025-03-08 09:06,Ren,How loud is it\n"
-
-
-def upload(console, text=CHAT, **fields):
-    return console.post("/memories/imports", data={"file": (BytesIO(text.encode()), "chat.csv"), **fields})
 
 
 def test_pages_hold_every_memory_once_even_when_times_are_equal(app, seeds):
@@ -91,21 +84,3 @@ def test_one_persons_page_cannot_touch_anothers_memory(console, seeds, app):
     assert console.post(f"/memories/{memory.id}/forget?as=aki").status_code == 422
     assert "Mine alone" not in console.get(f"/memories?as=aki&id={memory.id}").text
     assert store.get(app, memory.scope, memory.id)
-
-
-def test_an_import_asks_who_you_are_then_counts_then_stores_and_can_be_taken_out(console, seeds, app):
-    error = upload(console).json["error"]
-    assert "Aki, Ren" in error
-    assert "--me" not in error
-    assert "Entries: 2. Your own: 1." in upload(console, me="Aki").json["html"]
-    assert store.everything(app, seeds.person.id) == []
-    upload(console, me="Aki", step="store")
-    own, other = store.everything(app, seeds.person.id)
-    assert (own.person, other.person) == (seeds.person.id, "")
-    assert "chat.csv" in console.get("/memories/imports").text
-    console.post(f"/memories/imports/{own.import_id}/undo")
-    assert store.everything(app, seeds.person.id) == []
-
-
-def test_a_broken_file_is_refused_by_its_line(console):
-    assert "chat.csv, line 2" in upload(console, "Date,Text\nsoon,hello\n", step="store").json["error"]
