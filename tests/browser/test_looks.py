@@ -28,6 +28,7 @@ PAGES = {
     "personas": "/personas",
     "persona": "/edit/personas/gonroku/{language}/core.md",
     "mission": "/edit/mission.yaml",
+    "portrait": "/portrait",
     "people": "/people",
     "reminders": "/reminders",
     "life": "/life",

@@ -14,7 +14,7 @@ from kodama.pages.graph import drawing_of
 from kodama.people.directory import admit_room, all_people, change_person, get_person
 from kodama.schedules import reminder_store as reminders
 
-PAGES = ("/", "/memories", "/memories/imports", "/personas", "/people", "/reminders", "/life", "/usage")
+PAGES = ("/", "/memories", "/memories/imports", "/personas", "/portrait", "/people", "/reminders", "/life", "/usage")
 MARKUP = '"><blink>{{ 7*7 }}'
 
 
@@ -37,7 +37,7 @@ def test_whatever_a_person_a_model_or_the_web_wrote_is_shown_as_text(console, st
     seeds.notes("gonroku", {"research/a.md": f"{MARKUP} [[{MARKUP}]]"})
     seeds.want("gonroku", MARKUP, MARKUP, MARKUP)
     seeds.thought("gonroku", "thought", MARKUP)
-    console.post("/people/profile", data={"name": MARKUP, "profile": MARKUP})
+    console.post("/portrait/profile", data={"name": MARKUP, "profile": MARKUP})
     pages = [console.get(path, query_string={"q": MARKUP, "say": MARKUP}).text for path in PAGES]
     pages += [letter["html"] for letter in console.post("/chat/letters").json["letters"]]
     for page in pages:
@@ -89,8 +89,8 @@ def test_the_friend_book_has_facts_views_of_each_other_and_pages_from_rooms(cons
     app.table.put(Shelf.FACTS.key(me, me), FactBook(facts=(fact,)))
     for realm, about, text in ((room.scope, me, "Loud in company."), (room.scope, "nimbo", "A kettle with opinions.")):
         app.table.put(Shelf.PAGE.key(realm, about), Page(impressions={"lenora": Impression(text=text, time=now)}))
-    page = console.get("/people").text
-    assert all(part in page for part in ("<s>I live in Kobe</s>", "Loud in company.", "A kettle with", "line:C1"))
+    page = console.get("/portrait").text + console.get(f"/portrait?room={room.scope}").text
+    assert all(part in page for part in ("<s>I live in Kobe</s>", "Loud in company.", "A kettle with", "LINE group"))
 
 
 def test_a_person_is_blocked_and_unblocked(console, app, seeds):

@@ -13,7 +13,7 @@ from kodama.features.research.tick import DAILY_SEARCHES, DAILY_TOKENS
 from kodama.ids import person_id
 from kodama.life.model import Thought
 from kodama.llm.config import ModelConfig
-from kodama.llm.prices import dollars
+from kodama.llm.usage import cost_in_words
 from kodama.people.directory import get_person
 from kodama.people.model import Person
 from kodama.personas.layout import ECHO
@@ -52,7 +52,7 @@ def command(invocation: Invocation, account: str, as_json: bool) -> None:
         else:
             click.echo(plain("\n".join(_lines(view, person, language))) + "\n")
     if not as_json:
-        price = say(language, "life.cost_unknown") if cost is None else dollars(cost)
+        price = cost_in_words(spent.model, language)
         searches, limit = spent.stack_searches, spent.search_limit
         invocation.echo("life.spending", tokens=tokens, cost=price, searches=searches, limit=limit)
 

@@ -58,7 +58,7 @@ def block(invocation: Invocation, who: str) -> None:
     app = invocation.app
     # Someone in an admitted room can be blocked before they have said anything.
     person = meet(app, account_of(who)) if who.startswith(("line:", "discord:")) else _find(app, who)
-    invoke(actions.block, invocation.context(person.account), True)
+    invoke(actions.block, invocation.context(person.account), person.id, True)
     invocation.echo("owner.blocked", who=person.account)
 
 
@@ -68,7 +68,7 @@ def block(invocation: Invocation, who: str) -> None:
 def unblock(invocation: Invocation, who: str) -> None:
     """Answer them again."""
     person = _find(invocation.app, who)
-    invoke(actions.block, invocation.context(person.account), False)
+    invoke(actions.block, invocation.context(person.account), person.id, False)
     invocation.echo("owner.unblocked", who=person.account)
 
 

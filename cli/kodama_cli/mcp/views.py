@@ -129,7 +129,9 @@ def usage(_: Context, value: tuple[Allowance, list[DayUsage]]) -> Row:
 
     def day(it: DayUsage) -> Row:
         cost = it.total.cost
-        return {"day": it.day.isoformat(), "tokens": it.tokens, "dollars": None if cost is None else cost / 1e6}
+        row: Row = {"day": it.day.isoformat(), "tokens": it.tokens, "dollars": None if cost is None else cost / 1e6}
+        in_part = {"known_dollars": it.total.micro_dollars / 1e6, "unpriced_calls": it.total.unpriced_calls}
+        return row | in_part if cost is None else row
 
     return {"daily_tokens": allowance.limit, "tokens_left_today": allowance.left, "days": list(map(day, history))}
 

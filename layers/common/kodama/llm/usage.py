@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import counts_of, key_of
-from kodama.llm.prices import Price, Tokens
+from kodama.llm.prices import Price, Tokens, dollars
+from kodama.texts import Language, say
 
 TOKENS, EMBEDDING_TOKENS, SPOKEN_CHARACTERS = "tokens", "embedding_tokens", "spoken_characters"
 KEPT_FOR = timedelta(days=400)
@@ -47,6 +48,14 @@ class DayUsage:
     @property
     def total(self) -> Spent:
         return sum(self.purposes.values(), Spent())
+
+
+def cost_in_words(spent: Spent, language: Language) -> str:
+    """What is known of the cost, and how many calls that leaves out."""
+    if not spent.unpriced_calls:
+        return dollars(spent.micro_dollars)
+    text = "settings.price_partly_known" if spent.micro_dollars else "settings.price_unknown"
+    return say(language, text, cost=dollars(spent.micro_dollars), count=spent.unpriced_calls)
 
 
 def today(app: App) -> date:

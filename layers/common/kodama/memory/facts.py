@@ -13,7 +13,7 @@ from kodama.records import Derived, Record
 from kodama.sources import quoting
 
 # All of a person's facts are one item, which a reply reads in one request. Dropped facts remain as memories.
-_MOST_FACTS = 200
+MOST_FACTS = 200
 LONGEST = 200
 Topic = Literal["home", "work", "people", "health", "tastes", "plans", "other"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
@@ -68,7 +68,7 @@ class FactBook(Record):
         if later := [other for other in at_odds if other.time > fact.time]:
             fact = _closed(fact, by=min(later, key=lambda other: other.time))
         facts = [*(_closed(old, by=fact) if old in outdated else old for old in self.facts), fact]
-        if len(facts) > _MOST_FACTS:
+        if len(facts) > MOST_FACTS:
             topics = Counter(old.topic for old in facts)
             facts.remove(min(facts, key=lambda old: (old.struck, old.closed is None, -topics[old.topic], old.time)))
         return self.but(facts=tuple(facts))

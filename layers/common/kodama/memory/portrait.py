@@ -11,11 +11,13 @@ _DATE_AND_LABEL = 24
 _A_PLAN_LASTS = timedelta(days=365)
 
 
+def still_holds(fact: Fact, now: datetime) -> bool:
+    return not fact.closed and (fact.topic != "plans" or now - fact.time < _A_PLAN_LASTS)
+
+
 def portrait(facts: Iterable[Fact], now: datetime, room: int) -> list[Fact]:
     """By topic, then person, then date. Every topic gets its newest line before any gets a second."""
-    standing = [
-        fact for fact in facts if not fact.closed and (fact.topic != "plans" or now - fact.time < _A_PLAN_LASTS)
-    ]
+    standing = [fact for fact in facts if still_holds(fact, now)]
     mentions, taken = Counter(fact.about for fact in standing), Counter[tuple[str, str]]()
     # Those who come up most stand for "people" first, and each further person waits one more round.
     names = [name for name, _ in mentions.most_common() if name]

@@ -18,7 +18,7 @@ _MOST_WORDS = 80
 _STEPS = 150
 _MARGINS = np.array([9, 6])
 # In pixels: the smallest that the picture gets on a computer and on a phone, and one narrow letter of a label.
-_WIDE, _NARROW, _LETTER = (560, 480), (290, 400), (6.6, 18)
+_WIDE, _NARROW, _LETTER = (560, 480), (290, 400), (6.9, 18)
 
 Edge = tuple[int, int]
 
@@ -40,6 +40,7 @@ class Node:
 class Drawing:
     nodes: list[Node]
     edges: list[Edge]
+    words_left_out: int
 
 
 def drawing_of(view: LifeView) -> Drawing:
@@ -52,7 +53,7 @@ def drawing_of(view: LifeView) -> Drawing:
     places |= {word: len(notes) + at for at, word in enumerate(words)}
     ends = ((places[source], places[target]) for source, target in links if source in places and target in places)
     edges = sorted({(min(pair), max(pair)) for pair in ends})
-    return Drawing(_nodes(notes, words, edges), edges)
+    return Drawing(_nodes(notes, words, edges), edges, len(mentions) - len(words))
 
 
 def _nodes(notes: Sequence[Card], words: Sequence[str], edges: Sequence[Edge]) -> list[Node]:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from kodama.actions import WRITES, Caller, Context, Response, action, invoke, respond
 from kodama.chat.context import ChatContext
+from kodama.messages.incoming import Place
 from kodama.people import codes
 from kodama.people.owner import is_owner
 from kodama.requests.table import Asked
@@ -17,21 +18,27 @@ class Invitation:
     expires: datetime
 
 
-@action("access.invite", WRITES, Caller.COMMAND, private=True, by_button=True)
+@action("access.invite", WRITES, Caller.COMMAND | Caller.PAGE | Caller.WEB, private=True, by_button=True)
 def issue_invitation(ctx: Context) -> Invitation:
     """It never makes another owner. Erasing the owner withdraws it."""
     _check_owner(ctx)
     expires = ctx.time + codes.PAIRING_LIFETIME
-    return Invitation(codes.issue_for(ctx.app, "pair", ctx.request, expires=expires, issuer=ctx.person.id), expires)
+    # The console may be showing someone else.
+    issuer = ctx.person.id if is_owner(ctx.app, ctx.person) else ""
+    return Invitation(codes.issue_for(ctx.app, "pair", ctx.request, expires=expires, issuer=issuer), expires)
 
 
 def invite(ctx: ChatContext, _: str) -> Response:
     """The message to forward is a bubble of its own."""
-    invitation, channel = invoke(issue_invitation, ctx), ctx.place.channel
-    until, link = f"{ctx.stamp(invitation.expires)} ({ctx.zone})", ctx.channel.link_to_us(f"/pair {invitation.code}")
-    how = ctx.say(f"inviting.link_on_{channel}", link=link, code=invitation.code) if link else ""
-    lines = (ctx.say("inviting.hello"), how or ctx.say("inviting.send", code=invitation.code))
-    return ctx.tell("inviting.forward") + respond("\n\n".join((*lines, ctx.say("inviting.until", until=until))))
+    return ctx.tell("inviting.forward") + respond(message_for(ctx, invoke(issue_invitation, ctx), ctx.place))
+
+
+def message_for(ctx: Context, invitation: Invitation, place: Place) -> str:
+    """For someone who will use the platform that `place` is on."""
+    code, until = invitation.code, f"{ctx.stamp(invitation.expires)} ({ctx.zone})"
+    link = ctx.app.channel(place).link_to_us(f"/pair {code}")
+    how = ctx.say(f"inviting.link_on_{place.channel}" if link else "inviting.send", link=link, code=code)
+    return "\n\n".join((ctx.say("inviting.hello"), how, ctx.say("inviting.until", until=until)))
 
 
 def ask_first(ctx: ChatContext, _: Asked) -> Response:
@@ -40,5 +47,5 @@ def ask_first(ctx: ChatContext, _: Asked) -> Response:
 
 
 def _check_owner(ctx: Context) -> None:
-    if not is_owner(ctx.app, ctx.person):
+    if not (ctx.caller in Caller.OWNER or is_owner(ctx.app, ctx.person)):
         raise Problem("inviting.owner_only")

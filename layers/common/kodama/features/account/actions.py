@@ -1,10 +1,12 @@
-"""A person's settings, and what they have used."""
+"""A person's settings, what they have used, and blocking them."""
 
 from kodama.actions import READS, WRITES, Caller, Context, action
 from kodama.llm import usage
 from kodama.llm.budget import Allowance
-from kodama.people.directory import change_person, prefer
+from kodama.people import sign_ins
+from kodama.people.directory import change_person, get_person, prefer
 from kodama.people.model import Person
+from kodama.people.owner import is_owner
 from kodama.schedules import reminder_store, ritual_store
 from kodama.texts import Language, Problem
 from kodama.when.zones import find_zone
@@ -43,8 +45,19 @@ def get_speech_allowance(ctx: Context) -> Allowance:
     return Allowance.load(ctx.app, ctx.payer, usage.SPOKEN_CHARACTERS)
 
 
-@action("account.block", WRITES, Caller.OWNER)
-def block(ctx: Context, blocked: bool) -> None:
-    """Stop or resume serving this person, on every linked account."""
-    for scope in ctx.person.scopes:
+@action("account.block", WRITES, Caller.OWNER | Caller.WEB)
+def block(ctx: Context, person: str, blocked: bool) -> None:
+    """Stop or resume serving someone, on every linked account. No sign-in of theirs outlasts a block."""
+    if not (ctx.caller in Caller.OWNER or is_owner(ctx.app, ctx.person)):
+        raise Problem("chat.not_allowed")
+    if (target := get_person(ctx.app, person)) is None:
+        raise Problem("page_people.person_gone")
+    if ctx.caller is Caller.WEB and person in ctx.person.scopes:
+        raise Problem("page_people.block_oneself")
+    if target.blocked:
+        # A block that was cut short, or was made by an older release, may have left some.
+        sign_ins.end_all(ctx.app, target.scopes)
+    for scope in target.scopes:
         change_person(ctx.app, scope, lambda stored: stored.but(blocked=blocked))
+    if blocked:
+        sign_ins.end_all(ctx.app, target.scopes)

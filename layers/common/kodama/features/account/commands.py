@@ -8,8 +8,7 @@ from kodama.chat.keywords import subcommand
 from kodama.chat.scene_loader import cast_of
 from kodama.features.account import actions
 from kodama.features.account.help import introduction, show_help
-from kodama.llm.prices import dollars
-from kodama.llm.usage import Spent
+from kodama.llm.usage import Spent, cost_in_words
 from kodama.messages.outgoing import Button
 from kodama.texts import LANGUAGES, say
 from kodama.when.wording import moment_text
@@ -63,19 +62,15 @@ def timezone(ctx: Context, text: str) -> Response:
 
 def usage(ctx: Context, _: str) -> Response:
     allowance, days = invoke(actions.get_usage, ctx, _USAGE_DAYS)
-
-    def money(spent: Spent) -> str:
-        return ctx.say("settings.price_unknown") if spent.cost is None else dollars(spent.cost)
-
     overview = ctx.say(
         "settings.usage",
         used=allowance.used,
         limit=allowance.limit,
         left=allowance.left,
-        today=money(days[-1].total),
+        today=cost_in_words(days[-1].total, ctx.language),
         days=_USAGE_DAYS,
         tokens=sum(day.tokens for day in days),
-        month=money(sum((day.total for day in days), Spent())),
+        month=cost_in_words(sum((day.total for day in days), Spent()), ctx.language),
     )
     speech = invoke(actions.get_speech_allowance, ctx)
     spoken = ctx.say("voice.used", used=speech.used, limit=speech.limit, left=speech.left)

@@ -13,6 +13,7 @@ from kodama.conversation.page_facts import PageFact, clear_facts, read_page_fact
 from kodama.conversation.talk import choose
 from kodama.memory.facts import LONGEST as LONGEST_FACT
 from kodama.memory.facts import Fact, FactBook, read_facts
+from kodama.memory.model import Memory
 from kodama.memory.portrait import portrait
 from kodama.memory.terms import normalise
 from kodama.people.directory import change_room
@@ -82,13 +83,13 @@ def folded(name: str) -> str:
 @action("profile.get", READS, Caller.PERSON | Caller.MCP)
 def get_profile(ctx: Context) -> Result[tuple[Page, list[Fact]]]:
     """Their page, and their portrait."""
-    (realm, who), *_ = books = _books(ctx)
+    (realm, who), *_ = books = books_of(ctx)
     page = still_shared(ctx.app, ctx.place, read_pages(ctx.app, [realm], [who])[who])
     facts = portrait(read_facts(ctx.app, ctx.scopes, [who for _, who in books]), ctx.app.now(), _PORTRAIT)
     return Result((page, facts), cite(*page.impressions.values(), *(fact.cited for fact in facts)))
 
 
-@action("profile.get_facts", READS, Caller.COMMAND)
+@action("profile.get_facts", READS)
 def get_facts(ctx: Context) -> Result[list[PageFact]]:
     """What their page in a room holds of what they have said, newest first."""
     facts = [] if ctx.place.private else standing(read_page_facts(ctx.app, ctx.place, ctx.person.id))
@@ -98,12 +99,17 @@ def get_facts(ctx: Context) -> Result[list[PageFact]]:
 @action("profile.set", WRITES)
 def set_profile(ctx: Context, name: str | None = None, about: str | None = None) -> None:
     """What they like to be called, and their own description. What is not given stays."""
+    write_page(ctx, profile_changes(name, about))
+
+
+def profile_changes(name: str | None, about: str | None) -> dict[str, str]:
+    """As the fields of a page, tidied and checked."""
     given = {"name": name and " ".join(name.split()), "profile": about and about.strip()}
     changes = {part: text for part, text in given.items() if text is not None}
     for part, text in changes.items():
         if len(text) > LONGEST[part]:
             raise Problem("profile.too_long", most=LONGEST[part])
-    _write(ctx, changes)
+    return changes
 
 
 @action("profile.clear", DESTROYS)
@@ -112,48 +118,54 @@ def clear_profile(ctx: Context) -> None:
     if not ctx.place.private:
         clear_facts(ctx.app, ctx.place, ctx.person.id, until=ctx.time)
         ctx.app.table.update(Shelf.FACTS.key(ctx.scope, ctx.person.id), FactBook, lambda it: it and it.but(facts=()))
-    _write(ctx, {name: empty for name, empty in Page() if name != "cleared"})
+    write_page(ctx, {name: empty for name, empty in Page() if name != "cleared"})
 
 
 @action("profile.get_line", READS, private=True)
 def get_line(ctx: Context, line_id: str) -> Result[Fact]:
-    fact = _line(ctx, line_id)[1]
+    fact = find_line(ctx, line_id)[1]
     return Result(fact, cite(fact.cited))
 
 
 @action("profile.strike_line", WRITES, private=True)
 def strike_line(ctx: Context, line_id: str) -> None:
     """Take a line out of the portrait for good. The memory that it quotes stays."""
-    ctx.app.table.update(_line(ctx, line_id)[0], FactBook, lambda book: book and book.striking(line_id))
+    ctx.app.table.update(find_line(ctx, line_id)[0], FactBook, lambda book: book and book.striking(line_id))
 
 
 @action("profile.correct_line", WRITES, Caller.COMMAND, private=True)
 def correct_line(ctx: ChatContext, line_id: str, text: str) -> Result[Fact]:
     """The correction is kept as a memory, since every line must point to one. It closes the line that was there."""
-    key, old = _line(ctx, line_id)
-    if len(text) > LONGEST_FACT:
-        raise Problem("profile.too_long", most=LONGEST_FACT)
-    if ctx.privacy is not Privacy.FULL:
-        raise Problem("profile.correction_not_kept")
-    journal = old.journal or is_journal(ctx)
-    memory = memory_of(ctx, text).but(journal=journal)
-    new = Fact(text=text, time=memory.time, sources=(memory.id,), journal=journal, topic=old.topic, about=old.about)
+    key, old = find_line(ctx, line_id)
+    memory = memory_of(ctx, text).but(journal=old.journal or is_journal(ctx))
+    new = correction(ctx, old, memory)
     ctx.app.table.update(key, FactBook, lambda book: book and book.learning(new, [old]), guard=ctx.unchanged)
     return Result(new, keep(ctx, [memory]) + cite(new.cited))
 
 
-def _line(ctx: Context, line_id: str) -> tuple[Key, Fact]:
+def correction(ctx: Context, old: Fact, said: Memory) -> Fact:
+    """The line that is to take the old one's place."""
+    if len(said.text) > LONGEST_FACT:
+        raise Problem("profile.too_long", most=LONGEST_FACT)
+    if ctx.privacy is not Privacy.FULL:
+        raise Problem("profile.correction_not_kept")
+    return Fact(
+        text=said.text, time=said.time, sources=(said.id,), journal=said.journal, topic=old.topic, about=old.about
+    )
+
+
+def find_line(ctx: Context, line_id: str) -> tuple[Key, Fact]:
     books = ctx.app.table.get_many([Shelf.FACTS.key(it, who) for it in ctx.scopes for who in ctx.scopes], FactBook)
     if found := [(key, fact) for key, book in books.items() for fact in book.facts if fact.id == line_id]:
         return found[0]
     raise Problem("profile.no_such_line")
 
 
-def _books(ctx: Context) -> list[tuple[str, str]]:
+def books_of(ctx: Context) -> list[tuple[str, str]]:
     """Each realm that has a page for the asker, and their id there."""
     return [(it, it) for it in ctx.scopes] if ctx.place.private else [(realm_of(ctx.app, ctx.place), ctx.person.id)]
 
 
-def _write(ctx: Context, changes: Mapping[str, object]) -> None:
-    for realm, who in _books(ctx):
+def write_page(ctx: Context, changes: Mapping[str, object]) -> None:
+    for realm, who in books_of(ctx):
         ctx.app.table.update(Shelf.PAGE.key(realm, who), Page, lambda page: (page or Page()).but(**changes))

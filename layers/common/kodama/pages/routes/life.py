@@ -19,12 +19,16 @@ from kodama.personas.layout import ECHO
 blueprint = Blueprint("life", __name__, url_prefix="/life")
 
 _LOG_LINES = 40
+_MOST_WISHES = 20
+_MOST_MENTIONS = 20
+_NOTES_A_PAGE = 12
 
 
 @blueprint.get("")
 def page() -> str:
     app, person = viewer().app, viewer().person
-    views = sorted(lives_of(app, person, log_lines=_LOG_LINES), key=lambda view: not view.life.on)
+    # One line more than is shown tells whether there are more.
+    views = sorted(lives_of(app, person, log_lines=_LOG_LINES + 1), key=lambda view: not view.life.on)
     others = (persona.id for persona in viewer().personas() if persona.id != ECHO)
     companions = list(dict.fromkeys([*(view.character for view in views), *others]))
     character = request.args.get("character") or companions[0]
@@ -38,11 +42,13 @@ def page() -> str:
         character=character,
         life=view.life,
         log=view.log[::-1],
-        wishes=wishes[::-1],
+        wishes=sorted(wishes, key=lambda wish: wish.time, reverse=True),
         cards=view.notes,
         interests=view.interests,
         graph=drawing_of(view),
-        most_notes=MOST_NOTES,
+        most={"notes": MOST_NOTES, "log": _LOG_LINES, "wishes": _MOST_WISHES, "mentions": _MOST_MENTIONS},
+        listed=_listed(view.notes),
+        notes_a_page=_NOTES_A_PAGE,
         **_opened(character, view.notes),
     )
 
@@ -52,6 +58,14 @@ def _merged(views: Sequence[LifeView], character: str) -> LifeView:
     first = views[0] if views else LifeView("", character, Life(), Day(), [], [], [])
     log = sorted((line for view in views for line in view.log), key=lambda line: line.time)
     return replace(first, log=log, notes=newest_first(card for view in views for card in view.notes))
+
+
+def _listed(cards: Sequence[Card]) -> range:
+    """The places of the notes in the list: from `start`, or else the stretch that has the open note."""
+    opened = next((at for at, card in enumerate(cards) if card.path == request.args.get("note")), 0)
+    wanted = max(0, min(request.args.get("start", opened, type=int), len(cards) - 1))
+    first = wanted - wanted % _NOTES_A_PAGE
+    return range(first, min(first + _NOTES_A_PAGE, len(cards)))
 
 
 def _opened(character: str, cards: Sequence[Card]) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Tokens, cost and LINE's monthly quota."""
+"""Tokens and cost. A person sees their own; the owner also sees everyone's together, and LINE's monthly quota."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ _PERIODS = (7, 30, 90)
 @blueprint.get("")
 def page() -> str:
     app, person = viewer().app, viewer().person
-    whole, asked = request.args.get("of") != "person", request.args.get("days", type=int)
+    whole, asked = viewer().is_owner and request.args.get("of") != "person", request.args.get("days", type=int)
     period = asked if asked in _PERIODS else _PERIODS[1]
     days = history(app, STACK if whole else person.id, period)
     allowance = Allowance.load(app, person.id)
@@ -40,7 +40,7 @@ def page() -> str:
         purposes=_by_purpose(days),
         dollars=dollars,
         has_line=bool(app.settings.get("LINE_CHANNEL_ACCESS_TOKEN")),
-        quota=_line_quota(),
+        quota=_line_quota() if viewer().is_owner else None,
     )
 
 

@@ -12,3 +12,17 @@ function bringOut(number) {
 
 graph?.addEventListener("pointerover", ({ target }) => bringOut(target.closest("[data-node]")?.dataset.node));
 graph?.addEventListener("pointerleave", () => bringOut(undefined));
+
+// On a phone the dots are too small and too close to tap, so the graph is a picture and the list opens the notes.
+const phone = matchMedia("(max-width: 46rem)");
+const dots = [...(graph?.querySelectorAll("a") ?? [])].map((dot) => [dot, dot.getAttribute("href")]);
+
+function linkDots() {
+  for (const [dot, address] of dots) {
+    if (phone.matches) dot.removeAttribute("href");
+    else dot.setAttribute("href", address);
+  }
+}
+
+phone.addEventListener("change", linkDots);
+linkDots();
