@@ -19,7 +19,7 @@ from kodama.pages import assets
 from kodama.pages.markdown import linked, markdown
 from kodama.pages.navigation import section_of, sections
 from kodama.pages.requests import THEMES, name_of, viewer
-from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
+from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, portrait, reminders, usage
 from kodama.pages.storage import bucket_origin
 from kodama.people.directory import all_people
 from kodama.texts import Problem
@@ -27,7 +27,7 @@ from kodama.texts import Problem
 LARGEST_REQUEST = MAX_BYTES + 1024 * 1024
 PUBLIC = ("static", "assets.joined")
 """The endpoints that hold nothing of anyone's."""
-_PAGES = (assets, chat, memories, imports, personas, editor, people, reminders, life, usage)
+_PAGES = (assets, chat, memories, imports, personas, editor, portrait, people, reminders, life, usage)
 _EXPLAINED = (401, 403, 404, 413, 500)
 _BY_THE_DOOR = (401, 403, 500)
 _POLICY = (
