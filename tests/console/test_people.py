@@ -70,3 +70,12 @@ def test_an_invitation_lets_one_person_in_and_makes_no_owner(english, on_line, r
         person.say(f"/pair {code}")
     ben, cho = (get_person(app, person.person_id) for person in (first, second))
     assert (ben.paired, ben.owner, bool(cho and cho.paired)) == (True, False, False)
+
+
+@pytest.mark.parametrize("commands", [["block", "unblock"], ["remove --yes"]], ids=str)
+def test_no_sign_in_outlasts_a_block_or_a_removal_on_the_command_line(owner_runs, sign_in, commands):
+    before = sign_in(AKI)
+    for command in commands:
+        owner_runs("people", *command.split(), AKI)
+    assert is_in(sign_in(AKI))
+    assert not is_in(before)
