@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from kodama.aws.keys import Shelf
-from kodama.people import sign_ins
+from kodama.people.sign_ins import SignIns
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_with_the_pages_off_it_says_so(aki):
 def test_the_pages_own_chat_cannot_renew_a_sign_in(aki, browser, stack, app):
     browser.post("/chat/messages", data={"text": "/web"})
     stack.drain()
-    assert app.table.get(Shelf.SIGN_INS.key(aki.person_id), sign_ins.SignIns).links == ()
+    assert app.table.get(Shelf.SIGN_INS.key(aki.person_id), SignIns).links == ()
 
 
 @pytest.mark.parametrize("words", ["/web off", "sign me out of the pages", "ログアウトして"])
@@ -153,7 +153,7 @@ def test_no_token_is_stored_or_logged(aki, sign_in, stack):
 def test_wrong_tries_are_limited_for_each_network(aki, sign_in, clock):
     guesser, token = sign_in(), token_in(aki.say("/web"))
     guesser.environ_base["REMOTE_ADDR"] = "192.0.2.1"
-    for guess in ["", "トークン", *[f"{aki.person_id}.{'a' * 43}"] * (sign_ins.WRONG_TRIES_AN_HOUR - 2)]:
+    for guess in ["", "トークン", *[f"{aki.person_id}.{'a' * 43}"] * 8]:
         assert "used or has expired" in enter(guesser, guess).json["error"]
     assert "Too many" in enter(guesser, token).json["error"]
     assert enter(sign_in(), token).status_code == 200
