@@ -39,7 +39,7 @@ def _bucket_site(s3: S3) -> Flask:
     def download(key: str) -> Response:
         s3.presigner.check_link(key, request.args)
         found = s3.get_object({"Key": key})
-        return Response(found["Body"].read(), content_type=found["ContentType"])
+        return Response(found["Body"].read(), content_type=found["ContentType"], headers={"Cache-Control": "no-store"})
 
     @site.post("/")
     def upload() -> Response:

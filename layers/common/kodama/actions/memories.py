@@ -12,6 +12,7 @@ from kodama.actions.result import Effects, Result, Shown, cite
 from kodama.aws.keys import Shelf
 from kodama.llm.meter import Meter
 from kodama.memory import lookup, recall
+from kodama.memory.columns import among
 from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
 from kodama.memory.query import Query
@@ -21,6 +22,7 @@ from kodama.texts import Problem
 _SHORTEST_PREFIX = 6
 _CANDIDATES = 50
 _RELATED = 20
+LOOKED_THROUGH = 200
 
 
 @action("memories.search", READS, Caller.PERSON | Caller.MODEL | Caller.MCP)
@@ -60,7 +62,27 @@ def look_up(ctx: Context, words: str, *, since: datetime | None = None, until: d
     """Whoever shows some of them must cite those."""
     view = View(recall.catch_up(ctx.app, ctx.scopes), replace(query_of(ctx, words, 1), since=since, until=until))
     own = np.ones(len(view), bool) if ctx.place.private else view.said_by(ctx.person.id)
-    found = lookup.look_up(ctx.app, view, lookup.words_in(words), own)
+    return _with_related(ctx, words, lookup.look_up(ctx.app, view, lookup.words_in(words), own), since, until)
+
+
+@action("memories.look_through", READS, Caller.PAGE | Caller.WEB, private=True)
+def look_through(
+    ctx: Context, words: str, skip: int, since: datetime | None, until: datetime | None, category: str, pinned: bool
+) -> LookedUp:
+    """Like `look_up`, but it reads only `LOOKED_THROUGH` memories, after passing over `skip` newer ones."""
+    view = View(recall.catch_up(ctx.app, ctx.scopes), replace(query_of(ctx, words, 1), since=since, until=until))
+    wanted = (view["pinned"] | (not pinned)) & (among(view["category"], [category]) | (not category))
+    found = lookup.look_up(ctx.app, view, lookup.words_in(words), wanted, skip=skip, most=LOOKED_THROUGH)
+    if skip or found.unchecked:  # One that seems only related may be among those with the words that weren't read.
+        return LookedUp(found.hits, [], found.unchecked)
+    looked_up = _with_related(ctx, words, found, since, until)
+    filed = (hit for hit in looked_up.related if category in ("", hit.memory.category))
+    return replace(looked_up, related=[hit for hit in filed if hit.memory.pinned or not pinned])
+
+
+def _with_related(
+    ctx: Context, words: str, found: lookup.Lookup, since: datetime | None, until: datetime | None
+) -> LookedUp:
     exact = {hit.memory.id for hit in found.hits}
     similar = invoke(search_memories, ctx, words, _CANDIDATES, since=since, until=until).value
     related = [hit for hit in similar if hit.memory.id not in exact and (hit.direct or not exact)]

@@ -130,8 +130,9 @@ class Bucket:
                 return
         raise BucketDown("too much contention")
 
-    def link(self, path: str, *, seconds: int) -> str:
-        where = {"Bucket": self._name, "Key": path}
+    def link(self, path: str, *, seconds: int, cached: bool = True) -> str:
+        """Without `cached`, S3 tells the browser to keep no copy."""
+        where = {"Bucket": self._name, "Key": path} | ({} if cached else {"ResponseCacheControl": "no-store"})
         return str(self._client.generate_presigned_url("get_object", Params=where, ExpiresIn=seconds))
 
     def form(self, path: str, *, size: int, seconds: int) -> Form:

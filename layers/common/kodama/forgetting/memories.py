@@ -13,7 +13,7 @@ from kodama.forgetting.reach import reach_of
 from kodama.forgetting.sweep import Sweep, is_unfinished
 from kodama.forgetting.unwanted import Unwanted, stored_since
 from kodama.memory import store
-from kodama.memory.model import Memory
+from kodama.memory.model import FROM_A_PAGE, Memory
 from kodama.people.directory import get_person, get_room
 from kodama.people.model import Privacy
 from kodama.records import NewerFormat, Record
@@ -77,7 +77,8 @@ def _has_a_reminder(app: App, scope: str, message: str) -> bool:
 def _unwanted(app: App, scope: str, ids: Collection[str], why: Removal) -> Unwanted:
     if memories := store.get_many(app, scope, ids):
         unwanted = Unwanted(frozenset(ids), why, since=min(map(stored_since, memories)))
-        return unwanted.heard_at(*(memory.time for memory in memories if not memory.import_id))
+        said = (memory for memory in memories if not memory.import_id and memory.conversation != FROM_A_PAGE)
+        return unwanted.heard_at(*(memory.time for memory in said))
     # A message that left no memory, has yet to arrive, or has expired. Only in the last case is its turn gone too.
     since = app.now() - _UNSENT_WITHIN
     return Unwanted(frozenset(ids), why, since, heard=since if lets_words_expire(app, scope) else None)

@@ -48,9 +48,10 @@ def head(app: App, scope: str) -> Entry:
     return next(iter(newest(app, scope, 1)), START)
 
 
-def since(app: App, scope: str, position: int, token: str) -> list[Entry] | None:
+def since(app: App, scope: str, position: int, token: str, *, most: int | None = None) -> list[Entry] | None:
     """The entries after a known one, or None if the log no longer holds that one."""
-    entries = app.table.query(Shelf.LOG.of(scope), Entry, after=_name(position - 1) if position else "")
+    after, limit = _name(position - 1) if position else "", most and most + bool(position)
+    entries = app.table.query(Shelf.LOG.of(scope), Entry, after=after, limit=limit)
     if not position:
         return entries
     if not entries or (entries[0].position, entries[0].token) != (position, token):

@@ -5,12 +5,14 @@ person's own sentences, and is put together for each reader, so it can hold noth
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
 
 from kodama.app import App
-from kodama.memory import passages, selection
+from kodama.memory import evidence, passages, selection
+from kodama.memory.columns import columns_of, standing
 from kodama.memory.hits import IN_ONE_REQUEST, Hit, fetch
 from kodama.memory.intents import only_asks
 from kodama.memory.model import Memory
@@ -23,7 +25,7 @@ _CONSIDERED = 2000
 _LINE = 130
 # Each further entry from one month counts for this much less, so that a busy month doesn't hide the rest of the year.
 _CROWDING = 0.15
-_FULL_LENGTH = 60
+_IN_A_DIGEST = 5
 
 
 def chronicle(app: App, view: View, period: Period | None, room: int) -> list[Hit]:
@@ -32,7 +34,7 @@ def chronicle(app: App, view: View, period: Period | None, room: int) -> list[Hi
     told = view["evidence"] & ~view["described"]
     told &= view.said_by(query.person) if query.person in view.scopes else True
     places = np.flatnonzero(told & written_in(view, period, query.zone) if period else told)
-    weights = view["importance"] + view["pinned"] + np.minimum(view["length"] / _FULL_LENGTH, 1) / 2
+    weights = standing({name: view[name] for name in ("importance", "pinned", "length")})
     taken: Counter[str] = Counter()
     scores = {}
     for place in places[np.argsort(-weights[places], kind="stable")[:_CONSIDERED]]:
@@ -44,6 +46,15 @@ def chronicle(app: App, view: View, period: Period | None, room: int) -> list[Hi
         Hit(it, scores[place], True, (_line(it),), (1,)) for place, it in memories.items() if not only_asks(it.text)
     )
     return selection.fitted(selection.folded(hits), room)
+
+
+def digest_of(candidates: Iterable[Memory]) -> list[Hit]:
+    """One month's digest for its own writer, oldest first."""
+    own = (it for it in candidates if it.person and not it.described)
+    told = [it for it in own if evidence.is_evidence(it.text) and not only_asks(it.text)]
+    best = (told[number] for number in np.argsort(-standing(columns_of(told)), kind="stable"))
+    hits = selection.folded(Hit(it, passages=(_line(it),)) for it in best)
+    return sorted(hits[:_IN_A_DIGEST], key=lambda hit: hit.memory.time)
 
 
 def _line(memory: Memory) -> Span:

@@ -44,6 +44,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Memory], object]]] = {
     "importance": ("<u1", lambda memory: memory.importance),
 }
 NAMES = tuple(_FIELDS)
+_FULL_LENGTH = 60
 
 
 def columns_of(memories: Sequence[Memory]) -> Columns:
@@ -61,6 +62,13 @@ def as_columns(rows: Sequence[Sequence[object]]) -> Columns:
 def filled_in(columns: Columns) -> Columns:
     rows = len(columns["key"])
     return {name: columns[name] if name in columns else np.zeros(rows, kind) for name, (kind, _) in _FIELDS.items()}
+
+
+def standing(columns: Columns) -> NDArray[np.float64]:
+    """How strong a claim each memory has to a place in the chronicle."""
+    fullness = np.minimum(columns["length"] / _FULL_LENGTH, 1)
+    weights: NDArray[np.float64] = columns["importance"] + columns["pinned"] + fullness / 2
+    return weights
 
 
 def search_keys(memory: Memory) -> int:

@@ -34,6 +34,8 @@ class Index:
     """While it is being built: memories whose ids sort after this one may be missing from it."""
     outdated_after: str | None = None
     """It came from an older release. It can be searched, but rows whose ids sort after this one lack some columns."""
+    zones: tuple[str, ...] = ()
+    """The time zones that its file has an outline for."""
 
     @property
     def is_whole(self) -> bool:

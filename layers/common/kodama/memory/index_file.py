@@ -1,16 +1,22 @@
-"""An index as bytes: a checksum, a JSON header and plain arrays. Reading one copies nothing and runs nothing."""
+"""An index as bytes: a checksum, a JSON header and plain arrays. Reading one copies nothing and runs nothing.
+
+A person's index ends with their journal's outline, which only the pages read.
+"""
 
 import json
 import math
 import struct
 import zlib
-from typing import Any
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kodama.memory import columns
 from kodama.memory.index import Index
+from kodama.memory.outline_file import Layout, outline_of
 from kodama.memory.postings import Postings
 from kodama.memory.vectors import Vectors
 
@@ -23,10 +29,20 @@ _MAGIC = b"KDMI"
 # The first release would take an unfinished index for a whole one. With another mark, it builds its own instead.
 _MAGIC_WHILE_UNFINISHED = b"KDMP"
 _ALIGNMENT = 8
+_ROOM_FOR_A_HEADER = 4096
 
 
 class Damaged(Exception):
     """The bytes are not an index that this version can use."""
+
+
+class Outlined(NamedTuple):
+    """What a file's header says of its outline."""
+
+    position: int
+    token: str
+    layout: Layout
+    start: int
 
 
 def to_bytes(index: Index) -> bytes:
@@ -37,6 +53,7 @@ def to_bytes(index: Index) -> bytes:
         **{f"postings.{name}": getattr(postings, name) for name in ("terms", "starts", "rows", "counts")},
         **{f"vectors.{name}": getattr(index.vectors, name) for name in ("rows", "values", "scales")},
     }
+    layout, outline = outline_of(index, index.zones) if index.zones else (None, b"")
     header = {
         "position": index.position,
         "token": index.token,
@@ -45,11 +62,13 @@ def to_bytes(index: Index) -> bytes:
         "categories": sorted(index.categories),
         "model": index.vectors.model,
         "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
+        "outline": layout and asdict(layout),
     }
     written = json.dumps(header).encode()
     parts: list[bytes | memoryview] = [written, bytes(-len(written) % _ALIGNMENT)]
     for array in arrays.values():
         parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, bytes(-array.nbytes % _ALIGNMENT)]
+    parts.append(outline)
     checksum = 0
     for part in parts:
         checksum = zlib.crc32(part, checksum)
@@ -62,6 +81,22 @@ def from_bytes(body: bytes) -> Index:
         return _read(body)
     except (struct.error, ValueError, KeyError, TypeError) as error:
         raise Damaged from error
+
+
+def find_outline(read: Callable[[int, int], bytes]) -> Outlined | None:
+    """From the header alone. `read` takes a start and a length. None if the file has no outline that can be used."""
+    body = read(0, _ROOM_FOR_A_HEADER)
+    try:
+        magic, version, _, length = _PREAMBLE.unpack_from(body)
+        if (magic, version) != (_MAGIC, VERSION):
+            return None
+        end = _PREAMBLE.size + length
+        header = json.loads((body if end <= _ROOM_FOR_A_HEADER else read(0, end))[_PREAMBLE.size : end])
+        sizes = [length, *(np.dtype(kind).itemsize * math.prod(shape) for _, kind, shape in header["arrays"])]
+        start = _PREAMBLE.size + sum(size + -size % _ALIGNMENT for size in sizes)
+        return Outlined(header["position"], header["token"], Layout(**header["outline"]), start)
+    except (struct.error, ValueError, KeyError, TypeError):
+        return None
 
 
 def _read(body: bytes) -> Index:
@@ -81,6 +116,7 @@ def _read(body: bytes) -> Index:
         token=header["token"],
         unread_after=header.get("unread_after"),
         outdated_after=header.get("outdated_after") if arrays.keys() >= set(columns.NAMES) else "",
+        zones=tuple((header.get("outline") or {}).get("zones", ())),
         columns=columns.filled_in(arrays),
         order=arrays["order"],
         categories=frozenset(header["categories"]),

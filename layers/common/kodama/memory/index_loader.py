@@ -71,9 +71,20 @@ def searched_unfinished(app: App, scopes: Iterable[str], *, since: datetime) -> 
     return any(not held.index.is_whole and held.searched and held.searched >= since for held in found)
 
 
+def is_partial(app: App, scope: str) -> bool:
+    """Whether the index that this container last handed out lacks some memories."""
+    held = app.shared(IndexCache).get(scope)
+    return held is not None and (held.partial or not held.index.is_whole)
+
+
 def ask_to_finish(app: App, scope: str, index: Index) -> None:
-    with suppress(TableDown):  # The next search asks again.
-        if index.read_on_after is not None and not pieces.is_under_way(app, BUILD, scope):
+    if index.read_on_after is not None:
+        ask_to_publish(app, scope)
+
+
+def ask_to_publish(app: App, scope: str) -> None:
+    with suppress(TableDown):  # The next reader asks again.
+        if not pieces.is_under_way(app, BUILD, scope):
             pieces.start(app, BUILD, scope)
 
 
@@ -119,7 +130,7 @@ def _with_first_page(app: App, scope: str, held: Held) -> Held:
     held = _with_page(app, scope, held, READ_BY_A_REPLY) if held.index.unread_after == "" else held
     if held.index.is_whole:
         return held
-    ids = _newest_ids(changes.newest_naming(app, scope, READ_BY_A_REPLY), READ_BY_A_REPLY)
+    ids = newest_ids(changes.newest_naming(app, scope, READ_BY_A_REPLY), READ_BY_A_REPLY)
     return replace(held, index=held.index.updated(ids, shelf.get_many(app, scope, ids)))
 
 
@@ -135,7 +146,7 @@ def _warm(app: App, scope: str) -> Held | None:
 
 def _after(app: App, scope: str, held: Held, entries: list[Entry], most: int) -> Held:
     """Changed memories beyond the newest `most` leave the index, since any of them may have been forgotten."""
-    ids, read = changes.ids_in(entries), _newest_ids(entries[::-1], most)
+    ids, read = changes.ids_in(entries), newest_ids(entries[::-1], most)
     index = held.index.updated(ids, shelf.get_many(app, scope, read)).unexpired(app.now())
     skipped = len(read) < len(ids)
     if skipped or any(entry.reset for entry in entries):
@@ -169,7 +180,7 @@ def _unbuilt(app: App, scope: str) -> Index:
     return Index(head.position, head.token, unread_after="")
 
 
-def _newest_ids(newest_first: Iterable[Entry], most: int) -> list[str]:
+def newest_ids(newest_first: Iterable[Entry], most: int) -> list[str]:
     """Oldest first."""
     ids = dict.fromkeys(memory_id for entry in newest_first for memory_id in reversed(entry.ids))
     return list(ids)[:most][::-1]
@@ -189,5 +200,5 @@ def _newest_only(app: App, scope: str) -> Held:
     """Reading years of memories from the table would outlast the reply, so take the latest that the log names."""
     entries = list(changes.newest_naming(app, scope, _MOST_WITHOUT_S3))
     head = entries[0] if entries else changes.START
-    memories = shelf.get_many(app, scope, _newest_ids(entries, _MOST_WITHOUT_S3))
+    memories = shelf.get_many(app, scope, newest_ids(entries, _MOST_WITHOUT_S3))
     return Held(index_of(memories).at(head.position, head.token), app.now(), partial=True)

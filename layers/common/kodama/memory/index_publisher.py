@@ -11,10 +11,12 @@ from dataclasses import replace
 
 from kodama.app import App
 from kodama.aws.errors import BucketDown, Conflict
+from kodama.aws.keys import Shelf
 from kodama.memory import changes, index_file, index_loader
 from kodama.memory.cache import Held, IndexCache
 from kodama.memory.columns import among
 from kodama.memory.index import Index
+from kodama.people.model import Person
 
 _ATTEMPTS = 8
 # Writing a large index takes longer than reading a page of the table, so its pieces read several.
@@ -71,7 +73,9 @@ def _written(app: App, scope: str, held: Held) -> bool:
     if not index.position and not len(index):
         app.bucket.purge(path)
         return True
-    if held.unpublished:
+    zones = _zones_of(app, scope) if index.is_whole else ()
+    if held.unpublished or zones != index.zones:
+        index = replace(index, zones=zones)
         try:
             etag = app.bucket.swap(path, index_file.to_bytes(index), etag=held.etag)
         except Conflict:
@@ -83,6 +87,16 @@ def _written(app: App, scope: str, held: Held) -> bool:
     app.shared(IndexCache).put(scope, held)
     app.bucket.purge(path, keep_current=True)
     return True
+
+
+def _zones_of(app: App, scope: str) -> tuple[str, ...]:
+    """The time zones of those who can open this scope as their journal. A room has none."""
+    key = Shelf.PERSON.key(scope)
+    person = app.table.get_many([key], Person).get(key)
+    if person is None:
+        return ()
+    linked = app.table.get_many(map(Shelf.PERSON.key, person.linked), Person).values()
+    return tuple(sorted({it.timezone for it in (person, *linked)}))
 
 
 def _newest(app: App, scope: str) -> Held:

@@ -29,13 +29,17 @@ class Lookup:
     """How many older memories may have them too."""
 
 
-def look_up(app: App, view: View, words: Sequence[str], among: Mask) -> Lookup:
-    """Questions and greetings count like anything else, and so does another spelling or form of a word."""
+def look_up(app: App, view: View, words: Sequence[str], among: Mask, *, skip: int = 0, most: int = 0) -> Lookup:
+    """Questions and greetings count like anything else, and so does another spelling or form of a word.
+
+    Of the memories that may have the words, it passes over the newest `skip` and reads the next `most`.
+    """
+    end = skip + (most or MOST_CHECKED)
     places = np.flatnonzero(among & may_have(view, words))
     newest = places[np.argsort(view["time"][places], kind="stable")[::-1]]
-    memories = (memory for memory in fetch(app, view, newest[:MOST_CHECKED]).values() if has(memory.text, words))
+    memories = (memory for memory in fetch(app, view, newest[skip:end]).values() if has(memory.text, words))
     hits = [Hit(memory, 1, True, (_around(memory, words),)) for memory in memories]
-    return Lookup(hits, max(0, len(places) - MOST_CHECKED))
+    return Lookup(hits, max(0, len(places) - end))
 
 
 def words_in(text: str) -> list[str]:

@@ -1,13 +1,24 @@
 """A memory: one thing that a person said, in their own words."""
 
+import re
 from datetime import datetime
 
+from kodama.ids import digest
 from kodama.memory import evidence, passages
 from kodama.records import Derived, Record
 from kodama.sources import quoting, voice
 
 FROM_AN_ASSISTANT = "mcp"
 """The conversation of the entries that another assistant has added."""
+FROM_A_PAGE = "page"
+"""The conversation of the entries that their person wrote on a page, perhaps for an earlier day."""
+LONGEST = 50_000
+"""In characters, for a text that is written or edited. An item of the table holds 400 KB."""
+
+
+def trimmed(text: str) -> str:
+    """Without blank lines around it. An indented first line stays so, as Japanese paragraphs are."""
+    return re.sub(r"\A\s*\n", "", text.rstrip())
 
 
 class WeightChange(Record):
@@ -60,6 +71,11 @@ class Memory(Record):
     edited: datetime | None = None
     expires: datetime | None = None
     reading: Reading | None = None
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the text does."""
+        return digest(self.text)
 
     @property
     def keys(self) -> tuple[str, ...]:

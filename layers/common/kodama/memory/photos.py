@@ -1,12 +1,18 @@
 """The journal's kept photos. Each is a JPEG in the bucket, named after the memory that describes it."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import compress
 
 from kodama.app import App
+from kodama.aws.errors import BucketDown
 from kodama.aws.keys import Folder
 from kodama.aws.photo_files import memory_of, path_of
+from kodama.log import log_failure
 from kodama.memory.forgettings import forgotten_among
 from kodama.memory.model import Memory
+
+LINK_SECONDS = 300
 
 
 def may_be_kept(memory: Memory) -> bool:
@@ -35,6 +41,17 @@ def read(app: App, scope: str, memory_id: str) -> bytes | None:
 
 def is_kept(app: App, memory: Memory) -> bool:
     return bool(app.bucket.paths(path_of(memory.scope, memory.id), after="", most=1))
+
+
+def links(app: App, memories: Iterable[Memory]) -> dict[str, str]:
+    """Short-lived addresses of the pictures that these have, by memory id. A corrected description keeps its picture."""
+    likely = [memory for memory in memories if memory.journal and (memory.described or memory.edited)]
+    try:
+        kept = compress(likely, app.each(partial(is_kept, app), likely))
+    except BucketDown as error:
+        log_failure("photos not listed", error)
+        return {}
+    return {it.id: app.bucket.link(path_of(it.scope, it.id), seconds=LINK_SECONDS, cached=False) for it in kept}
 
 
 def kept_in(app: App, scopes: Iterable[str]) -> set[str]:

@@ -1,116 +1,138 @@
-"""Paging through memories by date. The search index does the counting, so only one page is read from the table."""
+"""Paging through memories by date. The outline does the counting, so a page reads the same however long the journal is."""
 
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta, tzinfo
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time
 from math import ceil
 
-import numpy as np
-
 from kodama.actions import Context, invoke
-from kodama.actions.memories import look_up
-from kodama.app import App
+from kodama.actions.memories import look_through
 from kodama.aws.keys import Shelf
-from kodama.memory import recall, store
-from kodama.memory.columns import among
+from kodama.memory import index_loader, store
+from kodama.memory.chronicle import digest_of
 from kodama.memory.hits import Hit
 from kodama.memory.model import Memory
-from kodama.memory.query import Query
-from kodama.memory.view import View
-from kodama.people.model import Person
+from kodama.memory.outline import Dates, Outline, Row, newest_first
+from kodama.memory.outline_file import ALL, Kind
+from kodama.memory.outline_loader import Replaced, from_the_index, open_outline
 
 PAGE = 40
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_WORTH_A_DIGEST = 10
+"""A month with fewer memories is read at a glance."""
 
 
 @dataclass(frozen=True)
 class Filter:
     words: str = ""
-    month: tuple[int, int] | None = None
-    category: str = ""
-    pinned: bool = False
-    id: str = ""
+    dates: Dates | None = None
+    kind: Kind = ALL
+    """Ignored for a single day, unless there are words."""
+    skip: int = 0
+    """For a search: how many newer memories that may have the words are passed over."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    years: list[int]
+    """The latest first."""
+    year: int
+    counts: list[int]
+    """For each day of the month that is shown, or else for each month of `year`."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    memories: list[Memory]
-    matching: int
-    page: int
     total: int
-    years: dict[int, list[int]]
-    """How many memories each month has, the latest year first."""
+    calendar: Calendar
     categories: dict[str, int]
-    related: list[Memory]
+    is_whole: bool
+    """False while the background job has yet to take in some memories."""
+    hits: list[Hit] = field(default_factory=list)
+    matching: int = 0
+    page: int = 1
+    digest: list[Hit] = field(default_factory=list)
+    related: list[Hit] = field(default_factory=list)
     """On a search's last page: memories on the subject that lack its words."""
-    unchecked: int
+    unchecked: int = 0
 
     @property
     def pages(self) -> int:
         return ceil(self.matching / PAGE)
 
+    @property
+    def memories(self) -> list[Memory]:
+        return [hit.memory for hit in self.hits]
+
 
 def browse(ctx: Context, wanted: Filter, page: int) -> Sheet:
-    app, person = ctx.app, ctx.person
-    indexes = recall.catch_up_fully(app, person.scopes)
-    everything = Query(wanted.words, app.now(), person.zone, person=person.id)
-    query, related, unchecked = everything, list[Memory](), 0
-    if wanted.month:
-        year, month = wanted.month
-        query = replace(query, since=_start(year, month, person.zone), until=_start(year, month + 1, person.zone))
-    if wanted.id or wanted.words:
-        found, related, unchecked = (
-            (_named(app, person, wanted.id), [], 0) if wanted.id else _search(ctx, query, wanted)
-        )
-        matching, page = len(found), _within(page, len(found))
-        memories = found[(page - 1) * PAGE : page * PAGE]
+    sheet = _by_date(ctx, wanted, page)
+    return _searched(ctx, wanted, page, sheet) if wanted.words and sheet.total else sheet
+
+
+def named(ctx: Context, memory_id: str) -> Memory | None:
+    return next((memory for scope in ctx.scopes for memory in store.get_many(ctx.app, scope, [memory_id])), None)
+
+
+def _by_date(ctx: Context, wanted: Filter, page: int) -> Sheet:
+    for _ in range(2):
+        with suppress(Replaced):
+            return _sheet(ctx, [open_outline(ctx.app, scope, ctx.zone) for scope in ctx.scopes], wanted, page)
+    return _sheet(ctx, [from_the_index(ctx.app, scope, ctx.zone) for scope in ctx.scopes], wanted, page)
+
+
+def _sheet(ctx: Context, outlines: Sequence[Outline], wanted: Filter, page: int) -> Sheet:
+    dates = wanted.dates
+    categories = dict(sum((outline.categories() for outline in outlines), Counter[str]()).most_common())
+    is_whole = all(outline.is_whole for outline in outlines)
+    sheet = Sheet(_count(outlines, ALL, None), _calendar(ctx, outlines, dates), categories, is_whole)
+    if wanted.words:
+        return sheet
+    kind = ALL if dates and dates.day else wanted.kind
+    matching = _count(outlines, kind, dates)
+    page = _within(page, matching)
+    rows, notable = newest_first(outlines, kind, dates, (page - 1) * PAGE, PAGE), []
+    if dates and dates.month and not dates.day and (kind, page) == (ALL, 1) and matching >= _WORTH_A_DIGEST:
+        notable = sorted(row for outline in outlines for row in outline.highlights(dates))
+    hits, digest = list(map(Hit, _fetched(ctx, rows))), digest_of(_fetched(ctx, notable))
+    return replace(sheet, hits=hits, matching=matching, page=page, digest=digest)
+
+
+def _calendar(ctx: Context, outlines: Sequence[Outline], dates: Dates | None) -> Calendar:
+    years = sorted({year for outline in outlines for year in outline.years()}, reverse=True)
+    year = dates.year if dates else next(iter(years), ctx.time.astimezone(ctx.zone).year)
+    if dates and dates.month:
+        month = Dates(year, dates.month)
+        parts = [month._replace(day=day + 1) for day in range((month.after - month.first).days)]
     else:
-        view = View(indexes, query)
-        places = _newest_first(view, wanted)
-        matching, page = len(places), _within(page, len(places))
-        keys = [Shelf.MEMORY.key(*view.address(place)) for place in places[(page - 1) * PAGE : page * PAGE]]
-        memories = list(filter(None, map(app.table.get_many(keys, Memory).get, keys)))
-    whole = View(indexes, everything)
-    categories = {name: count for name, count in recall.category_counts(indexes).items() if name and count}
-    related = related if page * PAGE >= matching else []
-    return Sheet(memories, matching, page, len(whole), _years(whole, person.zone), categories, related, unchecked)
+        parts = [Dates(year, month) for month in range(1, 13)]
+    return Calendar(years, year, [_count(outlines, ALL, part) for part in parts])
 
 
-def _named(app: App, person: Person, memory_id: str) -> list[Memory]:
-    return [memory for scope in person.scopes for memory in store.get_many(app, scope, [memory_id])]
+def _searched(ctx: Context, wanted: Filter, page: int, sheet: Sheet) -> Sheet:
+    days = (wanted.dates.first, wanted.dates.after) if wanted.dates else (None, None)
+    since, until = (datetime.combine(day, time(), ctx.zone) if day else None for day in days)
+    found = invoke(look_through, ctx, wanted.words, wanted.skip, since, until, *wanted.kind)
+    page = _within(page, len(found.exact))
+    return replace(
+        sheet,
+        is_whole=sheet.is_whole and not any(index_loader.is_partial(ctx.app, scope) for scope in ctx.scopes),
+        hits=found.exact[(page - 1) * PAGE : page * PAGE],
+        matching=len(found.exact),
+        page=page,
+        related=found.related if page * PAGE >= len(found.exact) else [],
+        unchecked=found.unchecked,
+    )
 
 
-def _search(ctx: Context, query: Query, wanted: Filter) -> tuple[list[Memory], list[Memory], int]:
-    """Those that have the words, those that are related, and how many were left unchecked."""
-
-    def kept(hits: list[Hit]) -> list[Memory]:
-        memories = (hit.memory for hit in hits)
-        return [it for it in memories if (it.pinned or not wanted.pinned) and wanted.category in ("", it.category)]
-
-    found = invoke(look_up, ctx, wanted.words, since=query.since, until=query.until)
-    return kept(found.exact), kept(found.related), found.unchecked
+def _count(outlines: Sequence[Outline], kind: Kind, dates: Dates | None) -> int:
+    return sum(outline.count(kind, dates) for outline in outlines)
 
 
-def _newest_first(view: View, wanted: Filter) -> list[int]:
-    kept = view["pinned"].copy() if wanted.pinned else np.ones(len(view), bool)
-    if wanted.category:
-        kept &= among(view["category"], [wanted.category])
-    places = np.flatnonzero(kept)
-    return [int(place) for place in places[np.argsort(view["time"][places], kind="stable")[::-1]]]
-
-
-def _years(view: View, zone: tzinfo) -> dict[int, list[int]]:
-    times, counts = np.sort(view["time"]), {}
-    if not len(times):
-        return {}
-    first, last = ((_EPOCH + timedelta(seconds=float(time))).astimezone(zone).year for time in times[[0, -1]])
-    for year in range(last, first - 1, -1):
-        edges = [_start(year, month, zone).timestamp() for month in range(1, 14)]
-        counts[year] = [int(count) for count in np.diff(np.searchsorted(times, edges))]
-    return {year: months for year, months in counts.items() if any(months)}
-
-
-def _start(year: int, month: int, zone: tzinfo) -> datetime:
-    return datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1, tzinfo=zone)
+def _fetched(ctx: Context, rows: Iterable[Row]) -> list[Memory]:
+    keys = list(dict.fromkeys(Shelf.MEMORY.key(row.scope, row.id) for row in rows))
+    return list(filter(None, map(ctx.app.table.get_many(keys, Memory).get, keys)))
 
 
 def _within(page: int, matching: int) -> int:

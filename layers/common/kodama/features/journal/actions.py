@@ -1,12 +1,16 @@
 """Writing journal entries, and keeping their categories."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date, datetime, time
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from kodama.actions import READS, WRITES, Caller, Context, Effects, Result, action
 from kodama.actions.memories import own_memory
+from kodama.aws.errors import Overtaken
 from kodama.chat import noticing, screening
 from kodama.chat.answers import ComingUp, Settled
 from kodama.chat.attachments import Heard
@@ -22,17 +26,21 @@ from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama.memory import recall, store
 from kodama.memory.categories import category_of, find_category, guess_category, label
-from kodama.memory.model import FROM_AN_ASSISTANT, Memory
+from kodama.memory.forgettings import guard
+from kodama.memory.model import FROM_A_PAGE, FROM_AN_ASSISTANT, LONGEST, Memory, trimmed
 from kodama.memory.terms import normalise
 from kodama.people.directory import prefer
 from kodama.people.model import Person, Privacy
 from kodama.personas.library import PersonaLibrary
 from kodama.personas.templates import fill
+from kodama.records import Derived
+from kodama.schedules.follow_ups import FollowUp
 from kodama.texts import Problem
 
 # LINE shows at most 13 buttons.
 _MOST_CATEGORIES = 12
 _FILING_SECONDS = 8
+EARLIEST_DAY, NOON = date(1900, 1, 1), time(12)
 
 
 class Filing(BaseModel):
@@ -45,10 +53,7 @@ class Filing(BaseModel):
 @action("journal.note", WRITES, Caller.COMMAND, private=True)
 def note(ctx: ChatContext, heard: Heard, category: str = "", guessed: str = "") -> Result[Memory]:
     """Keep a message as an entry. With a `category`, the person has chosen it themselves."""
-    if not heard.memories:
-        raise Problem("journal.nothing_to_note")
-    if ctx.privacy is Privacy.OFF:
-        raise Problem("journal.privacy_off")
+    _check_can_be_kept(ctx, has_words=bool(heard.memories))
     filed = category or guessed or filing_of(ctx, heard.text).category
     entries = [
         m.but(category=filed, category_confirmed=bool(category), journal=True, expires=None) for m in heard.memories
@@ -57,6 +62,41 @@ def note(ctx: ChatContext, heard: Heard, category: str = "", guessed: str = "") 
     turn = keep_turn(ctx, text=heard.text, memories=ids, photos=heard.photos, journal=True, outside=outside)
     repeated = [] if ctx.offline else recall.repeats(recall.catch_up(ctx.app, ctx.scopes), entries[0])
     return Result(entries[0], keep(ctx, entries) + turn + Effects(repeated=tuple(repeated[-3:])))
+
+
+@action("journal.write", WRITES, Caller.PAGE | Caller.WEB, private=True)
+def write(ctx: Context, text: str, day: date | None = None, category: str = "") -> Result[Memory]:
+    """An entry that is no part of a chat, for today or for noon of an earlier day. A repeated request adds nothing."""
+    _check_can_be_kept(ctx, has_words=bool(text := trimmed(text)))
+    if len(text) > LONGEST:
+        raise Problem("journal.too_long", size=len(text), most=LONGEST)
+    today = ctx.time.astimezone(ctx.zone).date()
+    if day and not EARLIEST_DAY <= day <= today:
+        raise Problem("journal.bad_day", first=EARLIEST_DAY.year)
+    entry = Memory(
+        id=digest(FROM_A_PAGE, ctx.request, day, text),
+        scope=ctx.scope,
+        time=datetime.combine(day, NOON, ctx.zone) if day and day != today else ctx.time,
+        text=text,
+        person=ctx.person.id,
+        speaker=ctx.person.name,
+        account=ctx.person.account,
+        conversation=FROM_A_PAGE,
+        journal=True,
+        category=category and category_of(ctx.person, category),
+        category_confirmed=bool(category),
+    )
+    if not (category or store.get(ctx.app, ctx.scope, entry.id)):
+        guarded = replace(ctx, unchanged=guard(ctx.app, ctx.scope))
+        try:
+            entry = entry.but(category=_filing(guarded, text, entry.cited).category)
+        except Overtaken:  # Something was forgotten just then, so the model was not asked.
+            entry = entry.but(category=_guessed(ctx, text))
+    store.add(ctx.app, [entry])
+    if (stored := store.get(ctx.app, ctx.scope, entry.id)) is None:
+        raise Problem("journal.forgotten_since")
+    in_crisis = screening.judge(ctx, text) is Verdict.CRISIS
+    return Result(stored, screening.begin_gentleness.later() if in_crisis else Effects())
 
 
 @action("journal.set_mode", WRITES, private=True)
@@ -113,22 +153,26 @@ def file(ctx: Context, memory_id: str, name: str) -> str:
 
 
 def filing_of(ctx: ChatContext, text: str) -> Filing:
+    return _filing(ctx, text, own_words(ctx), lambda: noticing.read_open(ctx))
+
+
+def _filing(ctx: Context, text: str, cited: Derived, follow_ups: Callable[[], list[FollowUp]] = list) -> Filing:
     categories = ctx.person.categories
-    guess = Filing(category=guess_category(text, categories) or categories[-1])
+    guess = Filing(category=_guessed(ctx, text))
     # A request in words has had its one model call.
     if ctx.in_words or screening.judge(ctx, text) is not Verdict.OK:
         return guess
     template = ctx.app.shared(PersonaLibrary).template("filing", ctx.language)
     messages = [Message("system", fill(template, categories=", ".join(categories))), Message("user", text[:2000])]
-    if known := noticing.read_open(ctx):
+    if known := follow_ups():
         lines = (f"## {ctx.say('prompt.follow_ups')}", *noticing.numbered(known, ctx.zone, ctx.language))
         messages.insert(1, Message("system", "\n".join(lines)))
     try:
         with Meter(ctx.app, ctx.payer, "journal") as meter:
-            timeout = meter.config.timeout if meter.config.timeout_is_set else _FILING_SECONDS
-            answer = meter.ask(
-                messages, Filing, ctx.provenance(own_words(ctx), *known), timeout=timeout, max_tokens=200
-            )
+            # A page's request is cut off long before a slow model's own timeout.
+            can_wait = meter.config.timeout_is_set and ctx.caller is not Caller.WEB
+            timeout = meter.config.timeout if can_wait else _FILING_SECONDS
+            answer = meter.ask(messages, Filing, ctx.provenance(cited, *known), timeout=timeout, max_tokens=200)
     except ModelError:
         return guess
     return answer.model_copy(update={"category": find_category(answer.category, categories) or guess.category})
@@ -137,11 +181,7 @@ def filing_of(ctx: ChatContext, text: str) -> Filing:
 @action("journal.add_from_assistant", WRITES, Caller.MCP, private=True)
 def add_from_assistant(ctx: Context, text: Annotated[str, Field(max_length=10_000)], category: str = "") -> Memory:
     """It is stored like the other side of an imported chat: as outside text, and never as the person's own words."""
-    if not (text := text.strip()):
-        raise Problem("journal.nothing_to_note")
-    if ctx.privacy is Privacy.OFF:
-        raise Problem("journal.privacy_off")
-    known = ctx.person.categories
+    _check_can_be_kept(ctx, has_words=bool(text := text.strip()))
     entry = Memory(
         id=digest(FROM_AN_ASSISTANT, ctx.request),
         scope=ctx.scope,
@@ -151,7 +191,18 @@ def add_from_assistant(ctx: Context, text: Annotated[str, Field(max_length=10_00
         speaker=ctx.say("mcp.speaker"),
         conversation=FROM_AN_ASSISTANT,
         journal=True,
-        category=category_of(ctx.person, category) if category else guess_category(text, known) or known[-1],
+        category=category_of(ctx.person, category) if category else _guessed(ctx, text),
     )
     store.add(ctx.app, [entry])
     return entry
+
+
+def _check_can_be_kept(ctx: Context, *, has_words: bool) -> None:
+    if not has_words:
+        raise Problem("journal.nothing_to_note")
+    if ctx.privacy is Privacy.OFF:
+        raise Problem("journal.privacy_off")
+
+
+def _guessed(ctx: Context, text: str) -> str:
+    return guess_category(text, ctx.person.categories) or ctx.person.categories[-1]

@@ -15,15 +15,13 @@ from kodama.forgetting.sweep import is_unfinished
 from kodama.memory import recall, store, weights
 from kodama.memory import undo as sealing
 from kodama.memory.hits import Hit
-from kodama.memory.model import Memory
+from kodama.memory.model import LONGEST, Memory, trimmed
 from kodama.memory.passages import Span
 from kodama.memory.query import Query
 from kodama.records import Record
 from kodama.schedules.reminder import Reminder
 from kodama.schedules.reminder_store import kept_in
 from kodama.texts import Problem
-
-LONGEST = 50_000
 
 
 @action("memories.pin", WRITES, Caller.PERSON | Caller.MCP)
@@ -79,13 +77,15 @@ def why(ctx: ChatContext) -> Result[list[Hit]]:
 
 
 @action("memories.edit", WRITES, by_button=True)
-def edit(ctx: Context, memory_id: str, text: str) -> str | None:
-    """Returns the key that undoes it, or None if the text is as it was."""
-    memory, text = own_memory(ctx, memory_id), text.strip()
+def edit(ctx: Context, memory_id: str, text: str, seen: str = "") -> str | None:
+    """Returns the key that undoes it, or None if the text is as it was. `seen` is the version that was edited."""
+    memory, text = own_memory(ctx, memory_id), trimmed(text)
     if not text:
         raise Problem("memories.empty")
     if len(text) > LONGEST:
         raise Problem("memories.too_long", most=LONGEST)
+    if seen not in ("", memory.version) and text != memory.text:
+        raise Problem("memories.edited_meanwhile")
     # An earlier delivery of this request may have stored the text and died before it swept up after the old one.
     if text == memory.text and not is_unfinished(ctx.app, memory.scope, [memory.id]):
         return None

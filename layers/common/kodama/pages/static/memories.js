@@ -1,43 +1,52 @@
-// Editing a memory in place, and dropping a file anywhere on the page to 
+// Editing a memory in place, counting a long entry's characters, and the calendar's rows that scroll sideways.
+
 function setEditing(memory, on) {
   memory.querySelector(".editing").hidden = !on;
   for (const part of memory.querySelectorAll(".words, .tools")) part.hidden = on;
-  memory.querySelector(on ? "textarea" : "[data-edit]").focus();
 }
 
-for (const memory of document.querySelectorAll(".memory")) {
-  const form = memory.querySelector(".editing");
-  memory.querySelector("[data-edit]").addEventListener("click", () => setEditing(memory, true));
-  form.addEventListener("reset", () => setEditing(memory, false));
+for (const form of document.querySelectorAll(".memory .editing")) {
+  const memory = form.closest(".memory");
+  const { text, seen } = form.elements;
+  const opener = memory.querySelector("[data-edit]");
+  opener.addEventListener("click", () => {
+    setEditing(memory, true);
+    text.focus();
+  });
+  form.addEventListener("reset", () => {
+    // A restored draft brought its own version with it, and a reset leaves hidden fields alone.
+    seen.value = seen.dataset.current;
+    setEditing(memory, false);
+    opener.focus();
+  });
   form.addEventListener("keydown", (event) => event.key === "Escape" && !isComposing(event) && form.reset());
+  // A draft may be restored before this script runs, or after it.
+  if (text.value !== text.defaultValue) setEditing(memory, true);
+  form.addEventListener("input", () => setEditing(memory, true));
 }
 
-const upload = document.getElementById("import");
-const picker = upload.elements.file;
-
-function read() {
-  if (!picker.files.length) return;
-  upload.querySelector("[data-file-name]").textContent = picker.files[0].name;
-  upload.requestSubmit(upload.querySelector('[value="read"]'));
+const length = document.getElementById("length");
+if (length) {
+  const { text } = length.closest("form").elements;
+  const count = () => {
+    const characters = [...text.value].length;
+    length.textContent = length.dataset.pattern.replace("#", characters.toLocaleString("en"));
+    length.classList.toggle("over", characters > Number(length.dataset.most));
+  };
+  text.addEventListener("input", count);
+  count();
 }
 
-const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
-document.addEventListener("dragover", (event) => {
-  if (!carriesFiles(event)) return;
-  event.preventDefault();
-  document.body.dataset.dropping = upload.dataset.drop;
-});
-document.addEventListener("dragleave", () => delete document.body.dataset.dropping);
-document.addEventListener("drop", (event) => {
-  if (!carriesFiles(event)) return;
-  event.preventDefault();
-  delete document.body.dataset.dropping;
-  const first = new DataTransfer();
-  first.items.add(event.dataTransfer.files[0]);
-  picker.files = first.files;
-  upload.closest("dialog:not([open])")?.showModal();
-  read();
-});
-picker.addEventListener("change", read);
-// A count that was made with other options no longer says what would be stored.
-upload.addEventListener("input", () => upload.querySelector("output").replaceChildren());
+// A photo's address lasts only minutes. The entry's own page has a fresh one.
+for (const photo of document.querySelectorAll(".memory .photo")) {
+  const offerAgain = () => {
+    photo.hidden = true;
+    photo.nextElementSibling.hidden = false;
+  };
+  photo.addEventListener("error", offerAgain);
+}
+
+for (const strip of document.querySelectorAll(".strip")) {
+  const chosen = strip.querySelector('[aria-current="true"]');
+  if (chosen) strip.scrollLeft = chosen.offsetLeft - (strip.clientWidth - chosen.offsetWidth) / 2;
+}
