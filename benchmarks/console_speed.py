@@ -1,73 +1,77 @@
-"""Time the console's memory pages over a large made-up journal, on a local stack in a folder."""
+"""What each page reads and how long it takes, through the web function of a local stack, at two sizes of journal.
+
+Fails if a page reads more of the larger one. A cold search is the exception: it downloads the index.
+"""
 
 import argparse
 import json
+import sys
 import time
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from random import Random
-from statistics import median
 from tempfile import TemporaryDirectory
 
-from flask.testing import FlaskClient
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from kodama.app import App
-from kodama.memory import index_upkeep, store
-from kodama.memory.model import Memory
-from kodama.people.directory import meet
-from kodama_cli.console import Launch, make_console
+from kodama.ids import digest
+from kodama.memory import index_publisher, store
+from kodama.pages.door import COOKIE, make_served_site
+from kodama.people import sign_ins
+from kodama.people.directory import change_person
 from kodama_cli.local.stack import LocalStack
+from tests.rig.large import ME, fill
+from tests.rig.reading import Reads, reads_of
 
-PHRASES = (
-    "川沿いを走った。",
-    "母と電話した。",
-    "転職の話をした。",
-    "カレーを作った。",
-    "少し疲れた。",
-    "まだ迷っている。",
-)
-PAGES = {"timeline": "/memories", "page 400": "/memories?page=400", "search": "/memories?q=転職", "chat": "/"}
-RUNS = 7
+SEARCH = "/memories?q=た"
+VIEWS = [
+    *(f"/memories?{view}" for view in ("page=20", "year=2000", "month=2000-01", "day=2000-01-05", "pinned=1")),
+    *("/memories?category=work", f"/memories?id={digest(7)}", f"/memories/{digest(7)}/edit", SEARCH),
+]
 
 
-def fill(app: App, count: int) -> None:
-    me, chance = meet(app, "local:me").id, Random(0)
-    texts = ("".join(chance.sample(PHRASES, 3)) for _ in range(count))
-    store.add(
-        app,
-        (
-            Memory(id=f"m{age}", scope=me, person=me, time=app.now() - timedelta(hours=4 * age), text=text)
-            for age, text in enumerate(texts)
-        ),
-    )
-    index_upkeep.refresh(app, me)
+def prepare(stack: LocalStack) -> str:
+    """Publishes the index, leaves a change in the log, and returns the owner's cookie."""
+    app = stack.app
+    change_person(app, ME.scope, lambda person: person.but(owner=True))
+    store.change_many(app, ME.scope, map(digest, range(100)), lambda it: it.but(pinned=True, category="work"))
+    index_publisher.publish_whole(app, ME.scope)
+    newest = store.get_many(app, ME.scope, [digest(0)])[0].but(id="just-said", time=app.now() - timedelta(minutes=1))
+    store.add(app, [newest])
+    sign_ins.offer(app, ME.scope, "benchmark")
+    return sign_ins.trade(app, sign_ins.link_token(app, ME.scope, "benchmark"), source="127.0.0.1")
 
 
-def timed(client: FlaskClient, method: str, *paths: str) -> dict[str, int]:
-    walls, cpus = [], []
-    for path in paths:
-        wall, cpu = time.perf_counter(), time.process_time()
-        answer = client.open(path, method=method, headers={"Origin": "http://localhost"}, data={"pinned": "yes"})
-        if answer.status_code != 200:
-            raise SystemExit(f"{path}: {answer.status}")
-        walls.append(time.perf_counter() - wall)
-        cpus.append(time.process_time() - cpu)
-    return {"wall_ms": round(1000 * median(walls)), "cpu_ms": round(1000 * median(cpus))}
+def measure(memories: int) -> dict[tuple[str, str], Reads]:
+    results = {}
+    with TemporaryDirectory() as folder:
+        fill(Path(folder), memories)
+        with LocalStack(Path(folder), {}) as stack:
+            headers = {"cookie": f"{COOKIE}={prepare(stack)}", "host": "127.0.0.1"}
+            rules = make_served_site(stack.app).url_map.iter_rules()
+            pages = [it.rule for it in rules if it.endpoint.endswith((".page", ".new")) and not it.arguments]
+            for path in [*pages, *VIEWS]:
+                stack.restart()
+                for container in ("cold", "warm"):
+                    began = time.process_time()
+                    with reads_of(stack) as reads:
+                        answer = stack.request("GET", f"/web{path}", headers, b"")
+                    if answer.status != 200:
+                        sys.exit(f"{path}: {answer.status}")
+                    results[path, container] = reads
+                    row = {"memories": memories, "page": path, "container": container, **vars(reads)}
+                    cpu = round(1000 * (time.process_time() - began))
+                    print(json.dumps(row | {"cpu_ms": cpu}, ensure_ascii=False), flush=True)
+    return results
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memories", type=int, default=20_000)
-    with TemporaryDirectory() as folder:
-        with LocalStack(Path(folder), {}) as stack:
-            fill(stack.app, parser.parse_args().memories)
-        with LocalStack(Path(folder), {}) as stack:
-            client = make_console(Launch(stack.app, 80, "token")).test_client()
-            results = {"first page after launch": timed(client, "GET", "/memories?token=token")}
-            results |= {name: timed(client, "GET", *[path] * RUNS) for name, path in PAGES.items()}
-            for action in ("pin", "forget"):
-                results[action] = timed(client, "POST", *(f"/memories/m{run}/{action}" for run in range(RUNS)))
-    print(json.dumps(results, indent=2))
+    parser.add_argument("--memories", type=int, default=100_000, help="the larger size; the smaller is 1,000")
+    small, large = measure(1000), measure(parser.parse_args().memories)
+    large[SEARCH, "cold"] = replace(large[SEARCH, "cold"], s3_bytes=0)
+    if grown := [page for page, reads in large.items() if not reads.within(small[page])]:
+        sys.exit(f"these read more: {grown}")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 from kodama.actions import Caller, context_for
 from kodama.memory import store
+from kodama.memory.outline import Dates
 from kodama.pages.timeline import PAGE, Filter, browse
 from kodama.schedules import reminder_store
 
@@ -26,8 +27,11 @@ def test_pages_hold_every_memory_once_even_when_times_are_equal(app, seeds):
 def test_the_timeline_counts_months_in_the_persons_zone(app, seeds):
     seeds.memories("new year in Tokyo", time=datetime(2024, 12, 31, 16, tzinfo=UTC))
     seeds.memories("yesterday")
-    sheet = browse(context_for(app, seeds.person, Caller.PAGE), Filter(month=(2025, 1)), 1)
-    assert sheet.years == {2026: [0] * 5 + [1] + [0] * 6, 2025: [1] + [0] * 11}
+    sheet = browse(context_for(app, seeds.person, Caller.PAGE), Filter(dates=Dates(2025, 1)), 1)
+    assert (sheet.calendar.years, sheet.calendar.counts) == ([2026, 2025], [1] + [0] * 30)
+    for year, months in {2026: [0] * 5 + [1] + [0] * 6, 2025: [1] + [0] * 11}.items():
+        whole_year = browse(context_for(app, seeds.person, Caller.PAGE), Filter(dates=Dates(year)), 1)
+        assert whole_year.calendar.counts == months
     assert [memory.text for memory in sheet.memories] == ["new year in Tokyo"]
 
 

@@ -22,7 +22,7 @@ from kodama.texts import Problem
 _SHORTEST_PREFIX = 6
 _CANDIDATES = 50
 _RELATED = 20
-LOOKED_THROUGH = 200
+_A_LOT, _MOST_LOTS, _ENOUGH = 200, 5, 40
 
 
 @action("memories.search", READS, Caller.PERSON | Caller.MODEL | Caller.MCP)
@@ -55,6 +55,8 @@ class LookedUp:
     related: list[Hit]
     unchecked: int
     """There were too many to read, and this many older ones may have the words too."""
+    reached: int = 0
+    """For `look_through`: what to skip in order to carry on."""
 
 
 @action("memories.look_up", READS, Caller.PERSON | Caller.MCP)
@@ -69,12 +71,17 @@ def look_up(ctx: Context, words: str, *, since: datetime | None = None, until: d
 def look_through(
     ctx: Context, words: str, skip: int, since: datetime | None, until: datetime | None, category: str, pinned: bool
 ) -> LookedUp:
-    """Like `look_up`, but it reads only `LOOKED_THROUGH` memories, after passing over `skip` newer ones."""
+    """Like `look_up`, but it passes over `skip` candidates, and stops at a page of matches or after a thousand."""
     view = View(recall.catch_up(ctx.app, ctx.scopes), replace(query_of(ctx, words, 1), since=since, until=until))
     wanted = (view["pinned"] | (not pinned)) & (among(view["category"], [category]) | (not category))
-    found = lookup.look_up(ctx.app, view, lookup.words_in(words), wanted, skip=skip, most=LOOKED_THROUGH)
+    found = lookup.Lookup([], 0)
+    for start in range(skip, skip + _MOST_LOTS * _A_LOT, _A_LOT):
+        lot = lookup.look_up(ctx.app, view, lookup.words_in(words), wanted, skip=start, most=_A_LOT)
+        found = replace(lot, hits=found.hits + lot.hits)
+        if len(found.hits) >= _ENOUGH or not found.unchecked:
+            break
     if skip or found.unchecked:  # One that seems only related may be among those with the words that weren't read.
-        return LookedUp(found.hits, [], found.unchecked)
+        return LookedUp(found.hits, [], found.unchecked, start + _A_LOT)
     looked_up = _with_related(ctx, words, found, since, until)
     filed = (hit for hit in looked_up.related if category in ("", hit.memory.category))
     return replace(looked_up, related=[hit for hit in filed if hit.memory.pinned or not pinned])

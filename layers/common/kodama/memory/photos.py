@@ -44,7 +44,7 @@ def is_kept(app: App, memory: Memory) -> bool:
 
 
 def links(app: App, memories: Iterable[Memory]) -> dict[str, str]:
-    """Short-lived addresses of the pictures that these have, by memory id. A corrected description keeps its picture."""
+    """Short-lived addresses of their pictures, by memory id. A corrected description keeps its picture."""
     likely = [memory for memory in memories if memory.journal and (memory.described or memory.edited)]
     try:
         kept = compress(likely, app.each(partial(is_kept, app), likely))

@@ -1,4 +1,4 @@
-"""Paging through memories by date. The outline does the counting, so a page reads the same however long the journal is."""
+"""Paging through memories by date. The outline does the counting, so a longer journal costs no more reading."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -56,6 +56,7 @@ class Sheet:
     related: list[Hit] = field(default_factory=list)
     """On a search's last page: memories on the subject that lack its words."""
     unchecked: int = 0
+    reached: int = 0
 
     @property
     def pages(self) -> int:
@@ -123,6 +124,7 @@ def _searched(ctx: Context, wanted: Filter, page: int, sheet: Sheet) -> Sheet:
         page=page,
         related=found.related if page * PAGE >= len(found.exact) else [],
         unchecked=found.unchecked,
+        reached=found.reached,
     )
 
 

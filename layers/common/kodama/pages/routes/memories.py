@@ -7,7 +7,6 @@ from typing import Any
 from flask import Blueprint, render_template, request, url_for
 
 from kodama.actions import invoke
-from kodama.actions.memories import LOOKED_THROUGH
 from kodama.features.memories import actions
 from kodama.guard.care import care_message
 from kodama.guard.screen import Verdict, screen
@@ -51,7 +50,6 @@ def page() -> str:
         asked=asked,
         today=ctx.time.astimezone(ctx.zone).date(),
         link=lambda **changes: _link(asked, changes),
-        looked_through=LOOKED_THROUGH,
         months=say(viewer().language, "dates.month_names").split(),
         weekdays=say(viewer().language, "dates.weekday_names").split(),
     )

@@ -20,8 +20,7 @@ for (const form of document.querySelectorAll(".memory .editing")) {
     opener.focus();
   });
   form.addEventListener("keydown", (event) => event.key === "Escape" && !isComposing(event) && form.reset());
-  // A draft may be restored before this script runs, or after it.
-  if (text.value !== text.defaultValue) setEditing(memory, true);
+  // Restoring a draft fires this too.
   form.addEventListener("input", () => setEditing(memory, true));
 }
 
