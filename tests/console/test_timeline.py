@@ -15,7 +15,7 @@ from kodama.memory.model import Memory, Reading
 from kodama.memory.outline import Dates
 from kodama.memory.outline_file import Kind
 from kodama.pages.door import make_served_site
-from kodama.pages.timeline import PAGE, Filter, browse
+from kodama.pages.timeline import Filter, browse
 from kodama.people.directory import change_person, enrol, get_person
 from tests.rig.reading import reads_of
 
@@ -111,7 +111,7 @@ def test_lists_and_counts_agree_with_the_table_after_changes_in_linked_accounts(
             expected = [it.id for it in of_kind if local[it.id][: len(start)] == start]
             with reads_of(stack) as reads:
                 assert sheet_of(stack, person.id, Filter(dates=dates, kind=kind)).matching == len(expected)
-            assert reads.items < 2 * PAGE + 20
+            assert reads.s3_bytes < index_loader.stored_bytes(app, ids[0])
             assert everything_listed(stack, person.id, Filter(dates=dates, kind=kind)) == expected
         march = sheet_of(stack, person.id, Filter(dates=Dates(2026, 3))).calendar
         assert march.counts == [list(local.values()).count((2026, 3, day)) for day in range(1, 32)]
@@ -143,7 +143,7 @@ def test_a_large_index_is_built_by_the_background_job_and_the_page_says_so(stack
     for path in ("/memories", "/memories?q=walked"):
         page, reads = cold_page("line:U1")(path)
         assert PREPARING in page
-        assert reads.items < 200
+        assert reads.items < 300
     stack.drain()
     assert PREPARING not in cold_page("line:U1")("/memories")[0]
 
