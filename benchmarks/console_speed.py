@@ -50,7 +50,7 @@ def measure(memories: int) -> dict[tuple[str, str], Reads]:
             headers = {"cookie": f"{COOKIE}={prepare(stack)}", "host": "127.0.0.1"}
             rules = make_served_site(stack.app).url_map.iter_rules()
             pages = [it.rule for it in rules if it.endpoint.endswith((".page", ".new")) and not it.arguments]
-            for path in [*pages, *VIEWS]:
+            for path in [*(page for page in pages if page != "/"), *VIEWS]:
                 stack.restart()
                 for container in ("cold", "warm"):
                     began = time.process_time()
