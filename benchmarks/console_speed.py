@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -23,7 +24,7 @@ from kodama_cli.local.stack import LocalStack
 from tests.rig.large import ME, fill
 from tests.rig.reading import Reads, reads_of
 
-SEARCH = "/memories?q=た"
+SEARCH = f"/memories?q={quote('た')}"
 VIEWS = [
     *(f"/memories?{view}" for view in ("page=20", "year=2000", "month=2000-01", "day=2000-01-05", "pinned=1")),
     *("/memories?category=work", f"/memories?id={digest(7)}", f"/memories/{digest(7)}/edit", SEARCH),
@@ -61,7 +62,7 @@ def measure(memories: int) -> dict[tuple[str, str], Reads]:
                     results[path, container] = reads
                     row = {"memories": memories, "page": path, "container": container, **vars(reads)}
                     cpu = round(1000 * (time.process_time() - began))
-                    print(json.dumps(row | {"cpu_ms": cpu}, ensure_ascii=False), flush=True)
+                    print(json.dumps(row | {"cpu_ms": cpu}), flush=True)
     return results
 
 
