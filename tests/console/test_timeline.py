@@ -89,7 +89,8 @@ def test_a_page_reads_no_more_of_a_long_journal_than_of_a_short_one(app, cold_pa
 
 
 @pytest.mark.parametrize("zones", [("Asia/Tokyo", "Asia/Tokyo"), ("America/New_York", "Asia/Kathmandu")])
-def test_lists_and_counts_agree_with_the_table_after_changes_in_linked_accounts(stack, app, zones):
+def test_lists_and_counts_agree_with_the_table_after_changes_in_linked_accounts(stack, app, zones, monkeypatch):
+    monkeypatch.setattr(outline_loader, "from_the_index", lambda *_: pytest.fail("the whole index was loaded"))
     ids = [enrol(app, account).id for account in ("line:U1", "discord:2")]
     for own, other, zone in zip(ids, ids[::-1], zones, strict=True):
         change_person(app, own, lambda it, other=other, zone=zone: it.but(linked=(other,), timezone=zone))
@@ -109,9 +110,7 @@ def test_lists_and_counts_agree_with_the_table_after_changes_in_linked_accounts(
             start = tuple(filter(None, dates or ()))
             of_kind = (it for it in stored if kind.category in ("", it.category) and it.pinned >= kind.pinned)
             expected = [it.id for it in of_kind if local[it.id][: len(start)] == start]
-            with reads_of(stack) as reads:
-                assert sheet_of(stack, person.id, Filter(dates=dates, kind=kind)).matching == len(expected)
-            assert reads.s3_bytes < index_loader.stored_bytes(app, ids[0])
+            assert sheet_of(stack, person.id, Filter(dates=dates, kind=kind)).matching == len(expected)
             assert everything_listed(stack, person.id, Filter(dates=dates, kind=kind)) == expected
         march = sheet_of(stack, person.id, Filter(dates=Dates(2026, 3))).calendar
         assert march.counts == [list(local.values()).count((2026, 3, day)) for day in range(1, 32)]

@@ -52,7 +52,7 @@ class Bucket:
         self._name = name
 
     def get(self, path: str, *, version: str = "", span: tuple[int, int] | None = None) -> Stored | None:
-        """`span` is a start and a length, in bytes."""
+        """`span` is a start and a length, in bytes. None also if the object ends before that start."""
         options = {"VersionId": version} if version else {}
         options |= {"Range": f"bytes={span[0]}-{sum(span) - 1}"} if span else {}
         try:
@@ -60,7 +60,7 @@ class Bucket:
                 answer = self._call("get_object", Key=path, **options)
                 body = answer["Body"].read()
         except ClientError as error:
-            if error_code(error) in ("NoSuchKey", "NoSuchVersion"):
+            if error_code(error) in ("NoSuchKey", "NoSuchVersion", "InvalidRange"):
                 return None
             raise
         return Stored(body, answer["ETag"], answer["LastModified"], int(answer["Metadata"].get("format", FORMAT)))

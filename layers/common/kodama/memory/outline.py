@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
+from threading import Lock
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -59,6 +60,7 @@ class Outline:
         self._zone, self._read = zone, read
         self._years = layout.years[layout.zones.index(zone.key)]
         self._blocks: dict[int, NDArray[Any]] = {}
+        self._fetching = Lock()
         self._added: list[Row] = []
         self._replaced: list[Row] = []
 
@@ -113,9 +115,10 @@ class Outline:
         return int(months[(dates.month or 1) - 1]), int(months[dates.month or 12])
 
     def _block(self, year: int) -> NDArray[Any]:
-        if year not in self._blocks:
-            body = self._read(self.layout.start_of_year(self._zone.key, year), self.layout.year.itemsize)
-            self._blocks[year] = np.frombuffer(body, self.layout.year)[0]
+        with self._fetching:  # Several `find`s run side by side, and mostly want the same year.
+            if year not in self._blocks:
+                body = self._read(self.layout.start_of_year(self._zone.key, year), self.layout.year.itemsize)
+                self._blocks[year] = np.frombuffer(body, self.layout.year)[0]
         return self._blocks[year]
 
     def _rows(self, kind: Kind, start: int, end: int) -> list[Row]:

@@ -5,10 +5,8 @@ Where there is no outline to read, one is made from the whole index, and the bac
 
 from zoneinfo import ZoneInfo
 
-from botocore.exceptions import ClientError
-
 from kodama.app import App
-from kodama.aws.errors import BucketDown, error_code
+from kodama.aws.errors import BucketDown
 from kodama.memory import changes, index_file, index_loader, shelf
 from kodama.memory.outline import Outline
 from kodama.memory.outline_file import outline_of
@@ -31,12 +29,7 @@ class _File:
         self._app, self._path, self._etag = app, index_loader.path_of(scope), ""
 
     def read(self, start: int, length: int) -> bytes:
-        try:
-            stored = self._app.bucket.get(self._path, span=(start, length))
-        except ClientError as error:
-            if error_code(error) != "InvalidRange":  # The file is now shorter than that.
-                raise
-            stored = None
+        stored = self._app.bucket.get(self._path, span=(start, length))
         if stored is None or self._etag not in ("", stored.etag) or (start and len(stored.body) < length):
             raise Replaced
         self._etag = stored.etag
