@@ -32,13 +32,15 @@ class S3(Uploads):
         require_supported(request, "Bucket", "Key", "VersionId", "Range")
         with self._database.transaction(write=False) as sql:
             row = sql.execute(
-                "SELECT * FROM objects WHERE key = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1",
+                "SELECT version, key, modified, etag, size, headers FROM objects"
+                " WHERE key = ? AND version = coalesce(?, version) ORDER BY version DESC LIMIT 1",
                 [request["Key"], request.get("VersionId")],
             ).fetchone()
-        if not row or not row["etag"]:
-            raise ServiceError("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
-        first, _, last = request.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
-        body = row["body"][int(first) : int(last) + 1 if last else None]
+            if not row or not row["etag"]:
+                raise ServiceError("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
+            first, _, last = request.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
+            with sql.blobopen("objects", "body", row["version"], readonly=True) as stored:
+                body = stored[int(first) : int(last) + 1 if last else None]
         return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(body)}
 
     def put_object(self, request: Request) -> Answer:
