@@ -216,3 +216,17 @@ def test_a_kept_photo_is_beside_its_entry_by_a_link_that_soon_ends(stack, app, s
 def test_an_impossible_date_or_place_still_gives_a_page(console, seeds, query):
     seeds.memories("one")
     assert console.get(f"/memories?{query}").status_code == 200
+
+
+def test_the_web_functions_own_role_can_write_edit_forget_and_bring_back_a_photo(stack, app, seeds, new_link):
+    [river] = seeds.memories("A river at dusk.", described=True)
+    photos.keep(app, river.scope, river.id, b"jpeg")
+    index_publisher.publish(app, river.scope)
+    client = make_served_site(stack.app_of("web")).test_client()
+    client.environ_base["HTTP_ORIGIN"] = "http://localhost"
+    client.post("/enter", data={"token": new_link("local:me")})
+    assert "go" in client.post("/memories/new", data={"text": "Written.", "key": "k"}).json
+    assert "undo" in client.post(f"/memories/{river.id}/edit", data={"text": "The Kamo at dusk."}).json
+    assert client.post(client.post(f"/memories/{river.id}/forget").json["undo"]).status_code == 200
+    assert 'class="photo"' in client.get("/memories").text
+    assert stack.denials == []

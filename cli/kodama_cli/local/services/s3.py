@@ -40,7 +40,8 @@ class S3(Uploads):
                 raise ServiceError("NoSuchVersion" if "VersionId" in request else "NoSuchKey", status=404)
             first, _, last = request.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
             with sql.blobopen("objects", "body", row["version"], readonly=True) as stored:
-                body = stored[int(first) : int(last) + 1 if last else None]
+                stored.seek(min(int(first), len(stored)))
+                body = stored.read(int(last) + 1 - int(first) if last else -1)
         return {**_entry(row), **json.loads(row["headers"]), "Body": io.BytesIO(body)}
 
     def put_object(self, request: Request) -> Answer:
