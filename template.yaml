@@ -616,6 +616,12 @@ Resources:
                 Resource:
                   - !Sub ${Bucket.Arn}/personas/*
                   - !Sub ${Bucket.Arn}/prompts/*
+              # Forgetting a kept photo seals a copy, and the undo puts it back.
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/album/*
+                  - !Sub ${Bucket.Arn}/shown/*.sealed
 
   ReplyRole:
     Type: AWS::IAM::Role
