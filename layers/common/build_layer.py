@@ -1,5 +1,7 @@
 """Builds the layer without Docker: pinned Linux wheels, the product, the starter personas, and their bytecode.
 
+With --web it builds the web function instead, which carries the libraries that only the pages need.
+
 `sam build` runs this with whatever `python3` it finds, so it uses only the standard library.
 """
 
@@ -27,29 +29,40 @@ NO_PYTHON = f"""The layer's bytecode must be compiled by Python {PYTHON}, and no
 or get it from https://www.python.org/downloads/, and build again."""
 
 
-def build(architecture: str, site: Path) -> None:
+def build_layer(architecture: str, site: Path) -> None:
     python = find_python()
-    install(python, MACHINES[architecture], site)
+    install(python, MACHINES[architecture], HERE / "requirements.txt", site)
     leftovers = shutil.ignore_patterns("__pycache__", ".*")
     shutil.copytree(HERE / "kodama", site / "kodama", ignore=leftovers)
     shutil.copytree(HERE.parents[1] / "personas", site / "kodama/personas/starters", ignore=leftovers)
     prune(site)
-    # SAM's zip dates every file 1980, so bytecode that is checked against its source's time would be ignored.
-    options = ["-q", "-f", "-j0", "--invalidation-mode", "unchecked-hash", "-s", str(site), "-p", "/opt/python"]
-    subprocess.run([python, "-I", "-W", "ignore", "-m", "compileall", *options, str(site)], check=True)
+    compile_all(python, site, "/opt/python")
 
 
-def install(python: str, machine: str, site: Path) -> None:
+def build_web(architecture: str, site: Path) -> None:
+    python, source = find_python(), HERE.parents[1] / "functions/web"
+    install(python, MACHINES[architecture], source / "requirements.txt", site)
+    shutil.copy(source / "web.py", site)
+    prune(site)
+    compile_all(python, site, "/var/task")
+
+
+def install(python: str, machine: str, requirements: Path, site: Path) -> None:
     pip = [sys.executable if find_spec("pip") else python, "-m", "pip", "install", "--quiet", "--target", str(site)]
     target = ["--python-version", PYTHON, *(f"--platform={platform}_{machine}" for platform in PLATFORMS)]
-    pinned = ["--only-binary", ":all:", "--no-deps", "--no-compile", "--requirement", str(HERE / "requirements.txt")]
+    pinned = ["--only-binary", ":all:", "--no-deps", "--no-compile", "--requirement", str(requirements)]
     subprocess.run([*pip, *target, *pinned], check=True)
+
+
+def compile_all(python: str, site: Path, on_lambda: str) -> None:
+    # SAM's zip dates every file 1980, so bytecode that is checked against its source's time would be ignored.
+    options = ["-q", "-f", "-j0", "--invalidation-mode", "unchecked-hash", "-s", str(site), "-p", on_lambda]
+    subprocess.run([python, "-I", "-W", "ignore", "-m", "compileall", *options, str(site)], check=True)
 
 
 def prune(site: Path) -> None:
     services = [path for path in site.glob("boto*/data/*") if path.is_dir() and path.name not in SERVICES]
-    # No function serves the pages, and the layer lacks the web libraries that they import.
-    for folder in [*services, *site.glob("numpy/**/tests"), site / "bin", site / "kodama/pages"]:
+    for folder in [*services, *site.glob("numpy/**/tests"), site / "bin"]:
         shutil.rmtree(folder, ignore_errors=True)
     # aenum keeps a module in Python 2's syntax, which can't be compiled.
     for file in [*site.rglob("*.pyi"), *site.glob("aenum/_py2.py")]:
@@ -86,5 +99,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("architecture", choices=MACHINES)
     parser.add_argument("artifacts", type=Path)
+    parser.add_argument("--web", action="store_true")
     arguments = parser.parse_args()
-    build(arguments.architecture, arguments.artifacts.resolve() / "python")
+    if arguments.web:
+        build_web(arguments.architecture, arguments.artifacts.resolve())
+    else:
+        build_layer(arguments.architecture, arguments.artifacts.resolve() / "python")

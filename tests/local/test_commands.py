@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from datetime import timedelta
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import pytest
 from click.testing import CliRunner
@@ -42,6 +42,9 @@ def test_serve_answers_a_signed_request_and_stops_cleanly(tmp_path):
         with subprocess.Popen(command, env=environ, stdout=subprocess.PIPE, text=True) as server:
             try:
                 url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
+                link, token = server.stdout.readline().split()[-1].split("#")
+                with urlopen(Request(link, f"token={token}".encode(), {"Origin": url})) as entered:
+                    assert (link, "HttpOnly" in entered.headers["Set-Cookie"]) == (f"{url}/web/enter", True)
                 assert line.deliver(line.say(user, "I walked by the river today."), over_http(url)).status == 200
                 for _ in range(600):
                     with urlopen(f"{url}/health") as health:

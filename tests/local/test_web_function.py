@@ -52,7 +52,7 @@ def test_only_someone_with_a_cookie_gets_a_page(stack, signed_in, seeds):
 def test_every_link_and_file_of_the_first_page_is_reached_through_the_api(stack, signed_in):
     page = stack.request("GET", "/web/memories", signed_in, b"").body.decode()
     links = set(re.findall(r'(?:href|src)="(/[^"#]*)', page))
-    assert "/web/home" in links
+    assert "/web/chat" in links
     assert {link: stack.request("GET", link, signed_in, b"").status for link in links} == dict.fromkeys(links, 200)
 
 

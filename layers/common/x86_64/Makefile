@@ -1,3 +1,6 @@
 # Run by `sam build`, from the root of the repository.
 build-Common:
 	python3 layers/common/build_layer.py x86_64 "$(ARTIFACTS_DIR)"
+
+build-Web:
+	python3 layers/common/build_layer.py --web x86_64 "$(ARTIFACTS_DIR)"

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import quote
 
 from apig_wsgi import make_lambda_handler
-from flask import Flask
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
@@ -23,13 +22,4 @@ def serve(app: App, event: Event, context: object) -> Event:
 
 
 def _handler(app: App) -> Callable[[Event, object], Event]:
-    site = make_served_site(app)
-    _move_off_the_root(site)
-    return make_lambda_handler(DispatcherMiddleware(NotFound(), {MOUNT: site}))
-
-
-def _move_off_the_root(site: Flask) -> None:
-    """The API's route needs something after /web/, so links to the page at "/" must use another address."""
-    [root] = [rule for rule in site.url_map.iter_rules() if rule.rule == "/"]
-    root.alias = True
-    site.add_url_rule("/home", root.endpoint)
+    return make_lambda_handler(DispatcherMiddleware(NotFound(), {MOUNT: make_served_site(app)}))
