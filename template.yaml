@@ -195,7 +195,7 @@ Resources:
         # One route, so that all page traffic shares one throttle.
         Pages:
           Type: HttpApi
-          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/web/{path+}"}
+          Properties: {ApiId: !Ref Api, Method: ANY, Path: "/web/{proxy+}"}
 
   Reply:
     Type: AWS::Serverless::Function

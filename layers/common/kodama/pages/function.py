@@ -17,7 +17,7 @@ Event = dict[str, Any]
 
 def serve(app: App, event: Event, context: object) -> Event:
     # An HTTP API has already decoded the path. The adapter would do so again, which breaks Japanese and "%".
-    path = quote(event.get("pathParameters", {}).get("path", ""))
+    path = quote(event.get("pathParameters", {}).get("proxy", ""))
     return app.shared(_handler)({**event, "rawPath": f"{MOUNT}/{path}"}, context)
 
 
