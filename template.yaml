@@ -191,6 +191,9 @@ Resources:
       Handler: web.handler
       Role: !GetAtt WebRole.Arn
       Timeout: 20
+      Environment:
+        Variables:
+          KODAMA_WAKES_ONLY: summarize
       Events:
         # One route, so that all page traffic shares one throttle.
         Pages:
@@ -593,7 +596,6 @@ Resources:
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
         - !Ref PhotoRemovalPolicy
-        - !Ref PlanningPolicy
       Policies:
         - PolicyName: web
           PolicyDocument:
@@ -605,6 +607,23 @@ Resources:
                 Resource:
                   - !Sub ${Bucket.Arn}/personas/*
                   - !Sub ${Bucket.Arn}/prompts/*
+              # Reminders.
+              - Effect: Allow
+                Action: [scheduler:CreateSchedule, scheduler:DeleteSchedule]
+                Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${Schedules}/*
+              - Effect: Allow
+                Action: scheduler:ListSchedules
+                Resource: "*"
+              - Effect: Allow
+                Action: iam:PassRole
+                Resource: !GetAtt SchedulerRole.Arn
+                Condition:
+                  StringEquals: {iam:PassedToService: scheduler.amazonaws.com}
+              - Effect: Allow
+                Action: events:PutEvents
+                Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
+                Condition:
+                  ForAllValues:StringEquals: {events:source: kodama, events:detail-type: summarize}
 
   ReplyRole:
     Type: AWS::IAM::Role

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from kodama_cli.local.template import ROOT
+from tests.deploy.moto_server import moto_server
 
 # Runs beside SAM, whose translator needs another pydantic than ours.
 TRANSLATE = """
@@ -65,3 +66,11 @@ def transformed(sam):
     """The template as CloudFormation sees it, after SAM's transform."""
     command = [sam.with_name("python"), "-c", TRANSLATE, ROOT / "template.yaml"]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+
+@pytest.fixture
+def account(monkeypatch):
+    """An empty account on a moto server, which boto3 now talks to."""
+    with moto_server() as url:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
+        yield

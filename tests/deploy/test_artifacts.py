@@ -2,14 +2,20 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from urllib.parse import quote
 
 import boto3
 import pytest
 
 from kodama.clock import SystemClock
+from kodama.host import Host
+from kodama.people import sign_ins
+from kodama.people.directory import enrol
+from kodama.runtime.wiring import app_on
 from kodama.settings import WEBHOOK_SECRETS
 from kodama_cli.local import gateway
 from kodama_cli.local.deliveries import to_record
@@ -20,10 +26,12 @@ from kodama_cli.standins.model import ModelStandIn
 from layers.common.build_layer import PYTHON, find_python
 from tests.deploy import runtime
 from tests.deploy.moto_server import moto_server
+from tests.fixtures.console import Seeds
 
 pytestmark = pytest.mark.artifacts
 
 TEMPLATE = Template({})
+FORM = "application/x-www-form-urlencoded"
 
 
 class Account:
@@ -60,8 +68,12 @@ class Account:
         return runtime.invoke(find_python(), path, self._built / name.title(), f"{name}.handler", variables, event)
 
     def request(self, method, path, headers, body):
-        event = gateway.to_event(gateway.find_route(TEMPLATE, method, path), path, headers, body, SystemClock().now())
-        return gateway.to_response(self.invoke("webhook", event))
+        route = gateway.find_route(TEMPLATE, method, path)
+        event = gateway.to_event(route, path, headers, body, SystemClock().now())
+        return gateway.to_response(self.invoke(route.function, event))
+
+    def app(self):
+        return app_on(Host({**TEMPLATE.functions["reply"].variables, **self.variables}, self.client))
 
     def deliver(self):
         queue = {"QueueUrl": self.variables["KODAMA_QUEUE_URL"]}
@@ -100,6 +112,24 @@ def test_the_webhook_serves_an_avatar_from_the_layer(account):
     assert account.request("GET", "/avatars/nimbo.png", {}, b"").body.startswith(b"\x89PNG")
 
 
+def test_the_web_function_trades_a_link_for_a_cookie_and_serves_a_page_of_the_journal(account):
+    account.set_up({})
+    app = account.app()
+    person = enrol(app, "line:U1")
+    Seeds(app, person.account).memories("川沿いで白鷺を見た", "Lunch at the station")
+    sign_ins.offer(app, person.id, "request")
+    token = sign_ins.link_token(app, person.id, "request")
+    headers = {"Host": "pages.test", "Origin": "https://pages.test", "Content-Type": FORM}
+    address = f"/web/memories?q={quote('白鷺')}"
+    assert account.request("GET", address, headers, b"").status == 401
+
+    [cookie] = account.request("POST", "/web/enter", headers, f"token={token}".encode()).cookies
+    page = account.request("GET", address, {**headers, "Cookie": cookie.partition(";")[0]}, b"").body.decode()
+    assert ("川沿いで白鷺を見た" in page, "Lunch" in page) == (True, False)
+    styles = account.request("GET", re.search(r'href="(/web/assets/[^"]+)"', page)[1], headers, b"")
+    assert (styles.status, styles.headers["content-type"]) == (200, "text/css; charset=utf-8")
+
+
 @pytest.mark.parametrize(("function", "job"), [("summarize", "hourly"), ("summarize", "daily"), ("research", "hourly")])
 def test_a_job_runs_without_an_error(account, capfd, function, job):
     account.set_up({})
@@ -107,9 +137,13 @@ def test_a_job_runs_without_an_error(account, capfd, function, job):
     assert '"level":"ERROR"' not in capfd.readouterr().out
 
 
-def test_every_module_imports_with_only_the_layer(native_build):
+@pytest.mark.parametrize(
+    ("folders", "wanted"), [(["Common/python"], "not"), (["Web", "Common/python"], "")], ids=["layer", "pages"]
+)
+def test_every_module_imports_with_only_what_its_function_has(native_build, folders, wanted):
     """Most imports are lazy, so one event can't show that a dependency is there."""
-    walk = "import kodama, pkgutil; [__import__(m.name) for m in pkgutil.walk_packages(kodama.__path__, 'kodama.')]"
+    names = "(module.name for module in pkgutil.walk_packages(kodama.__path__, 'kodama.'))"
+    walk = f"import kodama, pkgutil; [__import__(it) for it in {names} if {wanted} it.startswith('kodama.pages.')]"
     late = "import boto3, holidays, openai, linebot.v3.messaging, nacl.signing; holidays.country_holidays('JP')"
-    environ = {"PYTHONPATH": str(native_build / "Common/python")}
+    environ = {"PYTHONPATH": ":".join(str(native_build / folder) for folder in folders)}
     subprocess.run([find_python(), "-S", "-B", "-c", f"{walk}; {late}"], env=environ, check=True)

@@ -1,30 +1,23 @@
 """`--stack NAME` through real boto3 clients, against a moto server that has the template's resources."""
 
-import io
 import json
 import os
 from datetime import UTC, datetime
 from pathlib import Path
-from zipfile import ZipFile
 
 import boto3
 import pytest
 from click.testing import CliRunner
 
-from kodama.host import Host, running_on
 from kodama.people.directory import enrol
-from kodama.webhook.routes import serve
-from kodama_cli.local import gateway
 from kodama_cli.local.template import Template
 from kodama_cli.main import cli
 from kodama_cli.standins.players import Platform
 from kodama_cli.target import open_target
-from tests.deploy.moto_server import moto_server
-from tests.deploy.test_deployed_target import ControlPlane
+from tests.deploy.home import deployed_as_home
 from tests.fixtures.assistant import connected, started
 
 pytestmark = pytest.mark.artifacts
-TEMPLATE = Template({})
 
 
 @pytest.fixture
@@ -35,48 +28,9 @@ def clock(clock):
 
 
 @pytest.fixture
-def account(monkeypatch):
-    with moto_server() as url:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", url)
-        yield
-
-
-@pytest.fixture
 def webhook(account, monkeypatch):
-    """Deploys the stack, and gives the way to its webhook."""
-    host = Host(deploy()["webhook"], boto3.client)
-
-    def to_webhook(method, path, headers, body):
-        event = gateway.to_event(gateway.find_route(TEMPLATE, method, path), path, headers, body, host.clock.now())
-        with running_on(host):
-            return gateway.to_response(serve(event))
-
-    # moto's CloudFormation would import every service that it has.
-    with ControlPlane() as cloudformation:
-        cloudformation.stacks["home"] = TEMPLATE.outputs
-        monkeypatch.setenv("AWS_ENDPOINT_URL_CLOUDFORMATION", cloudformation.url)
+    with deployed_as_home(Template({}), monkeypatch) as to_webhook:
         yield to_webhook
-
-
-def deploy():
-    [(table, layout)] = TEMPLATE.resources("AWS::DynamoDB::Table").items()
-    keys = {name: layout[name] for name in ("BillingMode", "AttributeDefinitions", "KeySchema")}
-    boto3.client("dynamodb").create_table(TableName=table, **keys)
-    s3, sqs, functions = (boto3.client(service) for service in ("s3", "sqs", "lambda"))
-    s3.create_bucket(Bucket="bucket")
-    s3.put_bucket_versioning(Bucket="bucket", VersioningConfiguration={"Status": "Enabled"})
-    boto3.client("scheduler").create_schedule_group(Name="schedules")
-    queues = {
-        f"KODAMA_{name}_URL": sqs.create_queue(QueueName=f"{name}.fifo", Attributes={"FifoQueue": "true"})["QueueUrl"]
-        for name in ("QUEUE", "DEAD_LETTER")
-    }
-    role = boto3.client("iam").create_role(RoleName="role", AssumeRolePolicyDocument="{}")["Role"]["Arn"]
-    ZipFile(code := io.BytesIO(), "w").close()
-    variables = {name: {**f.variables, **queues, "KODAMA_STACK": "home"} for name, f in TEMPLATE.functions.items()}
-    for name, own in variables.items():
-        runs = {"Runtime": "python3.13", "Handler": "x.handler", "Code": {"ZipFile": code.getvalue()}}
-        functions.create_function(FunctionName=name, Role=role, Environment={"Variables": own}, **runs)
-    return variables
 
 
 def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
@@ -114,6 +68,19 @@ def test_setup_doctor_restore_export_and_removal_work_on_a_deployed_stack(
     assert deployed("people", "remove", aki.account, "--yes").exit_code == 0
     assert "zebra" not in json.dumps(boto3.client("dynamodb").scan(TableName="table")["Items"])
     assert (app.bucket.versions(""), app.scheduler.names()) == ([], [])
+
+
+@pytest.mark.parametrize("age", ["with the pages off", "from before the pages"])
+def test_commands_work_on_a_stack_that_has_no_web_function(account, services, monkeypatch, age):
+    off = Template({"Pages": "off"})
+    if age == "from before the pages":
+        for function in off.functions.values():
+            del function.variables["KODAMA_PAGES"]
+    with deployed_as_home(off, monkeypatch) as webhook:
+        services.line.to_webhook = services.discord.to_webhook = webhook
+        for command in (["setup", "--no-input"], ["invite"], ["people", "list"], ["usage"], ["doctor"]):
+            ran = CliRunner().invoke(cli, ["--stack", "home", *command], env=services.keys(), catch_exceptions=False)
+            assert ran.exit_code == 0, ran.output
 
 
 def test_an_assistant_writes_and_recalls_on_a_deployed_stack(webhook):

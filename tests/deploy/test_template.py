@@ -80,3 +80,36 @@ def test_the_layer_keeps_botocores_model_of_every_service_that_a_role_allows():
 
 def test_lambda_runs_the_versions_that_the_tests_do():
     assert pins("layers/common/requirements.txt").items() <= pins("requirements-dev.txt").items()
+    assert pins("functions/web/requirements.txt").items() <= pins("requirements-dev.txt").items()
+
+
+def test_the_pages_libraries_stay_out_of_the_layer():
+    web = pins("functions/web/requirements.txt").keys()
+    assert {"apig-wsgi", "flask", "jinja2", "markdown-it-py"} <= web
+    assert not web & pins("layers/common/requirements.txt").keys()
+
+
+def routes_of(function):
+    return {f"{route['Method']} {route['Path']}" for route in function.triggers("HttpApi").values()}
+
+
+def test_the_pages_are_alone_under_the_default_throttle_and_never_named_in_the_settings():
+    """A route that is named there can't be removed: API Gateway keeps its settings, and then refuses to update."""
+    api = TEMPLATE.resources("AWS::Serverless::HttpApi")["api"]
+    assert routes_of(TEMPLATE.functions["web"]) == {"ANY /web/{proxy+}"}
+    others = {key for name, function in TEMPLATE.functions.items() if name != "web" for key in routes_of(function)}
+    assert api["RouteSettings"].keys() == others
+    assert api["DefaultRouteSettings"]["ThrottlingBurstLimit"] <= NEW_ACCOUNT_CONCURRENCY - 4
+
+
+def test_turning_the_pages_off_removes_their_function_role_and_outputs_and_nothing_else():
+    assert read_template()["Parameters"]["Pages"]["AllowedValues"] == ["on", "off"]
+    off = Template({"Pages": "off"})
+    assert TEMPLATE.functions.keys() - off.functions.keys() == {"web"}
+    assert [TEMPLATE.roles[arn] for arn in TEMPLATE.roles.keys() - off.roles.keys()] == [TEMPLATE.functions["web"].role]
+    assert TEMPLATE.outputs.keys() - off.outputs.keys() == {"PagesUrl", "WebFunction"}
+
+
+def test_the_pages_role_can_neither_speak_nor_take_from_a_queue():
+    grants = TEMPLATE.functions["web"].role.grants
+    assert [action for action in grants if action.startswith(("polly:", "sqs:"))] == ["sqs:SendMessage"]

@@ -58,6 +58,12 @@ def test_serve_answers_a_signed_request_and_stops_cleanly(tmp_path):
             assert (server.wait(), server.stdout.read()) == (0, "")
 
 
+def test_serve_names_a_setting_of_the_pages_that_is_neither_on_nor_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("KODAMA_PAGES", "false")
+    result = kodama("--data", tmp_path, "serve", "--port", "0")
+    assert (result.exit_code, "KODAMA_PAGES must be on or off" in result.stderr) == (1, True)
+
+
 def test_serve_names_a_port_that_is_taken(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

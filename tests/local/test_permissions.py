@@ -3,12 +3,14 @@ import socket
 import pytest
 from botocore.exceptions import ClientError
 
+from kodama.aws import dead_letters
 from kodama.aws.events import request_job
 from kodama.aws.keys import Folder
 from kodama.aws.secrets import Secrets
 from kodama_cli.local.stack import LocalStack
 from tests.local.scaffolding import KEY, Note, message
 
+OLD_PERSONA = {"Bucket": "bucket", "Key": "personas/mio/ja/core.md", "VersionId": "1"}
 FORBIDDEN = [
     ("webhook", "dynamodb:GetItem", lambda app: app.table.get(KEY, Note)),
     ("webhook", "s3:GetObject", lambda app: app.bucket.get("personas/echo/ja/core.md")),
@@ -27,6 +29,10 @@ FORBIDDEN = [
     ("research", "s3:DeleteObject", lambda app: app.bucket.delete("exports/p/all.zip")),
     ("reply", "ssm:PutParameter", lambda app: app.secrets.write({})),
     ("research", "events:PutEvents", lambda app: request_job(app.host, "summary")),
+    ("web", "events:PutEvents", lambda app: request_job(app.host, "wake", function="research")),
+    ("web", "s3:PutObject", lambda app: app.bucket.put("exports/p/all.zip", b"")),
+    ("web", "s3:DeleteObjectVersion", lambda app: app.host.client("s3").delete_object(**OLD_PERSONA)),
+    ("web", "sqs:GetQueueAttributes", lambda app: dead_letters.count(app.host)),
 ]
 
 

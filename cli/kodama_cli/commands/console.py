@@ -70,6 +70,7 @@ def serve_stack(invocation: Invocation, port: int, account: str) -> None:
     """
     if invocation.stack or not (stack := invocation.target.local):
         raise Problem("local.only_local", command="serve")
+    stack.app.settings.check()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with listen(port) as listener:
         server = server_on(listener, web_app(stack), largest_body=MAX_BODY_BYTES)

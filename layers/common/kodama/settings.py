@@ -54,6 +54,8 @@ class Settings:
         _ = self.timezone, self.language
         for budget in ("PERSON_DAILY_TOKENS", "STACK_DAILY_TOKENS", "PERSON_DAILY_SPEECH", "STACK_DAILY_SPEECH"):
             self.number(f"KODAMA_{budget}", 0)
+        if (pages := self.get("KODAMA_PAGES", "on")) not in ("on", "off"):
+            raise Problem("settings.unknown_pages", value=pages)
 
     @property
     def allowed(self) -> frozenset[str]:
