@@ -8,11 +8,9 @@ import webbrowser
 
 import click
 
-from kodama.app import App
-from kodama.ids import person_id
 from kodama.pages.function import MOUNT
 from kodama.people import sign_ins
-from kodama.people.directory import get_person, meet, newcomer
+from kodama.people.directory import save_person
 from kodama.people.model import is_member
 from kodama.texts import Problem
 from kodama_cli.console import Launch, make_console
@@ -77,7 +75,7 @@ def serve_stack(invocation: Invocation, port: int, account: str) -> None:
         site, url = web_app(stack), f"http://127.0.0.1:{listener.getsockname()[1]}"
         offer_bucket(site, stack, stack.serve_at(url))
         server = server_on(listener, site, largest_body=LARGEST_FORM)
-        token = _link_token(stack.app, account) if "web" in stack.template.functions else None
+        token = _link_token(invocation, account) if "web" in stack.template.functions else None
         with stack.working():
             invocation.echo("local.serving", url=url, log=stack.log_file)
             if token:
@@ -87,11 +85,12 @@ def serve_stack(invocation: Invocation, port: int, account: str) -> None:
             server.run()
 
 
-def _link_token(app: App, account: str) -> str:
+def _link_token(invocation: Invocation, account: str) -> str:
     """Empty for someone whom the stack doesn't serve."""
-    person = get_person(app, person_id(account)) or newcomer(app, account)
+    app, person = invocation.app, invocation.context(account).person
     if not is_member(person, app.settings.allowed):
         return ""
     request = secrets.token_hex(8)
-    sign_ins.offer(app, meet(app, account).id, request)
+    save_person(app, person, lambda stored: stored)
+    sign_ins.offer(app, person.id, request)
     return sign_ins.link_token(app, person.id, request)
