@@ -6,7 +6,6 @@ where each call is checked against its role.
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from io import BytesIO
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,7 +17,10 @@ from kodama.memory import store
 from kodama.memory.missions import read_mission
 from kodama.people.directory import enrol, get_person
 from kodama.personas import edits
+from kodama.personas.transfer import persona_ids
+from kodama.pieces.store import WAKE
 from kodama.runtime.batch import handle_batch
+from kodama.runtime.jobs import run_summarize
 from kodama.schedules import reminder_store
 from kodama_cli.console import Launch, make_console
 from kodama_cli.local.deliveries import to_record
@@ -28,6 +30,8 @@ from kodama_cli.target import open_target
 from tests.deploy.home import deployed_as_home
 from tests.fixtures.console import Seeds
 
+CONTEXT = SimpleNamespace(get_remaining_time_in_millis=lambda: 600_000, aws_request_id="request")
+
 
 @dataclass
 class Pages:
@@ -35,23 +39,27 @@ class Pages:
     client: Any
     root: str
     answer_the_queue: Any
+    run_jobs: Any
 
     def get(self, path):
         page = self.client.get(self.root + path)
         assert page.status_code == 200, page.text
         return page.text
 
-    def post(self, path, **fields):
+    def post(self, path, /, **fields):
         answer = self.client.post(self.root + path.removeprefix(self.root), data=fields)
         assert answer.status_code == 200, answer.text
         return answer.json
 
     def submit(self, page, path, **fields):
         """Send the form for `path` with the hidden fields that `page` gave it."""
-        hidden = lxml.html.fromstring(self.get(page)).xpath(
-            "//form[@action=$to]//input[@type='hidden']", to=self.root + path
-        )
+        drawn = lxml.html.fromstring(self.get(page))
+        hidden = drawn.xpath("//form[@action=$to]//input[@type='hidden']", to=self.root + path)
         return self.post(path, **{field.name: field.value or "" for field in hidden} | fields)
+
+    def base_of(self, file):
+        """What the editor calls the version that it opened."""
+        return lxml.html.fromstring(self.get(f"/edit/{file}")).xpath("//input[@name='base']/@value")[0]
 
     def say(self, text):
         self.post("/chat/messages", text=text)
@@ -71,9 +79,8 @@ def console_on_a_deployed_stack(account, monkeypatch):
         sqs, queue = app.host.client("sqs"), {"QueueUrl": app.host.environ["KODAMA_QUEUE_URL"]}
         for message in sqs.receive_message(**queue, AttributeNames=["All"])["Messages"]:
             event = {"Records": [to_record(message, "arn:aws:sqs:us-east-1:123456789012:queue.fifo")]}
-            context = SimpleNamespace(get_remaining_time_in_millis=lambda: 90_000, aws_request_id="request")
             with running_on(app.host):
-                assert handle_batch(app, event, context) == {"batchItemFailures": []}
+                assert handle_batch(app, event, CONTEXT) == {"batchItemFailures": []}
             sqs.delete_message(**queue, ReceiptHandle=message["ReceiptHandle"])
 
     with deployed_as_home(Template({"Language": "en"}), monkeypatch):
@@ -83,14 +90,14 @@ def console_on_a_deployed_stack(account, monkeypatch):
         client = site.test_client()
         client.environ_base["HTTP_ORIGIN"] = "http://127.0.0.1:8765"
         client.get("/static/kodama.svg?token=the-token").close()
-        yield Pages(app, client, "", answer_the_queue)
+        yield Pages(app, client, "", answer_the_queue, lambda: run_summarize(app, {"job": WAKE}, CONTEXT))
 
 
 @pytest.fixture
 def web_function(stack, new_link):
     client = web_app(stack).test_client()
     client.environ_base["HTTP_ORIGIN"] = "http://localhost"
-    pages = Pages(stack.app, client, "/web", stack.drain)
+    pages = Pages(stack.app, client, "/web", stack.drain, stack.drain)
     pages.post("/enter", token=new_link("local:me"))
     return pages
 
@@ -126,15 +133,29 @@ def test_a_message_is_answered_and_its_memory_pinned_edited_forgotten_and_restor
     assert stored() == [("I saw an okapi.", True)]
 
 
-def test_a_mission_and_a_persona_are_saved_and_the_persona_goes_back(pages):
-    pages.submit("/edit/mission.yaml", "/edit/mission.yaml", text="mission: Sleep well\n")
-    assert read_mission(pages.app, Seeds(pages.app).person.scopes).mission == "Sleep well"
+def test_a_mission_is_saved_and_its_earlier_versions_forgotten(pages):
+    for mission in ("Sleep well", "Be the #1 dad"):
+        pages.submit("/mission", "/mission", mission=mission)
+        assert read_mission(pages.app, Seeds(pages.app).person.scopes).mission == mission
+    pages.post("/mission/forget")
+    assert not [it for it in pages.app.bucket.listing("missions/") if b"Sleep" in pages.app.bucket.get(it.path).body]
+
+
+def test_a_persona_is_made_and_removed(pages):
+    path = "personas/kai/en/core.md"
+    pages.client.set_cookie("kodama-language", "en", domain="localhost" if pages.root else "127.0.0.1")
+    pages.post("/personas", id="kai", name="Kai")
+    assert "kai" in persona_ids(pages.app)
+    pages.post("/personas/kai/remove", path=path, base=pages.base_of(path))
+    assert "kai" not in persona_ids(pages.app)
+
+
+def test_a_persona_is_saved_and_goes_back(pages):
     for path in ("personas/gonroku/en/core.md", "personas/echo/en/core.md"):
         shipped, text = edits.read_file(pages.app, path), "---\nname: Gon\n---\nYou sell chestnuts.\n"
         pages.submit(f"/edit/{path}", f"/edit/{path}", text=text)
         assert edits.read_file(pages.app, path).decode() == text
-        base = lxml.html.fromstring(pages.get(f"/edit/{path}")).xpath("//input[@name='base']/@value")[0]
-        pages.post(f"/edit/back/{path}", version="shipped", base=base)
+        pages.post(f"/edit/back/{path}", version="shipped", base=pages.base_of(path))
         assert edits.read_file(pages.app, path) == shipped
 
 
@@ -162,9 +183,26 @@ def test_someone_is_blocked_and_unblocked(pages):
         assert get_person(pages.app, ben.id).blocked == (answer == "yes")
 
 
-@pytest.mark.artifacts
-def test_the_console_imports_a_file(console_on_a_deployed_stack):
-    pages = console_on_a_deployed_stack
-    diary = b'{"time": "2026-01-01T09:00:00+09:00", "text": "A heron at New Year."}\n'
-    pages.post("/memories/imports", step="store", file=(BytesIO(diary), "diary.jsonl"))
+def test_an_invitation_is_made_and_a_profile_saved(pages):
+    assert "/pair " in pages.post("/people/invitations")["html"]
+    pages.submit("/portrait", "/portrait/profile", name="Aki", profile="I keep bees.")
+    assert "I keep bees." in pages.get("/portrait")
+
+
+def test_a_file_is_uploaded_imported_and_taken_out(pages):
+    def press(step):
+        action, *_ = lxml.html.fromstring(pages.get(here)).xpath(
+            "//form/@action[starts-with(., $here) and contains(., $step)]", here=pages.root + here, step=step
+        )
+        pages.submit(here, action.removeprefix(pages.root))
+        pages.run_jobs()
+
+    here, diary = "/memories/imports", b'{"time": "2026-01-01T09:00:00+09:00", "text": "A heron at New Year."}\n'
+    begun = pages.post(f"{here}/uploads", name="diary.jsonl", size=len(diary))
+    pages.app.bucket.put(begun["fields"]["key"], diary)
+    pages.post(begun["carry_on"])
+    pages.run_jobs()
+    press("/confirm")
     assert "A heron at New Year." in pages.get("/memories")
+    press("/undo")
+    assert "A heron at New Year." not in pages.get("/memories")
