@@ -1,6 +1,7 @@
 import pytest
 
 from kodama.pages.markdown import linked, markdown
+from tests.fixtures.chat_page import text_of
 
 
 @pytest.mark.parametrize(
@@ -58,3 +59,22 @@ def test_only_a_vault_has_links_to_notes():
 def test_what_code_says_keeps_its_marks_and_gains_links():
     html = linked('1. *a* <b> https://example.test/?a=1&b=2"x')
     assert html.startswith('1. *a* &lt;b&gt; <a href="https://example.test/?a=1&amp;b=2" ')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is 80000*12, or 2*3*4, or 2**3**4, or 8万*12と3万*4, or (1+2)*3*(4), in a_b_c.",
+        "You said “*so* _very_ <b> &amp; [a](https://example.test) \\* `x`”.",
+        'You said "*so* and ~~so~~".',
+        "「*とても*」と書いていた。",
+        "You said “this:\n# 1\n1. one\n- two\n> three”",
+    ],
+)
+def test_sums_and_quotations_keep_every_mark(text):
+    assert text_of(markdown(text)).strip() == text
+
+
+def test_marks_still_work_beside_a_quotation_and_code_is_left_alone():
+    assert markdown('*a* “b*” `"2*3"`') == "<p><em>a</em> “b*” <code>&quot;2*3&quot;</code></p>\n"
+    assert markdown("私は**「2*3!」**と") == "<p>私は<strong>「2*3!」</strong>と</p>\n"

@@ -13,7 +13,7 @@ from kodama.app import App
 from kodama.aws.table import Guard
 from kodama.forgetting.expiry import LIGHT_KEEPS
 from kodama.messages.channel import Channel
-from kodama.messages.incoming import Place
+from kodama.messages.incoming import SIGNED_IN, Place
 from kodama.messages.outgoing import Button
 from kodama.people.model import Person, Privacy, Room, is_member, is_served
 from kodama.provenance import Provenance
@@ -106,12 +106,22 @@ class Context:
         return self.person.id or self.scope
 
     @property
+    def signed_in(self) -> bool:
+        """It was asked in the chat of the stack's own pages."""
+        return self.place.channel == "terminal" and self.request.startswith(SIGNED_IN)
+
+    @property
+    def address(self) -> Place:
+        """Where whatever comes later is to go. A page gets closed, so its chat stands in for the person's own."""
+        return self.person.home if self.signed_in else self.place
+
+    @property
     def served(self) -> bool:
-        return is_served(self.place, self.person, self.room, self.app.settings.allowed)
+        return is_served(self.address, self.person, self.room, self.app.settings.allowed)
 
     @property
     def member(self) -> bool:
-        return self.place.channel == "terminal" or is_member(self.person, self.app.settings.allowed)
+        return self.served if self.place.private else is_member(self.person, self.app.settings.allowed)
 
     @property
     def may_configure(self) -> bool:

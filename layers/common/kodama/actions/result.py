@@ -41,6 +41,8 @@ class Effects:
     shown: tuple[Shown, ...] = ()
     undo: str = ""
     """The id of the undo that takes it back."""
+    secrets: tuple[str, ...] = ()
+    """The codes, keys and links in the answer. They are kept only until it is delivered."""
     is_request: bool = False
     """The message asked for something to be done, so it is kept as a memory only if `memories` says so."""
     no_push: bool = False

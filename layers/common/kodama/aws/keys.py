@@ -53,6 +53,7 @@ class Shelf(StrEnum):
     USAGE = "usage"  # day
     AUDIO = "audio"  # the name of a spoken reply's file
     OUTBOX = "outbox"  # event id
+    TRANSCRIPT = "transcript"  # stamp#event id
     CODE = "code"  # the hash of a one-time code
     SIGN_INS = "sign-ins"  # one
     LIMIT = "limit"  # what is counted#period

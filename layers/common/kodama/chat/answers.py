@@ -73,3 +73,5 @@ class Said:
     used: tuple[Hit, ...] = ()
     read_outside_text: bool = False
     """Through its tools."""
+    by_code: bool = False
+    """No model wrote it."""

@@ -52,7 +52,7 @@ def say_a_line(ctx: ChatContext, meter: Meter, scene: Scene, task: str, cue: str
         raise Unusable("nothing that can be said")
     used = tuple(hit.memory.id for number, hit in enumerate(scene.hits, 1) if number in line.used)
     cited = provenance.cited.but(outside=has_outside_text(scene))
-    return Reply(speaker=scene.persona.id, name=scene.persona.name, text=text, used=used, **dict(cited))
+    return Reply(speaker=scene.persona.id, name=scene.persona.name, text=text, markdown=True, used=used, **dict(cited))
 
 
 def _prompt(ctx: ChatContext, scene: Scene, task: str, cue: str) -> list[Message]:

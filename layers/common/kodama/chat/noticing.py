@@ -126,7 +126,7 @@ def open_follow_ups(ctx: Context, book: str) -> None:
         prefer(ctx.app, ctx.person, follow_ups="talk")
     if ctx.person.follow_ups == "first":
         for it in opened:
-            follow_ups.arm(ctx.app, ctx.place, it.id, it.due)
+            follow_ups.arm(ctx.app, ctx.address, it.id, it.due)
 
 
 @after_send(Step.CLOSE_FOLLOW_UPS)

@@ -56,12 +56,12 @@ def care(ctx: Context) -> Response:
 @after_send(Step.BEGIN_GENTLENESS)
 def begin_gentleness(ctx: Context) -> None:
     mark = {ctx.person.id: ctx.app.now() + _GENTLE_FOR}
-    change_talk(ctx.app, ctx.place, lambda talk: talk.but(gentle=talk.gentle | mark))
+    change_talk(ctx.app, ctx.address, lambda talk: talk.but(gentle=talk.gentle | mark))
 
 
 @after_send(Step.COUNT_REFUSAL)
 def count_refusal(ctx: Context) -> None:
-    table, now, prefix = ctx.app.table, ctx.app.now(), f"refused#{ctx.place.conversation}#"
+    table, now, prefix = ctx.app.table, ctx.app.now(), f"refused#{ctx.address.conversation}#"
     table.put(Shelf.LIMIT.key(ctx.payer, prefix + ctx.request), Record(), expires=now + _WITHIN)
     if len(table.query(Shelf.LIMIT.of(ctx.payer), Record, prefix=prefix)) >= _REFUSALS:
-        change_talk(ctx.app, ctx.place, lambda talk: talk.but(paused=talk.paused | {ctx.person.id: now + _PAUSE}))
+        change_talk(ctx.app, ctx.address, lambda talk: talk.but(paused=talk.paused | {ctx.person.id: now + _PAUSE}))

@@ -214,6 +214,7 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
         speaker=persona.id,
         name=scene.shown_as or scene.voice.role or persona.name,
         text=answer.reply,
+        markdown=not said.by_code,
         used=tuple(dict.fromkeys(hit.memory.id for hit in said.used)),
         passages={hit.memory.id: hit.passages[0] for hit in said.used if hit.best != hit.memory.text},
         sources=said.cited.sources,
@@ -231,7 +232,7 @@ def _with_reply(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, sa
 def bubble_of(ctx: Context, reply: Reply, footnote: str = "") -> Bubble:
     text = f"{reply.text}\n\n{footnote}".strip()
     avatar = ctx.app.shared(PersonaLibrary).avatar_url(reply.speaker)
-    return Bubble(text=text, speaker=reply.speaker, name=reply.name, avatar_url=avatar)
+    return Bubble(text=text, speaker=reply.speaker, name=reply.name, avatar_url=avatar, markdown=reply.markdown)
 
 
 def _meetings(ctx: Context, realm: str, scene: Scene, answer: CompanionAnswer, reply: Reply) -> tuple[Meeting, ...]:

@@ -39,7 +39,7 @@ def quote(scene: Scene, *, kept: bool) -> Said:
 
 
 def _said(text: str, *hits: Hit) -> Said:
-    return Said(Answer(reply=text), joined(hit.memory.cited for hit in hits), used=hits)
+    return Said(Answer(reply=text), joined(hit.memory.cited for hit in hits), used=hits, by_code=True)
 
 
 def _is_own_statement(hit: Hit, scene: Scene) -> bool:

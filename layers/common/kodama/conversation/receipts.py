@@ -17,6 +17,7 @@ from kodama.aws.keys import Folder, Key, Shelf
 from kodama.aws.table import Guard
 from kodama.conversation.friend_book import Meeting
 from kodama.conversation.talk import Unconfirmed
+from kodama.conversation.transcript import Exchange
 from kodama.conversation.turns import Turn
 from kodama.ids import digest
 from kodama.log import log_failure
@@ -85,6 +86,7 @@ class Receipt(Derived):
     """Set if the platform may have what is undelivered after all."""
     sent_ids: tuple[str, ...] = ()
     turn: Turn | None = None
+    exchange: Exchange | None = None
     memories: tuple[Memory, ...] = ()
     repeated: tuple[str, ...] = ()
     """Earlier memories that this message says again."""
@@ -108,7 +110,7 @@ class Receipt(Derived):
         if self.stage == "answered":
             return Receipt(sending_since=self.sending_since, withdrawn=True, owed=True)
         steps = tuple(it for it in self.after_send if it.step not in _HOLD_WORDS)
-        left = self.but(outgoing=Outgoing(), sources=(), meetings=(), after_send=steps, withdrawn=True)
+        left = self.but(outgoing=Outgoing(), sources=(), meetings=(), exchange=None, after_send=steps, withdrawn=True)
         return left.but(undelivered=(), unconfirmed=None, carried=(), owed=True) if self.undelivered else left
 
 

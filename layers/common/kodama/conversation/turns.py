@@ -26,6 +26,8 @@ class Reply(Derived):
     """The memories that it drew on, for `/why`."""
     passages: dict[str, tuple[int, int]] = {}
     """For each long one of those, where the part that it drew on starts and ends."""
+    markdown: bool = False
+    """As in `Bubble`."""
 
 
 class Done(Derived):

@@ -17,6 +17,7 @@ from kodama.conversation.page_facts import PageFact
 from kodama.conversation.receipts import Receipt
 from kodama.conversation.summaries import Summary, SummaryDue, make_due
 from kodama.conversation.talk import Held, Talk
+from kodama.conversation.transcript import Exchange, stamp_of
 from kodama.conversation.turns import Turn
 from kodama.forgetting.audio import discard_audio
 from kodama.forgetting.unwanted import Unwanted
@@ -88,7 +89,14 @@ class Pruning:
             turn=receipt.turn and self.turn(receipt.turn, receipt.memories),
             memories=tuple(memory for memory in receipt.memories if memory.id not in self.unwanted.ids),
         )
-        return left.without_its_answer() if left != receipt or self.unwanted.touches(receipt.sources) else receipt
+        if left != receipt or self.unwanted.touches(receipt.sources):
+            return left.without_its_answer()
+        return receipt.but(exchange=receipt.exchange and self._exchange(receipt.exchange))
+
+    def _exchange(self, exchange: Exchange) -> Exchange | None:
+        """One whose sources aren't all known may quote whatever was stored by then."""
+        may_quote = UNTRACED in exchange.sources and exchange.stamp >= stamp_of(self.unwanted.since)
+        return None if may_quote or self.unwanted.touches(exchange.sources, exchange.time) else exchange
 
     def _record(self, record: Record) -> Record | None:
         left = self._part(record.model_dump(mode="json"))
@@ -135,7 +143,7 @@ class Pruning:
         """Drafts have no sources, nor have older releases' letters."""
         is_traced = letter.final and "sources" in letter.outgoing.model_fields_set
         sources = letter.outgoing.sources if is_traced else (UNTRACED,)
-        return letter.but(outgoing=Outgoing()) if self.unwanted.touches(sources, letter.time) else letter
+        return letter.but(outgoing=Outgoing(), message="") if self.unwanted.touches(sources, letter.time) else letter
 
 
 _REFINED: dict[Shelf, tuple[type[Record], Callable[[Pruning, Any], Record | None]]] = {
@@ -147,5 +155,6 @@ _REFINED: dict[Shelf, tuple[type[Record], Callable[[Pruning, Any], Record | None
     Shelf.REMINDER: (Derived, Pruning._reminder),
     Shelf.TALK: (Talk, Pruning._talk),
     Shelf.RECEIPT: (Receipt, Pruning.receipt),
+    Shelf.TRANSCRIPT: (Exchange, Pruning._exchange),
     Shelf.OUTBOX: (Letter, Pruning._letter),
 }

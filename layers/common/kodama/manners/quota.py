@@ -54,7 +54,7 @@ def standing(ctx: Context) -> str:
 def is_down_to_the_reserve(ctx: Context) -> bool:
     """Also true while the quota can't be read, since a push might then take a reminder's place."""
     try:
-        quota = ctx.channel.quota(ctx.place)
+        quota = ctx.app.channel(ctx.address).quota(ctx.address)
     except ChannelDown:
         return True
     return quota is not None and _left(quota) - quota.cost < _reserve(ctx, quota)
@@ -62,7 +62,7 @@ def is_down_to_the_reserve(ctx: Context) -> bool:
 
 def _known_quota(ctx: Context) -> Quota | None:
     try:
-        return ctx.channel.quota(ctx.place)
+        return ctx.app.channel(ctx.address).quota(ctx.address)
     except ChannelDown:
         return None
 
@@ -74,7 +74,7 @@ def _left(quota: Quota) -> int:
 def _reserve(ctx: Context, quota: Quota) -> int:
     """What everyone's reminders on this platform will use by the end of the month, and some to spare."""
     ends = _end_of_month(ctx)
-    here = [one for one in reminders.everything(ctx.app)[0] if one.place.channel == ctx.place.channel]
+    here = [one for one in reminders.everything(ctx.app)[0] if one.place.channel == ctx.address.channel]
     booked = sum(times * _cost(ctx, one) for one in here if (times := _times_before(one, ends)))
     return booked + round(_SPARE * quota.limit)
 
@@ -87,7 +87,7 @@ def _times_before(reminder: Reminder, end: datetime) -> int:
 
 def _cost(ctx: Context, reminder: Reminder) -> int:
     try:
-        quota = None if reminder.place.private else ctx.channel.quota(reminder.place)
+        quota = None if reminder.place.private else ctx.app.channel(reminder.place).quota(reminder.place)
     except ChannelDown:
         quota = None
     return quota.cost if quota else 1

@@ -75,6 +75,10 @@ class Ticket:
     """Whatever else the channel that issued it needs."""
 
 
+FROM_A_PAGE = "page-"
+"""Starts the id of a terminal message that was typed on the chat page."""
+SIGNED_IN = f"{FROM_A_PAGE}web-"
+"""The same, where the person typed it as themselves. Any other terminal message took the stack's own credentials."""
 QUOTE_TOKEN = "quote_token"
 """In a ticket's detail: what LINE needs to show the message above its answer."""
 ANSWER_LATER = {"answer": "later"}

@@ -21,6 +21,8 @@ class Bubble(Record):
     name: str = ""
     """The name to show it under; empty for the bot's own."""
     avatar_url: str = ""
+    markdown: bool = False
+    """A model or a persona's author wrote it. What code writes quotes people, so a page shows it as it is."""
 
 
 class Utterance(Record):

@@ -6,11 +6,12 @@ from datetime import timedelta
 from uuid import uuid4
 
 from kodama.app import App
-from kodama.channels.terminal import Letter, collect
+from kodama.channels.terminal import Letter, collect, drop_drafts, note_asked
+from kodama.commands import split_command
 from kodama.conversation.talk import Talk, get_talk
-from kodama.conversation.turns import Turn, recent_turns
+from kodama.conversation.transcript import without_its_code
 from kodama.llm.config import ModelConfig
-from kodama.messages.incoming import Incoming, Kind, Place
+from kodama.messages.incoming import FROM_A_PAGE, SIGNED_IN, Incoming, Kind, Place
 from kodama.texts import Language, Problem
 
 LONGEST = 20_000
@@ -33,6 +34,19 @@ class Conversation:
         self._app.queue.send(self.incoming(text, event))
         return event
 
+    def send_from_a_page(self, text: str, *, signed_in: bool) -> str:
+        """The same, and any page can show the message until its answer comes."""
+        incoming = self.incoming(text, f"{SIGNED_IN if signed_in else FROM_A_PAGE}{uuid4().hex[:20]}")
+        cast = self.talk().cast
+        typing = cast[0] if len(cast) == 1 and not split_command(text) else ""
+        note_asked(self._app, incoming, without_its_code(incoming.text), typing)
+        try:
+            self._app.queue.send(incoming)
+        except Exception:
+            drop_drafts(self._app, incoming)
+            raise
+        return incoming.id
+
     def incoming(self, text: str, event: str) -> Incoming:
         if len(text) > LONGEST:
             raise Problem("terminal.too_long", size=len(text), most=LONGEST)
@@ -49,15 +63,15 @@ class Conversation:
         )
 
     def collect(self) -> list[Letter]:
-        """The letters that have arrived. Another window's answers are left alone unless they are stale."""
+        """The letters that have arrived. A page's answers are left alone, and another terminal's unless stale."""
         stale = self._app.now() - _LEFT_BEHIND
-        return collect(
-            self._app,
-            self.place,
-            lambda letter: (
-                letter.time < stale or not letter.event.startswith(_TYPED) or letter.event.startswith(self._own)
-            ),
-        )
+
+        def is_ours(letter: Letter) -> bool:
+            if letter.event.startswith(_TYPED):
+                return letter.time < stale or letter.event.startswith(self._own)
+            return not letter.event.startswith(FROM_A_PAGE)
+
+        return collect(self._app, self.place, is_ours)
 
     def exchange(self, text: str, *, poll_seconds: float = 0.02) -> Iterator[Letter]:
         """Send a message and yield what arrives, up to its answer. The stack must be working meanwhile."""
@@ -71,9 +85,6 @@ class Conversation:
                 return
             time.sleep(poll_seconds)
         raise Problem("terminal.no_answer")
-
-    def history(self, limit: int = 30) -> tuple[Turn, ...]:
-        return recent_turns(self._app, self.place.scope, self.place.conversation, limit=limit)
 
     def talk(self) -> Talk:
         return get_talk(self._app, self.place)

@@ -5,14 +5,24 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _NOTE_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,120})(?:#[^\[\]|\n]{0,120})?(?:\|([^\[\]\n]{0,120}))?\]\]")
-_BOLD_IN_JAPANESE = re.compile(r"\*\*((?=[「『（【])[^*\n]{1,300}|[^\s*][^*\n]{0,300}[」』）】。！？：])\*\*")
+_BOLD_IN_JAPANESE = re.compile(
+    r"\*\*((?=[「『（【])(?:\\.|[^\\*\n]){1,300}|[^\s*](?:\\.|[^\\*\n]){0,300}[」』）】。！？：])\*\*"
+)
 _ADDRESS = re.compile(r"(https?://[!#-;=?-~]+)")
+# Code and addresses come first, and are left alone.
+_LITERAL = re.compile(
+    r"(?P<kept>(?s:```.*?```)|`[^`\n]+`|\]\([^)\n]{0,2000}\)|\[\[[^\]\n]{1,400}\]\]|https?://[!#-;=?-~]+)"
+    r'|“[^“”]{1,2000}”|「[^「」]{1,2000}」|『[^『』]{1,2000}』|(?<![A-Za-z0-9])"[^"\n]{1,2000}"'
+    r"|(?<=\d)\*+(?=\d)|(?<=[\w)])\*(?=[A-Za-z0-9(])"
+)
+_MARK = re.compile(r"\[\[[^\]\n]{1,400}\]\]|([!-/:-@\[-`{-~])")
 _LINK = Markup('<a href="{0}" rel="noopener noreferrer" target="_blank">{0}</a>')
 
 
@@ -48,7 +58,7 @@ def _bold_in_japanese(state: StateInline, silent: bool) -> bool:
     if not (found := _BOLD_IN_JAPANESE.match(state.src, state.pos, state.posMax)) or _is_bold(state):
         return False
     if not silent:
-        state.push("html_inline", "", 0).content = str(Markup("<strong>{}</strong>").format(found[1]))
+        state.push("html_inline", "", 0).content = str(Markup("<strong>{}</strong>").format(unescapeAll(found[1])))
     state.pos = found.end()
     return True
 
@@ -67,7 +77,12 @@ _parser.add_render_rule("td_open", _cell_open)
 
 def markdown(text: str, *, notes: Callable[[str], str] | None = None) -> Markup:
     """In a vault, `notes` gives the address of the note that a `[[link]]` names, or nothing if there is none."""
-    return Markup(_parser.render(text, {"notes": notes}))
+    return Markup(_parser.render(_LITERAL.sub(_escaped, text), {"notes": notes}))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """A model quotes people, so no mark means anything between quotation marks, nor does the * of 2*3*4."""
+    return found["kept"] or _MARK.sub(lambda mark: f"\\{mark[1]}" if mark[1] else mark[0], found[0])
 
 
 def linked(text: str) -> Markup:

@@ -122,7 +122,7 @@ def is_served(place: Place, person: Person, room: Room | None, allowed: frozense
     if person.blocked:
         return False
     if place.private:
-        # Only the stack's owner can put a terminal message on the queue.
+        # The terminal takes the stack's own credentials. Someone who has signed in is judged at their own chat.
         return place.channel == "terminal" or is_member(person, allowed)
     listed = place.conversation in allowed or f"{place.channel}:{place.server}" in allowed
     return listed or bool(room and room.admitted_by)

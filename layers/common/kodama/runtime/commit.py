@@ -17,7 +17,7 @@ from kodama.memory import store, weights
 from kodama.messages.incoming import Kind
 from kodama.people.directory import get_person, save_person
 from kodama.people.model import Person
-from kodama.runtime import held_text, registry
+from kodama.runtime import held_text, registry, transcript
 from kodama.sources import joined
 
 _QUOTABLE_FOR = timedelta(days=90)
@@ -29,8 +29,10 @@ def commit(ctx: ChatContext, receipt: Receipt) -> None:
     for pending in receipt.after_send:
         registry.after_send(Step(pending.step)).run(ctx, **pending.arguments)
     if receipt.traceless or not ctx.served:
+        transcript.close(ctx, None)
         return
     _record(ctx, receipt, _introduce(ctx))
+    transcript.keep(ctx, receipt)
     holds_text = ctx.unchanged if receipt.sources and receipt.undelivered else None
     talk = change_talk(ctx.app, ctx.place, lambda talk: _after(talk, ctx, receipt), guard=holds_text)
     if receipt.turn:

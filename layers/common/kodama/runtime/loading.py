@@ -48,7 +48,7 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     ctx = bare_context(app, incoming, attempt, person.result() if person else None)
     if forgotten.result():
         ctx = replace(ctx, forgotten=True, incoming=replace(incoming, text="", attachments=()))
-    state = replace(ctx, room=room.result() if room else None, talk=talk.result(), turns=turns.result())
+    state = replace(ctx, room=room.result() if room else None, talk=_guarded(ctx, talk.result()), turns=turns.result())
     state = replace(state, index=index, unchanged=unchanged, offline=False)
     app.shared(PersonaLibrary).notice(state.talk.cast, state.talk.cast_at)
     if incoming.lane and state.room and "access" in state.room.inherits:
@@ -89,7 +89,15 @@ def with_changes(ctx: ChatContext) -> ChatContext:
     person = _as_heard(ctx.app, ctx.incoming, stored) if stored else ctx.person
     if ctx.incoming.text.startswith("/") and stored and not stored.language_chosen:
         person = person.but(language=stored.language)  # A button's command is in English, whoever presses it.
-    return replace(ctx, person=person, talk=get_talk(ctx.app, ctx.place), as_of=None)
+    return replace(ctx, person=person, talk=_guarded(ctx, get_talk(ctx.app, ctx.place)), as_of=None)
+
+
+def _guarded(ctx: ChatContext, talk: Talk) -> Talk:
+    """The chat page shares the pauses and the gentleness of the person's own chat."""
+    if ctx.address == ctx.place:
+        return talk
+    own = get_talk(ctx.app, ctx.address)
+    return talk.but(paused=talk.paused | own.paused, gentle=talk.gentle | own.gentle)
 
 
 def is_spoken_to(incoming: Incoming) -> bool:

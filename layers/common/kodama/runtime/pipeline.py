@@ -25,7 +25,7 @@ from kodama.memory.forgettings import guard, last_guard
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing, Speech
-from kodama.runtime import afresh, routes, sending
+from kodama.runtime import afresh, routes, sending, transcript
 from kodama.runtime.commit import commit
 from kodama.runtime.loading import acting_place, is_spoken_to, is_talk, load_context, load_offline
 from kodama.runtime.pairing import pairing_command
@@ -173,6 +173,7 @@ def _answer(work: _Work, ctx: ChatContext) -> Receipt | None:
         may_push=not response.no_push,
         unasked=response.unasked,
         turn=response.turn,
+        exchange=transcript.exchange_of(ctx, response),
         memories=response.memories,
         repeated=response.repeated,
         meetings=response.meetings,

@@ -36,6 +36,8 @@ def answer(ctx: ChatContext) -> Response:
     incoming = ctx.incoming
     if not ctx.offline and predates_erasure(ctx.app, ctx.person, ctx.time, stored=ctx.known):
         return Response()
+    if ctx.signed_in and not ctx.served:
+        return Response()  # They have been signed out since they sent it.
     if incoming.kind is Kind.TASK:
         return _task(ctx)
     if incoming.kind is not Kind.MESSAGE:
@@ -137,11 +139,14 @@ class _Noticed(Record):
 
 
 def _turn_away(ctx: Context) -> Response:
+    if ctx.person.blocked:
+        # Only the owner is at the terminal, and would take silence for a fault.
+        return ctx.tell("pairing.blocked") if ctx.place.channel == "terminal" else Response()
     if ctx.member:
         whole = [ctx.button("servers.admit_button", "/admit server")] if ctx.place.server else []
         return ctx.tell("pairing.room_not_admitted", ctx.button("pairing.admit_button", "/admit"), *whole)
     key, notice_now = Shelf.LIMIT.key(ctx.payer, "notice"), _Noticed(event=ctx.request)
     first = ctx.app.table.create(key, notice_now, expires=ctx.app.now() + timedelta(days=1))
-    if ctx.person.blocked or not (first or ctx.app.table.get(key, _Noticed) == notice_now):
+    if not (first or ctx.app.table.get(key, _Noticed) == notice_now):
         return Response()
     return ctx.tell("pairing.stranger") + Effects(no_push=True)

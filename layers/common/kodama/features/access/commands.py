@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kodama.actions import Context, Response, invoke, respond
+from kodama.actions import Context, Effects, Response, invoke, respond
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import keyword, subcommand
 from kodama.chat.names import name_of
@@ -85,7 +85,8 @@ def link(ctx: Context, text: str) -> Response:
         return ctx.tell("pairing.linked", unlink)
     if ctx.member and ctx.person.linked and not word:
         return ctx.tell("pairing.is_linked", unlink, ctx.button("pairing.link_button", "/link new"))
-    return ctx.tell("pairing.link_code", code=invoke(actions.offer_link, ctx), minutes=actions.LINK_MINUTES)
+    code = invoke(actions.offer_link, ctx)
+    return ctx.tell("pairing.link_code", code=code, minutes=actions.LINK_MINUTES) + Effects(secrets=(code,))
 
 
 HANDLERS: Handlers = {"pair": pair, "admit": admit, "link": link, "invite": invite}

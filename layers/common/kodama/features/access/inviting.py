@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from kodama.actions import WRITES, Caller, Context, Response, action, invoke, respond
+from kodama.actions import WRITES, Caller, Context, Effects, Response, action, invoke, respond
 from kodama.chat.context import ChatContext
 from kodama.people import codes
 from kodama.people.owner import is_owner
@@ -31,7 +31,8 @@ def invite(ctx: ChatContext, _: str) -> Response:
     until, link = f"{ctx.stamp(invitation.expires)} ({ctx.zone})", ctx.channel.link_to_us(f"/pair {invitation.code}")
     how = ctx.say(f"inviting.link_on_{channel}", link=link, code=invitation.code) if link else ""
     lines = (ctx.say("inviting.hello"), how or ctx.say("inviting.send", code=invitation.code))
-    return ctx.tell("inviting.forward") + respond("\n\n".join((*lines, ctx.say("inviting.until", until=until))))
+    message = respond("\n\n".join((*lines, ctx.say("inviting.until", until=until))))
+    return ctx.tell("inviting.forward") + message + Effects(secrets=(invitation.code,))
 
 
 def ask_first(ctx: ChatContext, _: Asked) -> Response:

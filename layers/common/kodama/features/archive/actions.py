@@ -30,7 +30,8 @@ def export(ctx: ChatContext) -> None:
     if not ctx.known:
         save_person(ctx.app, ctx.person, lambda person: person)
     asked, name = ctx.incoming, f"export-{digest(ctx.request)}"
-    task = Incoming(name, Kind.TASK, asked.place, ctx.time, ctx.person.account, task="export")
+    place = ctx.address if ctx.signed_in else asked.place
+    task = Incoming(name, Kind.TASK, place, ctx.time, ctx.person.account, task="export")
     # Typed in a room, the command's own text and ticket make the link as hidden as this answer is.
     order_export(ctx, replace(task, text="/export", ticket=asked.ticket) if asked.is_hidden else task)
 

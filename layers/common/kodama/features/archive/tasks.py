@@ -4,7 +4,7 @@ import shlex
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from kodama.actions import Context, Response, respond
+from kodama.actions import Context, Effects, Response, respond
 from kodama.chat.context import ChatContext
 from kodama.features.archive.actions import LINK_MINUTES, link_to, order_export
 from kodama.features.archive.draft import Workspace
@@ -30,4 +30,4 @@ def offer(ctx: Context, link: str, unreadable: int = 0) -> Response:
     if urlsplit(link).netloc.endswith(".invalid"):
         lines.append(ctx.say("archive.local_link", who=shlex.quote(ctx.person.account.removeprefix("local:"))))
     # On its own, since a signed link nearly fills a message on Discord.
-    return respond("\n".join(lines)) + respond(link)
+    return respond("\n".join(lines)) + respond(link) + Effects(secrets=(link,))

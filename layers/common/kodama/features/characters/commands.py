@@ -47,7 +47,7 @@ def cast(ctx: ChatContext, text: str) -> Response:
         buttons.append(ctx.button("servers.cast_button", " ".join(("/cast server", *chosen))))
     news = respond("\n".join(lines), *buttons, ctx.button("settings.cast_button", "/cast"))
     arrivals = (p for p in personas if p.id not in ctx.talk.cast and p.greeting)
-    greetings = (Reply(speaker=p.id, name=p.name, text=p.greeting) for p in arrivals)
+    greetings = (Reply(speaker=p.id, name=p.name, text=p.greeting, markdown=True) for p in arrivals)
     return news + Response(
         bubbles=tuple(bubble_of(ctx, it) for it in greetings if screening.judge(ctx, it.text) is Verdict.OK)
     )

@@ -34,7 +34,8 @@ def choose(ctx: Context, how: Following) -> Response:
     invoke(actions.choose, ctx, how)
     lines = [ctx.say(f"follow_ups.is_{how}"), _hindrance(ctx) if how != "off" else ""]
     if how == "first":
-        lines += [ctx.say("rituals.unreachable") if ctx.channel.obstacle(ctx.place) else "", quota.warning(ctx)]
+        is_unreachable = ctx.app.channel(ctx.address).obstacle(ctx.address)
+        lines += [ctx.say("rituals.unreachable") if is_unreachable else "", quota.warning(ctx)]
     return respond("\n".join(filter(None, lines)), ctx.button("follow_ups.button", "/followups"))
 
 

@@ -14,7 +14,7 @@ from kodama.features.imports.uploads import actions, typed
 from kodama.features.imports.uploads.showing import others_waiting, shown, which_speaker
 from kodama.features.imports.uploads.upload import MOST_MEGABYTES, WAITS, Upload
 from kodama.messages.channel import Blocked, Obstacle
-from kodama.messages.incoming import Attachment
+from kodama.messages.incoming import FROM_A_PAGE, Attachment
 from kodama.messages.outgoing import Button
 from kodama.texts import Problem
 
@@ -47,7 +47,8 @@ def overview(ctx: ChatContext) -> Response:
     if uploads := invoke(actions.under_way, ctx):
         return shown(ctx, next((it for it in uploads if it.is_waiting), uploads[0]))
     how = ctx.say("uploads.how_on_discord" if ctx.place.channel == "discord" else "uploads.how")
-    how = ctx.say("uploads.how_in_the_terminal") if ctx.place.channel == "terminal" else how
+    if ctx.place.channel == "terminal":
+        how = ctx.say("uploads.how_on_a_page" if ctx.request.startswith(FROM_A_PAGE) else "uploads.how_in_the_terminal")
     about = respond(f"{how}\n\n{ctx.say('uploads.apps', megabytes=MOST_MEGABYTES)}")
     return about + _listing(ctx, invoke(actions.earlier, ctx))
 

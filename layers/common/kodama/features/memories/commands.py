@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from math import ceil
 
-from kodama.actions import Context, Response, Result, expect, invoke, respond
+from kodama.actions import Context, Effects, Response, Result, expect, invoke, respond
 from kodama.actions.memories import citing, is_own, look_up, showing
 from kodama.chat.context import ChatContext, Handlers
 from kodama.chat.keywords import first_word, subcommand
@@ -171,7 +171,10 @@ def _detail(ctx: Context, result: Result[Memory], news: str = "") -> Response:
 
 
 def _undoable(ctx: Context, news: str, key: str | None) -> Response | None:
-    return ctx.tell(news, ctx.button("memories.undo_button", f"/undo {key}"), key=key, minutes=MINUTES) if key else None
+    if not key:
+        return None
+    button = ctx.button("memories.undo_button", f"/undo {key}")
+    return ctx.tell(news, button, key=key, minutes=MINUTES) + Effects(secrets=(key,))
 
 
 HANDLERS: Handlers = {"memories": memories, "why": why, "pin": pin, "edit": edit, "forget": forget, "undo": undo}

@@ -216,7 +216,7 @@ def _add(ctx: Context, draft: Draft, when: When) -> Reminder:
     reminder = reminder or Reminder(
         **draft.model_dump(include={"id", "words", "sources", "journal", "letter"}),
         number=store.free_number(others),
-        place=ctx.place,
+        place=ctx.address,
         person=ctx.person.id,
         account=ctx.person.account,
         written=_said_at(ctx),

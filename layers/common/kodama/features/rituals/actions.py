@@ -30,7 +30,7 @@ def turn_on(ctx: Context, kind: Kind, rule: Rule) -> Ritual | None:
     if get_manners(ctx.app, ctx.person).is_quiet_at(rule.minutes[0]):
         return None
     ritual = Ritual(
-        kind=kind, place=ctx.place, rule=rule, timezone=ctx.zone.key, due=first_after(rule, ctx.zone, ctx.app.now())
+        kind=kind, place=ctx.address, rule=rule, timezone=ctx.zone.key, due=first_after(rule, ctx.zone, ctx.app.now())
     )
     store.turn_on(ctx.app, ctx.person, ritual)
     return ritual

@@ -81,7 +81,7 @@ def choose(ctx: ChatContext, kind: Kind, text: str) -> Response:
         ctx.say("rituals.no_mission") if no_mission else "",
         muted_line(ctx, manners),
         "" if manners.daily_cap else ctx.say("manners.cap", cap=0),
-        ctx.say("rituals.unreachable") if ctx.channel.obstacle(ctx.place) else "",
+        ctx.say("rituals.unreachable") if ctx.app.channel(ctx.address).obstacle(ctx.address) else "",
         quota.forecast(ctx, times_a_month(rule, ctx.zone, ctx.app.now())),
         quota.warning(ctx),
     )
@@ -96,7 +96,7 @@ def ask_the_time(ctx: Context, kind: Kind, days: str = "") -> Response:
 
 def state_line(ctx: Context, kind: Kind, ritual: Ritual | None) -> str:
     state = rule_text(ritual.rule, ctx.language) if ritual else ctx.say("rituals.is_off")
-    if ritual and ritual.place != ctx.place:
+    if ritual and ritual.place != ctx.address:
         state = ctx.say("rituals.elsewhere", state=state)
     return ctx.say("rituals.state", ritual=ctx.say(f"rituals.{kind}"), state=state)
 

@@ -12,13 +12,16 @@ from kodama.when.wording import moment_text, rule_text
 
 blueprint = Blueprint("reminders", __name__, url_prefix="/reminders")
 
+_SHOWN = 100
+
 
 @blueprint.get("")
 def page() -> str:
-    language = viewer().language
+    language, coming = viewer().language, invoke(actions.coming, viewer().ctx)
     return render_template(
         "reminders.html",
-        reminders=invoke(actions.coming, viewer().ctx),
+        reminders=coming[:_SHOWN],
+        count=len(coming),
         when=lambda reminder: moment_text(reminder.next, reminder.zone, language),
         how_often=lambda reminder: rule_text(reminder.rule, language),
         months=say(language, "dates.month_names").split(),

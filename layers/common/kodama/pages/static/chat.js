@@ -5,100 +5,114 @@ const box = composer.elements.text;
 const error = composer.querySelector(".error");
 
 const MOST_CHARACTERS = 3;
-const POLL_MS = { waiting: 200, idle: 3000 };
-const PATIENCE_MS = 5 * 60 * 1000;
+const MINUTE = 60 * 1000;
+const PATIENCE_MS = 5 * MINUTE;
+// Pauses grow until something changes. Reminders come here only for the terminal's people, and on the
+// stack's own pages everybody shares a few requests a second.
+const PACE =
+  "local" in log.dataset
+    ? { first: 1000, awaiting: 2000, idle: 15000, stop: 60 * MINUTE }
+    : { first: 1000, awaiting: 5000, idle: MINUTE, stop: 2 * MINUTE };
 
-// It outlives a reload, so an answer that was on its way still comes to this tab.
-const tab = (sessionStorage.tab ??= crypto.randomUUID());
-const waiting = new Map();
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const blocks = () => [...log.children];
+const awaited = () => log.querySelector("[data-awaited]") !== null;
+// This tab's messages. An answer that isn't kept is collected by the tab that asked, even after a reload.
+const sent = new Set(sessionStorage.sent?.split(" "));
+const otherTabs = new BroadcastChannel("chat");
 
-// Requests take turns: messages keep their order, and an answer can't arrive before its message is drawn.
+// Requests take turns, so that messages keep their order and no older state is drawn over a newer one.
 let queue = Promise.resolve();
 const inTurn = (work) => (queue = queue.then(work).catch(reportError));
 
+function request(address, fields) {
+  const known = blocks().map((block) => block.dataset.version);
+  return post(address, { ...fields, known: known.join(" "), sent: [...sent].join(" ") });
+}
+
 function send(text) {
   return inTurn(async () => {
-    const answer = await post(composer.action, { text, window: tab });
+    const answer = await request(composer.action, { text });
     error.textContent = answer.error ?? "";
     if (answer.error) {
       box.value = [text, box.value].filter(Boolean).join("\n");
-      return fit();
+      return box.dispatchEvent(new Event("input", { bubbles: true }));
     }
-    log.querySelector(".empty")?.remove();
-    log.insertAdjacentHTML("beforeend", answer.html);
+    sessionStorage.sent = [...sent.add(answer.event)].slice(-20).join(" ");
+    draw(answer);
     scroller.scrollTop = 0;
-    waiting.set(answer.event, Date.now());
-    pollIn(0);
+    otherTabs.postMessage("sent");
+    wake();
   });
 }
 
-function answersTo(event) {
-  let turn = [...log.querySelectorAll(".turn")].find((each) => each.dataset.event === event);
-  if (!turn) {
-    log.querySelector(".empty")?.remove();
-    log.insertAdjacentHTML("beforeend", '<section class="turn"><div class="answers"></div></section>');
-    turn = log.lastElementChild;
-    turn.dataset.event = event;
-  }
-  return turn.querySelector(".answers");
-}
-
-function stopWaiting(event) {
-  waiting.delete(event);
-  answersTo(event).querySelector(".typing")?.remove();
-}
-
-function receive({ event, final, html }) {
-  const answers = answersTo(event);
-  const arrived = document.createRange().createContextualFragment(html).children;
-  // Bubbles that a draft already brought stay put, so that a screen reader says each once.
-  const shown = [...answers.children];
-  const kept = shown.findIndex((node, at) => !node.isEqualNode(arrived[at] ?? null));
-  const from = kept < 0 ? shown.length : kept;
-  shown.slice(from).forEach((node) => node.remove());
-  answers.append(...[...arrived].slice(from));
-  if (!final) return;
-  // The last attempt's apology has its message's id and a suffix.
-  for (const sent of waiting.keys()) if (event === sent || event === `${sent}-sorry`) stopWaiting(sent);
-  if (answers.querySelector(".message:not(.notice)")) showMemories(event, answers);
-}
-
-async function showMemories(event, answers) {
-  const address = new URL(log.dataset.behind, location);
-  address.searchParams.set("event", event);
-  for (const ms of [150, 700, 3000]) {
-    await sleep(ms);
-    const { stored, speakers } = await ask(address);
-    if (!stored) continue;
-    for (const message of answers.querySelectorAll(".message:not(:has(.behind))")) {
-      const html = new Map(Object.entries(speakers)).get(message.dataset.speaker);
-      message.querySelector(".said").insertAdjacentHTML("beforeend", html ?? "");
+/** Makes the log what a reload would show, and keeps what the outbox showed but the transcript lacks. */
+function draw(answer) {
+  const stale = new Map(blocks().map((block) => [block.dataset.id, block]));
+  const isHeld = (block) => "passing" in block.dataset;
+  const wanted = new Set(answer.blocks.map(({ id }) => id));
+  for (const [id, block] of stale) if (!wanted.has(id) && !isHeld(block)) block.remove();
+  let before = null;
+  for (const { id, version, html, awaited, passing, masked } of answer.blocks) {
+    const block = stale.get(id) ?? Object.assign(document.createElement("section"), { className: "turn" });
+    if (!(masked && isHeld(block))) {
+      if (block.dataset.version !== version) refill(block, html, passing || awaited);
+      Object.assign(block.dataset, { id, version });
+      block.toggleAttribute("data-awaited", awaited);
+      block.toggleAttribute("data-passing", passing);
     }
-    return;
+    let next = before ? before.nextElementSibling : log.firstElementChild;
+    while (next && !wanted.has(next.dataset.id)) next = next.nextElementSibling;
+    if (next !== block) log.insertBefore(block, next);
+    before = block;
   }
+  const dates = [...log.querySelectorAll(".date")];
+  dates.forEach((date, at) => (date.hidden = date.textContent === dates[at - 1]?.textContent));
+  refill(document.getElementById("cast"), answer.cast);
+}
+
+/** What is there already stays put, so that a screen reader says each bubble once. */
+function refill(parent, html, keepsMessage) {
+  const arrived = [...document.createRange().createContextualFragment(html).children];
+  const shown = [...parent.children];
+  // With privacy off, only an open page still has the message.
+  const message = keepsMessage && !arrived.some((node) => node.matches(".mine")) && parent.querySelector(".mine");
+  if (message) arrived.splice(arrived[0]?.matches(".date") ? 1 : 0, 0, message.cloneNode(true));
+  const differs = shown.findIndex((node, at) => !node.isEqualNode(arrived[at] ?? null));
+  const from = differs < 0 ? shown.length : differs;
+  shown.slice(from).forEach((node) => node.remove());
+  parent.append(...arrived.slice(from));
 }
 
 let timer;
+let pause;
+let active;
 let offline = false;
+
+function wake(first = PACE.first) {
+  [active, pause] = [Date.now(), PACE.first];
+  pollIn(first);
+}
+
 function pollIn(ms) {
   clearTimeout(timer);
   timer = setTimeout(() => inTurn(poll), ms);
 }
 
 async function poll() {
-  // A hidden tab leaves a due reminder in the outbox, for whichever window is being looked at.
-  const answer = document.hidden && !waiting.size ? {} : await post(log.dataset.letters, { window: tab });
-  pollIn(waiting.size && !answer.error ? POLL_MS.waiting : POLL_MS.idle);
+  // A hidden tab leaves a due reminder in the outbox, for whichever page is being looked at.
+  if (document.hidden) return;
+  const state = () => blocks().map((block) => block.dataset.version);
+  const before = state().join();
+  const answer = await request(log.dataset.letters);
   if (answer.error || offline) error.textContent = answer.error ?? "";
   offline = Boolean(answer.error);
-  answer.letters?.forEach(receive);
-  if (answer.cast) document.getElementById("cast").innerHTML = answer.cast;
-  for (const [event, since] of waiting) {
-    if (Date.now() - since < PATIENCE_MS) continue;
-    stopWaiting(event);
-    error.textContent = composer.dataset.noAnswer;
-  }
+  if (!answer.error) draw(answer);
+  if (state().join() !== before) return wake();
+  const quiet = Date.now() - active;
+  if (awaited() && quiet > PATIENCE_MS) error.textContent = composer.dataset.noAnswer;
+  const isWaiting = awaited() && quiet <= PATIENCE_MS;
+  pause = Math.min(pause * (isWaiting ? 1.5 : 3), isWaiting ? PACE.awaiting : PACE.idle);
+  if (isWaiting || quiet < PACE.stop) pollIn(pause);
 }
 
 function fit() {
@@ -110,7 +124,7 @@ composer.addEventListener("submit", (event) => {
   event.preventDefault();
   if (box.value.trim()) send(box.value);
   box.value = "";
-  fit();
+  box.dispatchEvent(new Event("input", { bubbles: true }));
   box.focus();
 });
 box.addEventListener("input", fit);
@@ -121,7 +135,7 @@ box.addEventListener("keydown", (event) => {
 });
 log.addEventListener("click", ({ target }) => {
   const command = target.closest("[data-say]")?.dataset.say;
-  if (command) send(command).then(() => box.focus());
+  if (command) send(command);
 });
 
 const ticks = [...casting.querySelectorAll("input")];
@@ -145,5 +159,8 @@ casting.addEventListener("submit", (event) => {
 
 if (new URL(location).searchParams.has("turns")) log.firstElementChild.scrollIntoView();
 box.setSelectionRange(box.value.length, box.value.length);
-document.addEventListener("visibilitychange", () => pollIn(0));
-pollIn(0);
+document.addEventListener("visibilitychange", () => wake(0));
+addEventListener("focus", () => wake());
+otherTabs.addEventListener("message", () => wake());
+// The stack's own pages cost one request, unless something is on its way or has yet to be collected.
+if ("local" in log.dataset || log.querySelector("[data-awaited], [data-passing]")) wake();

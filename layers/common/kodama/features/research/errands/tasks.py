@@ -39,6 +39,7 @@ def _answer(ctx: ChatContext, errand: Errand) -> Response:
         speaker=errand.character,
         name=name_of(ctx, errand.character),
         text=sections(ctx.say("errands.about", topic=errand.topic), errand.answer),
+        markdown=True,
         sources=errand.sources,
         journal=errand.journal,
         outside=True,
