@@ -14,7 +14,7 @@ blueprint = Blueprint("assets", __name__, url_prefix="/assets")
 
 KEPT_SECONDS = 365 * 24 * 3600
 _FOLDER = Path(__file__).with_name("static")
-_IN_EVERY_PAGE = {"css": ("base", "layout", "parts"), "js": ("requests", "page")}
+_IN_EVERY_PAGE = {"css": ("base", "layout", "parts", "due"), "js": ("requests", "page", "due")}
 _TYPES = {"css": "text/css", "js": "text/javascript"}
 
 
