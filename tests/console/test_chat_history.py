@@ -1,6 +1,7 @@
 """What the chat page shows again, and what is stored to that end."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -29,8 +30,7 @@ def test_a_mixed_conversation_is_the_same_after_a_reload(tab, stack, clock):
     for text in ("hello", "I bought a cello.", "/help", "/nonsense", "/memories", "remind me in 5 minutes to stretch"):
         tab.say(text)
         seen.append(tab.last)
-    clock.advance(minutes=5)
-    stack.drain()
+    stack.advance(timedelta(minutes=5))
     tab.poll()
     seen.append(tab.last)
     tab.press("10 min")
@@ -52,7 +52,7 @@ def test_the_terminal_leaves_a_pages_answer_alone_and_its_own_talk_shows_on_the_
     tab.send("/link")
     terminal.send("/timezone")
     stack.drain()
-    clock.advance(minutes=1)
+    clock.advance(timedelta(minutes=1))
     assert [letter.event[:6] for letter in terminal.collect()] == ["typed-"]
     tab.poll()
     assert re.search(r"/link \w{5}-", tab.text)
@@ -91,7 +91,7 @@ def test_an_exports_link_is_not_kept(tab, app, seeds):
 def test_a_code_that_no_page_collects_goes_by_itself(tab, stack, clock):
     tab.send("/link")
     stack.drain()
-    clock.advance(minutes=16)
+    clock.advance(timedelta(minutes=16))
     assert not re.search(r"/link \w{5}-", tab.reloaded())
 
 
@@ -137,8 +137,8 @@ def test_with_light_privacy_it_is_deleted_within_a_day(tab, app, stack, clock):
     for text in ("/privacy light", "I hid a xylophone.", "/memories xylophone", "/nonsense xylophone"):
         tab.say(text)
     assert tab.reloaded().count("xylophone") > 3
-    clock.advance(hours=23)
-    stack.run("summarize")
+    clock.advance(timedelta(hours=23))
+    stack.invoke("summarize", {"job": "hourly"})
     stack.drain()
     assert holding(app, "xylophone") == []
 
@@ -157,7 +157,7 @@ def test_it_is_exported_and_erased(tab, app, seeds):
 def test_after_a_month_the_turns_remain(tab, clock):
     tab.say("I bought a cello.")
     tab.say("/help")
-    clock.advance(days=31)
+    clock.advance(timedelta(days=31))
     assert "I bought a cello." in tab.reloaded()
     assert "/help" not in tab.reloaded()
 
@@ -178,8 +178,7 @@ def test_what_code_quotes_is_shown_exactly(tab, app, seeds, stack, clock, from_t
     seeds.memories(f"My salary is {AWKWARD}")
     tab.say("What is my salary?")
     tab.say("/remind in 5 minutes check 2*3*4 and _x_")
-    clock.advance(minutes=5)
-    stack.drain()
+    stack.advance(timedelta(minutes=5))
     tab.poll()
     if from_turns:
         drop_the_transcript(app, seeds.person.id)
@@ -190,8 +189,7 @@ def test_what_code_quotes_is_shown_exactly(tab, app, seeds, stack, clock, from_t
 
 def test_a_due_reminder_shows_on_every_page_until_it_is_answered(tab, console, stack, clock):
     tab.say("remind me in 5 minutes to stretch <b>")
-    clock.advance(minutes=5)
-    stack.drain()
+    stack.advance(timedelta(minutes=5))
     for path in ("/memories", "/personas", "/people", "/reminders", "/life", "/usage"):
         assert "stretch &lt;b&gt;" in re.search(r'<aside id="due".*?</aside>', console.get(path).text, re.DOTALL)[0]
     card = console.get("/chat/due").json["html"]
@@ -205,8 +203,7 @@ def test_a_due_reminder_shows_on_every_page_until_it_is_answered(tab, console, s
 
 def test_a_reminder_that_the_chat_has_shown_is_no_longer_due(tab, console, stack, clock):
     tab.say("remind me in 5 minutes to stretch")
-    clock.advance(minutes=5)
-    stack.drain()
+    stack.advance(timedelta(minutes=5))
     assert "10 min" in tab.reloaded()
     assert "stretch" in console.get("/chat/due").json["html"]
     tab.poll()

@@ -1,6 +1,7 @@
 """The chat of the stack's own pages gives a person what their own chat does, and no more."""
 
 import re
+from datetime import timedelta
 
 import pytest
 
@@ -34,8 +35,7 @@ def test_a_reminder_reaches_their_own_chat_and_is_changed_from_either_side(aki, 
     aki.say("/remind in 7 minutes water the fern")
     aki.say("/reminders cancel 2")
     phone.say("/reminders cancel 3")
-    clock.advance(minutes=10)
-    stack.drain()
+    stack.advance(timedelta(minutes=10))
     heard = aki.heard().text
     assert [words in heard for words in ("stretch", "Ren", "fern")] == [True, False, False]
     assert on_shelf(stack.app, Shelf.OUTBOX, aki.person_id) == "[]"
@@ -45,7 +45,7 @@ def test_a_ritual_is_set_for_their_own_chat(aki, phone, app):
     phone.say("/rituals question 21:00")
     assert [ritual.place for ritual in rituals_in(app, [aki.person_id])] == [aki.place]
     phone.say("/rituals")
-    assert phone.last.count("another") == aki.say("/rituals").text.count("another") == 0
+    assert "other chat" not in phone.last + aki.say("/rituals").text
     aki.say("/rituals question off")
     assert not rituals_in(app, [aki.person_id])
 
@@ -59,8 +59,7 @@ def test_an_export_reaches_their_own_chat(aki, phone):
 def test_the_console_sends_nothing_to_their_phone(aki, console, stack, clock):
     tab = Tab(console, stack, clock, f"?as={aki.account}")
     tab.say("remind me in 5 minutes to stretch")
-    clock.advance(minutes=5)
-    stack.drain()
+    stack.advance(timedelta(minutes=5))
     tab.poll()
     assert "10 min" in tab.last
     assert not aki.heard()
@@ -99,7 +98,7 @@ def test_messages_on_their_way_do_not_bring_back_someone_who_is_erased(aki, phon
     phone.say("/erase")
     phone.send("/erase confirm")
     phone.send("I hid a xylophone.")
-    clock.advance(seconds=1)
+    clock.advance(timedelta(seconds=1))
     stack.drain()
     # A request that had passed the door just before.
     Conversation(app, aki.account, "en").send_from_a_page("I hid another xylophone.", signed_in=True)
@@ -113,7 +112,7 @@ def test_a_blocked_person_is_never_told_to_pair_or_admit(aki, platform, console,
     room = platform.room(admitted=False)
     change(app, aki, blocked=True)
     assert not aki.say(text)
-    assert not room.say(aki, text)
+    assert not aki.say(text, room)
     terminal = Conversation(app, aki.account, "en")
     terminal.send(text)
     stack.drain()
@@ -127,8 +126,8 @@ def test_a_blocked_person_is_never_told_to_pair_or_admit(aki, platform, console,
 def test_the_reminders_page_has_only_their_own_and_names_the_room(aki, phone, platform, sign_in, monkeypatch):
     ren = platform.person("Ren")
     room = platform.room(by=aki)
-    room.say(aki, "/remind tomorrow 9:00 book the hall")
-    room.say(ren, "/remind tomorrow 9:00 buy a xylophone")
+    aki.say("/remind tomorrow 9:00 book the hall", room)
+    ren.say("/remind tomorrow 9:00 buy a xylophone", room)
     aki.say("/remind tomorrow 10:00 stretch")
     page = phone.client.get("/reminders").text
     assert "book the hall" in page

@@ -13,11 +13,14 @@ from kodama.app import App
 from kodama.aws.failures import explain
 from kodama.features.imports.limits import MAX_BYTES
 from kodama.log import log_failure
+from kodama.memory import undo
 from kodama.memory.categories import label
 from kodama.pages import assets
 from kodama.pages.markdown import linked, markdown
+from kodama.pages.navigation import section_of, sections
 from kodama.pages.requests import THEMES, name_of, viewer
 from kodama.pages.routes import chat, editor, imports, life, memories, people, personas, reminders, usage
+from kodama.pages.storage import bucket_origin
 from kodama.people.directory import all_people
 from kodama.texts import Problem
 
@@ -27,11 +30,11 @@ PUBLIC = ("static", "assets.joined")
 _PAGES = (assets, chat, memories, imports, personas, editor, people, reminders, life, usage)
 _EXPLAINED = (401, 403, 404, 413, 500)
 _BY_THE_DOOR = (401, 403, 500)
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src {ours}; connect-src {ours}; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -78,6 +81,9 @@ def _set_up_templates(site: Flask) -> None:
         t=LocalProxy(lambda: viewer().say),
         everyone=lambda: all_people(viewer().app) if viewer().at_the_console else [],
         themes=THEMES,
+        sections=sections,
+        section_of=section_of,
+        undo_seconds=undo.MINUTES * 60,
         bundle=assets.bundle,
         logo=LocalProxy(lambda: url_for("static", filename="kodama.svg")),
     )
@@ -92,6 +98,8 @@ def _set_up_templates(site: Flask) -> None:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
+    bucket = bucket_origin(viewer().app) if response.mimetype == "text/html" else ""
+    response.headers["Content-Security-Policy"] = _POLICY.format(ours=f"'self' {bucket}".strip())
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
@@ -104,7 +112,7 @@ def _keep_the_person(endpoint: str, values: dict[str, Any]) -> None:
 def _show_error(error: Exception) -> ResponseReturnValue:
     problem, status = _problem_of(error)
     message = problem.say(viewer().language)
-    if request.method == "POST":
+    if request.method == "POST" or request.accept_mimetypes.best == "application/json":
         return {"error": message, "line": problem.values.get("line")}, status
     return render_template("trouble.html", message=message, status=status), status
 

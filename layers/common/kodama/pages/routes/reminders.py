@@ -6,6 +6,7 @@ from flask import Blueprint, render_template
 
 from kodama.actions import invoke
 from kodama.features.reminders import actions
+from kodama.pages.names import place_name
 from kodama.pages.requests import Answer, done, typed, viewer
 from kodama.texts import say
 from kodama.when.wording import moment_text, rule_text
@@ -22,6 +23,7 @@ def page() -> str:
         "reminders.html",
         reminders=coming[:_SHOWN],
         count=len(coming),
+        place_name=place_name,
         when=lambda reminder: moment_text(reminder.next, reminder.zone, language),
         how_often=lambda reminder: rule_text(reminder.rule, language),
         months=say(language, "dates.month_names").split(),

@@ -17,7 +17,8 @@ const PACE =
 const blocks = () => [...log.children];
 const awaited = () => log.querySelector("[data-awaited]") !== null;
 // This tab's messages. An answer that isn't kept is collected by the tab that asked, even after a reload.
-const sent = new Set(sessionStorage.sent?.split(" "));
+const keptSent = keptInTab("sent", []);
+const sent = new Set(keptSent.read());
 const otherTabs = new BroadcastChannel("chat");
 
 // Requests take turns, so that messages keep their order and no older state is drawn over a newer one.
@@ -37,7 +38,7 @@ function send(text) {
       box.value = [text, box.value].filter(Boolean).join("\n");
       return box.dispatchEvent(new Event("input", { bubbles: true }));
     }
-    sessionStorage.sent = [...sent.add(answer.event)].slice(-20).join(" ");
+    keptSent.write([...sent.add(answer.event)].slice(-20));
     draw(answer);
     scroller.scrollTop = 0;
     otherTabs.postMessage("sent");
@@ -84,12 +85,12 @@ function refill(parent, html, keepsMessage) {
 }
 
 let timer;
-let pause;
+let gap;
 let active;
 let offline = false;
 
 function wake(first = PACE.first) {
-  [active, pause] = [Date.now(), PACE.first];
+  [active, gap] = [Date.now(), PACE.first];
   pollIn(first);
 }
 
@@ -111,8 +112,8 @@ async function poll() {
   const quiet = Date.now() - active;
   if (awaited() && quiet > PATIENCE_MS) error.textContent = composer.dataset.noAnswer;
   const isWaiting = awaited() && quiet <= PATIENCE_MS;
-  pause = Math.min(pause * (isWaiting ? 1.5 : 3), isWaiting ? PACE.awaiting : PACE.idle);
-  if (isWaiting || quiet < PACE.stop) pollIn(pause);
+  gap = Math.min(gap * (isWaiting ? 1.5 : 3), isWaiting ? PACE.awaiting : PACE.idle);
+  if (isWaiting || quiet < PACE.stop) pollIn(gap);
 }
 
 function fit() {
