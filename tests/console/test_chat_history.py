@@ -70,6 +70,7 @@ def test_a_code_is_shown_once_and_not_kept(tab, app, command, secret):
 
 def test_an_undo_key_is_not_kept_in_the_answer_its_button_or_the_press(tab, app, seeds):
     [memory] = seeds.memories("I bought a cello.")
+    tab.say("/language en")
     tab.say(f"/forget {memory.id}")
     key = re.search(r"/undo (\w+)", tab.last)[1]
     assert holding(app, key) == []

@@ -16,8 +16,10 @@ from tests.simulation.faulting.holdings import everything, on_shelf
 
 
 @pytest.fixture
-def aki(platform):
-    return platform.person("Aki")
+def aki(platform, app):
+    user = platform.person("Aki")
+    change(app, user, language="en", language_chosen=True)
+    return user
 
 
 @pytest.fixture
@@ -81,8 +83,8 @@ def test_refusals_on_either_side_count_towards_one_pause(aki, phone):
     phone.say("durian")
     phone.say("durian")
     phone.say("I baked bread.")
-    assert "minutes" in phone.last
-    assert "minutes" in aki.say("I baked a cake.").text
+    assert "talk again in 30" in phone.last
+    assert "talk again in 30" in aki.say("I baked a cake.").text
 
 
 @pytest.mark.parametrize("ending", [{"blocked": True}, {"paired": False}])
@@ -138,3 +140,11 @@ def test_the_reminders_page_has_only_their_own_and_names_the_room(aki, phone, pl
         assert owner.post(address).status_code == 422
     monkeypatch.setattr(reminders, "_SHOWN", 1)
     assert "The soonest 1 of 2" in text_of(phone.client.get("/reminders").text)
+
+
+def test_a_follow_up_is_asked_in_their_own_chat(aki, phone, app, stack):
+    phone.say("/followups first")
+    phone.say("I have a job interview tomorrow at 3pm.")
+    stack.advance(timedelta(days=2))
+    assert "interview" in aki.heard().text
+    assert on_shelf(app, Shelf.OUTBOX, aki.person_id) == "[]"

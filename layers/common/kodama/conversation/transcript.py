@@ -4,12 +4,10 @@ Turns hold what characters may see, which leaves out most of what code says, and
 read into a prompt. Once it has expired or been swept, the page falls back on its turn, if it had one.
 """
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
-from kodama.aws.table import key_of
 from kodama.commands import find_command, split_command
 from kodama.messages.outgoing import Bubble, Button
 from kodama.records import Derived
@@ -37,18 +35,12 @@ class Exchange(Derived):
     """The answer held a code, a key or a link, which is left out."""
 
 
-def exchange_key(scope: str, exchange: Exchange) -> Key:
-    return Shelf.TRANSCRIPT.key(scope, f"{exchange.stamp:017d}", exchange.event)
+def exchange_key(scope: str, stamp: int, event: str) -> Key:
+    return Shelf.TRANSCRIPT.key(scope, f"{stamp:017d}", event)
 
 
 def recent_exchanges(app: App, scope: str, *, limit: int) -> list[Exchange]:
     return app.table.query(Shelf.TRANSCRIPT.of(scope), Exchange, newest_first=True, limit=limit)
-
-
-def drop_exchanges(app: App, scope: str, stamps: Iterable[int]) -> None:
-    for stamp in stamps:
-        found = app.table.items(Shelf.TRANSCRIPT.of(scope), prefix=f"{stamp:017d}#")
-        app.table.delete_many(map(key_of, found))
 
 
 def stamp_of(moment: datetime) -> int:

@@ -7,7 +7,7 @@ from kodama.app import App
 from kodama.aws.keys import Key, Roster
 from kodama.conversation.page_facts import CAUGHT, fact_key
 from kodama.conversation.summaries import SummaryDue
-from kodama.conversation.transcript import Exchange, drop_exchanges
+from kodama.conversation.transcript import Exchange, exchange_key
 from kodama.conversation.turns import Turn, turn_key
 from kodama.memory import store
 from kodama.memory.model import Memory
@@ -28,6 +28,8 @@ class Expiring(Record):
     conversation: str = ""
     stamp: int = 0
     memories: tuple[str, ...] = ()
+    exchanges: tuple[str, ...] = ()
+    """The events in the transcript that have this stamp."""
 
     @property
     def key(self) -> Key:
@@ -46,7 +48,12 @@ def expire_later(app: App, place: Place, person: str, turn: Turn | None, memorie
 def expire_exchange_later(app: App, place: Place, person: str, exchange: Exchange) -> None:
     """If it has a turn, that has the same stamp and is listed already."""
     entry = Expiring(place=place, person=person, due=exchange.expires, stamp=exchange.stamp)
-    app.table.create(entry.key, entry)
+
+    def listing(stored: Expiring | None) -> Expiring:
+        listed = stored or entry
+        return listed.but(exchanges=tuple(dict.fromkeys((*listed.exchanges, exchange.event))))
+
+    app.table.update(entry.key, Expiring, listing)
 
 
 def sweep_expired(summarise: Callable[[App, SummaryDue], object]) -> Sweep[Expiring]:
@@ -66,7 +73,7 @@ def sweep_expired(summarise: Callable[[App, SummaryDue], object]) -> Sweep[Expir
 
 def _expire(app: App, scope: str, over: Sequence[Expiring]) -> None:
     app.table.delete_many(turn_key(scope, entry.conversation, entry.stamp) for entry in over if entry.stamp)
-    drop_exchanges(app, scope, (entry.stamp for entry in over if entry.stamp and entry.place.channel == "terminal"))
+    app.table.delete_many(exchange_key(scope, entry.stamp, event) for entry in over for event in entry.exchanges)
     in_rooms = (entry for entry in over if not entry.place.private)
     app.table.delete_many(fact_key(it.place, it.person, memory, CAUGHT) for it in in_rooms for memory in it.memories)
     store.remove(app, scope, [memory for entry in over for memory in entry.memories])

@@ -20,7 +20,7 @@ KEPT_FOR = timedelta(days=30)
 # These never quote a memory without citing it. Any other answer that cites nothing goes at the next forgetting.
 _QUOTE_NOTHING = (
     *("help", "settings", "language", "timezone", "usage", "voice", "mode", "quiet", "mute", "cast", "privacy"),
-    *("pair", "admit", "link", "invite", "export", "erase", "forget", "reminders", "listen", "join"),
+    *("pair", "admit", "link", "invite", "web", "export", "erase", "forget", "reminders", "listen", "join"),
 )
 
 
@@ -58,7 +58,8 @@ def keep(ctx: ChatContext, receipt: Receipt) -> None:
             expire_exchange_later(ctx.app, ctx.place, ctx.person.id, exchange)
         # As for the receipt: `/forget` itself raises the count, and its answer has no words to guard.
         unchanged = ctx.unchanged if receipt.has_words else None
-        ctx.app.table.put(exchange_key(ctx.scope, exchange), exchange, expires=exchange.expires, guard=unchanged)
+        key = exchange_key(ctx.scope, exchange.stamp, exchange.event)
+        ctx.app.table.put(key, exchange, expires=exchange.expires, guard=unchanged)
     close(ctx, exchange)
 
 
