@@ -20,7 +20,8 @@ TOO_SMALL = """[...document.querySelectorAll("main *")].filter((it) => it.checkV
     const { width, height } = it.getBoundingClientRect();
     const hasText = [...it.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
     const isTarget = it.matches("button, summary, textarea, a:not(.bubble a)");
-    const small = (hasText && parseFloat(getComputedStyle(it).fontSize) < 12) || (isTarget && Math.min(width, height) < 44);
+    const tiny = hasText && parseFloat(getComputedStyle(it).fontSize) < 12;
+    const small = tiny || (isTarget && Math.min(width, height) < 44);
     return small ? [it.outerHTML.slice(0, 100)] : [];
 })"""
 

@@ -209,3 +209,13 @@ def test_a_reminder_that_the_chat_has_shown_is_no_longer_due(tab, console, stack
     assert "stretch" in console.get("/chat/due").json["html"]
     tab.poll()
     assert "stretch" not in console.get("/chat/due").json["html"]
+
+
+def test_a_restore_does_not_bring_back_what_was_forgotten_since(tab, app, seeds, owner_runs, tmp_path):
+    [memory] = seeds.memories("I hid a cello.")
+    tab.say(f"/edit {memory.id} I hid a xylophone.")
+    owner_runs("export", str(tmp_path / "copy"))
+    assert "transcript" in (tmp_path / "copy" / "items.jsonl").read_text()
+    tab.say(f"/forget {memory.id}")
+    owner_runs("restore", str(tmp_path / "copy"))
+    assert holding(app, "xylophone") == []

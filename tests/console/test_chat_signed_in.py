@@ -142,8 +142,9 @@ def test_the_reminders_page_has_only_their_own_and_names_the_room(aki, phone, pl
     assert "The soonest 1 of 2" in text_of(phone.client.get("/reminders").text)
 
 
-def test_a_follow_up_is_asked_in_their_own_chat(aki, phone, app, stack):
+def test_a_follow_up_is_asked_in_their_own_chat(model, aki, phone, app, stack):
     phone.say("/followups first")
+    model.script({"reply": "Good luck.", "upcoming": [{"words": "job interview", "when": "tomorrow at 3pm"}]})
     phone.say("I have a job interview tomorrow at 3pm.")
     stack.advance(timedelta(days=2))
     assert "interview" in aki.heard().text

@@ -21,8 +21,10 @@ from kodama.schedules.stopped import mark_of
 
 # Each of these is rewritten from its last version, so it can hold words without citing their source.
 _CUMULATIVE = (Shelf.SUMMARY, Shelf.PAGE, Shelf.LIFE)
+# An answer in the transcript may quote without citing, too.
+_MAY_NOT_CITE = (*_CUMULATIVE, Shelf.TRANSCRIPT)
 _IN_THEIR_WORDS = (Shelf.FACTS, Shelf.PAGE_FACT, Shelf.FOLLOW_UPS)
-_WRITTEN_FROM_TALK = (*_CUMULATIVE, *_IN_THEIR_WORDS, Shelf.TURN, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
+_WRITTEN_FROM_TALK = (*_MAY_NOT_CITE, *_IN_THEIR_WORDS, Shelf.TURN, Shelf.REVIEW, Shelf.THOUGHT, Shelf.WISH)
 _MARKS = (Shelf.FORGOTTEN, Shelf.STOPPED)
 _ORIGINALS = (*_MARKS, Shelf.PERSON, Shelf.ROOM, Shelf.MEMORY, Shelf.REMINDER, Shelf.RITUAL, Shelf.USAGE)
 
@@ -52,7 +54,7 @@ def without_forgotten(archive: Archive, here: Mapping[Key, Row], erased: set[str
             return False
         if row.shelf in _ORIGINALS or row.owner not in unwanted:
             return True
-        return row.shelf not in _CUMULATIVE and not _cites(row, unwanted[row.owner])
+        return row.shelf not in _MAY_NOT_CITE and not _cites(row, unwanted[row.owner])
 
     gone_keys = {row.key for row in gone}
     rows = [row for row in archive.rows if row.key not in gone_keys and not is_erased(row) and stays(row)]

@@ -29,7 +29,7 @@ def commit(ctx: ChatContext, receipt: Receipt) -> None:
     for pending in receipt.after_send:
         registry.after_send(Step(pending.step)).run(ctx, **pending.arguments)
     if receipt.traceless or not ctx.served:
-        transcript.close(ctx, None)
+        transcript.close(ctx)
         return
     _record(ctx, receipt, _introduce(ctx))
     transcript.keep(ctx, receipt)

@@ -1,8 +1,11 @@
 """Adding a terminal event to the transcript: with no secret in it, and with all that would let it be forgotten."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from kodama.actions import Response
+from kodama.aws.errors import Overtaken
+from kodama.aws.table import Guard
 from kodama.channels.terminal import drop_drafts
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import own_words
@@ -49,24 +52,38 @@ def exchange_of(ctx: ChatContext, response: Response) -> Exchange | None:
 
 
 def keep(ctx: ChatContext, receipt: Receipt) -> None:
-    """Raises Overtaken if something that it may quote was forgotten meanwhile."""
+    """Raises Overtaken if one of its sources may have been forgotten meanwhile."""
     exchange = receipt.exchange
-    if exchange and UNTRACED in exchange.sources and ctx.attempt.repeated and was_overtaken(ctx, ctx.talk):
-        exchange = None  # Its receipt may have been waiting where the sweep couldn't see it.
-    if exchange:
-        if ctx.privacy is Privacy.LIGHT:
-            expire_exchange_later(ctx.app, ctx.place, ctx.person.id, exchange)
-        # As for the receipt: `/forget` itself raises the count, and its answer has no words to guard.
-        unchanged = ctx.unchanged if receipt.has_words else None
-        key = exchange_key(ctx.scope, exchange.stamp, exchange.event)
-        ctx.app.table.put(key, exchange, expires=exchange.expires, guard=unchanged)
-    close(ctx, exchange)
+    if exchange and (receipt.has_words or UNTRACED not in exchange.sources or exchange.masked):
+        # As for the receipt: `/forget` and `/edit` raise the count themselves, and their answers quote nothing.
+        _store(ctx, exchange, ctx.unchanged if receipt.has_words else None)
+    elif exchange:
+        exchange = _store_unless_overtaken(ctx, exchange)
+    # A sweep may have passed the outbox just before a withdrawn answer reached it.
+    close(ctx, and_the_answer=receipt.withdrawn or (exchange is not None and not exchange.masked))
 
 
-def close(ctx: ChatContext, kept: Exchange | None) -> None:
+def _store_unless_overtaken(ctx: ChatContext, exchange: Exchange) -> Exchange | None:
+    """Nothing tells what it quotes. A receipt that is resumed may have been waiting where no sweep could see it."""
+    if ctx.attempt.repeated and was_overtaken(ctx, ctx.talk):
+        return None
+    with suppress(Overtaken):
+        _store(ctx, exchange, ctx.unchanged)
+        return exchange
+    return None
+
+
+def _store(ctx: ChatContext, exchange: Exchange, unchanged: Guard | None) -> None:
+    if ctx.privacy is Privacy.LIGHT:
+        expire_exchange_later(ctx.app, ctx.place, ctx.person.id, exchange)
+    key = exchange_key(ctx.scope, exchange.stamp, exchange.event)
+    ctx.app.table.put(key, exchange, expires=exchange.expires, guard=unchanged)
+
+
+def close(ctx: ChatContext, *, and_the_answer: bool = False) -> None:
     """A page's answer stays in the outbox only if the transcript lacks some of it."""
     if ctx.place.channel == "terminal" and ctx.request.startswith(FROM_A_PAGE):
-        drop_drafts(ctx.app, ctx.incoming, and_the_answer=kept is not None and not kept.masked)
+        drop_drafts(ctx.app, ctx.incoming, and_the_answer=and_the_answer)
 
 
 def _sources(ctx: ChatContext, response: Response) -> tuple[str, ...]:

@@ -13,7 +13,9 @@
     const { html } = await ask(due.dataset.poll);
     if (html === undefined) return;
     const fresh = document.createRange().createContextualFragment(html.trim());
-    if (events(fresh) !== events(due)) due.replaceChildren(fresh);
+    if (events(fresh) === events(due)) return;
+    due.replaceChildren(fresh);
+    due.classList.add("arrived");
   }
 
   if (due) {
