@@ -33,6 +33,7 @@ def test_history_comes_back_with_the_memories_behind_each_reply(console, tab, se
     assert "A <strong>bakery</strong>." in page
     assert f"/memories?id={memory.id}" in page
     assert memory.text in tab.text
+    assert memory.text in console.get(f"/chat/behind?event={tab.sent[0]}").json["speakers"]["echo"]
 
 
 def test_the_heading_follows_the_cast(tab):

@@ -39,7 +39,7 @@ def test_whatever_a_person_a_model_or_the_web_wrote_is_shown_as_text(console, st
     seeds.thought("gonroku", "thought", MARKUP)
     console.post("/people/profile", data={"name": MARKUP, "profile": MARKUP})
     pages = [console.get(path, query_string={"q": MARKUP, "say": MARKUP}).text for path in PAGES]
-    pages += [letter["html"] for letter in console.post("/chat/letters").json["letters"]]
+    pages += [block["html"] for block in console.post("/chat/letters").json["blocks"]]
     for page in pages:
         assert "<blink>" not in page
         assert "&lt;blink&gt;" in page
@@ -78,7 +78,7 @@ def test_a_reminder_is_skipped_once_however_often_it_is_pressed_and_a_cancelled_
     assert "12 Jun 2026" in console.get("/reminders").text
     console.post(f"/reminders/{reminder.id}/cancel")
     stack.advance(timedelta(days=2))
-    assert console.post("/chat/letters").json["letters"] == []
+    assert console.post("/chat/letters").json["blocks"] == before
 
 
 def test_the_friend_book_has_facts_views_of_each_other_and_pages_from_rooms(console, app, seeds):

@@ -52,6 +52,20 @@ def letters() -> Answer:
     return _as_it_stands()
 
 
+@blueprint.get("/chat/behind")
+def behind() -> Answer:
+    """The memories behind each reply of one recent turn. The page itself gets them with the log."""
+    recent = read_history(viewer().app, _conversation().place, 5).entries
+    entries = [entry for entry in recent if entry.event == request.args.get("event") and not entry.is_awaited]
+    used = _used(entries)
+    drawn = {
+        bubble.speaker: render_template("chat_behind.html", ids=entry.used.get(bubble.speaker, ()), used=used)
+        for entry in entries
+        for bubble in entry.bubbles
+    }
+    return {"stored": bool(entries), "speakers": drawn}
+
+
 @blueprint.get("/chat/due")
 def due() -> Answer:
     return {"html": render_template("due_letters.html")}
