@@ -30,6 +30,8 @@ _QUOTE_NOTHING = (
 def exchange_of(ctx: ChatContext, response: Response) -> Exchange | None:
     if ctx.place.channel != "terminal" or not response.bubbles or ctx.privacy is Privacy.OFF:
         return None
+    if ctx.incoming.task and response.secrets:
+        return None  # An export's link is all that its message has to say.
     turn, now = response.turn, ctx.app.now()
 
     def masked(text: str) -> str:
