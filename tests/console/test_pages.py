@@ -39,7 +39,9 @@ def test_whatever_a_person_a_model_or_the_web_wrote_is_shown_as_text(console, st
     seeds.thought("gonroku", "thought", MARKUP)
     console.post("/portrait/profile", data={"name": MARKUP, "profile": MARKUP})
     pages = [console.get(path, query_string={"q": MARKUP, "say": MARKUP}).text for path in PAGES]
-    pages += [letter["html"] for letter in console.post("/chat/letters").json["letters"]]
+    _top, *exchanges = console.post("/chat/letters").json["blocks"]
+    assert len(exchanges) == 2
+    pages += [block["html"] for block in exchanges]
     for page in pages:
         assert "<blink>" not in page
         assert "&lt;blink&gt;" in page
@@ -71,14 +73,14 @@ def test_a_bad_name_or_address_is_explained(console):
 def test_a_reminder_is_skipped_once_however_often_it_is_pressed_and_a_cancelled_one_never_comes(console, stack, seeds):
     console.post("/chat/messages", data={"text": "/remind every day at 9am water the fern"})
     stack.drain()
-    console.post("/chat/letters")
+    before = console.post("/chat/letters").json["blocks"]
     [reminder] = reminders.set_by(stack.app, seeds.person)
     for _ in range(2):
         console.post(f"/reminders/{reminder.id}/skip", data={"due": reminder.due.isoformat()})
     assert "12 Jun 2026" in console.get("/reminders").text
     console.post(f"/reminders/{reminder.id}/cancel")
     stack.advance(timedelta(days=2))
-    assert console.post("/chat/letters").json["letters"] == []
+    assert console.post("/chat/letters").json["blocks"] == before
 
 
 def test_the_friend_book_has_facts_views_of_each_other_and_pages_from_rooms(console, app, seeds):

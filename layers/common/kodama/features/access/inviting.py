@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from kodama.actions import WRITES, Caller, Context, Response, action, invoke, respond
+from kodama.actions import WRITES, Caller, Context, Effects, Response, action, invoke, respond
 from kodama.chat.context import ChatContext
 from kodama.messages.incoming import Place
 from kodama.people import codes
@@ -30,7 +30,9 @@ def issue_invitation(ctx: Context) -> Invitation:
 
 def invite(ctx: ChatContext, _: str) -> Response:
     """The message to forward is a bubble of its own."""
-    return ctx.tell("inviting.forward") + respond(message_for(ctx, invoke(issue_invitation, ctx), ctx.place))
+    invitation = invoke(issue_invitation, ctx)
+    message = respond(message_for(ctx, invitation, ctx.place))
+    return ctx.tell("inviting.forward") + message + Effects(secrets=(invitation.code,))
 
 
 def message_for(ctx: Context, invitation: Invitation, place: Place) -> str:
