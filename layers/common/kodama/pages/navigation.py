@@ -2,7 +2,7 @@
 
 from kodama.pages.requests import viewer
 
-_EVERYONES = ("memories", "chat", "reminders", "life", "usage")
+_EVERYONES = ("memories", "chat", "reminders", "portrait", "mission", "life", "usage")
 _THE_OWNERS = ("personas", "people")
 _BELONGS_TO = {"imports": "memories", "editor": "personas"}
 

@@ -11,7 +11,6 @@ from werkzeug.local import LocalProxy
 
 from kodama.app import App
 from kodama.aws.failures import explain
-from kodama.features.imports.limits import MAX_BYTES
 from kodama.log import log_failure
 from kodama.memory import undo
 from kodama.memory.categories import label
@@ -36,7 +35,8 @@ from kodama.pages.storage import bucket_origin
 from kodama.people.directory import all_people
 from kodama.texts import Problem
 
-LARGEST_REQUEST = MAX_BYTES + 1024 * 1024
+LARGEST_REQUEST = 32 * 1024 * 1024
+"""An avatar is the largest thing that a form holds. A file to import goes to the bucket."""
 PUBLIC = ("static", "assets.joined")
 """The endpoints that hold nothing of anyone's."""
 _PAGES = (assets, chat, memories, imports, mission, personas, editor, portrait, people, reminders, life, usage)
