@@ -7,6 +7,7 @@ from flask import Flask, Response, abort, request
 
 from kodama.app import App
 from kodama.pages.site import PUBLIC, make_site
+from kodama_cli import console_forms
 from kodama_cli.local.bucket_server import offer_bucket
 from kodama_cli.local.stack import LocalStack
 
@@ -29,6 +30,7 @@ class Launch:
 
 def make_console(launch: Launch) -> Flask:
     site, guard = make_site(launch.app, account=launch.account, stack=launch.stack), _TokenGuard(launch)
+    site.register_blueprint(console_forms.blueprint)
     site.before_request(guard.check)
     site.after_request(guard.set_cookie)
     if launch.local:

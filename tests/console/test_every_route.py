@@ -107,21 +107,23 @@ def aki(stack, app, sign_in, new_link, english):
     app.table.put(Shelf.FACTS.key(me, me), FactBook().learning(fact, []))
     seeds.notes("gonroku", {"research/Miso.md": SECRET})
     seeds.spending("chat", 987_654, 0)
+    undo = client.post(f"/memories/{forgotten.id}/forget").json["undo"].rpartition("/")[2]
     for text in (f"/remind every day at 9am {SECRET}", f"/mission statement {SECRET}", "What about the bakery?"):
         event = client.post("/chat/messages", data={"text": text}).json["event"]
         stack.drain()
     importer.send(f"{SECRET}.csv", f"date,text\n2025-03-14,Imported {SECRET}")
-    importer.client.post(*importer.form("Import")[:1], data=importer.form("Import")[1])
-    stack.drain()
+    importer.press("Import")
+    importer.press("Close")
     waiting = importer.send(f"{SECRET}-2.csv", f"date,text\n2025-03-15,Waiting {SECRET}")
     [reminder] = reminder_store.set_by(app, seeds.person)
-    assert sign_in().post("/enter", data={"token": (used_link := new_link("line:Uaki"))}).status_code == 200
+    used_link = new_link("line:Uaki")
+    assert sign_in().post("/enter", data={"token": used_link}).status_code == 200
     return client, {
         "person": me,
         "used_link": used_link,
         "event": event,
         "memory": memory.id,
-        "undo": client.post(f"/memories/{forgotten.id}/forget").json["undo"].rpartition("/")[2],
+        "undo": undo,
         "upload": waiting["cancel"].split("/")[-2],
         "round": importer.form("Import")[1]["round"],
         "imported": next(it.import_id for it in store.everything(app, me) if it.import_id),

@@ -1,6 +1,6 @@
 """The owner's editor of one document: check, preview the prompt, save, and go back a version."""
 
-from flask import Blueprint, render_template, url_for
+from flask import Blueprint, render_template, request, url_for
 
 from kodama.actions import invoke
 from kodama.features.characters.making import editing
@@ -76,13 +76,13 @@ def compare(path: str) -> Answer:
 
 @blueprint.post("/back/<path:path>")
 def go_back(path: str) -> Answer:
-    invoke(editing.go_back, viewer().ctx, path, typed("version"), typed("base"))
+    invoke(editing.go_back, viewer().ctx, path, typed("version"), _base(path))
     return done("went_back")
 
 
 @blueprint.post("/remove/<path:path>")
 def remove(path: str) -> Answer:
-    invoke(editing.remove_file, viewer().ctx, path, typed("base"))
+    invoke(editing.remove_file, viewer().ctx, path, _base(path))
     return done("file_removed")
 
 
@@ -90,6 +90,11 @@ def remove(path: str) -> Answer:
 def restore(path: str) -> Answer:
     invoke(editing.restore_file, viewer().ctx, path)
     return done("brought_back")
+
+
+def _base(path: str) -> str:
+    """The version that the page was showing. A script that names none acts on whatever is saved."""
+    return request.form.get("base", editing.base_of(open_document(viewer().app, path).saved))
 
 
 def _verdict(path: str, text: str) -> Answer:
