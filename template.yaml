@@ -635,6 +635,12 @@ Resources:
                 Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
                 Condition:
                   ForAllValues:StringEquals: {events:source: kodama, events:detail-type: summarize}
+              # Forgetting a kept photo seals a copy, and the undo puts it back.
+              - Effect: Allow
+                Action: s3:PutObject
+                Resource:
+                  - !Sub ${Bucket.Arn}/album/*
+                  - !Sub ${Bucket.Arn}/shown/*.sealed
 
   ReplyRole:
     Type: AWS::IAM::Role
