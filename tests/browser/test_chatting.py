@@ -11,19 +11,12 @@ from playwright.sync_api import expect
 from kodama.people import sign_ins
 from kodama.people.directory import change_person, enrol
 from kodama.schedules import reminder_store
+from tests.browser.phone import too_small
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
 
 PICTURES = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).resolve()
-TOO_SMALL = """[...document.querySelectorAll("main *")].filter((it) => it.checkVisibility()).flatMap((it) => {
-    const { width, height } = it.getBoundingClientRect();
-    const hasText = [...it.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-    const isTarget = it.matches("button, summary, textarea, a:not(.bubble a)");
-    const tiny = hasText && parseFloat(getComputedStyle(it).fontSize) < 12;
-    const small = tiny || (isTarget && Math.min(width, height) < 44);
-    return small ? [it.outerHTML.slice(0, 100)] : [];
-})"""
 
 
 def say(page, text):
@@ -140,7 +133,7 @@ def test_both_pages_and_a_due_reminder_suit_a_phone(page, app, seeds, language, 
     def look(name):
         if PICTURES:
             page.screenshot(path=PICTURES / f"{name}-{language}.png")
-        assert page.evaluate(TOO_SMALL) == []
+        assert too_small(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     look("chatting")

@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from kodama.memory import store
+from tests.browser.phone import PHONE
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
 
-PHONE = {"width": 360, "height": 740}
 TYPED = 'Be the #1 dad, "80000*12"\nand <b>more</b>'
 IS_ON_TOP = """(it) => {
     const box = it.getBoundingClientRect();

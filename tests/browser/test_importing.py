@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from kodama.ids import person_id
 from kodama.memory import store
 from kodama.pages.requests import texts_of_the_pages
+from tests.browser.phone import too_small
 from tests.importers.helpers import zipped
 
 pytestmark = pytest.mark.browser
@@ -15,8 +16,6 @@ CHAT = (
     "2024/06/10(月)\n9:05\tKen Sato\tHow is the garden?\n21:07\t森 ゆい\t門のそばに無花果を植えた。\n"
     "\n2025/03/15(土)\n8:00\t森 ゆい\tBought new shoes.\n8:01\tKen Sato\t[Sticker]\n"
 )
-TOO_SMALL = """() => [...document.querySelectorAll("main :is(button, .button, summary, select, textarea, input)")]
-  .filter((it) => it.checkVisibility() && Math.min(it.offsetWidth, it.offsetHeight) < 44).map((it) => it.outerHTML)"""
 DROP = """([name, text]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], name));
@@ -29,7 +28,7 @@ def choose(page, name, data):
 
 
 def fits_a_phone(page, name):
-    assert page.evaluate(TOO_SMALL) == []
+    assert too_small(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"importing-{name}.png", full_page=True)

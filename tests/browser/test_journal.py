@@ -8,16 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from kodama.memory import photos, store
+from tests.browser.phone import too_small
 
 pytestmark = pytest.mark.browser
 
-TOO_SMALL = """() => [
-  ...[...document.querySelectorAll("main :is(a, button, input, select, textarea)")].filter((it) => {
-    const { width, height } = it.getBoundingClientRect();
-    return it.checkVisibility() && Math.min(width, height) < 44;
-  }),
-  ...[...document.querySelectorAll("main *")].filter((it) => parseFloat(getComputedStyle(it).fontSize) < 12),
-].map((it) => it.outerHTML.slice(0, 120))"""
 DAYS = {
     "en": ["Ran along the river before work.", "I decided to open a small bakery. Told Mum first.", "Made curry."],
     "ja": ["仕事の前に川沿いを走った。", "小さなパン屋を開くと決めた。最初に母に話した。", "カレーを作った。"],
@@ -45,7 +39,7 @@ def test_every_view_fits_a_phone_and_a_kept_photo_loads(phone, seeds, app, langu
         phone.goto(f"/memories{view}")
         if folder := os.environ.get("SCREENSHOTS"):
             phone.screenshot(path=Path(folder, f"journal-{name}-{language}.png"))
-        assert phone.evaluate(TOO_SMALL) == []
+        assert too_small(phone) == []
         assert phone.evaluate("document.documentElement.scrollWidth") == 360
     expect(phone.locator(".photo")).to_have_js_property("naturalWidth", 800)
 

@@ -13,6 +13,7 @@ from kodama.memory.missions import save_mission
 from kodama.pages.conversation import Conversation
 from kodama.people.directory import change_person
 from kodama_cli.terminal.session import load_sample
+from tests.browser.phone import PHONE, too_small
 from tests.fixtures.console import Seeds
 
 pytestmark = pytest.mark.browser
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.browser
 FICTION = tomllib.loads(Path(__file__).with_name("fiction.toml").read_text("utf-8"))
 PICTURES = os.environ.get("SCREENSHOTS") and Path(os.environ["SCREENSHOTS"]).resolve()
 VARIANTS = [("en", "light"), ("ja", "dark"), *([("en", "dark"), ("ja", "light")] if PICTURES else [])]
-SCREENS = {"computer": {"width": 1280, "height": 880}, "phone": {"width": 360, "height": 740}}
+SCREENS = {"computer": {"width": 1280, "height": 880}, "phone": PHONE}
 PAGES = {
     "chat": "/",
     "memories": "/memories",
@@ -80,6 +81,7 @@ def look_at_every_page(page, account, language, scheme, prefix):
         for screen, size in SCREENS.items():
             page.set_viewport_size(size)
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], f"{name} is too wide"
+            assert screen != "phone" or too_small(page) == [], name
             if PICTURES:
                 page.screenshot(path=PICTURES / f"{prefix}{name}-{language}-{scheme}-{screen}.png", full_page=True)
 

@@ -10,21 +10,11 @@ from playwright.sync_api import expect
 from kodama.messages.incoming import Place
 from kodama.people import sign_ins
 from kodama.people.directory import admit_room, change_person, enrol
+from tests.browser.phone import too_small
 from tests.console.test_portrait import stored, tell
 from tests.fixtures.console import Seeds
 
 pytestmark = pytest.mark.browser
-
-TOO_SMALL = """() => {
-  const shown = [...document.querySelectorAll("main *")].filter((it) => it.checkVisibility());
-  const hasText = (it) => [...it.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-  const targets = shown.filter((it) => it.matches("a[href]:not(.prose a), button, summary, input, textarea"));
-  const side = (it) => Math.min(it.getBoundingClientRect().width, it.getBoundingClientRect().height);
-  return [
-    ...shown.filter((it) => hasText(it) && parseFloat(getComputedStyle(it).fontSize) < 12),
-    ...targets.filter((it) => side(it) < 43.5),
-  ].map((it) => it.outerHTML.slice(0, 120));
-}"""
 
 
 @pytest.fixture
@@ -78,7 +68,7 @@ def test_everything_is_large_enough_to_read_and_tap(phone, aki, language):
         )
         if folder := os.environ.get("SCREENSHOTS"):
             phone.screenshot(path=Path(folder) / f"signed-in-{name}-{language}.png", full_page=True)
-        assert phone.evaluate(TOO_SMALL) == []
+        assert too_small(phone) == []
         assert phone.evaluate("document.documentElement.scrollWidth") <= 360
 
 

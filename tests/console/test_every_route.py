@@ -12,7 +12,8 @@ from flask import url_for
 from kodama.aws.keys import Shelf
 from kodama.memory import store
 from kodama.memory.facts import Fact, FactBook
-from kodama.memory.missions import history
+from kodama.memory.mission import Mission
+from kodama.memory.missions import history, save_mission
 from kodama.people.directory import change_person
 from kodama.schedules import reminder_store
 from kodama_cli.local.server import web_app
@@ -106,9 +107,10 @@ def aki(stack, app, sign_in, new_link, english):
     fact = Fact(text=memory.text, time=memory.time, sources=(memory.id,), topic="work")
     app.table.put(Shelf.FACTS.key(me, me), FactBook().learning(fact, []))
     seeds.notes("gonroku", {"research/Miso.md": SECRET})
+    save_mission(app, [me], Mission(mission=SECRET))
     seeds.spending("chat", 987_654, 0)
     undo = client.post(f"/memories/{forgotten.id}/forget").json["undo"].rpartition("/")[2]
-    for text in (f"/remind every day at 9am {SECRET}", f"/mission statement {SECRET}", "What about the bakery?"):
+    for text in (f"/remind every day at 9am {SECRET}", "What about the bakery?"):
         event = client.post("/chat/messages", data={"text": text}).json["event"]
         stack.drain()
     importer.send(f"{SECRET}.csv", f"date,text\n2025-03-14,Imported {SECRET}")

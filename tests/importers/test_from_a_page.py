@@ -305,3 +305,13 @@ def test_the_job_may_die_at_any_call_and_everything_is_imported_once(aki, stack,
         if not has_died:
             break
     assert calls_first > 20
+
+
+def test_forgetting_something_else_leaves_a_waiting_file_alone(aki, stack, app, texts):
+    aki.client.post("/chat/messages", data={"text": "I am thinking of a bakery."})
+    stack.drain()
+    aki.send("diary.csv", DIARY)
+    [said] = store.everything(app, AKI)
+    aki.client.post(f"/memories/{said.id}/forget")
+    aki.press("Import")
+    assert texts() == SAID

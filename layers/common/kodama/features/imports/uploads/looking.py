@@ -20,6 +20,7 @@ from kodama.forgetting.uploads import discard_upload
 from kodama.guard.screen import Verdict, screen
 from kodama.memory.forgettings import forgotten_among
 from kodama.people.model import Person
+from kodama.sources import joined, quoting
 from kodama.texts import LANGUAGES, Problem
 
 _SAMPLES, _SAMPLED_FROM, _SAMPLE_CHARS = 2, 50, 120
@@ -81,7 +82,7 @@ def _ready(app: App, person: Person, upload: Upload, reading: Reading) -> Upload
         summary=reading.summary,
         samples=tuple(Sample(time=it.time, speaker=it.speaker, text=clipped(it.text, _SAMPLE_CHARS)) for it in shown),
         # They may be memories already, and forgetting one must reach this copy.
-        sources=(*upload.sources, *(it.id for it in shown)),
+        sources=joined((upload, quoting(it.id for it in shown))).sources,
         taste=_taste(reading, app.now().astimezone(person.zone).date()),
         is_repeat=is_repeat,
         parts=parts,
