@@ -145,3 +145,15 @@ def test_both_pages_and_a_due_reminder_suit_a_phone(page, app, seeds, language, 
             break
     expect(page.locator("#due .card")).to_be_visible()
     look("due")
+
+
+def test_on_a_phone_enter_starts_a_line_and_a_sign_out_empties_the_chat(line, browser, served, app):
+    with browser.new_context(is_mobile=True, has_touch=True) as context:
+        page = signed_in(context, app, served, "en")
+        page.locator("#composer textarea").press_sequentially("One\nTwo")
+        expect(page.locator("#composer textarea")).to_have_value("One\nTwo")
+        say(page, "I hid a xylophone.")
+        sign_ins.end_all(app, [enrol(app, "line:U1").id])
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator("#composer .error")).to_contain_text("aren't signed in")
+        assert log(page) == ""

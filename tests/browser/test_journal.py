@@ -75,3 +75,45 @@ def test_a_draft_survives_pinning_another_memory_and_replaces_a_newer_text_only_
     expect(phone.locator(".newer blockquote")).to_have_text("I ran six.")
     phone.get_by_role("button", name="Replace that with my text").click()
     expect(phone.locator(".words").first).to_have_text("I ran eight.")
+
+
+def test_a_saved_entry_is_not_offered_again_on_going_back(phone, app):
+    phone.goto("/memories")
+    phone.get_by_role("link", name="Write an entry").click()
+    phone.get_by_label("Entry", exact=True).fill("A secret.")
+    phone.get_by_role("button", name="Save").click()
+    expect(phone.locator(".memory")).to_contain_text("A secret.")
+    phone.go_back()
+    phone.goto("/memories/new")
+    expect(phone.get_by_label("Entry", exact=True)).to_have_value("")
+
+
+def test_closing_the_tab_on_an_unsaved_entry_asks_first(phone):
+    tab = phone.context.new_page()
+    tab.goto("/memories/new")
+    tab.get_by_label("Entry", exact=True).click()
+    tab.keyboard.type("Half a thought")
+    with tab.expect_event("dialog") as asked:
+        tab.close(run_before_unload=True)
+    assert asked.value.type == "beforeunload"
+    asked.value.accept()
+
+
+def test_words_left_in_the_search_box_do_not_bring_their_month_along(phone, seeds):
+    seeds.memories("Made curry.")
+    phone.goto("/memories?month=2020-11")
+    phone.get_by_role("searchbox").fill("curry")
+    phone.goto("/memories?month=2020-12")
+    expect(phone.get_by_role("searchbox")).to_have_value("curry")
+    expect(phone.locator("form [name=month]").first).to_have_value("2020-12")
+
+
+def test_an_undo_names_its_entry_and_is_offered_in_another_tab(phone, seeds):
+    [memory] = seeds.memories("Made curry.", days_ago=3)
+    phone.goto("/memories")
+    phone.get_by_role("button", name="Forget").click()
+    expect(phone.locator("#news")).to_contain_text(f"{memory.time.astimezone(seeds.person.zone):%H:%M}: forgotten")
+    other = phone.context.new_page()
+    other.goto("/memories")
+    other.get_by_role("button", name="Undo").click()
+    expect(other.locator(".memory")).to_contain_text("Made curry.")

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from kodama.aws.keys import Shelf
+from kodama.aws.keys import STACK, Shelf
+from kodama.forgetting import erasure
 from kodama.memory import store
 from kodama.pages.conversation import Conversation
 from kodama.pages.routes import reminders
@@ -96,11 +97,28 @@ def test_a_message_that_was_queued_before_their_access_ended_is_not_served(aki, 
     assert on_shelf(app, Shelf.OUTBOX, aki.person_id) == "[]"
 
 
+@pytest.mark.parametrize("text", ["/link", "/link ABCDE-23456", "/erase", "/erase confirm"])
+def test_a_browser_can_neither_link_an_account_nor_erase(aki, phone, app, text):
+    phone.say(text)
+    assert "private chat on LINE or Discord" in phone.reloaded()
+    assert get_person(app, aki.person_id)
+    assert on_shelf(app, Shelf.CODE, STACK) == "[]"
+
+
+def test_a_message_that_races_an_erasure_goes_with_the_second_wipe(aki, phone, platform, app, stack):
+    aki.say("/erase")
+    platform.post(platform.standin.say(aki.id, "/erase confirm", None))
+    phone.send("I hid a xylophone.")
+    stack.advance(timedelta(hours=2))
+    assert get_person(app, aki.person_id) is None
+    assert not any("xylophone" in text for text in everything(app).values())
+
+
 def test_messages_on_their_way_do_not_bring_back_someone_who_is_erased(aki, phone, app, stack, clock):
-    phone.say("/erase")
-    phone.send("/erase confirm")
     phone.send("I hid a xylophone.")
     clock.advance(timedelta(seconds=1))
+    erasure.begin(app, [aki.person_id])
+    erasure.finish(app, [aki.person_id])
     stack.drain()
     # A request that had passed the door just before.
     Conversation(app, aki.account, "en").send_from_a_page("I hid another xylophone.", signed_in=True)

@@ -42,6 +42,10 @@ def test_an_ampersand_is_a_word_unless_an_alias_names_it():
     assert parsed("name: &same Mio\ntagline: *same").tagline == "Mio"
 
 
+def test_an_opening_exclamation_mark_is_kept():
+    assert parsed("name: Mio\ntagline: ! wow dad").tagline == "! wow dad"
+
+
 def test_comments_are_still_comments():
     persona = parsed("#top\nname: 'Mio' #quoted\nmax_chars: 90 #short\nmodel: small #cheap\ninterests: #some\n- tea")
     assert (persona.name, persona.max_chars, persona.model, persona.interests) == ("Mio", 90, "small", ("tea",))

@@ -114,16 +114,17 @@ class _ProseLoader(_TextLoader):
         self._key = index.value if isinstance(index, yaml.ScalarNode) else outer
         node = super().compose_node(parent, index)
         if index is not None and isinstance(event, yaml.ScalarEvent) and not event.style:
-            self._take_rest_of_line(node, event.anchor)
+            self._take_rest_of_line(node, event)
         self._key = outer
         return node
 
-    def _take_rest_of_line(self, node: yaml.Node, anchor: str | None) -> None:
+    def _take_rest_of_line(self, node: yaml.Node, event: yaml.ScalarEvent) -> None:
         found = _REST_OF_LINE.match(self._text, node.end_mark.index)
         rest = found[0] if found else ""
         if self._is_prose(self._key):
             words = _COMMENT.split(rest)[0]
-            opening = f"&{anchor} " if anchor and f"*{anchor}" not in self._text else ""
+            opening = f"&{event.anchor} " if event.anchor and f"*{event.anchor}" not in self._text else ""
+            opening += "! " if event.tag == "!" else ""
             node.value, rest = f"{opening}{node.value}{words}".strip(" \t"), rest.removeprefix(words)
         if comment := rest.strip():
             self.comments.append(Comment(self._key, node.end_mark.line + 1, comment))
@@ -139,8 +140,8 @@ def load(text: str, source_name: str, *, first_line: int = 1, as_text: bool = Fa
 def load_prose(text: str, source_name: str, is_prose: Callable[[str], bool]) -> tuple[Any, list[Comment]]:
     """Like `as_text`, and the keys that hold prose keep words that YAML would drop.
 
-    In them, `the #1 dad` is three words: a comment needs a space after its `#`. So is `&more of it`, unless an
-    alias names that anchor.
+    In them, `the #1 dad` is three words: a comment needs a space after its `#`. So are `! wow` and
+    `&more of it`, unless an alias names that anchor.
     """
     with _mistakes_named(text, source_name, 1):
         loader = _ProseLoader(text, source_name, is_prose)

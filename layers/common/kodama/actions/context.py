@@ -19,7 +19,7 @@ from kodama.people.model import Person, Privacy, Room, is_member, is_served
 from kodama.provenance import Provenance
 from kodama.records import Derived
 from kodama.sources import joined
-from kodama.texts import Language, say
+from kodama.texts import Language, Problem, say
 from kodama.when import dates
 
 
@@ -109,6 +109,11 @@ class Context:
     def signed_in(self) -> bool:
         """It was asked in the chat of the stack's own pages."""
         return self.place.channel == "terminal" and self.request.startswith(SIGNED_IN)
+
+    def require_their_own_chat(self) -> None:
+        """For what would outlast a sign-in or end it. Someone else may be holding the browser."""
+        if self.signed_in:
+            raise Problem("web.ask_in_the_chat")
 
     @property
     def address(self) -> Place:

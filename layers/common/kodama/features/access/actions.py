@@ -63,6 +63,7 @@ def _prepare(ctx: ChatContext, on: bool) -> None:
 @action("access.offer_link", WRITES, Caller.COMMAND, private=True, unpaired=True, by_button=True)
 def offer_link(ctx: Context) -> str:
     """Returns the code to send from the other account."""
+    ctx.require_their_own_chat()
     if not ctx.member:
         raise Problem("pairing.how")
     save_person(ctx.app, ctx.person, lambda person: person)
@@ -71,6 +72,7 @@ def offer_link(ctx: Context) -> str:
 
 @action("access.link", WRITES, Caller.COMMAND, private=True, unpaired=True, by_button=True)
 def link(ctx: Context, code: str) -> Person:
+    ctx.require_their_own_chat()
     app, me = ctx.app, ctx.person
     first = get_person(app, codes.redeem(app, "link", code, person=me.id, event=ctx.request).issuer)
     if first is None or first.blocked or first.id == me.id:

@@ -59,6 +59,7 @@ def link_to(app: App, path: str) -> str:
 @action("archive.erase", DESTROYS, private=True, unpaired=True)
 def erase(ctx: Context) -> Result[None]:
     """With every linked account. Who they are goes last, since the answer can't be sent without it."""
+    ctx.require_their_own_chat()
     erasure.begin(ctx.app, ctx.scopes)
     return Result(None, Effects(traceless=True) + finish_erasing.later(people=" ".join(ctx.scopes)))
 

@@ -31,6 +31,7 @@ def erase(ctx: ChatContext, text: str) -> Response:
     app, word = ctx.app, unicodedata.normalize("NFKC", text).lower().strip(" .!。")
     if ctx.answering and word not in _YES | _NO:
         raise NotAnAnswer
+    ctx.require_their_own_chat()
     asked = Shelf.LIMIT.key(ctx.person.id, "erase asked")
     if word in _NO:
         app.table.delete(asked)

@@ -63,9 +63,10 @@ def pin(memory_id: str) -> Answer:
 
 @blueprint.post("/<memory_id>/forget")
 def forget(memory_id: str) -> Answer:
-    if not (key := invoke(actions.forget, viewer().ctx, memory_id)):
+    memory = named(viewer().ctx, memory_id[:64])
+    if not (key := invoke(actions.forget, viewer().ctx, memory_id)) or not memory:
         raise Problem("page_memories.memory_gone")
-    return done("memory_forgotten", undo=url_for(".undo", key=key))
+    return done("memory_forgotten", undo=url_for(".undo", key=key), of=viewer().moment(memory.time))
 
 
 @blueprint.post("/undo/<key>")

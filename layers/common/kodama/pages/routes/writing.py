@@ -56,7 +56,10 @@ def edit(memory_id: str) -> Answer:
             raise
         newer = invoke(memories.get, ctx, memory_id).value
         return show("memories_newer.html", newer=newer, why=problem.say(viewer().language))
-    return done("memory_edited", go=go, undo=url_for(".undo", key=key)) if key else done("unchanged", go=go)
+    if not key:
+        return done("unchanged", go=go)
+    written = invoke(memories.get, ctx, memory_id).value.time
+    return done("memory_edited", go=go, undo=url_for(".undo", key=key), of=viewer().moment(written))
 
 
 def _day(text: str) -> date | None:

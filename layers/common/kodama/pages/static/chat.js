@@ -106,6 +106,7 @@ async function poll() {
   const before = state().join();
   const answer = await request(log.dataset.letters);
   if (answer.error || offline) error.textContent = answer.error ?? "";
+  if (answer.signedOut) return log.replaceChildren();
   offline = Boolean(answer.error);
   if (!answer.error) draw(answer);
   if (state().join() !== before) return wake();
@@ -130,7 +131,8 @@ composer.addEventListener("submit", (event) => {
 });
 box.addEventListener("input", fit);
 box.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+  // A phone's keyboard has no Shift+Enter, so there Enter starts a new line and the button sends.
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event) || matchMedia("(pointer: coarse)").matches) return;
   event.preventDefault();
   composer.requestSubmit();
 });

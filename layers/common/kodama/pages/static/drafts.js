@@ -5,7 +5,9 @@ const sentForms = new WeakSet();
 
 const nameOfForm = (form) => `${location.pathname} ${form.getAttribute("id") ?? form.getAttribute("action")}`;
 const isTick = (field) => field.type === "checkbox" || field.type === "radio";
-const fieldsOf = (form) => [...form.elements].filter((it) => it.name && it.matches("input:not([type=file]), textarea, select"));
+// A search form's hidden fields say what the page is showing, which is no part of a draft.
+const isDrafted = (field) => field.type !== "file" && (field.type !== "hidden" || field.form.method === "post");
+const fieldsOf = (form) => [...form.elements].filter((it) => it.name && it.matches("input, textarea, select") && isDrafted(it));
 
 function isChanged(field) {
   if (field.matches("select")) return field.selectedIndex !== Math.max(0, [...field].findIndex((it) => it.defaultSelected));
@@ -49,6 +51,19 @@ function offerToDiscard(form) {
   });
   form.prepend(offer);
 }
+
+// The tab keeps a draft through any move within the site, so only leaving some other way needs a warning.
+let stayingUntil = 0;
+const stay = () => (stayingUntil = Date.now() + 1000);
+const hasUnsavedText = () =>
+  [...document.querySelectorAll("form[data-long]")].some((form) => !sentForms.has(form) && fieldsOf(form).some(isChanged));
+
+document.addEventListener("done", stay);
+document.addEventListener("click", ({ target }) => target.closest("a[href], [data-prefer]") && stay(), true);
+addEventListener("beforeunload", (event) => hasUnsavedText() && Date.now() > stayingUntil && event.preventDefault());
+
+// On going back, the browser would otherwise fill a form with what has been saved, or even forgotten, since.
+for (const form of document.forms) form.autocomplete = "off";
 
 document.addEventListener("input", ({ target }) => target.form && sentForms.delete(target.form));
 document.addEventListener("visibilitychange", () => document.hidden && keepDrafts());

@@ -1,7 +1,7 @@
-// The bar that says what was just done. What can be undone stays in it, on every page, for as long as it can.
+// The bar that says what was just done. What can be undone stays in it, in every tab, for as long as it can.
 
 const newsBar = document.getElementById("news");
-const keptNews = keptInTab("news", []);
+const keptNews = keptIn(localStorage, "news", []);
 const PASSING_MS = 6000;
 
 function announce(text, undo) {

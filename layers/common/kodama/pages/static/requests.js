@@ -15,6 +15,7 @@ async function ask(url, options) {
       response = await fetch(url, asking);
     }
     const answer = await response.json();
+    if (response.status === 401) answer.signedOut = true;
     return response.ok || answer.error ? answer : { error: document.body.dataset.unreachable };
   } catch {
     return { error: document.body.dataset.unreachable };
@@ -37,14 +38,17 @@ async function reloadPicture(picture) {
 document.addEventListener("error", ({ target }) => target.matches?.("img") && reloadPicture(target), true);
 for (const picture of document.images) if (picture.complete && !picture.naturalWidth) reloadPicture(picture);
 
-/** A value that outlives a reload, in this tab and for this person only. */
-function keptInTab(name, empty) {
+/** A value that outlives a reload, for this person only. */
+function keptIn(storage, name, empty) {
   const key = `${name} ${document.body.dataset.person}`;
   return {
-    read: () => JSON.parse(sessionStorage.getItem(key)) ?? structuredClone(empty),
-    write: (value) => sessionStorage.setItem(key, JSON.stringify(value)),
+    read: () => JSON.parse(storage.getItem(key)) ?? structuredClone(empty),
+    write: (value) => storage.setItem(key, JSON.stringify(value)),
   };
 }
+
+/** People's words are kept no longer than the tab, since an erasure can't reach their browser. */
+const keptInTab = (name, empty) => keptIn(sessionStorage, name, empty);
 
 /** Safari ends the composition before it reports the key that ended it, and marks that key only by its code. */
 function isComposing(event) {

@@ -4,10 +4,6 @@ const editor = document.getElementById("editor");
 const isUnsaved = () => fieldsOf(editor).some(isChanged);
 const replacesText = (form) => Boolean(form.closest("[data-replaces-text]"));
 
-// The tab keeps a draft through any move within the site, so only leaving some other way needs a warning.
-let stayingUntil = 0;
-const stay = () => (stayingUntil = Date.now() + 1000);
-
 editor.addEventListener("input", () => {
   editor.querySelector(".error")?.remove();
   editor.querySelector("output").replaceChildren();
@@ -21,12 +17,7 @@ editor.addEventListener("click", ({ target }) => {
 document.addEventListener("sending", (event) => {
   if (replacesText(event.target) && isUnsaved() && !confirm(editor.dataset.unsaved)) event.preventDefault();
 });
-document.addEventListener("done", ({ target }) => {
-  if (replacesText(target)) editor.reset();
-  stay();
-});
-document.addEventListener("click", ({ target }) => target.closest("a[href], [data-prefer]") && stay(), true);
-addEventListener("beforeunload", (event) => isUnsaved() && Date.now() > stayingUntil && event.preventDefault());
+document.addEventListener("done", ({ target }) => replacesText(target) && editor.reset());
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
