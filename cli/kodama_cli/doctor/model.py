@@ -31,9 +31,10 @@ class Greeting(BaseModel):
 
 def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
     config = ModelConfig.of(app.settings)
-    if not (config.has_chat or config.embedding_model):
-        yield found("note", "no_model")
-        return
+    if not config.has_chat:
+        yield found("warn", "no_model")
+        if not config.embedding_model:
+            return
     for endpoint in (config.endpoint, config.embedding_endpoint):
         if on_aws and _is_private(endpoint.url):
             yield found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
