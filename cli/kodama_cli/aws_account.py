@@ -15,6 +15,7 @@ from kodama.texts import Problem
 _REJECTED = {"ExpiredToken", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException"}
 _UNUSABLE = (
     exceptions.CredentialRetrievalError,
+    exceptions.LoginError,
     exceptions.PartialCredentialsError,
     exceptions.ProfileNotFound,
     exceptions.SSOError,
