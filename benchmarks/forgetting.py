@@ -1,4 +1,8 @@
-"""The work of forgetting a recent message, as the history grows. Fails if it grows too."""
+"""The work of forgetting a recent message, as the history grows. Fails if it grows too.
+
+It unsends a message to a companion, and counts what the reply function asks of AWS. The last ten turns are real, and
+the earlier ones are copies, each with its memory, origin and receipt. Only the index, which is one file, may grow.
+"""
 
 import sys
 from pathlib import Path

@@ -2,6 +2,11 @@
 
 It fails unless every job is done within an hour of its timer, with no invocation past two thirds of its timeout.
 The two functions share no workers, so each is run in a process of its own.
+
+Everyone has five new memories, two reminders, a ritual, and a research tick that calls the model; half of the ticks
+also search. A quarter are due a summary, a tenth have a memory expiring, and one in fifty has lost their schedules.
+The waits are SUMMARY_CALL and those of tests/rig/counting.py. Calls that one person's work makes side by side are added
+up. Processor time, throttling and background reading are left out.
 """
 
 import argparse

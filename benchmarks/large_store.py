@@ -1,6 +1,7 @@
 """Time and peak memory of /export, and of a reply that finds no index, for one person with very many memories.
 
 Each runs in a fresh process, through the real handlers on the local stack, whose own memory is included.
+Memories are two sentences from a small pool, so a real export would compress less. The index has no embeddings.
 """
 
 import argparse

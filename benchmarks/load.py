@@ -1,4 +1,8 @@
-"""Many conversations at once through a real `kodama serve` on loopback: none lost, doubled, out of order or crossed."""
+"""Many conversations at once through a real `kodama serve` on loopback: none lost, doubled, out of order or crossed.
+
+Each sends its messages as fast as they are acknowledged. Half are on each channel and a fifth are rooms, and two
+messages in five are short enough to share an answer. The speed is the local stack's, and says nothing about AWS.
+"""
 
 import argparse
 import os

@@ -1,4 +1,7 @@
-"""When something repeats. A rule is in wall-clock time, so it follows its owner from zone to zone."""
+"""When something repeats. A rule is in wall-clock time, so it follows its owner from zone to zone.
+
+dateutil's `rrule` is not used, since it skips a month that lacks the day and knows no holidays.
+"""
 
 from calendar import monthrange
 from collections.abc import Iterator

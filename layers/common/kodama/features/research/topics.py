@@ -1,4 +1,7 @@
-"""What a want may not be: the character's own thinking, an action's name, or a topic that is worn out."""
+"""What a want may not be: the character's own thinking, an action's name, or a topic that is worn out.
+
+Topics are compared by their words, so a synonym counts as a new one.
+"""
 
 import re
 from collections.abc import Sequence
