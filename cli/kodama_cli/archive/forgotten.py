@@ -1,4 +1,8 @@
-"""Leaving out of a restore what has been forgotten, edited, stopped or erased since the export was made."""
+"""Leaving out of a restore what has been forgotten, edited, stopped or erased since the export was made.
+
+Only a stack that saw it happen can know: an empty one restores everything, and an erasure is remembered for 15 days.
+Commit 6b68567 left no mark when a reminder, ritual or `/listen` was stopped, so what was stopped under it comes back.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,8 @@
-"""Restoring an export. It only adds: what the stack already has stays as it is, so a restore can be repeated."""
+"""Restoring an export. It only adds: what the stack already has stays as it is, so a restore can be repeated.
+
+Every line is checked before anything is written. A newer format is refused, in the export or among the same people's
+items on the stack. Indexes and schedules are rebuilt, and the hourly job makes the embeddings again.
+"""
 
 import mimetypes
 from dataclasses import dataclass

@@ -1,4 +1,9 @@
-"""Erasing a person. A tombstone is written first and their record goes last, so any run can finish another's work."""
+"""Erasing a person. A tombstone is written first and their record goes last, so any run can finish another's work.
+
+A hash of the account remains, with no text: in the tombstone for 15 days, in the day's budget for two, in the receipt
+of the `/erase` until the second wipe, in a running sweep's place, and in a room's lists of who opted out and of what
+was forgotten. A page in a server's friend book remains if its rooms' records were of a newer format at the time.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
