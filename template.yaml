@@ -42,6 +42,11 @@ Parameters:
     # Without quotes, YAML would read these as true and false.
     Default: "on"
     AllowedValues: ["on", "off"]
+  Bedrock:
+    Description: Whether the functions may call Amazon Bedrock's models, which need no API key
+    Type: String
+    Default: "off"
+    AllowedValues: ["on", "off"]
   AlarmEmail:
     Description: Optional. Where to write when a message could not be answered
     Type: String
@@ -85,6 +90,7 @@ Parameters:
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasPages: !Equals [!Ref Pages, "on"]
+  HasBedrock: !Equals [!Ref Bedrock, "on"]
 
 Globals:
   Function:
@@ -118,6 +124,7 @@ Globals:
         KODAMA_FEEDS: !Ref Feeds
         KODAMA_JOB_CONCURRENCY: !Ref JobConcurrency
         KODAMA_PAGES: !Ref Pages
+        KODAMA_BEDROCK: !Ref Bedrock
 
 Resources:
   # Functions
@@ -568,6 +575,26 @@ Resources:
             Action: events:PutEvents
             Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/default
 
+  # The models that `kodama setup` offers. Its first call, as the owner, makes any Marketplace subscription.
+  BedrockPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasBedrock
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: bedrock:InvokeModel
+            Resource:
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
+              # A global profile also needs its model, both here and with no region.
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/global.openai.gpt-6-luna
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/openai.gpt-6-luna
+              - !Sub arn:${AWS::Partition}:bedrock:::foundation-model/openai.gpt-6-luna
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/openai.gpt-oss-120b-1:0
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/qwen.qwen3-235b-a22b-2507-v1:0
+              - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}::foundation-model/amazon.titan-embed-text-v2:0
+
   WebhookRole:
     Type: AWS::IAM::Role
     Properties:
@@ -603,6 +630,7 @@ Resources:
       ManagedPolicyArns:
         - !Ref EveryFunctionPolicy
         - !Ref DataPolicy
+        - !If [HasBedrock, !Ref BedrockPolicy, !Ref AWS::NoValue]
         - !Ref ExportsPolicy
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
@@ -652,6 +680,7 @@ Resources:
       ManagedPolicyArns:
         - !Ref EveryFunctionPolicy
         - !Ref DataPolicy
+        - !If [HasBedrock, !Ref BedrockPolicy, !Ref AWS::NoValue]
         - !Ref ExportsPolicy
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
@@ -697,6 +726,7 @@ Resources:
       ManagedPolicyArns:
         - !Ref EveryFunctionPolicy
         - !Ref DataPolicy
+        - !If [HasBedrock, !Ref BedrockPolicy, !Ref AWS::NoValue]
         - !Ref ExportsPolicy
         - !Ref UploadsPolicy
         - !Ref AudioRemovalPolicy
@@ -721,7 +751,10 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - {Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}
-      ManagedPolicyArns: [!Ref EveryFunctionPolicy, !Ref DataPolicy]
+      ManagedPolicyArns:
+        - !Ref EveryFunctionPolicy
+        - !Ref DataPolicy
+        - !If [HasBedrock, !Ref BedrockPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: research
           PolicyDocument:

@@ -23,7 +23,9 @@ class DeployedTarget:
         self.outputs: Mapping[str, str] = {one["OutputKey"]: one["OutputValue"] for one in stack.get("Outputs", ())}
         if "ReplyFunction" not in self.outputs:
             raise Problem("local.not_ready", name=name, status=stack["StackStatus"])
-        self.app = app_on(Host(self._variables("reply"), self._client))
+        # Requests to Bedrock are signed outside these clients, and must be by the same profile.
+        variables = self._variables("reply") | {"AWS_PROFILE": environ.get("AWS_PROFILE", "")}
+        self.app = app_on(Host(variables, self._client))
         parameter = self._variables("webhook")["KODAMA_SECRETS"]
         self.webhook_secrets = Secrets(self._client("ssm"), parameter, self.app.host.clock)
 

@@ -21,7 +21,7 @@ MACHINES = {"arm64": "aarch64", "x86_64": "x86_64"}
 # Lambda's python3.13 runs on Amazon Linux 2023, which has glibc 2.34.
 PLATFORMS = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 35))]
 # botocore describes over 400 services. These are the ones that a function's role allows.
-SERVICES = {"dynamodb", "events", "polly", "s3", "scheduler", "sqs", "ssm"}
+SERVICES = {"bedrock-runtime", "dynamodb", "events", "polly", "s3", "scheduler", "sqs", "ssm"}
 NO_PYTHON = f"""The layer's bytecode must be compiled by Python {PYTHON}, and none was found. Do one of these:
   uv python install {PYTHON}
   pyenv install {PYTHON}

@@ -74,8 +74,9 @@ def test_every_question_of_a_guided_deploy_has_a_default_and_none_asks_for_a_sec
 
 
 def test_the_layer_keeps_botocores_model_of_every_service_that_a_role_allows():
-    allowed = {action.partition(":")[0] for role in TEMPLATE.roles.values() for action in role.grants}
-    assert allowed - {"iam", "logs"} == SERVICES
+    roles = Template({"Bedrock": "on"}).roles.values()
+    allowed = {action.partition(":")[0] for role in roles for action in role.grants}
+    assert allowed - {"iam", "logs"} == {service.removesuffix("-runtime") for service in SERVICES}
 
 
 def test_lambda_runs_the_versions_that_the_tests_do():

@@ -5,13 +5,13 @@ import click
 from kodama_cli import dialogs
 from kodama_cli.options import Invocation, pass_invocation, url_option
 from kodama_cli.setup.guide import Guide
-from kodama_cli.setup.model import PRESETS
+from kodama_cli.setup.model import PROVIDERS
 from kodama_cli.setup.steps import NAMES, set_up
 
 
 @click.command("setup")
 @click.option("--only", multiple=True, type=click.Choice(NAMES), help="Take only this step. It can be repeated.")
-@click.option("--provider", type=click.Choice([*PRESETS, "other"]), help="The model's provider.")
+@click.option("--provider", type=click.Choice(PROVIDERS), help="The model's provider.")
 @click.option("--no-input", is_flag=True, help="Ask nothing, and take keys from the environment or .env.")
 @url_option
 @pass_invocation

@@ -12,7 +12,7 @@ from kodama.app import App
 from kodama.aws.keys import STACK
 from kodama.features.health.ailments import models_in_use, retires_soon
 from kodama.llm import client
-from kodama.llm.config import ModelConfig
+from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL, ModelConfig
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prices import price_of
@@ -39,6 +39,9 @@ def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
         if on_aws and _is_private(endpoint.url):
             yield found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
             return
+    if obstacle := bedrock_obstacle(app):
+        yield obstacle
+        return
     timeout, messages = max(_SECONDS, config.timeout), [Message("user", say("en", "doctor.greet"))]
     with Meter(app, STACK, "check") as meter:
         tried = {
@@ -60,6 +63,23 @@ def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
                     return  # The others would fail in the same way.
                 continue
             yield from _price_and_retirement(app, model, is_proven=outcome is not None)
+
+
+def bedrock_obstacle(app: App) -> Finding | None:
+    """The probes are signed as the owner, so they pass even where the functions' role would be turned away."""
+    config = ModelConfig.of(app.settings)
+    used = (
+        (config.endpoint, config.chat_model),
+        (config.endpoint, config.strong_model),
+        (config.embedding_endpoint, config.embedding_model),
+        (config.second_endpoint, config.second_model),
+    )
+    for model in (model for endpoint, model in used if model and endpoint.aws_region):
+        if app.settings.get("KODAMA_BEDROCK") != "on":
+            return found("fail", "bedrock_off")
+        if model not in (*BEDROCK_MODELS, TITAN_MODEL):
+            return found("fail", "bedrock_unlisted", model=model, models=", ".join(BEDROCK_MODELS))
+    return None
 
 
 def check_search(app: App) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from botocore.exceptions import ClientError
 
 from kodama_cli.local.backend import Backend
-from kodama_cli.local.clients import PRESIGN, PRESIGN_POST, Answer, AwsCall, ServiceError
+from kodama_cli.local.clients import PRESIGN, PRESIGN_POST, Answer, AwsCall, Request, ServiceError
 from kodama_cli.local.permissions import Need, needs
 
 Watcher = Callable[[AwsCall], AbstractContextManager[None]]
@@ -41,6 +41,14 @@ class Cloud:
                 yield
         except ServiceError as error:
             raise ClientError(error.response, "BatchWriteItem") from None
+
+    def allows(self, function: str, service: str, operation: str, params: Request) -> bool:
+        """The role's check alone, for a call that goes to a real service."""
+        try:
+            self._authorize(AwsCall(function, service, operation, params))
+        except ServiceError:
+            return False
+        return True
 
     def _authorize(self, call: AwsCall) -> None:
         if call.operation == PRESIGN and "Key" not in call.params:  # Signed only to learn the bucket's address.

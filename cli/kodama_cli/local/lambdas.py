@@ -109,7 +109,8 @@ class Lambdas:
         if self.public_url and "KODAMA_PUBLIC_URL" in variables:
             variables["KODAMA_PUBLIC_URL"] = self.public_url
         random = Random(self._random.getrandbits(64))
-        host = Host(variables, client, self._clock, random, self._executor, self._cloud.together)
+        allows = partial(self._cloud.allows, function)
+        host = Host(variables, client, self._clock, random, self._executor, self._cloud.together, allows)
         return host
 
     def _time_limit(self, function: Function) -> timedelta:

@@ -63,10 +63,21 @@ def needs(service: str, operation: str, request: Mapping[str, Any], where: str) 
             return [Need(action, f"{arn}parameter{name}") for name in request.get("Names") or [request.get("Name")]]
         case "events":
             return [_on_bus(action, arn, entry) for entry in request["Entries"]]
+        case "bedrock-runtime":
+            return [Need(f"bedrock:{operation}", resource) for resource in _of_model(request["modelId"], where)]
         case "scheduler" if "Name" in request:
             schedule = Need(action, f"{arn}schedule/{request.get('GroupName', 'default')}/{request['Name']}")
             return [schedule, Need("iam:PassRole", request["Target"]["RoleArn"])] if "Target" in request else [schedule]
     return [Need(action, "*")]
+
+
+def _of_model(model: str, where: str) -> list[str]:
+    region, bare = where.partition(":")[0], model.removeprefix("global.")
+    in_region = f"arn:aws:bedrock:{region}::foundation-model/{bare}"
+    if bare == model:
+        return [in_region]
+    ours = [f"arn:aws:bedrock:{where}:{name}" for name in (f"inference-profile/{model}", "project/default")]
+    return [in_region, f"arn:aws:bedrock:::foundation-model/{bare}", *ours]
 
 
 def _on_bus(action: str, arn: str, entry: Mapping[str, Any]) -> Need:

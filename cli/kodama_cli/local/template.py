@@ -56,6 +56,7 @@ class Template:
             **{name: str(parameter["Default"]) for name, parameter in self._document["Parameters"].items()},
             **parameters,
             "AWS::AccountId": self.account,
+            "AWS::NoValue": "",
             "AWS::Partition": "aws",
             "AWS::Region": self.region,
             "AWS::StackName": self.stack_name,
@@ -91,6 +92,8 @@ class Template:
                 return self.resolve(left) == self.resolve(right)
             case {"Fn::Not": [condition]}:
                 return not self.resolve(condition)
+            case {"Fn::If": [condition, then, otherwise]}:
+                return self.resolve(then if self.resolve(self._document["Conditions"][condition]) else otherwise)
             case dict():
                 return {name: self.resolve(part) for name, part in value.items()}
             case list():
@@ -124,7 +127,8 @@ class Template:
 
     def _role(self, name: str) -> Role:
         role = self._document["Resources"][name]["Properties"]
-        shared = [self._properties(policy["Ref"]) for policy in role.get("ManagedPolicyArns", ())]
+        managed = self.resources("AWS::IAM::ManagedPolicy")
+        shared = [managed[policy] for policy in self.resolve(role.get("ManagedPolicyArns", [])) if policy]
         policies = [*shared, *self.resolve(role.get("Policies", []))]
         return Role([statement for policy in policies for statement in policy["PolicyDocument"]["Statement"]])
 

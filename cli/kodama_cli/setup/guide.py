@@ -63,8 +63,8 @@ class Guide:
     def show(self, finding: Finding) -> None:
         finding.show(self.language, self.stack)
 
-    def agrees(self, name: str, /, *, default: bool) -> bool:
-        return dialogs.agrees(self.language, self._text(name), default=default)
+    def agrees(self, name: str, /, *, default: bool, **values: object) -> bool:
+        return dialogs.agrees(self.language, self._text(name, **values), default=default)
 
     def ask(self, name: str, /, default: str = "") -> str:
         return dialogs.typed(self._text(name), default or None)

@@ -9,11 +9,12 @@ from kodama.settings import SERVICE_SECRETS
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding
 from kodama_cli.doctor.model import check_model, check_search
+from kodama_cli.setup import bedrock
 from kodama_cli.setup.guide import Guide, done
 from kodama_cli.target import is_on_aws
 
 URL, KEY, CHAT, STRONG = "OPENAI_BASE_URL", "OPENAI_API_KEY", "KODAMA_CHAT_MODEL", "KODAMA_SUMMARY_MODEL"
-MODEL_SETTINGS = tuple(name for name in SERVICE_SECRETS if re.search("OPENAI|MODEL|EMBEDDING", name))
+MODEL_SETTINGS = tuple(name for name in SERVICE_SECRETS if re.search("OPENAI|(?<!SECOND_)MODEL|EMBEDDING", name))
 SEARCH_SETTINGS = ("TAVILY_API_KEY", "KODAMA_MONTHLY_SEARCHES", "KODAMA_TAVILY_API_URL")
 
 
@@ -37,7 +38,16 @@ PRESETS = {
 }
 
 
+PROVIDERS = ("bedrock", *PRESETS, "other")
+
+
 def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
+    if guide.interactive:
+        provider = provider or guide.choose("which_provider", PROVIDERS, _usual_provider(guide))
+    stays = not provider and URL not in guide.offered([URL]) and _usual_provider(guide) == "bedrock"
+    if provider == "bedrock" or stays:
+        yield from bedrock.connect_bedrock(guide, MODEL_SETTINGS)
+        return
     values = _asked(guide, provider) if guide.interactive else _from_environment(guide, provider)
     if values.get(URL) and not re.fullmatch(r"https?://[\w.:-]+(/\S*)?|https?://\[[\da-f:]+\]\S*", values[URL]):
         raise Problem("setup.bad_url", url=values[URL])
@@ -71,12 +81,26 @@ def _from_environment(guide: Guide, provider: str) -> dict[str, str]:
     return {**(preset.settings() if preset else {}), **_for_the_same_provider(guide.stored(), url), **offered}
 
 
+def _current_url(guide: Guide) -> str:
+    stored = guide.stored()
+    return _url_in(stored if stored.get(KEY) or stored.get(URL) else guide.offered(MODEL_SETTINGS))
+
+
+def _usual_provider(guide: Guide) -> str:
+    stored = guide.stored()
+    is_new = not (stored.keys() | guide.offered((KEY, URL))) & {KEY, URL}
+    if stored.get("KODAMA_MODEL_PROVIDER") == "bedrock" or (
+        is_new and guide.app.settings.get("KODAMA_BEDROCK") == "on"
+    ):
+        return "bedrock"
+    return next((name for name, preset in PRESETS.items() if preset.url == _current_url(guide)), "other")
+
+
 def _asked(guide: Guide, provider: str) -> dict[str, str]:
     stored, offered = guide.stored(), guide.offered(MODEL_SETTINGS)
-    current = _url_in(stored if stored.get(KEY) or stored.get(URL) else offered)
-    usual = next((name for name, preset in PRESETS.items() if preset.url == current), "other")
-    preset = PRESETS.get(provider or guide.choose("which_provider", (*PRESETS, "other"), usual))
-    url = preset.url if preset else guide.ask("which_url", current if usual == "other" else "").rstrip("/")
+    preset = PRESETS.get(provider)
+    current = _current_url(guide) if _usual_provider(guide) == "other" else ""
+    url = preset.url if preset else guide.ask("which_url", current).rstrip("/")
     values = preset.settings() if preset else {URL: url}
     values |= _for_the_same_provider(stored, url) or _for_the_same_provider(offered, url)
     values[KEY] = guide.ask_key(KEY, values.get(KEY, ""), optional=preset is None)

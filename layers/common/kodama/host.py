@@ -29,6 +29,8 @@ class Host:
     executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(max_workers=64))
     together: Callable[[], AbstractContextManager[object]] = nullcontext
     """Entered around a run of batch writes, so that the local stack can wait for its disk once for them all."""
+    allows: Callable[[str, str, Mapping[str, Any]], bool] = lambda _service, _operation, _request: True
+    """Asked before a call that doesn't go through `client`, so that the local stack can check it against the role."""
     _kept: dict[object, Any] = field(default_factory=dict, init=False)
     _keeping: threading.RLock = field(default_factory=threading.RLock, init=False)
 

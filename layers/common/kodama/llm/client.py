@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from kodama.app import App
+from kodama.llm import bedrock
 from kodama.llm.config import MODERATION_MODEL, Endpoint, ModelConfig
 from kodama.llm.dialect import PLAIN_ROLES, TEXT_ONLY, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable, failure_of
@@ -49,11 +50,14 @@ def warm_up() -> None:
 
 
 def known_quirks(app: App, endpoint: Endpoint, model: str) -> set[str]:
-    return app.host.keep(("quirks", endpoint.url, model), set)
+    # Bedrock compiles each new schema, which can take minutes. The prompt describes the shape as well.
+    return app.host.keep(("quirks", endpoint.url, model), lambda: {"response_format"} if endpoint.aws_region else set())
 
 
 def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks, timeout: float) -> Completion:
     known = known_quirks(app, endpoint, request.model)
+    if endpoint.aws_region:
+        bedrock.check_role(app, request.model)
 
     def reword(status: int, complaint: str) -> Body | None:
         nonlocal quirks
@@ -76,12 +80,16 @@ def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks,
     text = _text_of(dig(message, "content"))
     if finish == "length" and (not text.strip() or opens_with_reasoning(text)):
         known.add(THINKS)
-    refused = bool(dig(message, "refusal")) or finish in ("content_filter", "refusal")
+    # Gemini adds its reason, as in "content_filter: PROHIBITED_CONTENT".
+    refused = bool(dig(message, "refusal")) or str(finish).startswith(("content_filter", "refusal"))
     return Completion(text, finish == "length", refused, dig(answer, "usage"))
 
 
 def embed(app: App, config: ModelConfig, texts: Sequence[str], timeout: float) -> object:
     body: Body = {"model": config.embedding_model, "input": [well_formed(text) for text in texts]}
+    if config.embedding_endpoint.aws_region:
+        size = config.embedding_dimensions
+        return bedrock.embed(app, config.embedding_endpoint, config.embedding_model, body["input"], size, timeout)
     if config.embedding_endpoint.is_openai:
         body["encoding_format"] = "base64"
     if config.embedding_dimensions:
@@ -126,9 +134,13 @@ def model_info(app: App, model: str, *, timeout: float = 10) -> ModelInfo:
     if not model or not (embeds or config.has_chat):
         raise NoModel
     endpoint = config.embedding_endpoint if embeds else config.endpoint
+    if endpoint.aws_region:
+        return ModelInfo(exists=True)  # The role may call its models, but not ask about them.
     try:
         found = _call(app, endpoint, f"/models/{quote(model, safe='')}", None, timeout)
     except ModelRejected as error:
+        if error.reason == "scope":
+            return ModelInfo(exists=True)  # A restricted key may be able to chat, though it can't list models.
         if error.reason not in ("model", "request"):
             raise
         if endpoint.is_openai:

@@ -30,7 +30,10 @@ _OPTIONAL = (
 )
 _REASONS = re.compile(r"gpt-[5-9]|o\d")
 _CAN_SKIP_REASONING = re.compile(r"gpt-(5\.\d(?!.*-pro)|[\d.]+-(luna|terra)|6-sol)")
-_ALWAYS_THINKS = re.compile(r"gemini|gpt-oss|[./]gpt-[5-9]")
+_THINKS_ELSEWHERE = re.compile(r"gemini|gpt-oss|[./]gpt-[5-9]")
+_CANNOT_STOP_THINKING = re.compile(r"gemini-(2\.5-pro|[3-9])|gpt-oss")
+_CAN_STOP_THINKING = re.compile(r"openai\.gpt-[\d.]+-(luna|terra)|^qwen3")
+_OPENAIS_ON_BEDROCK = re.compile(r"(^|\.)openai\.gpt-")
 _HAS_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _MAX_BREAKPOINTS = 4
 # The cap counts hidden reasoning, which can use it up before any text is written.
@@ -50,7 +53,7 @@ class ChatRequest:
         if self.to_openai:
             thinks = bool(self._effort) and (self._effort != "none" or "reasoning_effort" in quirks)
         else:
-            thinks = bool(_ALWAYS_THINKS.search(self.model))
+            thinks = bool(_THINKS_ELSEWHERE.search(self.model))
         return self.max_tokens + _REASONING_TOKENS * (thinks or THINKS in quirks)
 
     def most_tokens(self, quirks: Quirks) -> int:
@@ -62,7 +65,7 @@ class ChatRequest:
         name = re.sub(r"\W", "_", self.result.__name__, flags=re.ASCII)[:64]
         schema = {"name": name, "strict": True, "schema": strict_schema(self.result)}
         optional: Body = {"response_format": {"type": "json_schema", "json_schema": schema}}
-        optional |= self._openai_fields() if self.to_openai else {}
+        optional |= self._openai_fields() if self.to_openai else self._least_thinking(quirks)
         optional = {field: value for field, value in optional.items() if field not in quirks}
         messages = _without_optional_images(self.messages) if TEXT_ONLY in quirks else self.messages
         messages = _alternating(messages) if PLAIN_ROLES in quirks else messages
@@ -70,7 +73,8 @@ class ChatRequest:
             marked = [n for n, message in enumerate(messages) if message.cache_to_here][-_MAX_BREAKPOINTS:]
         else:
             messages, marked = _with_one_system_message(messages), []
-        cap = "max_completion_tokens" if self.to_openai != (OTHER_CAP in quirks) else "max_tokens"
+        is_openais = self.to_openai or bool(_OPENAIS_ON_BEDROCK.search(self.model))
+        cap = "max_completion_tokens" if is_openais != (OTHER_CAP in quirks) else "max_tokens"
         return {
             "model": self.model,
             "messages": [_message_body(message, n in marked) for n, message in enumerate(messages)],
@@ -92,6 +96,12 @@ class ChatRequest:
         if _CAN_SKIP_REASONING.match(self.model):
             return "none"
         return "low" if _REASONS.match(self.model) else ""
+
+    def _least_thinking(self, quirks: Quirks) -> Body:
+        """Left to themselves these models think at length, which is slow and is billed as output."""
+        if _CANNOT_STOP_THINKING.search(self.model):
+            return {"reasoning_effort": "low"}
+        return {"reasoning_effort": "none"} if THINKS in quirks or _CAN_STOP_THINKING.search(self.model) else {}
 
     def _openai_fields(self) -> Body:
         fields: Body = {

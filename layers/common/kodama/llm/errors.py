@@ -3,8 +3,23 @@
 import re
 from typing import Literal
 
-Reason = Literal["credit", "key", "model", "request"]
-_NO_CREDIT = re.compile(r"insufficient_quota|credit.balance|spend_limit_exceeded|usage_limit_exceeded")
+Reason = Literal[
+    "credit", "daily", "key", "scope", "workspace", "permission", "account", "subscription", "model", "request"
+]
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit.balance|spend_limit_exceeded|usage_limit_exceeded"
+    r"|credits are depleted|specified (workspace )?api usage limit"
+)
+# Gemini's free requests have one name for both of their limits, and only the one for a minute passes.
+_DAILY_LIMIT = re.compile(r"per.?day|\A(?!.*per.?minute).*free_tier_requests", re.DOTALL)
+# Refusals that a new key wouldn't cure. The first is OpenAI's, the second Claude's, and the rest are Bedrock's.
+_NO_ACCESS: dict[Reason, re.Pattern[str]] = {
+    "scope": re.compile(r"missing scopes"),
+    "workspace": re.compile(r"anthropic-workspace-id"),
+    "subscription": re.compile(r"aws.marketplace|invalid_payment_instrument"),
+    "account": re.compile(r"not available for this account|have access to the model with|operation not allowed"),
+    "permission": re.compile(r"not authorized to perform|security token|request signature|signature expired"),
+}
 _BAD_KEY = re.compile(r"api.key.(not.valid|invalid|expired)|invalid.api.key")
 _NO_SUCH_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|model identifier is invalid")
 _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
@@ -56,7 +71,10 @@ def failure_of(status: int, complaint: str) -> ModelError:
     if status == 402 or _NO_CREDIT.search(complaint):
         return ModelRejected("credit")
     if status == 429:
-        return ModelBusy("HTTP 429")
+        return ModelRejected("daily") if _DAILY_LIMIT.search(complaint) else ModelBusy("HTTP 429")
+    for reason, pattern in _NO_ACCESS.items():
+        if pattern.search(complaint):
+            return ModelRejected(reason)
     if status in (404, 405, 410, 501) or _NO_SUCH_MODEL.search(complaint):
         return ModelRejected("model")
     if status in (401, 403) or _BAD_KEY.search(complaint):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -11,11 +12,11 @@ from pydantic import BaseModel
 
 from kodama.app import App
 from kodama.aws.errors import Overtaken, ServiceDown
-from kodama.llm import client, health
+from kodama.llm import attempts, client, health
 from kodama.llm.answers import read_answer
 from kodama.llm.budget import BACKGROUND_SHARE, Allowance, Ledger, Reservation
 from kodama.llm.client import dig
-from kodama.llm.config import ModelConfig
+from kodama.llm.config import Endpoint, ModelConfig
 from kodama.llm.dialect import ChatRequest
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.prices import TOKENS_A_SECOND, Tokens, price_of
@@ -93,8 +94,20 @@ class Meter:
         """Raises ModelError, and Overtaken if something in the prompt may have been forgotten since it was read."""
         if not self.config.has_chat:
             raise NoModel
-        endpoint = self.config.endpoint
         model = model or (self.config.strong_model if strong else self.config.chat_model)
+        attempt = partial(self._ask_once, messages, result, provenance, max_tokens)
+        return attempts.answer(self._app, self.config, model, timeout, attempt)
+
+    def _ask_once(
+        self,
+        messages: Sequence[Message],
+        result: type[R],
+        provenance: Provenance,
+        max_tokens: int,
+        endpoint: Endpoint,
+        model: str,
+        timeout: float,
+    ) -> R:
         request = ChatRequest(model, with_shape(messages, result), result, max_tokens, self._payer, endpoint.is_openai)
         prompt = estimate_prompt(request.messages)
         quirks = frozenset(client.known_quirks(self._app, endpoint, model))

@@ -42,6 +42,16 @@ PRICES = {
     "gpt-6.1-terra": Price(1, 5, 0.05, 1.25),
     "gpt-6.1-sol": Price(2, 10, 0.10, 2.50),
     "gpt-6-astra": Price(10, 50, 1, 12.50),
+    # Google's price since 2027-01-01.
+    "gemini-3.8-flash": Price(1.50, 7.50, 1.50, 1.50),
+    "claude-haiku-5-5": Price(0.10, 0.50, 0.10, 0.10),
+    "claude-haiku-4-5": Price(1, 5, 1, 1),
+    "claude-sonnet-4-6": Price(3, 15, 3, 3),
+    # On Bedrock. These are the prices in the US, and a region's can be a little higher.
+    "global.openai.gpt-6-luna": Price(0.11, 0.55, 0.11, 0.11),
+    "openai.gpt-oss-120b-1:0": Price(0.15, 0.60, 0.15, 0.15),
+    "qwen.qwen3-235b-a22b-2507-v1:0": Price(0.22, 0.88, 0.22, 0.22),
+    "amazon.titan-embed-text-v2:0": Price(0.02, 0, 0, 0),
     "text-embedding-3-small": Price(0.02, 0, 0, 0),
     "text-embedding-3-large": Price(0.13, 0, 0, 0),
     "gpt-transcribe": Price(0.0045 / (60 * TOKENS_A_SECOND) * 1e6, 0, 0, 0),

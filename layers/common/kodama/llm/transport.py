@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
+from kodama.llm import bedrock
 from kodama.llm.config import OPENAI_URL, Endpoint
 from kodama.llm.errors import ModelBusy, ModelRejected
 
@@ -30,6 +31,11 @@ class _Sdk(openai.OpenAI):
 def sdk() -> openai.OpenAI:
     # Each request names its own address and key. The SDK's retries can sleep for two minutes.
     return _Sdk(api_key="unused", admin_api_key="", base_url=OPENAI_URL, max_retries=0)
+
+
+@cache
+def _signing_sdk(endpoint: Endpoint) -> openai.OpenAI:
+    return _Sdk(provider=bedrock.signer(endpoint), max_retries=0)
 
 
 def send(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeout: float) -> httpx2.Response:
@@ -64,9 +70,10 @@ def _exchange(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeou
     limits = httpx2.Timeout(timeout, connect=min(timeout, _CONNECT_WITHIN))
     options: openai.RequestOptions = {"headers": headers, "timeout": limits}
     try:
+        client = _signing_sdk(endpoint) if endpoint.aws_region else sdk()
         if body is None:
-            return sdk().get(endpoint.url + path, cast_to=httpx2.Response, options=options)
-        return sdk().post(endpoint.url + path, cast_to=httpx2.Response, body=body, files=files, options=options)
+            return client.get(endpoint.url + path, cast_to=httpx2.Response, options=options)
+        return client.post(endpoint.url + path, cast_to=httpx2.Response, body=body, files=files, options=options)
     except openai.APIStatusError as error:
         return error.response
     except httpx2.InvalidURL:
@@ -74,3 +81,5 @@ def _exchange(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeou
     except (openai.APIConnectionError, httpx2.HTTPError) as error:
         cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
         raise ModelBusy(type(cause).__name__, billed=not isinstance(cause, _NEVER_SENT)) from None
+    except openai.OpenAIError:  # There are no AWS credentials to sign with.
+        raise ModelRejected("permission") from None
