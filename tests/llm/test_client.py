@@ -1,7 +1,6 @@
 import pytest
 from pydantic import BaseModel
 
-from kodama.llm.errors import Unusable
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
 from kodama.provenance import Provenance
@@ -18,10 +17,8 @@ def ask(app):
 
 
 @pytest.mark.parametrize("opens", ["<think>", "[THINK]", "<|channel>thought\n", "<|channel|>analysis<|message|>"])
-def test_a_model_that_ran_out_of_tokens_while_reasoning_gets_more_next_time(app, model, opens):
+def test_a_model_that_ran_out_of_tokens_while_reasoning_is_asked_again_with_more(app, model, opens):
     model.script(standin.Scripted(f"{opens}Let me see. First", finish_reason="length"))
-    with pytest.raises(Unusable):
-        ask(app)
     ask(app)
     assert [request.body["max_tokens"] for request in model.requests] == [100, 2100]
 
