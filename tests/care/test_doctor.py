@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from kodama.aws.keys import Folder
@@ -11,8 +13,10 @@ from tests.standins.model import out_of_credit
 @pytest.fixture
 def troubles(services, stack, owner_runs):
     """Sets up a healthy stack. Call it for the exit status and the ids of what doctor finds wrong."""
-    owner_runs("setup", env=services.keys())
-    Platform(services.line, stack).person().say("/remind tomorrow 7am feed the cat")
+    pairing = re.search(r"/pair \S+", owner_runs("setup", env=services.keys()).out)[0]
+    owner = Platform(services.line, stack).person(paired=False)
+    owner.say(pairing)
+    owner.say("/remind tomorrow 7am feed the cat")
 
     def examine():
         stack.restart()
@@ -47,6 +51,7 @@ FAILURES = {
     "no_webhook": lambda s, _: setattr(s.discord, "endpoint_url", ""),
     "discord_token_rejected": lambda s, _: setattr(s.discord, "bot_token", "reset"),
     "discord_other_application": lambda _, stack: change(stack.webhook_secrets, DISCORD_PUBLIC_KEY="ab" * 32),
+    "discord_endpoint_failed": lambda s, _: setattr(s.discord, "to_webhook", None),
     "discord_commands_stale": lambda s, _: s.discord.commands.pop(),
     "keys_missing": lambda _, stack: change(stack.webhook_secrets, DISCORD_PUBLIC_KEY=""),
     "search_key": lambda s, _: setattr(s.search, "key", "revoked"),
@@ -68,6 +73,25 @@ def test_a_stack_that_setup_made_is_healthy_in_both_languages(troubles, owner_ru
     assert owner_runs("doctor", env={"KODAMA_LANGUAGE": "ja"}).out.endswith("問題はありません。\n")
 
 
+def test_a_stack_with_no_channel_model_or_owner_is_not_in_order(owner_runs):
+    ran = owner_runs("doctor", "--json")
+    assert {row["id"] for row in ran.rows if row["status"] == "warn"} == {"no_channel", "no_model", "no_owner"}
+    assert (ran.status, owner_runs("doctor").out.endswith("Failures: 0. Warnings: 3.\n")) == (0, True)
+
+
+def test_embeddings_alone_are_not_a_model(troubles, services, app):
+    embeddings = {"KODAMA_EMBEDDING_BASE_URL": f"{services.model.url}/v1"}
+    change(app.secrets, OPENAI_API_KEY="", OPENAI_BASE_URL="", **embeddings)
+    assert troubles() == (0, {"no_model"})
+
+
+def test_a_webhook_that_may_be_another_stacks_is_not_in_order(troubles, monkeypatch):
+    for platform in ("line", "discord"):
+        # As for a local stack that talks to the real platform.
+        monkeypatch.setattr(f"kodama_cli.doctor.{platform}.webhook_url", lambda *_: "")
+    assert troubles() == (0, {"webhook_unconfirmed"})
+
+
 # Mistakes are seeded together where none can hide another.
 ROUNDS = [
     {*WARNINGS},
@@ -75,6 +99,7 @@ ROUNDS = [
     {"model_credit", "line_secret", "line_quota_spent", "discord_other_application", "broken_edit"},
     {"model_model", "line_webhook_failed", "line_webhook_off", "discord_commands_stale", "unscheduled"},
     {"webhook_elsewhere", "no_webhook", "keys_missing"},
+    {"discord_endpoint_failed"},
 ]
 
 

@@ -146,6 +146,14 @@ def test_an_older_menu_of_ours_is_replaced_and_the_owners_own_is_not(services, o
     assert list(account.rich_menus.values()) == [menu]
 
 
+def test_a_menu_made_in_the_official_account_manager_stays_and_fails_nothing(services, owner_runs):
+    services.line.account.has_managers_menu = True
+    ran = owner_runs("setup", env=services.keys())
+    assert (ran.status, "left in place" in ran.out, services.line.account.rich_menus) == (0, True, {})
+    examined = owner_runs("doctor", "--json")
+    assert (examined.status, "line_no_menu" in examined.out) == (0, False)
+
+
 def test_a_shells_own_key_is_not_sent_to_the_stacks_other_provider(services, owner_runs):
     owner_runs("setup", "--no-input", env=services.model.environ())
     services.model.requests.clear()

@@ -45,6 +45,8 @@ class LineAccount:
         self.rich_menus: dict[str, Json] = {}
         self.images: dict[str, bytes] = {}
         self.default_menu = ""
+        self.has_managers_menu = False
+        """The default menu was made in Official Account Manager. The API doesn't list it, and can override it."""
         self._bot_id = bot_id
         self._clock = clock
         self._verify = verify
@@ -60,7 +62,7 @@ class LineAccount:
             "POST /v2/bot/richmenu": self._create_menu,
             "POST /v2/bot/richmenu/*/content": self._set_image,
             "DELETE /v2/bot/richmenu/*": self._delete_menu,
-            "GET /v2/bot/user/all/richmenu": lambda: {"richMenuId": self._known(self.default_menu)},
+            "GET /v2/bot/user/all/richmenu": self._default,
             "POST /v2/bot/user/all/richmenu/*": self._set_default,
         }
 
@@ -102,6 +104,11 @@ class LineAccount:
             raise refusal(413, "The image is too large")
         self.images[menu_id] = request.get_data()
         return {}
+
+    def _default(self) -> Json:
+        if self.has_managers_menu and not self.default_menu:
+            raise refusal(403, "the richmenu is owned by another channel")
+        return {"richMenuId": self._known(self.default_menu)}
 
     def _set_default(self, menu_id: str) -> Json:
         if self._known(menu_id) not in self.images:

@@ -18,6 +18,8 @@ from kodama_cli.setup.steps import NAMES, set_up
 def command(invocation: Invocation, only: Sequence[str], provider: str | None, no_input: bool, public_url: str) -> None:
     """Connect a stack to a model, LINE and Discord. One channel is enough, and it is safe to run again.
 
+    It ends with a link and a QR code for your first message, and waits for it. Ctrl-C skips the wait.
+
     Each key is checked against its service before it is kept. Keys are never flags, since those stay in the
     shell's history. Without a terminal it asks nothing, and reads OPENAI_API_KEY, LINE_CHANNEL_SECRET,
     LINE_CHANNEL_ACCESS_TOKEN, DISCORD_BOT_TOKEN and TAVILY_API_KEY.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kodama.channels.fields import Fields
-from kodama.channels.line.api import LineApi
+from kodama.channels.line.api import LineApi, LineRefusal
 from kodama_cli.doctor.findings import Finding, check_key, found, talking_to
 from kodama_cli.target import Target, webhook_url
 
@@ -22,8 +22,25 @@ def check_line(target: Target, public_url: str) -> Iterator[Finding]:
             yield found("warn", "line_chat_mode")
         yield found("note", "line_switches")
         yield _quota(api)
-        if not api.default_rich_menu():
+        if default_menu(api) == "":
             yield found("note", "line_no_menu")
+
+
+def check_line_delivery(target: Target, public_url: str) -> Iterator[Finding]:
+    """Only what decides whether a message reaches the stack."""
+    with talking_to("LINE"):
+        api = LineApi.of(target.app.settings, target.app.host.clock)
+        yield from _webhook(api, webhook_url(target, "line", public_url))
+
+
+def default_menu(api: LineApi) -> str | None:
+    """Its id, or "" with no menu. None for one made in Official Account Manager, which LINE won't show to the API."""
+    try:
+        return api.default_rich_menu()
+    except LineRefusal as refusal:
+        if refusal.status == 403:
+            return None
+        raise
 
 
 def webhook_outcome(result: Fields) -> Finding:
@@ -43,7 +60,9 @@ def _webhook(api: LineApi, wanted: str) -> Iterator[Finding]:
     if wanted and url != wanted:
         yield found("fail", "webhook_elsewhere", platform="LINE", url=url, wanted=wanted)
     else:
-        yield webhook_outcome(api.test_webhook_endpoint())
+        outcome = webhook_outcome(api.test_webhook_endpoint())
+        is_proof = wanted or outcome.status == "fail"
+        yield outcome if is_proof else found("warn", "webhook_unconfirmed", platform="LINE", url=url)
     if not webhook.raw("active"):
         yield found("fail", "line_webhook_off")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from kodama.app import App
 from kodama.aws import dead_letters
 from kodama.aws.keys import STACK, Folder, Shelf
 from kodama.features.health.tasks import owners
@@ -48,7 +49,7 @@ def check_stack(target: Target) -> Iterator[Finding]:
     if any(one.stage == "begun" and app.now() - one.time > _STUCK_AFTER for one in tombstones(app)):
         yield found("fail", "erasure_unfinished")
     if not owners(app):
-        yield found("note" if target.local else "warn", "no_owner")
+        yield found("warn", "no_owner")
 
 
 def check_secrets(target: Target) -> Iterator[Finding]:
@@ -61,7 +62,7 @@ def check_secrets(target: Target) -> Iterator[Finding]:
         else:
             yield found("ok", "keys", platform=name)
     if not begun:
-        yield found("note" if target.local else "fail", "no_channel")
+        yield found("warn" if target.local else "fail", "no_channel")
 
 
 def check_personas(target: Target) -> Iterator[Finding]:
@@ -78,6 +79,14 @@ def check_personas(target: Target) -> Iterator[Finding]:
 def check_dead_letters(target: Target) -> Iterator[Finding]:
     count = dead_letters.count(target.app.host)
     yield found("fail", "dead_letters", count=count) if count else found("ok", "no_dead_letters")
+
+
+def queued_messages(app: App) -> int:
+    """Those that the webhook has taken and the reply function hasn't finished."""
+    names = ["ApproximateNumberOfMessages", "ApproximateNumberOfMessagesNotVisible"]
+    url = app.host.environ["KODAMA_QUEUE_URL"]
+    counts = app.host.client("sqs").get_queue_attributes(QueueUrl=url, AttributeNames=names)["Attributes"]
+    return sum(int(counts[name]) for name in names)
 
 
 def check_schedules(target: Target) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from typing import Any
 from kodama.channels.line.api import LineApi
 from kodama.ids import digest
 from kodama.texts import Language, say
+from kodama_cli.doctor.line import default_menu
 
 TILES = ("web", "note", "memories", "reminders", "cast", "mission", "settings", "help")
 COLUMNS = 4
@@ -35,8 +36,8 @@ def install(api: LineApi, language: Language) -> bool:
     # LINE can't replace a menu's picture, so a changed menu is a new one, known by its name.
     name = _OURS + digest(menu, picture.hex())
     names = {known.text("richMenuId"): known.text("name") for known in api.rich_menus()}
-    showing = api.default_rich_menu()
-    if showing and not names.get(showing, "").startswith(_OURS):
+    showing = default_menu(api)
+    if showing is None or (showing and not names.get(showing, "").startswith(_OURS)):
         return False
     if names.get(showing) != name:
         showing = api.install_rich_menu({**menu, "name": name}, picture)

@@ -9,7 +9,8 @@ from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
 from kodama_cli.doctor.findings import Finding, findings_of, found
 from kodama_cli.setup import discord, line, model
 from kodama_cli.setup.guide import Guide
-from kodama_cli.setup.invitations import invite
+from kodama_cli.setup.invitations import withdraw_spare_codes
+from kodama_cli.setup.pairing import pair_owner
 
 NAMES = ("model", "line", "discord", "search")
 
@@ -37,9 +38,10 @@ def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool
     if guide.target.local and (lent := guide.offered((*WEBHOOK_SECRETS, *SERVICE_SECRETS))):
         guide.tell("environment_wins", names=", ".join(lent))
     named = {*only, *(["model"] if provider else [])}
-    outcomes = [_run_step(guide, step, named=step.name in named) for step in steps if not only or step.name in only]
-    _conclude(guide, all(outcomes))
-    return all(outcomes)
+    taken = [step for step in steps if not only or step.name in only]
+    failed = [step.name for step in taken if not _run_step(guide, step, named=step.name in named)]
+    _conclude(guide, failed)
+    return not failed
 
 
 def _run_step(guide: Guide, step: Step, *, named: bool) -> bool:
@@ -60,17 +62,25 @@ def _run_step(guide: Guide, step: Step, *, named: bool) -> bool:
 
 
 def _has_channel(guide: Guide) -> bool:
-    return not guide.stored().keys().isdisjoint((*line.KEYS, *discord.KEYS))
+    return bool(_channels(guide))
 
 
-def _conclude(guide: Guide, succeeded: bool) -> None:
+def _channels(guide: Guide) -> list[str]:
+    stored = guide.stored().keys()
+    return [name for name, keys in (("line", line.KEYS), ("discord", discord.KEYS)) if not stored.isdisjoint(keys)]
+
+
+def _conclude(guide: Guide, failed: Collection[str]) -> None:
     outputs = guide.target.outputs
     if guide.stack and not guide.public_url:
         guide.tell("addresses", line=outputs["LineWebhookUrl"], discord=outputs["DiscordWebhookUrl"])
     if guide.stack and not _has_channel(guide):
         guide.show(found("warn", "no_channel"))
+    closing = "finished"
     if owners(guide.app):
+        withdraw_spare_codes(guide.app)
         guide.tell("has_owner")
     elif guide.stack or _has_channel(guide):
-        guide.tell("first_code", line=invite(guide.app, owner=True).command)
-    guide.tell("finished" if succeeded else "unfinished")
+        working = [channel for channel in _channels(guide) if channel not in failed]
+        closing = "finished" if pair_owner(guide, working) else "unpaired"
+    guide.tell("unfinished" if failed else closing)
