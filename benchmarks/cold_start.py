@@ -1,5 +1,6 @@
 """Cold starts of the built webhook and reply, as ratios to functions written the usual way. Linux only.
 
+The first ratio is like for like: both sides have bytecode. The second is to the baseline as SAM ships it, with none.
 It installs and builds what it needs. The SAM CLI is $SAM, `sam` on the path, or one that it installs in .tools.
 """
 
@@ -12,11 +13,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+TARGETS = {"kodama": 0.15, "first model request": 0.65}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--json", action="store_true", help="only the webhook's ratio on each channel")
+    parser.add_argument("--json", action="store_true", help="only the webhook's second ratio, on each channel")
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_args()
     if sys.platform != "linux":
@@ -43,10 +45,11 @@ def move_into_the_venv():
 
 def show(function, medians):
     for channel, took in medians.items():
-        print(f"{f'{function} on {channel}':28}{'ms':>8}{'of baseline':>14}{'of it with bytecode':>22}")
+        print(f"{f'{function} on {channel}':28}{'ms':>8}{'like for like':>16}{'target':>14}{'to no bytecode':>17}")
         for name, seconds in took.items():
-            ratios = f"{seconds / took['baseline']:14.3f}{seconds / took['baseline with bytecode']:22.3f}"
-            print(f"  {name:26}{seconds * 1000:8.0f}{ratios}")
+            ratio = seconds / took["baseline with bytecode"]
+            target = f"{TARGETS[name]} {'met' if ratio <= TARGETS[name] else 'MISSED'}" if name in TARGETS else ""
+            print(f"  {name:26}{seconds * 1000:8.0f}{ratio:16.3f}{target:>14}{seconds / took['baseline']:17.3f}")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,10 @@ class Bench:
         self._account, self._users = account, users
         self._python, self._product, self._baseline = building.interpreter(), building.product(), building.baseline()
         self._arrivals = {}
+        self._sends = []
         model.flask.before_request(self._note_arrival)
+        for platform in users:
+            platform.flask.before_request(self._note_send)
 
     def webhooks(self, rounds):
         """Median seconds from launch to the acknowledgement, by channel and side."""
@@ -54,16 +57,22 @@ class Bench:
             "baseline": [self._baseline / "Textbook"],
             "baseline with bytecode": [self._baseline / "Textbook-bytecode"],
         }
-        return {side: self._webhook(folders, platform, MESSAGE)[0].seconds for side, folders in sides.items()}
+        took = {}
+        for side, folders in sides.items():
+            with self._webhook(folders, platform, MESSAGE) as (run, _):
+                took[side] = run.seconds
+        return took
 
     def _reply_round(self, platform):
         self._arrivals.clear()
+        self._sends.clear()
         run = self._reply(platform, MESSAGE)
         if platform.shown[-1].text != SCRIPTED_REPLY:
             sys.exit(f"the model's answer did not reach {platform.channel}")
         return {
             "first model request": min(self._arrivals.values()) - run.started,
             "chat request": self._arrivals["/v1/chat/completions"] - run.started,
+            "send": self._sends[0] - run.started,
             "finished": run.seconds,
             "baseline": self._run([self._baseline / "Sdks"], "sdks", "reply", {}).seconds,
             "baseline with bytecode": self._run([self._baseline / "Sdks-bytecode"], "sdks", "reply", {}).seconds,
@@ -74,7 +83,8 @@ class Bench:
         return self._account.acknowledge(platform, signed, partial(self._run, folders, "webhook", "webhook"))
 
     def _reply(self, platform, text):
-        return self._run(self._ours("Reply"), "reply", "reply", self._webhook(self._ours("Webhook"), platform, text)[1])
+        with self._webhook(self._ours("Webhook"), platform, text) as (_, event):
+            return self._run(self._ours("Reply"), "reply", "reply", event)
 
     def _ours(self, function):
         return [self._product / function, self._product / "Common/python"]
@@ -85,6 +95,10 @@ class Bench:
 
     def _note_arrival(self):
         self._arrivals.setdefault(request.path, time.perf_counter())
+
+    def _note_send(self):
+        if SCRIPTED_REPLY in str(request.get_json(silent=True)):
+            self._sends.append(time.perf_counter())
 
 
 @contextmanager

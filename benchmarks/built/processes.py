@@ -83,8 +83,12 @@ class Account:
             "KODAMA_QUEUE_URL": self._queue,
         }
 
+    @contextmanager
     def acknowledge(self, platform, signed, webhook):
-        """The webhook's run, and the reply function's event for the one message that it must have queued."""
+        """The webhook's run, and the reply function's event for the one message that it must have queued.
+
+        As on Lambda, the message stays in flight until the block ends, since a reply changes how long it is hidden.
+        """
         runs = []
 
         def to_webhook(method, path, headers, body):
@@ -95,8 +99,8 @@ class Account:
         if platform.deliver(signed, to_webhook).status != 200:
             sys.exit(f"the webhook answered {runs[0].answer}")
         [message] = self._sqs.receive_message(QueueUrl=self._queue, AttributeNames=["All"])["Messages"]
+        yield runs[0], {"Records": [to_record(message, "arn:aws:sqs:us-east-1:123456789012:queue.fifo")]}
         self._sqs.delete_message(QueueUrl=self._queue, ReceiptHandle=message["ReceiptHandle"])
-        return runs[0], {"Records": [to_record(message, "arn:aws:sqs:us-east-1:123456789012:queue.fifo")]}
 
     def _client(self, service):
         return boto3.client(service, endpoint_url=self._url, **_CREDENTIALS)
