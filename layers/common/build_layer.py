@@ -8,6 +8,8 @@ With --web it builds the web function instead, which carries the libraries that 
 from __future__ import annotations
 
 import argparse
+import gzip
+import json
 import shutil
 import subprocess
 import sys
@@ -36,6 +38,7 @@ def build_layer(architecture: str, site: Path) -> None:
     shutil.copytree(HERE / "kodama", site / "kodama", ignore=leftovers)
     shutil.copytree(HERE.parents[1] / "personas", site / "kodama/personas/starters", ignore=leftovers)
     prune(site)
+    shorten_service_models(site / "botocore/data")
     compile_all(python, site, "/opt/python")
 
 
@@ -67,6 +70,29 @@ def prune(site: Path) -> None:
     # aenum keeps a module in Python 2's syntax, which can't be compiled.
     for file in [*site.rglob("*.pyi"), *site.glob("aenum/_py2.py")]:
         file.unlink()
+
+
+def shorten_service_models(data: Path) -> None:
+    """A cold start parses these whole, and most of them is documentation, or the addresses of other services."""
+    prefixes = set()
+    for packed in data.glob("*/*/service-2.json.gz"):
+        model = json.loads(gzip.decompress(packed.read_bytes()), object_hook=_without_documentation)
+        prefixes.add(model["metadata"]["endpointPrefix"])
+        _write_json(packed.with_suffix(""), model)
+        packed.unlink()
+    endpoints = json.loads((data / "endpoints.json").read_bytes())
+    for partition in endpoints["partitions"]:
+        partition["services"] = {name: found for name, found in partition["services"].items() if name in prefixes}
+    _write_json(data / "endpoints.json", endpoints)
+
+
+def _without_documentation(part: dict[str, object]) -> dict[str, object]:
+    # botocore expects the key in places. A member that happens to be named "documentation" is an object, and stays.
+    return {**part, "documentation": ""} if isinstance(part.get("documentation"), str) else part
+
+
+def _write_json(file: Path, value: object) -> None:
+    file.write_text(json.dumps(value, separators=(",", ":")), "ascii")
 
 
 def find_python() -> str:

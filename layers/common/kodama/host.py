@@ -13,6 +13,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from kodama.clock import Clock, SystemClock
+from kodama.collector import loading_for_good
 
 T = TypeVar("T")
 _CREATING_A_CLIENT = threading.Lock()
@@ -66,7 +67,7 @@ def running_on(host: Host) -> Iterator[None]:
 
 @cache
 def _lambda_host() -> Host:
-    # Importing the SDKs makes hundreds of thousands of objects that all stay. Collecting among them is wasted time.
+    # Most of what a function makes stays, such as a feature's modules or an index. Collecting often is wasted time.
     gc.set_threshold(50_000)
     return Host(os.environ, _lambda_client)
 
@@ -74,8 +75,9 @@ def _lambda_host() -> Host:
 @cache
 def _lambda_client(service: str) -> Any:
     # Imported late: the webhook must acknowledge within two seconds of a cold start.
-    import boto3
-    from botocore.config import Config
+    with loading_for_good():
+        import boto3
+        from botocore.config import Config
 
     # botocore's defaults would spend a LINE reply token's whole minute on one unreachable service.
     config = Config(
@@ -89,4 +91,6 @@ def _lambda_client(service: str) -> Any:
         s3=None if os.environ.get("AWS_ENDPOINT_URL") else {"addressing_style": "virtual"},
     )
     with _CREATING_A_CLIENT:
-        return boto3.client(service, config=config)
+        client = boto3.client(service, config=config)
+    gc.freeze()  # Its description of the service is large, and stays.
+    return client

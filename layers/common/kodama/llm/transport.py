@@ -1,4 +1,4 @@
-"""Sends one request through the openai SDK. Import it late: loading takes about a second."""
+"""Sends one request through the openai SDK. Import it late: it is slow to load."""
 
 import logging
 from concurrent.futures import Future
@@ -6,12 +6,16 @@ from functools import cache
 from threading import Thread
 from typing import Any
 
-import httpx2
-import openai
-
+from kodama.collector import loading_for_good
 from kodama.llm import bedrock
 from kodama.llm.config import OPENAI_URL, Endpoint
 from kodama.llm.errors import ModelBusy, ModelRejected
+
+with loading_for_good():
+    import httpx2
+    import openai
+
+    from kodama.tls import shared_context
 
 _CONNECT_WITHIN = 5
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
@@ -30,12 +34,16 @@ class _Sdk(openai.OpenAI):
 @cache
 def sdk() -> openai.OpenAI:
     # Each request names its own address and key. The SDK's retries can sleep for two minutes.
-    return _Sdk(api_key="unused", admin_api_key="", base_url=OPENAI_URL, max_retries=0)
+    return _Sdk(api_key="unused", admin_api_key="", base_url=OPENAI_URL, max_retries=0, http_client=_http())
 
 
 @cache
 def _signing_sdk(endpoint: Endpoint) -> openai.OpenAI:
-    return _Sdk(provider=bedrock.signer(endpoint), max_retries=0)
+    return _Sdk(provider=bedrock.signer(endpoint), max_retries=0, http_client=_http())
+
+
+def _http() -> httpx2.Client:
+    return openai.DefaultHttpxClient(verify=shared_context())
 
 
 def send(endpoint: Endpoint, path: str, body: dict[str, Any] | None, timeout: float) -> httpx2.Response:

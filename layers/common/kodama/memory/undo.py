@@ -5,8 +5,7 @@ import secrets
 from base64 import b32encode, b64decode, b64encode
 from collections.abc import Iterable
 from datetime import timedelta
-
-from nacl.secret import SecretBox
+from typing import TYPE_CHECKING
 
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
@@ -14,6 +13,9 @@ from kodama.aws.table import R
 from kodama.ids import digest
 from kodama.memory.model import Memory
 from kodama.records import FORMAT, Record, upgrade
+
+if TYPE_CHECKING:
+    from nacl.secret import SecretBox
 
 MINUTES = 10
 
@@ -53,7 +55,9 @@ def _opened(box: str, key: str, sealed: Sealed, shelf: Shelf, kind: type[R]) -> 
     return kind.model_validate_json(upgrade(shelf, _box(key).decrypt(b64decode(box)), sealed.format))
 
 
-def _box(key: str) -> SecretBox:
+def _box(key: str) -> "SecretBox":
+    from nacl.secret import SecretBox  # Imported late: a plain reply seals nothing.
+
     return SecretBox(hashlib.sha256(key.encode()).digest())
 
 

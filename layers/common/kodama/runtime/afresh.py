@@ -13,7 +13,6 @@ from kodama.chat.speaking import speak
 from kodama.conversation.receipts import Receipt, furthest
 from kodama.conversation.talk import PAST_SELF, Held, Talk, change_talk, copied_talk
 from kodama.conversation.turns import Turn, turn_key
-from kodama.forgetting.late import caught_up
 from kodama.memory import store
 from kodama.memory.forgettings import guard
 from kodama.messages.incoming import Incoming, Kind
@@ -34,6 +33,8 @@ def standing(ctx: ChatContext, stored: Receipt | None, in_hand: Receipt | None) 
             overtaken = receipt.forgettings[ctx.scope] != counts(ctx)[ctx.scope]
         else:
             overtaken = was_overtaken(ctx, ctx.talk)
+        from kodama.forgetting.late import caught_up  # Imported late: a first delivery has no receipt.
+
         receipt = caught_up(ctx.app, ctx.scope, receipt, overtaken=overtaken)
     return receipt.but(forgettings=counts(ctx))
 

@@ -21,7 +21,6 @@ from kodama.messages.outgoing import Button
 from kodama.records import Record
 from kodama.runtime import commands, files, photo_sets, registry
 from kodama.runtime.converse import answer_waiting_photos, converse, let_go
-from kodama.runtime.events import EVENTS
 from kodama.runtime.loading import is_talk
 from kodama.runtime.pairing import pairing_command
 from kodama.runtime.refusals import explain
@@ -41,6 +40,8 @@ def answer(ctx: ChatContext) -> Response:
     if incoming.kind is Kind.TASK:
         return _task(ctx)
     if incoming.kind is not Kind.MESSAGE:
+        from kodama.runtime.events import EVENTS  # Imported late: it brings all of forgetting.
+
         return EVENTS[incoming.kind](ctx)
     if pairing := pairing_command(ctx):
         ctx = replace(ctx, incoming=(incoming := replace(incoming, text=pairing)))

@@ -13,6 +13,7 @@ from kodama.channels.fields import Fields, objects
 from kodama.clock import Clock
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle, Unanswered
 from kodama.settings import Settings
+from kodama.tls import shared_context
 
 _API_URL = "https://discord.com"
 _CDN = ("https://cdn.discordapp.com", "https://media.discordapp.net")
@@ -158,7 +159,8 @@ def has_content_intent(application: Fields) -> bool:
 
 @cache
 def _http() -> httpx2.Client:
-    return httpx2.Client(headers={"User-Agent": _USER_AGENT}, timeout=httpx2.Timeout(8, connect=3))
+    timeout = httpx2.Timeout(8, connect=3)
+    return httpx2.Client(headers={"User-Agent": _USER_AGENT}, timeout=timeout, verify=shared_context())
 
 
 def _answer_to(request: httpx2.Request) -> httpx2.Response:

@@ -1,10 +1,10 @@
-"""LINE's Messaging API. The SDK takes over a second to import, so nothing loads it before the first call."""
+"""LINE's Messaging API. The SDK is slow to import, so nothing loads it before the first call."""
 
 import json
 import threading
 from collections.abc import Callable
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -12,6 +12,8 @@ from urllib3.exceptions import HTTPError
 
 from kodama.channels.fields import Fields
 from kodama.clock import Clock
+from kodama.collector import loading_for_good
+from kodama.lazy_packages import import_on_demand
 from kodama.messages.channel import Blocked, ChannelDown, Obstacle, Unanswered
 from kodama.settings import Settings
 
@@ -49,10 +51,16 @@ class LineRefusal(Blocked):
         }.get(self.status, Obstacle.REJECTED)
 
 
+@cache
 def load_sdk() -> Any:
-    # Its modules import each other in circles, which two threads at once can see half done.
-    with _IMPORTING:
+    # Whole, it would bring its older API, its asynchronous one, aiohttp and requests.
+    import_on_demand("linebot")
+    # A second thread could otherwise see its packages half made.
+    with _IMPORTING, loading_for_good():
         from linebot.v3 import messaging
+
+        # What every reply needs is loaded now, while the model thinks.
+        from linebot.v3.messaging import MessagingApi, TextMessage  # noqa: F401
     return messaging
 
 
