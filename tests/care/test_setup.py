@@ -28,7 +28,7 @@ def test_from_keys_in_the_environment_to_a_first_reply(services, stack, app, own
     assert all(
         words in ran.out for words in ("discord.com/oauth2/authorize", "redelivery ON", "Auto-response", "groups")
     )
-    assert services.model.requests[0].schema_name == "Greeting"
+    assert services.model.requests[0].schema_name == "CompanionAnswer"
     assert services.line.account.webhook_url == stack.template.outputs["LineWebhookUrl"]
     assert services.discord.endpoint_url == stack.template.outputs["DiscordWebhookUrl"]
     assert all("ja" in command["description_localizations"] for command in services.discord.commands)

@@ -3,12 +3,16 @@
 import pytest
 
 from kodama.aws.keys import STACK
+from kodama.chat.describing import Description
 from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL
-from kodama.llm.errors import ModelBusy, ModelRejected
+from kodama.llm.errors import ModelBusy, ModelRejected, NoModel
 from kodama.llm.meter import Meter
+from kodama.llm.prompt import Image, Message
+from kodama.provenance import Provenance
 from kodama_cli.local.permissions import needs
 from kodama_cli.local.template import Template
 from kodama_cli.standins.bedrock import BedrockStandIn
+from tests.standins.model import FullModel
 
 LUNA, OSS, QWEN = BEDROCK_MODELS
 TOKYO = "ap-northeast-1"
@@ -95,6 +99,37 @@ def test_titan_gets_one_text_a_call_and_a_throttle_is_waited_out(bedrock, set_up
         bedrock.throttled = 1
         with pytest.raises(ModelBusy):
             meter.embed(["a reply can't wait"], timeout=3)
+
+
+def test_a_photo_is_never_sent_to_a_model_that_takes_only_text(bedrock, set_up, app):
+    def look(*, optional):
+        message = Message("user", "Look.", (Image(b"photo", "image/png", optional),))
+        with Meter(app, STACK, "photo") as meter:
+            meter.ask([message], Description, Provenance(STACK), timeout=5, max_tokens=100)
+
+    set_up(KODAMA_CHAT_MODEL=OSS)
+    bedrock.signers.clear()
+    with pytest.raises(NoModel):
+        look(optional=False)
+    look(optional=True)
+    assert (len(bedrock.signers), bedrock.requests[-1].images) == (1, [])
+
+
+def test_with_no_aws_credentials_setup_says_so(bedrock, set_up, monkeypatch, tmp_path):
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"):
+        monkeypatch.delenv(f"AWS_{name}")
+    for name in ("CONFIG_FILE", "SHARED_CREDENTIALS_FILE"):
+        monkeypatch.setenv(f"AWS_{name}", str(tmp_path / "missing"))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    ran = set_up()
+    assert (ran.status, "Your own sign-in" in ran.out, bedrock.signers) == (1, True, [])
+
+
+def test_it_can_be_the_second_model(bedrock, app, owner_runs, started):
+    app.secrets.write(started(FullModel()).environ())
+    env = {**bedrock.environ(), "AWS_REGION": TOKYO}
+    ran = owner_runs("setup", "--only", "second", "--provider", "bedrock", env=env)
+    assert (ran.status, f"outside {TOKYO}" in ran.out, bedrock.signers) == (0, True, ["ROLE"])
 
 
 def test_the_permission_exists_only_when_chosen_and_only_for_the_offered_models():

@@ -20,7 +20,7 @@ from kodama_cli.target import Target, is_on_aws
 def command(invocation: Invocation, public_url: str, as_json: bool) -> None:
     """Check every link between a message and its reply, and say how to fix what is wrong.
 
-    It changes no setting. It makes one small call to each model, and exits with 1 if any check fails.
+    It changes no setting. It sends each model a real request, and exits with 1 if any check fails.
 
     \b
     Examples:

@@ -2,84 +2,77 @@
 
 import ipaddress
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import httpx2
-from pydantic import BaseModel, Field
 
 from kodama.app import App
 from kodama.aws.keys import STACK
 from kodama.features.health.ailments import models_in_use, retires_soon
-from kodama.llm import client
-from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL, ModelConfig
+from kodama.llm import client, health
+from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL, Endpoint, ModelConfig
 from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prices import price_of
-from kodama.llm.prompt import Message
-from kodama.provenance import Provenance
-from kodama.texts import say
+from kodama_cli.doctor import probes
 from kodama_cli.doctor.findings import Finding, check_key, found
+
+Probe = Callable[[App, Meter, float], None]
 
 # A model on the owner's own computer may have to be loaded first.
 _SECONDS = 60
-
-
-class Greeting(BaseModel):
-    reply: str = Field(description="A greeting of a few words")
+_KNOWN_TO_HAVE_ROOM = ("generativelanguage.googleapis.com", "api.anthropic.com")
 
 
 def check_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
-    config = ModelConfig.of(app.settings)
+    yield from check_first_model(app, on_aws=on_aws)
+    yield from check_second_model(app, on_aws=on_aws)
+
+
+def check_first_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
+    """The chat, summary, embedding and transcription models, with no second model to hide a failure."""
+    config = replace(ModelConfig.of(app.settings), second_model="")
     if not config.has_chat:
         yield found("warn", "no_model")
         if not config.embedding_model:
             return
-    for endpoint in (config.endpoint, config.embedding_endpoint):
-        if on_aws and _is_private(endpoint.url):
-            yield found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
-            return
-    if obstacle := bedrock_obstacle(app):
+    calls: dict[str, tuple[Endpoint, Probe]] = {
+        config.transcription_model: (config.endpoint, probes.transcript),
+        config.embedding_model: (config.embedding_endpoint, probes.embedding),
+        config.strong_model: (config.endpoint, probes.summary),
+        config.chat_model: (config.endpoint, probes.reply),
+    }
+    models = models_in_use(app)
+    if obstacle := next(filter(None, (_obstacle(app, calls[one][0], one, on_aws=on_aws) for one in models)), None):
         yield obstacle
         return
-    timeout, messages = max(_SECONDS, config.timeout), [Message("user", say("en", "doctor.greet"))]
-    with Meter(app, STACK, "check") as meter:
-        tried = {
-            model: partial(
-                meter.ask, messages, Greeting, Provenance(STACK), model=model, timeout=timeout, max_tokens=100
-            )
-            for model in (config.chat_model, config.strong_model)
-            if config.has_chat
-        }
-        calls: dict[str, Callable[[], object]] = {
-            **tried,
-            config.embedding_model: lambda: meter.embed(["hello"], timeout=timeout),
-        }
-        for model in models_in_use(app):
-            outcome = _try(model, calls[model]) if model in calls else None
-            yield from [outcome] if outcome else []
-            if outcome and outcome.status == "fail":
-                if outcome.key != "doctor.model_model" and model == config.chat_model:
-                    return  # The others would fail in the same way.
-                continue
-            yield from _price_and_retirement(app, model, is_proven=outcome is not None)
+    for model in models:
+        probe = calls[model][1]
+        findings = list(_check_replies(app, config)) if probe is probes.reply else [_try(app, config, model, probe)]
+        if findings[0].status != "fail":
+            yield from findings
+            yield from _price_and_retirement(app, model)
+        elif probe is probes.transcript:
+            yield replace(findings[0], status="warn")  # Everything but voice messages works without it.
+        else:
+            yield findings[0]
+            if probe is probes.reply and findings[0].key != "doctor.model_model":
+                return  # The others would fail in the same way.
 
 
-def bedrock_obstacle(app: App) -> Finding | None:
-    """The probes are signed as the owner, so they pass even where the functions' role would be turned away."""
+def check_second_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
     config = ModelConfig.of(app.settings)
-    used = (
-        (config.endpoint, config.chat_model),
-        (config.endpoint, config.strong_model),
-        (config.embedding_endpoint, config.embedding_model),
-        (config.second_endpoint, config.second_model),
-    )
-    for model in (model for endpoint, model in used if model and endpoint.aws_region):
-        if app.settings.get("KODAMA_BEDROCK") != "on":
-            return found("fail", "bedrock_off")
-        if model not in (*BEDROCK_MODELS, TITAN_MODEL):
-            return found("fail", "bedrock_unlisted", model=model, models=", ".join(BEDROCK_MODELS))
-    return None
+    endpoint, model = config.second_endpoint, config.second_model
+    if not model:
+        return
+    if obstacle := _obstacle(app, endpoint, model, on_aws=on_aws):
+        yield obstacle
+        return
+    for finding in _check_replies(app, replace(config, endpoint=endpoint, chat_model=model, second_model="")):
+        yield found("ok", "second_model", model=model) if finding.status == "ok" else finding
+    if price_of(model, app.settings) is None:
+        yield found("note", "model_unpriced", model=model)
 
 
 def check_search(app: App) -> Iterator[Finding]:
@@ -101,10 +94,42 @@ def check_search(app: App) -> Iterator[Finding]:
     yield outcomes.get(status, found("fail", "platform_down", platform="Tavily", cause=status))
 
 
-def _try(model: str, call: Callable[[], object]) -> Finding:
+def _obstacle(app: App, endpoint: Endpoint, model: str, *, on_aws: bool) -> Finding | None:
+    """What would stop the functions, though a probe from this computer, signed as the owner, would pass."""
+    if endpoint.aws_region and app.settings.get("KODAMA_BEDROCK") != "on":
+        return found("fail", "bedrock_off")
+    if endpoint.aws_region and model not in (*BEDROCK_MODELS, TITAN_MODEL):
+        return found("fail", "bedrock_unlisted", model=model, models=", ".join(BEDROCK_MODELS))
+    if on_aws and _is_private(endpoint.url):
+        return found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
+    return None
+
+
+def _check_replies(app: App, config: ModelConfig) -> Iterator[Finding]:
+    endpoint, model, started = config.endpoint, config.chat_model, app.now()
+    yield (outcome := _try(app, config, model, probes.reply))
+    if outcome.status != "ok":
+        return
+    if (seconds := (app.now() - started).total_seconds()) > config.timeout:
+        yield found("warn", "model_slow", model=model, seconds=round(seconds), limit=config.timeout)
+    elif not (endpoint.is_openai or endpoint.aws_region or urlsplit(endpoint.url).hostname in _KNOWN_TO_HAVE_ROOM):
+        quirks = client.known_quirks(app, endpoint, model)
+        quirks.discard(client.CUTS_PROMPTS)
+        long = _try(app, config, model, probes.long_reply)
+        if client.CUTS_PROMPTS in quirks or long.key == "doctor.model_request":
+            yield found("warn", "model_context", model=model)
+        elif long.status != "ok":
+            yield found("note", "model_context_untried", model=model)
+
+
+def _try(app: App, config: ModelConfig, model: str, probe: Probe) -> Finding:
     try:
-        call()
+        with Meter(app, STACK, "check") as meter:
+            meter.config = config
+            probe(app, meter, max(_SECONDS, config.timeout))
     except ModelRejected as rejected:
+        # The owner is told here and now. The daily check shouldn't bring up a model that was only being tried.
+        health.forget_troubles(app, model)
         return found("fail", f"model_{rejected.reason}", model=model)
     except OverBudget:
         return found("warn", "model_untried", model=model)
@@ -115,18 +140,15 @@ def _try(model: str, call: Callable[[], object]) -> Finding:
     return found("ok", "model", model=model)
 
 
-def _price_and_retirement(app: App, model: str, *, is_proven: bool) -> Iterator[Finding]:
-    if is_proven and price_of(model, app.settings) is None:
+def _price_and_retirement(app: App, model: str) -> Iterator[Finding]:
+    if price_of(model, app.settings) is None:
         yield found("note", "model_unpriced", model=model)
     try:
-        info = client.model_info(app, model)
+        shutdown = client.model_info(app, model).shutdown_date
     except ModelError:
         return  # Many providers don't describe their models.
-    if not (info.exists or is_proven):
-        yield found("warn", "model_model", model=model)
-    elif info.shutdown_date:
-        soon = retires_soon(app, info.shutdown_date)
-        yield found("warn" if soon else "note", "model_retires", model=model, date=info.shutdown_date)
+    if shutdown:
+        yield found("warn" if retires_soon(app, shutdown) else "note", "model_retires", model=model, date=shutdown)
 
 
 def _is_private(url: str) -> bool:

@@ -7,8 +7,9 @@ import boto3
 from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL, bedrock_url
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding
-from kodama_cli.doctor.model import check_model
+from kodama_cli.doctor.model import check_first_model
 from kodama_cli.setup.guide import Guide, done
+from kodama_cli.setup.prices import prices_of
 from kodama_cli.target import is_on_aws
 
 _CHAT, _EMBEDDING = "KODAMA_CHAT_MODEL", "KODAMA_EMBEDDING_MODEL"
@@ -21,6 +22,8 @@ def connect_bedrock(guide: Guide, model_settings: Collection[str]) -> Iterator[F
     own = {name: stored.get(name, "") for name in model_settings if stored.get("KODAMA_MODEL_PROVIDER") == "bedrock"}
     values = dict.fromkeys(model_settings, "") | own | guide.known(_KEPT)
     values |= {"KODAMA_MODEL_PROVIDER": "bedrock", "OPENAI_BASE_URL": bedrock_url(region)}
+    if (embedding := guide.offered([_EMBEDDING]).get(_EMBEDDING, "")) in (TITAN_MODEL, "none"):
+        values[_EMBEDDING] = embedding
     # Only a model that was chosen by name is used without trying the others.
     named = guide.offered([_CHAT]).get(_CHAT, "")
     untried = (
@@ -28,7 +31,7 @@ def connect_bedrock(guide: Guide, model_settings: Collection[str]) -> Iterator[F
     )
     values[_CHAT] = untried.pop(0)
     while True:
-        findings = list(check_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
+        findings = list(check_first_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
         failure = next((finding for finding in findings if finding.status == "fail"), None)
         if failure is None:
             break
@@ -46,6 +49,7 @@ def connect_bedrock(guide: Guide, model_settings: Collection[str]) -> Iterator[F
             yield from findings
             return
     yield from findings
+    yield from prices_of([values[_CHAT]], guide.trying(values).settings)
     yield from consequences(values[_CHAT], region)
     if values[_EMBEDDING] != "none":
         yield Finding("note", "setup.bedrock_embeddings", {"region": region})

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kodama.llm.config import CHAT_MODEL, OPENAI_URL, STRONG_MODEL
+from kodama.llm.config import CHAT_MODEL, OPENAI_URL, STRONG_MODEL, ModelConfig
 from kodama.settings import SERVICE_SECRETS
 from kodama.texts import Problem
 from kodama_cli.doctor.findings import Finding
-from kodama_cli.doctor.model import check_model, check_search
+from kodama_cli.doctor.model import check_first_model, check_search
 from kodama_cli.setup import bedrock
 from kodama_cli.setup.guide import Guide, done
+from kodama_cli.setup.prices import prices_of
 from kodama_cli.target import is_on_aws
 
 URL, KEY, CHAT, STRONG = "OPENAI_BASE_URL", "OPENAI_API_KEY", "KODAMA_CHAT_MODEL", "KODAMA_SUMMARY_MODEL"
@@ -33,8 +34,10 @@ class Preset:
 
 PRESETS = {
     "openai": Preset(OPENAI_URL, CHAT_MODEL, STRONG_MODEL),
-    "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.8-flash", "gemini-3.8-flash"),
-    "claude": Preset("https://api.anthropic.com/v1", "claude-haiku-4-5", "claude-sonnet-4-6"),
+    "gemini": Preset(
+        "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-3.5-flash-lite", "gemini-3.5-flash-lite"
+    ),
+    "claude": Preset("https://api.anthropic.com/v1", "claude-haiku-5-5", "claude-haiku-5-5"),
 }
 
 
@@ -42,28 +45,57 @@ PROVIDERS = ("bedrock", *PRESETS, "other")
 
 
 def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
+    yield from _connect(guide, provider)
+    stored = guide.stored()
+    if stored.keys() & {KEY, URL} and "KODAMA_SECOND_MODEL" not in stored:
+        yield Finding("note", "setup.second_model_offer")
+
+
+def _connect(guide: Guide, provider: str) -> Iterator[Finding]:
     if guide.interactive:
         provider = provider or guide.choose("which_provider", PROVIDERS, _usual_provider(guide))
     stays = not provider and URL not in guide.offered([URL]) and _usual_provider(guide) == "bedrock"
     if provider == "bedrock" or stays:
         yield from bedrock.connect_bedrock(guide, MODEL_SETTINGS)
         return
-    values = _asked(guide, provider) if guide.interactive else _from_environment(guide, provider)
-    if values.get(URL) and not re.fullmatch(r"https?://[\w.:-]+(/\S*)?|https?://\[[\da-f:]+\]\S*", values[URL]):
-        raise Problem("setup.bad_url", url=values[URL])
+    if guide.interactive:
+        preset = PRESETS.get(provider)
+        current = _current_url(guide) if _usual_provider(guide) == "other" else ""
+        url = preset.url if preset else guide.ask("which_url", current).rstrip("/")
+        check_url(url)
+        yield from warnings_about(url)
+        values = _asked(guide, preset, url)
+    else:
+        values = _from_environment(guide, provider)
+        check_url(_url_in(values))
+        yield from warnings_about(_url_in(values))
     if not values.get(KEY) and provider in PRESETS:
         raise Problem("setup.missing", name=KEY)
     values = dict.fromkeys(MODEL_SETTINGS, "") | values
-    yield from _store_unless_failed(guide, values, check_model(guide.trying(values), on_aws=is_on_aws(guide.target)))
+    app = guide.trying(values)
+    config = ModelConfig.of(app.settings)
+    yield from prices_of((config.chat_model, config.strong_model), app.settings)
+    yield from store_unless_failed(guide, values, check_first_model(app, on_aws=is_on_aws(guide.target)))
+
+
+def check_url(url: str) -> None:
+    if not re.fullmatch(r"https?://[\w.:-]+(/\S*)?|https?://\[[\da-f:]+\]\S*", url):
+        raise Problem("setup.bad_url", url=url)
+
+
+def warnings_about(url: str) -> Iterator[Finding]:
+    """Nothing in a Gemini key, or in its first answers, shows whether it is a free one."""
+    if url == PRESETS["gemini"].url:
+        yield Finding("warn", "setup.gemini_free_key")
 
 
 def connect_search(guide: Guide) -> Iterator[Finding]:
     values = guide.known(SEARCH_SETTINGS)
     values["TAVILY_API_KEY"] = guide.require_key("TAVILY_API_KEY", values["TAVILY_API_KEY"])
-    yield from _store_unless_failed(guide, values, check_search(guide.trying(values)))
+    yield from store_unless_failed(guide, values, check_search(guide.trying(values)))
 
 
-def _store_unless_failed(guide: Guide, values: dict[str, str], checks: Iterator[Finding]) -> Iterator[Finding]:
+def store_unless_failed(guide: Guide, values: dict[str, str], checks: Iterator[Finding]) -> Iterator[Finding]:
     findings = list(checks)
     yield from findings
     if all(finding.status != "fail" for finding in findings):
@@ -88,7 +120,7 @@ def _current_url(guide: Guide) -> str:
 
 def _usual_provider(guide: Guide) -> str:
     stored = guide.stored()
-    is_new = not (stored.keys() | guide.offered((KEY, URL))) & {KEY, URL}
+    is_new = not (stored.keys() & {KEY, URL} or guide.offered((KEY, URL)))
     if stored.get("KODAMA_MODEL_PROVIDER") == "bedrock" or (
         is_new and guide.app.settings.get("KODAMA_BEDROCK") == "on"
     ):
@@ -96,11 +128,8 @@ def _usual_provider(guide: Guide) -> str:
     return next((name for name, preset in PRESETS.items() if preset.url == _current_url(guide)), "other")
 
 
-def _asked(guide: Guide, provider: str) -> dict[str, str]:
+def _asked(guide: Guide, preset: Preset | None, url: str) -> dict[str, str]:
     stored, offered = guide.stored(), guide.offered(MODEL_SETTINGS)
-    preset = PRESETS.get(provider)
-    current = _current_url(guide) if _usual_provider(guide) == "other" else ""
-    url = preset.url if preset else guide.ask("which_url", current).rstrip("/")
     values = preset.settings() if preset else {URL: url}
     values |= _for_the_same_provider(stored, url) or _for_the_same_provider(offered, url)
     values[KEY] = guide.ask_key(KEY, values.get(KEY, ""), optional=preset is None)

@@ -7,12 +7,12 @@ from functools import partial
 from kodama.features.health.tasks import owners
 from kodama.settings import SERVICE_SECRETS, WEBHOOK_SECRETS
 from kodama_cli.doctor.findings import Finding, findings_of, found
-from kodama_cli.setup import discord, line, model
+from kodama_cli.setup import discord, line, model, second_model
 from kodama_cli.setup.guide import Guide
 from kodama_cli.setup.invitations import withdraw_spare_codes
 from kodama_cli.setup.pairing import pair_owner
 
-NAMES = ("model", "line", "discord", "search")
+NAMES = ("model", "second", "line", "discord", "search")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Step:
     """Any of these, stored or in the environment, shows that the owner wants it."""
     run: Callable[[], Iterable[Finding]]
     usual: bool = True
+    on_request: bool = False
+    """It is never a question: it is taken when named, or when its settings are given and nothing is asked."""
 
 
 def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool:
@@ -29,6 +31,12 @@ def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool
     steps = (
         Step(
             "model", (model.KEY, model.URL, "KODAMA_EMBEDDING_BASE_URL"), partial(model.connect_model, guide, provider)
+        ),
+        Step(
+            "second",
+            (second_model.MODEL,),
+            partial(second_model.connect_second_model, guide, provider if only and "model" not in only else ""),
+            on_request=True,
         ),
         Step("line", line.KEYS, partial(line.connect_line, guide)),
         Step("discord", discord.KEYS, partial(discord.connect_discord, guide)),
@@ -45,6 +53,8 @@ def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool
 
 
 def _run_step(guide: Guide, step: Step, *, named: bool) -> bool:
+    if step.on_request and not named and (guide.interactive or not guide.offered(step.keys)):
+        return True
     guide.tell(f"about_{step.name}" if guide.interactive else f"heading_{step.name}")
     known = bool(guide.offered(step.keys) or guide.stored().keys() & set(step.keys))
     likely = known or (step.usual and not _has_channel(guide))

@@ -24,7 +24,7 @@ _TOKENS_FOR_TOOLS = 300
 def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], timeout: float) -> Said:
     """Raises ModelError."""
     messages = with_images(messages_of(parts_of(scene, ctx.app.shared(PersonaLibrary).template)), scene)
-    model, tokens = scene.persona.model, int(1.5 * scene.longest) + _TOKENS_FOR_EXTRAS
+    model, tokens = scene.persona.model, most_written(scene)
     if not _has_tools(ctx, scene):
         plain, provenance = answer_type(ctx, scene), ctx.provenance(scene.read)
         answer = meter.ask(messages, plain, provenance, model=model, timeout=timeout, max_tokens=tokens)
@@ -40,6 +40,11 @@ def call(ctx: ChatContext, meter: Meter, scene: Scene, own: Sequence[Memory], ti
 
     reply = look_and_reply if scene.persona.id == PAST_SELF else reply_with_tools
     return reply(tools, ask, call_tokens=estimate_prompt(messages) + tokens)
+
+
+def most_written(scene: Scene) -> int:
+    """The cap on an answer's tokens, before any room for tools."""
+    return int(1.5 * scene.longest) + _TOKENS_FOR_EXTRAS
 
 
 def answer_type(ctx: ChatContext, scene: Scene) -> type[Answer]:

@@ -11,10 +11,10 @@ from urllib.parse import quote
 
 from kodama.app import App
 from kodama.llm import bedrock
-from kodama.llm.config import MODERATION_MODEL, Endpoint, ModelConfig
+from kodama.llm.config import BEDROCK_MODELS, MODERATION_MODEL, Endpoint, ModelConfig
 from kodama.llm.dialect import PLAIN_ROLES, TEXT_ONLY, THINKS, Body, ChatRequest, Quirks, objects_to_roles, quirks_shown
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, Unusable, failure_of
-from kodama.llm.prompt import well_formed
+from kodama.llm.prompt import estimate_prompt, well_formed
 from kodama.llm.reasoning import opens_with_reasoning
 from kodama.log import logger
 
@@ -22,9 +22,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+CUTS_PROMPTS = "cuts prompts"
+"""Among a model's quirks once its server has been seen to drop part of a prompt."""
 _PAUSE = 0.5
 _LONGEST_PAUSE = 5
 _SHORTEST_ATTEMPT = 2
+_SMALLEST_CONTEXT = 1024
 _AUDIO_SUFFIXES = {"mpeg": "mp3", "mp4": "m4a", "aac": "m4a", "opus": "ogg", "wave": "wav"}
 
 
@@ -58,6 +61,10 @@ def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks,
     known = known_quirks(app, endpoint, request.model)
     if endpoint.aws_region:
         bedrock.check_role(app, request.model)
+        if not BEDROCK_MODELS.get(request.model, True):
+            if any(not image.optional for message in request.messages for image in message.images):
+                raise NoModel
+            quirks |= {TEXT_ONLY}
 
     def reword(status: int, complaint: str) -> Body | None:
         nonlocal quirks
@@ -80,6 +87,11 @@ def complete(app: App, endpoint: Endpoint, request: ChatRequest, quirks: Quirks,
     text = _text_of(dig(message, "content"))
     if finish == "length" and (not text.strip() or opens_with_reasoning(text)):
         known.add(THINKS)
+    # Ollama cuts a prompt down to its context without a word. Only its count of tokens shows it.
+    read = dig(answer, "usage", "prompt_tokens")
+    if isinstance(read, int) and _SMALLEST_CONTEXT <= read < estimate_prompt(request.messages) / 2:
+        logger.warning("the model's context is too small", extra={"model": request.model, "tokens": read})
+        known.add(CUTS_PROMPTS)
     # Gemini adds its reason, as in "content_filter: PROHIBITED_CONTENT".
     refused = bool(dig(message, "refusal")) or str(finish).startswith(("content_filter", "refusal"))
     return Completion(text, finish == "length", refused, dig(answer, "usage"))

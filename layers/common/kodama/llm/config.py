@@ -55,8 +55,10 @@ class ModelConfig:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         provider = settings.get("KODAMA_MODEL_PROVIDER").lower()
-        key = "" if provider == "bedrock" else settings.get("OPENAI_API_KEY")
-        endpoint = _endpoint(settings, settings.get("OPENAI_BASE_URL", OPENAI_URL), key, gateway=provider == "openai")
+        url = settings.get("OPENAI_BASE_URL", OPENAI_URL)
+        # Once Bedrock is chosen, a shell's own OPENAI_API_KEY must not be sent there.
+        key = "" if provider == "bedrock" and _AT_BEDROCK.fullmatch(url) else settings.get("OPENAI_API_KEY")
+        endpoint = _endpoint(settings, url, key, gateway=provider == "openai")
         usable = bool(endpoint.key) or endpoint.url != OPENAI_URL
         chat = next(iter(BEDROCK_MODELS)) if endpoint.aws_region else CHAT_MODEL
         hearing = "" if endpoint.aws_region else TRANSCRIPTION_MODEL

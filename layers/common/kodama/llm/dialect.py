@@ -31,7 +31,8 @@ _OPTIONAL = (
 _REASONS = re.compile(r"gpt-[5-9]|o\d")
 _CAN_SKIP_REASONING = re.compile(r"gpt-(5\.\d(?!.*-pro)|[\d.]+-(luna|terra)|6-sol)")
 _THINKS_ELSEWHERE = re.compile(r"gemini|gpt-oss|[./]gpt-[5-9]")
-_CANNOT_STOP_THINKING = re.compile(r"gemini-(2\.5-pro|[3-9])|gpt-oss")
+# Gemini's Flash-Lite already thinks less than at `low`.
+_CANNOT_STOP_THINKING = re.compile(r"gemini-(2\.5-pro|[3-9])(?!.*-lite)|gpt-oss")
 _CAN_STOP_THINKING = re.compile(r"openai\.gpt-[\d.]+-(luna|terra)|^qwen3")
 _OPENAIS_ON_BEDROCK = re.compile(r"(^|\.)openai\.gpt-")
 _HAS_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")

@@ -9,6 +9,7 @@ from kodama.records import Record
 from kodama.texts import Language, say
 
 _KEPT_FOR = timedelta(days=3)
+_A_DAY_AND_MORE = timedelta(hours=26)
 # Clear the record now and then even without an error here, since another container may have written one.
 _CLEAR_EVERY = timedelta(hours=1)
 
@@ -25,7 +26,15 @@ class Trouble(Record):
 def note_trouble(app: App, model: str, reason: Reason) -> None:
     _cleared(app).pop(model, None)
     trouble = Trouble(model=model, reason=reason, time=app.now())
-    app.table.put(Shelf.HEALTH.key(STACK, "model", model), trouble, expires=app.now() + _KEPT_FOR)
+    if reason == "daily":
+        # The model answers again when the provider's day ends, which may be before the check. So this one stays.
+        app.table.put(Shelf.HEALTH.key(STACK, "model", model, reason), trouble, expires=app.now() + _A_DAY_AND_MORE)
+    else:
+        app.table.put(Shelf.HEALTH.key(STACK, "model", model), trouble, expires=app.now() + _KEPT_FOR)
+
+
+def forget_troubles(app: App, model: str) -> None:
+    app.table.delete_many(Shelf.HEALTH.key(STACK, "model", model, *rest) for rest in ((), ("daily",)))
 
 
 def note_success(app: App, model: str) -> None:

@@ -42,8 +42,8 @@ PRICES = {
     "gpt-6.1-terra": Price(1, 5, 0.05, 1.25),
     "gpt-6.1-sol": Price(2, 10, 0.10, 2.50),
     "gpt-6-astra": Price(10, 50, 1, 12.50),
-    # Google's price since 2027-01-01.
-    "gemini-3.8-flash": Price(1.50, 7.50, 1.50, 1.50),
+    "gemini-3.5-flash-lite": Price(0.30, 2.50, 0.03, 0.30),
+    "gemini-3.8-flash": Price(1.50, 7.50, 0.15, 1.50),  # From 2027-01-01, when it doubled.
     "claude-haiku-5-5": Price(0.10, 0.50, 0.10, 0.10),
     "claude-haiku-4-5": Price(1, 5, 1, 1),
     "claude-sonnet-4-6": Price(3, 15, 3, 3),
