@@ -24,7 +24,9 @@ class DeployedTarget:
         if "ReplyFunction" not in self.outputs:
             raise Problem("local.not_ready", name=name, status=stack["StackStatus"])
         # Requests to Bedrock are signed outside these clients, and must be by the same profile.
-        variables = self._variables("reply") | {"AWS_PROFILE": environ.get("AWS_PROFILE", "")}
+        variables = self._variables("reply") | (
+            {"AWS_PROFILE": profile} if (profile := environ.get("AWS_PROFILE", "")) else {}
+        )
         self.app = app_on(Host(variables, self._client))
         parameter = self._variables("webhook")["KODAMA_SECRETS"]
         self.webhook_secrets = Secrets(self._client("ssm"), parameter, self.app.host.clock)
