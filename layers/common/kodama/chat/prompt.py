@@ -13,6 +13,7 @@ from kodama.chat.scene import Scene
 from kodama.chat.worn_words import has_just_quoted_them, worn_opening, worn_words
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
+from kodama.conversation.summaries import MOST_WITH_ADDITIONS
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Turn
 from kodama.llm.prompt import Image, Message
@@ -25,13 +26,13 @@ from kodama.when import dates
 
 BUDGETS = {
     "rules": 12_000,
+    "requests": 12_000,
     "persona": CORE_LIMIT + 600,
     "task": 12_000,
-    "requests": 12_000,
     "mission": 4_000,
     "notes": 4_000,
     "portrait": 2_000,
-    "summary": 1_500,
+    "summary": MOST_WITH_ADDITIONS + 300,
     "turns": 9_000,
     "facets": FACETS_BUDGET + 500,
     "channel": 4_000,
@@ -52,8 +53,10 @@ BUDGETS = {
     "answers so far": 4_500,
     "redo": 2_500,
 }
+# Each of these two groups is a message of its own. So characters who answer together share the first in a provider's
+# cache, and a change to the second, every few turns, leaves the persona cached.
+SHARED = ("rules", "requests")
 RENEWED = ("notes", "portrait", "summary")
-"""These change every few turns. They get a message of their own, so that the one before it stays cached."""
 
 Role = Literal["system", "user", "assistant"]
 Templates = Callable[[str, Language], str]
@@ -69,9 +72,9 @@ class Part:
 def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) -> list[Part]:
     standing = {
         "rules": template("rules", scene.language),
+        "requests": template("requests", scene.language) if takes_requests else "",
         "persona": scene.persona.core,
         "task": _task(scene, template),
-        "requests": template("requests", scene.language) if takes_requests else "",
         "mission": _section(scene, "mission", mission_lines(scene.mission, scene.language)),
         "notes": scene.inner.standing,
         "portrait": _section(scene, "portrait", memory_lines.portrait_lines(scene)),
@@ -101,11 +104,12 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
 
 
 def messages_of(parts: Sequence[Part]) -> list[Message]:
-    runs = groupby(parts, key=lambda part: (part.role, part.name in RENEWED))
-    messages = [Message(role, "\n\n".join(part.text for part in run)) for (role, _), run in runs]
+    runs = groupby(parts, key=lambda part: (part.role, part.name in SHARED, part.name in RENEWED))
+    messages = [Message(role, "\n\n".join(part.text for part in run)) for (role, *_), run in runs]
     # The next turn will share everything up to the last answer, as the turn before did up to the one before that.
     answers = [n for n, message in enumerate(messages) if message.role == "assistant"][-2:]
-    return [replace(m, cache_to_here=m.role == "system" or n in answers) for n, m in enumerate(messages)]
+    # A request may carry four marks.
+    return [replace(m, cache_to_here=(m.role == "system" and n < 2) or n in answers) for n, m in enumerate(messages)]
 
 
 def with_images(messages: Sequence[Message], scene: Scene) -> list[Message]:

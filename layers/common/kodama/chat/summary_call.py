@@ -68,3 +68,11 @@ class Summarising:
         if not text:
             raise Unusable("an empty summary")
         return shortened(text, max_chars)
+
+    def addition(self, task: str, lines: Sequence[str], provenance: Provenance, *, max_chars: int) -> str:
+        """By the chat model. Empty if there is nothing to add, or if the model refuses."""
+        try:
+            answer = self.ask(task, lines, Notes, provenance, max_tokens=max_chars + 300, strong=False)
+        except Refused:
+            return ""
+        return shortened(" ".join(answer.summary.split()), max_chars - 1)  # Its line break counts too.

@@ -9,6 +9,8 @@ from kodama.chat.prompt import transcript
 from kodama.chat.scene import Scene, sees_journal, visible_turns
 from kodama.chat.summary_call import TURNS_AT_ONCE, TURNS_CAUGHT_UP, Summarising
 from kodama.conversation.summaries import (
+    ADDITION_CHARS,
+    MOST_WITH_ADDITIONS,
     SUMMARY_CHARS,
     DayNotes,
     Summary,
@@ -19,7 +21,7 @@ from kodama.conversation.summaries import (
     summary_key,
 )
 from kodama.conversation.talk import get_talk
-from kodama.conversation.turns import Turn, recent_turns, turns_after
+from kodama.conversation.turns import PROGRESS_A_SUMMARY, Turn, progress_of, recent_turns, turns_after
 from kodama.llm.meter import Meter
 from kodama.memory.forgettings import guard
 from kodama.people.directory import get_person, newcomer
@@ -104,8 +106,20 @@ def _write(
     job: Summarising, persona: Persona, earlier: list[Summary], turns: list[Turn], provenance: Provenance
 ) -> str:
     person, language = job.person, job.person.language
-    task = fill(job.template("summary"), name=persona.name, max_chars=SUMMARY_CHARS)
     scene = Scene(persona, language, job.app.now(), person.zone, asker=person.name, person=person.id, message="")
     lines = [f"## {say(language, 'prompt.summary')}", *(notes.text for notes in earlier)] if earlier else []
     lines += [f"## {say(language, 'prompt.new_turns')}", *transcript(turns, scene)]
+    if _an_addition_will_do(earlier, turns):
+        task = fill(job.template("summary_addition"), name=persona.name, max_chars=ADDITION_CHARS)
+        added = job.addition(task, lines, provenance, max_chars=ADDITION_CHARS)
+        return added and "\n".join([*(notes.text for notes in earlier if notes.text), added])
+    task = fill(job.template("summary"), name=persona.name, max_chars=SUMMARY_CHARS)
     return job.notes(f"{persona.core}\n\n{task}", lines, provenance, max_chars=SUMMARY_CHARS)
+
+
+def _an_addition_will_do(earlier: list[Summary], turns: list[Turn]) -> bool:
+    """Only the stronger model is trusted to decide what older notes can lose, or to catch up on a long stretch."""
+    if not earlier or any(isinstance(notes, DayNotes) for notes in earlier):
+        return False
+    has_room = len(earlier[0].text) + ADDITION_CHARS <= MOST_WITH_ADDITIONS
+    return has_room and sum(map(progress_of, turns)) < 2 * PROGRESS_A_SUMMARY

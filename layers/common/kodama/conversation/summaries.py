@@ -13,7 +13,10 @@ from kodama.messages.incoming import Place
 from kodama.records import Derived, Record
 from kodama.sources import UNTRACED
 
+# The chat model adds a line every few turns. When there is no room for one, the stronger model writes it all afresh.
+ADDITION_CHARS = 200
 SUMMARY_CHARS = 1200
+MOST_WITH_ADDITIONS = 2000
 # Well past the week in which a message can be unsent, and the week between checkpoints before that.
 DAY_NOTES_KEPT_FOR = timedelta(days=30)
 
