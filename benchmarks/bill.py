@@ -5,7 +5,7 @@ import json
 import sys
 from collections import Counter
 from datetime import timedelta
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from random import Random
 
@@ -13,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from kodama.aws.keys import STACK
 from kodama.llm import usage
+from kodama.llm.prompt import estimate_tokens
 from tests.rig import prices
 from tests.rig.counting import COLD_AFTER, Tally
 from tests.rig.world import MIDNIGHT_IN_TOKYO, World
@@ -69,17 +70,17 @@ SCENARIOS = {
     "idle": (World, idle, 0, MONTH),
     "person-ja": (World, one_person, 0, MONTH),
     "person-en": (partial(World, "discord", "en"), one_person, 1, 7),
-    "trio-ja": (partial(World, **UNCAPPED), partial(one_person, cast="gonroku nimbo lenora"), 1, 1),
+    "trio-ja": (partial(World, **UNCAPPED), partial(one_person, cast="gonroku nimbo lenora"), 1, 5),
     "server-ja": (partial(World, "discord", **UNCAPPED), server, 1, 1),
     "listen-quiet": (partial(World, "discord"), partial(listening, lively=False), 0, 1),
     "listen-lively": (partial(World, "discord"), partial(listening, lively=True), 0, 1),
 }
 
 
-def month_of(name, most_days):
+def month_of(name, most_days, count):
     make, populate, filling, days = SCENARIOS[name]
     days = min(days, most_days)
-    with make() as world:
+    with make(count=count) as world:
         plan, tally = populate(world), Tally(world)
         for day in range(filling + days):
             if day == filling:
@@ -126,15 +127,25 @@ def bill_of(used):
     }
 
 
+def counter_of(encoding):
+    """tiktoken downloads its vocabulary, which is why the estimate is the default."""
+    if not encoding:
+        return estimate_tokens
+    import tiktoken
+
+    return lru_cache(maxsize=256)(lambda text: len(tiktoken.get_encoding(encoding).encode_ordinary(text)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS), help=", ".join(SCENARIOS))
     parser.add_argument("--days", type=int, default=MONTH, help="count at most this many, and scale them to a month")
+    parser.add_argument("--tokeniser", help="count chat tokens with this encoding of tiktoken, such as o200k_base")
     arguments = parser.parse_args()
     if arguments.days < 1 or not SCENARIOS.keys() >= set(arguments.scenarios):
         parser.error(f"give at least one day, and scenarios among {', '.join(SCENARIOS)}")
     for name in arguments.scenarios:
-        used = month_of(name, arguments.days)
+        used = month_of(name, arguments.days, counter_of(arguments.tokeniser))
         dollars = {item: round(amount, 3) for item, amount in bill_of(used).items()}
         units = {unit: float(f"{amount:.4g}") for unit, amount in sorted(used.items()) if not unit.endswith(" $")}
         print(json.dumps({"scenario": name, "dollars": dollars, "used": units}), flush=True)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from os.path import commonprefix
 
 import pytest
 
@@ -123,7 +124,7 @@ def test_a_character_notices_an_absence(aki, model, clock):
     assert "2026-06-18 (Thu) 02:05\nThe last exchange was 7 days ago." in model.requests[-1].text
 
 
-def test_each_character_renews_its_summary_every_five_turns_with_the_stronger_model(aki, model, environ, inside):
+def test_each_character_writes_its_first_summary_after_five_turns_with_the_stronger_model(aki, model, environ, inside):
     model.respond = lambda r: (
         {"summary": f"Notes by {r.text.split('Your task')[1].split()[2]}"} if r.schema_name == "Notes" else None
     )
@@ -136,6 +137,36 @@ def test_each_character_renews_its_summary_every_five_turns_with_the_stronger_mo
     aki.say("Lenora, hello")
     assert "Notes by Lenora" in model.requests[-1].text
     assert "Notes by Nimbo" not in model.requests[-1].text
+
+
+@pytest.mark.sqlite(reason="forty turns")
+def test_the_chat_model_adds_to_a_summary_until_it_is_full_and_the_stronger_one_rewrites_it(aki, model, inside):
+    written = iter(["F" * 1500, "", "Line\none.", *["x" * 300] * 3, "Afresh.", "Line two."])
+    model.respond = lambda request: {"summary": next(written)} if request.schema_name == "Notes" else None
+
+    def five_turns_later():
+        for number in range(5):
+            aki.say(f"Turn {number} is here.")
+        asked = [request for request in model.requests if request.schema_name == "Notes"][-1]
+        return asked, inside.summaries(aki.place, ["lenora"])["lenora"].text
+
+    aki.say("/cast lenora")
+    first = five_turns_later()[1]
+    assert five_turns_later()[1] == first, "small talk adds nothing"
+    asked, text = five_turns_later()
+    assert (asked.model, text) == ("gpt-6-luna", f"{first}\nLine one.")
+    *_, full = (five_turns_later()[1] for _ in range(3))
+    assert len(full) == len(text) + 3 * 200
+    asked, text = five_turns_later()
+    assert (asked.model, full in asked.text, text) == ("gpt-6.1-terra", True, "Afresh.")
+    assert five_turns_later()[1] == "Afresh.\nLine two."
+
+
+def test_characters_who_answer_together_share_the_start_of_their_prompts(aki, model):
+    aki.say("/cast lenora nimbo")
+    aki.say("Hello, both of you.")
+    first, second = (request.text for request in chats(model)[-2:])
+    assert "## Requests" in commonprefix([first, second])
 
 
 def test_no_turn_leaves_the_prompt_before_a_summary_covers_it(english, on_line, model, stack):

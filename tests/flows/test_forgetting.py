@@ -142,7 +142,7 @@ def test_an_unsend_in_a_light_room_keeps_the_other_days_in_the_summary(aki, on_l
         aki.say(f"Listen: {text}.", room)
         requests.append(aki.last_request)
         stack.advance(timedelta(hours=25))
-    assert inside.summaries(room.place, ["lenora"])["lenora"].text == "picnic karaoke hike oops"
+    assert set(inside.summaries(room.place, ["lenora"])["lenora"].text.split()) == {*plans, "oops"}
     unsend(line, aki, requests[1], room)
     assert inside.summaries(room.place, ["lenora"])["lenora"].text == "picnic karaoke hike"
 
@@ -223,7 +223,7 @@ def test_a_summary_that_has_no_checkpoint_is_written_again_from_more_than_the_la
     for text in ("The picnic is on Sunday.", *(f"Take {number}." for number in range(44))):
         aki.say(text)
     unsend(line, aki, aki.last_request)
-    assert inside.summaries(aki.place, ["lenora"])["lenora"].text == "picnic"
+    assert set(inside.summaries(aki.place, ["lenora"])["lenora"].text.split()) == {"picnic"}
 
 
 def test_erasing_waits_for_an_export_that_is_being_packed(aki, on_line, line, stack, inside):

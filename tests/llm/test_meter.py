@@ -96,8 +96,18 @@ def test_a_call_is_recorded_for_its_payer_and_the_stack(stack, model):
         spent(stack.app).purposes == spent(stack.app, STACK).purposes == {"chat": usage.Spent(1, 2000, 100, 1000, 160)}
     )
     allowance = Allowance.load(stack.app, "alice")
-    assert (allowance.used, allowance.limit, allowance.left) == (2100, 600_000, 597_900)
-    assert (allowance.stack_used, allowance.stack_limit) == (2100, 2_000_000)
+    # The cached thousand cost a tenth of the price, and count for as much.
+    assert (allowance.used, allowance.limit, allowance.left) == (1200, 600_000, 598_800)
+    assert (allowance.stack_used, allowance.stack_limit) == (1200, 2_000_000)
+
+
+@pytest.mark.parametrize(("prices", "counted"), [("", 2100), ("homemade=1/2", 2100), ("homemade=1/2/0.25", 600)])
+def test_cached_tokens_count_in_full_unless_they_are_known_to_cost_less(app, model, prices, counted):
+    configure(app, KODAMA_CHAT_MODEL="homemade", KODAMA_MODEL_PRICES=prices)
+    counts = {"prompt_tokens": 2000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 9000}}
+    model.script(Scripted(usage=counts))
+    ask(app)
+    assert Allowance.load(app, "alice").used == spent(app).tokens == counted
 
 
 def test_an_unknown_price_shows_no_money_and_missing_usage_is_estimated(app, model):

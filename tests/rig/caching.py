@@ -32,17 +32,17 @@ def shares(before, asked):
 class PromptCache:
     """OpenAI's explicit cache, read strictly: only a mark in this request can find what an earlier one wrote."""
 
-    def __init__(self, clock):
-        self._clock = clock
+    def __init__(self, clock, count=estimate_tokens):
+        self._clock, self._count = clock, count
         self._until = {}
 
     def usage(self, asked, answer):
         now, (whole, marked) = self._clock.now(), prefixes(asked)
         self._until = {key: until for key, until in self._until.items() if until > now}
-        sizes = {(asked.model, asked.body.get("prompt_cache_key"), start): estimate_tokens(start) for start in marked}
+        sizes = {(asked.model, asked.body.get("prompt_cache_key"), start): self._count(start) for start in marked}
         sizes = {key: size for key, size in sizes.items() if size >= _LEAST_TOKENS}
         cached = max((size for key, size in sizes.items() if key in self._until), default=0)
         self._until |= dict.fromkeys(sizes, now + _KEPT_FOR)
         details = {"cached_tokens": cached, "cache_write_tokens": max(sizes.values(), default=0) - cached}
-        written = estimate_tokens(json.dumps(answer, ensure_ascii=False))
-        return {"prompt_tokens": estimate_tokens(whole), "completion_tokens": written, "prompt_tokens_details": details}
+        written = self._count(json.dumps(answer, ensure_ascii=False))
+        return {"prompt_tokens": self._count(whole), "completion_tokens": written, "prompt_tokens_details": details}

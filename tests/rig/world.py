@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from flask import request
 
+from kodama.llm.prompt import estimate_tokens
 from kodama.memory import index_upkeep, store
 from kodama.memory.model import Memory
 from kodama_cli.local.clock import FakeClock
@@ -48,7 +49,9 @@ class Reply:
 class World(ExitStack):
     """A reply's moments are lengths of chain. Given a `stopwatch`, work runs on real threads and they are times."""
 
-    def __init__(self, channel="line", language="ja", *, greedy=False, stopwatch=None, **settings):
+    def __init__(
+        self, channel="line", language="ja", *, greedy=False, stopwatch=None, count=estimate_tokens, **settings
+    ):
         super().__init__()
         self.language, self.writer = language, Writer(language, greedy=greedy)
         self.clock = FakeClock(MIDNIGHT_IN_TOKYO)
@@ -61,7 +64,7 @@ class World(ExitStack):
         self.platform = Platform(self.standin, self.stack)
         self.model.respond, self.search.pages = self._answer, self.writer.pages
         self.standin.flask.before_request(self._note_a_send)
-        self._cache = PromptCache(self.clock)
+        self._cache = PromptCache(self.clock, count)
         self._watch = stopwatch or (lambda: chains.length)
         self._reply, self._began = Reply(), 0
 

@@ -186,7 +186,8 @@ class Meter:
                 self._in_background(health.note_trouble, self._app, model, error.reason)
             raise
         else:
-            reservation.settle(bill.tokens.total, amounts_of(self._purpose, budget, bill.tokens, price))
+            amounts = amounts_of(self._purpose, budget, bill.tokens, price)
+            reservation.settle(amounts.get(budget, 0), amounts)
             self._in_background(health.note_success, self._app, model)
         finally:
             self._store()

@@ -34,6 +34,12 @@ class Price:
         return ceil(round(reading + tokens.output * self.output, 6))
 
 
+def against_the_budget(tokens: Tokens, price: Price | None) -> int:
+    """A token that was read from the provider's cache counts for the share of the price that it costs."""
+    saving = max(0, 1 - price.cached / price.input) if price and price.input else 0
+    return tokens.total - int(min(tokens.cached, tokens.input) * saving)
+
+
 # Transcription is billed by the minute, and counts against a budget at this rate.
 TOKENS_A_SECOND = 50
 

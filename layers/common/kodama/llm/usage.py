@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from kodama.app import App
 from kodama.aws.keys import Key, Shelf
 from kodama.aws.table import counts_of, key_of
-from kodama.llm.prices import Price, Tokens, dollars
+from kodama.llm.prices import Price, Tokens, against_the_budget, dollars
 from kodama.texts import Language, say
 
 TOKENS, EMBEDDING_TOKENS, SPOKEN_CHARACTERS = "tokens", "embedding_tokens", "spoken_characters"
@@ -69,7 +69,8 @@ def usage_key(owner: str, day: date) -> Key:
 def amounts_of(purpose: str, budget: str, tokens: Tokens, price: Price | None) -> dict[str, int]:
     cost = price.micro_dollars(tokens) if price else 0
     spent = Spent(1, tokens.input, tokens.output, tokens.cached, cost, int(bool(tokens.total) and not price))
-    amounts = {budget: tokens.total} | {f"{purpose}.{measure}": amount for measure, amount in vars(spent).items()}
+    amounts = {f"{purpose}.{measure}": amount for measure, amount in vars(spent).items()}
+    amounts[budget] = against_the_budget(tokens, price)
     return {name: amount for name, amount in amounts.items() if amount}
 
 
