@@ -1,5 +1,4 @@
 from datetime import timedelta
-from os.path import commonprefix
 
 import pytest
 
@@ -165,8 +164,9 @@ def test_the_chat_model_adds_to_a_summary_until_it_is_full_and_the_stronger_one_
 def test_characters_who_answer_together_share_the_start_of_their_prompts(aki, model):
     aki.say("/cast lenora nimbo")
     aki.say("Hello, both of you.")
-    first, second = (request.text for request in chats(model)[-2:])
-    assert "## Requests" in commonprefix([first, second])
+    first, second = (request.text.partition("- help:")[0] for request in chats(model)[-2:])
+    assert "## Requests" in first
+    assert first == second
 
 
 def test_no_turn_leaves_the_prompt_before_a_summary_covers_it(english, on_line, model, stack):
