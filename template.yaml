@@ -433,8 +433,10 @@ Resources:
       Subscription:
         - {Protocol: email, Endpoint: !Ref AlarmEmail}
 
+  # It costs $0.10 a month, so there is none with no address to write to. The daily check tells the owner in the chat.
   DeadLetterAlarm:
     Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarmEmail
     Properties:
       AlarmDescription: !Sub A message could not be answered. Run `kodama --stack ${AWS::StackName} dlq list`.
       Namespace: AWS/SQS
@@ -447,7 +449,7 @@ Resources:
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmEmail, [!Ref AlarmTopic], []]
+      AlarmActions: [!Ref AlarmTopic]
 
   # Permissions. The roles are written out because SAM's own would allow every queue and log group.
 

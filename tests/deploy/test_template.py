@@ -111,6 +111,12 @@ def test_turning_the_pages_off_removes_their_function_role_and_outputs_and_nothi
     assert TEMPLATE.outputs.keys() - off.outputs.keys() == {"PagesUrl", "WebFunction"}
 
 
+def test_the_alarm_is_paid_for_only_when_it_has_someone_to_write_to():
+    assert not TEMPLATE.resources("AWS::CloudWatch::Alarm")
+    [alarm] = Template({"AlarmEmail": "owner@example.com"}).resources("AWS::CloudWatch::Alarm").values()
+    assert len(alarm["AlarmActions"]) == 1
+
+
 def test_the_pages_role_can_neither_speak_nor_take_from_a_queue():
     grants = TEMPLATE.functions["web"].role.grants
     assert [action for action in grants if action.startswith(("polly:", "sqs:"))] == ["sqs:SendMessage"]
