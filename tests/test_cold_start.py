@@ -61,6 +61,10 @@ def test_it_loads_neither_lines_older_api_nor_its_asynchronous_one(reply):
     assert [name for name in inside("linebot", reply) if "async" in name or name.startswith("linebot.models")] == []
 
 
+def test_it_loads_one_languages_stemmer(reply):
+    assert [name for name in reply["modules"] if name.endswith("_stemmer")] == ["snowballstemmer.english_stemmer"]
+
+
 def test_it_loads_nothing_that_only_forgetting_needs(reply):
     assert not {"kodama.forgetting.sweep", "kodama.forgetting.pruning"} & set(reply["modules"])
 

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import pytest
 
-from kodama.lazy_packages import import_on_demand
+from kodama.lazy_packages import import_on_demand, import_without_index
 
 INDEX = '"""An index."""\nfrom __future__ import annotations\nfrom .cat import Cat as Pet\nfrom .dog import Dog\n'
 EVERY_NAME = """
@@ -25,13 +25,16 @@ for package in sys.argv[1:]:
 def package(tmp_path, monkeypatch):
     name = tmp_path.name
 
-    def make(index):
+    def make(index, only=""):
         (tmp_path / name).mkdir()
         for module, source in {"__init__": index, "cat": "class Cat: ...", "dog": "class Dog: ...\ndog = 1"}.items():
             (tmp_path / name / f"{module}.py").write_text(source)
         monkeypatch.syspath_prepend(tmp_path)
-        import_on_demand(name)
-        return import_module(name)
+        if only:
+            import_without_index(f"{name}.{only}")
+        else:
+            import_on_demand(name)
+        return sys.modules[name] if only else import_module(name)
 
     yield make
     for module in [module for module in sys.modules if module.split(".")[0] == name]:
@@ -64,6 +67,12 @@ def test_a_package_that_is_more_than_an_index_is_imported_as_usual(package, line
     pets = package(INDEX + line)
     assert loaded(pets) == {"cat", "dog"}
     assert {"Pet", "Dog"} <= vars(pets).keys()
+
+
+def test_one_module_can_be_had_alone_and_its_package_still_works(package):
+    pets = package(INDEX + "LEGS = 4", only="dog")
+    assert loaded(pets) == {"dog"}
+    assert (pets.LEGS, pets.Pet.__name__) == (4, "Cat")
 
 
 def test_every_class_that_lines_sdk_offers_can_still_be_had():

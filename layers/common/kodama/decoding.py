@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 _KANA = "[ぁ-んァ-ヶ]|日[付時]"
 # An accent here and there. Runs of them, or these letters, are Japanese or UTF-8 that has been misread.
@@ -17,6 +18,10 @@ EXPORTED = {"utf_8": "", "utf_32": "", "utf_16": "", "euc_jp": _KANA, "cp932": _
 
 def decode(data: bytes, encodings: Mapping[str, str] = TYPED, *, named: str = "", errors: str = "strict") -> str:
     """If no encoding fits, UTF-8's UnicodeDecodeError is raised."""
+    if not named and next(iter(encodings)) == "utf_8":
+        # The first choice needs no guessing, so a reply reads its personas without loading the library.
+        with suppress(UnicodeDecodeError):
+            return data.decode().removeprefix("\ufeff")
     return data.decode(encoding_of(data, encodings, named=named), errors).removeprefix("\ufeff")
 
 

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from importlib.util import resolve_name
+from importlib.util import find_spec, module_from_spec, resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -17,6 +17,22 @@ from typing import Any
 def import_on_demand(*packages: str) -> None:
     """Applies to these packages and those inside them, unless they have been imported already."""
     _FINDER.prefixes |= {f"{package}." for package in packages}
+
+
+def import_without_index(module: str) -> ModuleType:
+    """One module of a package whose `__init__.py` has code. That still runs, once anything is asked of the package."""
+    name = module.partition(".")[0]
+    if name not in sys.modules and (spec := find_spec(name)) and (loader := spec.loader):
+        package = module_from_spec(spec)
+
+        def find(wanted: str) -> Any:
+            del vars(package)["__getattr__"]
+            loader.exec_module(package)
+            return getattr(package, wanted)
+
+        vars(package)["__getattr__"] = find
+        sys.modules[name] = package
+    return import_module(module)
 
 
 class _Finder:

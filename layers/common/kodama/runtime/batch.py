@@ -12,7 +12,6 @@ from kodama.app import App
 from kodama.log import log_failure, logger
 from kodama.messages.incoming import ANSWER_LATER, Incoming
 from kodama.runtime import bursts, pipeline
-from kodama.runtime.apology import give_up
 from kodama.runtime.visibility import Visibility
 
 _ENOUGH_TO_START = timedelta(seconds=25)
@@ -99,6 +98,8 @@ class _Group:
         return None
 
     def _give_up(self, message: Delivered) -> bool:
+        from kodama.runtime.apology import give_up  # Imported late: it is seldom needed.
+
         try:
             return give_up(self._app, Incoming.from_json(message.body), self._attempt)
         except Exception as error:
