@@ -5,7 +5,9 @@ from datetime import timedelta
 import pytest
 from pydantic import BaseModel
 
-from kodama.llm.errors import ModelRejected, Refused
+from kodama.llm import attempts
+from kodama.llm.config import ModelConfig
+from kodama.llm.errors import ModelBusy, ModelRejected, Refused
 from kodama.llm.health import troubles
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -70,9 +72,22 @@ def test_the_first_is_tried_after_all_if_the_second_fails_meanwhile(first, secon
     assert ask(app) == "From the first."
 
 
-def test_a_first_model_that_hangs_leaves_the_second_time(first, app):
+def test_it_answers_after_a_timeout(first, app):
     first.script(delayed(60))
     assert ask(app, timeout=2) == "From the second."
+
+
+def test_two_models_that_hang_share_one_deadline(first, app, clock):
+    given = []
+
+    def hang(_endpoint, _model, seconds):
+        given.append(seconds)
+        clock.sleep(seconds)
+        raise ModelBusy("timeout", billed=True)
+
+    with pytest.raises(ModelBusy):
+        attempts.answer(app, ModelConfig.of(app.settings), "first", 25, hang)
+    assert given == [15, 10]
 
 
 def test_it_is_not_tried_once_the_time_is_gone(first, second, app, clock):
