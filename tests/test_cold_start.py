@@ -29,11 +29,12 @@ with World(sys.argv[1]) as world:
 print(json.dumps({"modules": list(sys.modules), "readings of the certificates": len(read)}))
 """
 COLLECTIONS = """
-import gc, runpy, sys
+import gc, sys, typing
 import kodama.collector
+handler = compile(open(sys.argv[1]).read(), sys.argv[1], "exec")
 gc.collect()
 before = sum(generation["collections"] for generation in gc.get_stats())
-runpy.run_path(sys.argv[1])
+exec(handler, {})
 print(sum(generation["collections"] for generation in gc.get_stats()) - before, gc.isenabled())
 """
 
@@ -73,11 +74,9 @@ def test_it_reads_the_root_certificates_at_most_once(reply):
     assert reply["readings of the certificates"] <= 1
 
 
-@pytest.mark.parametrize("function", ["reply", "summarize", "research", "web"])
+@pytest.mark.parametrize("function", ["webhook", "reply", "summarize", "research", "web"])
 def test_no_garbage_is_collected_while_a_function_loads(function):
-    collections, enabled = run(COLLECTIONS, f"functions/{function}/{function}.py").split()
-    assert int(collections) <= 5, "runpy's own imports may cause a few"
-    assert enabled == "True"
+    assert run(COLLECTIONS, f"functions/{function}/{function}.py") == "0 True"
 
 
 def test_garbage_is_not_kept_when_there_was_nothing_to_load():
