@@ -19,7 +19,7 @@ _LOOKING_BACK = re.compile(
     rf"|\b(?:(?:the day before )?yesterday|{_FEW} (?:days|weeks) ago|a week ago"
     r"|last (?:night|weekend|week|month|(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b"
 )
-_ONLY_COMPARES = re.compile(
+_ONLY_COMPARES = (
     rf"(?:{_LOOKING_BACK.pattern})(?:より|以来|ぶり|から|と(?:同じ|比べ|違)|に(?:続|比べ))"
     r"|今[日朝夜]|きょう|\b(?:today|tonight|this morning|since|than|unlike|after)\b"
 )
@@ -56,7 +56,7 @@ def happenings(text: str, written: date) -> list[Happening]:
 def day_told_of(sentence: str, written: date) -> date:
     """The one earlier day that it names, unless it only compares with that day or also speaks of its own."""
     days = {happening.day for happening in happenings(sentence, written)}
-    return written if len(days) != 1 or _ONLY_COMPARES.search(normalise(sentence)) else days.pop() or written
+    return written if len(days) != 1 or re.search(_ONLY_COMPARES, normalise(sentence)) else days.pop() or written
 
 
 def tells_of(text: str, written: date, periods: Iterable[Period]) -> bool:

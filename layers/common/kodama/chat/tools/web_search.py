@@ -46,14 +46,14 @@ _KIN = (
 )
 _JAPANESE_KIN = "妻|夫|彼女|彼氏|息子|娘|母|父|姉|妹|兄|弟|友達|友人|上司|同僚"
 _JAPANESE_NAME = "[一-龥々]{1,4}|[ァ-ヶー]{2,8}"
-_DETAILS = re.compile(
-    r"\S*@[!-~]+|〒?\+?\d(?:[ ()-]{0,2}\d){4,}|\d+(?:丁目|番地|号室|歳)[\d-]*"
+# These two are slow to compile, so that waits for a search.
+_DETAILS = (
+    r"(?i)\S*@[!-~]+|〒?\+?\d(?:[ ()-]{0,2}\d){4,}|\d+(?:丁目|番地|号室|歳)[\d-]*"
     r"|\b\d+ (?:\w+ ){1,3}(?:street|st|road|rd|avenue|ave|lane|drive)\b"
     rf"|\b(?:my|our) (?:{_KIN})(?:'s)?\b|\b(?:my|our)\b|(?:私|わたし|僕|ぼく|俺|うち)の"
-    rf"|(?<![一-龥])(?:{_JAPANESE_KIN})の",
-    re.IGNORECASE,
+    rf"|(?<![一-龥])(?:{_JAPANESE_KIN})の"
 )
-_INTRODUCED = re.compile(
+_INTRODUCED = (
     rf"(?:\b(?:{_KIN}|name is|called|named|call me|I'm|I am|works? (?:at|for)|Mrs?\.?|Ms\.?|Dr\.?),? (?:is )?)"
     r"([A-Z]\w+(?: [A-Z]\w+)?)"
     rf"|({_JAPANESE_NAME})(?:さん|くん|君|ちゃん|先生|部長|課長|先輩)|(?:{_JAPANESE_KIN})の({_JAPANESE_NAME})(?=[がはとも、])"
@@ -168,7 +168,7 @@ def http() -> "httpx2.Client":
 
 def names_in(text: str, *, every_proper_noun: bool = False) -> list[str]:
     """The people whom a text introduces. Unasked research, which can afford to, also drops places and firms."""
-    names = [name for found in _INTRODUCED.findall(text) for name in found if name and not _is_no_name(name)]
+    names = [name for found in re.findall(_INTRODUCED, text) for name in found if name and not _is_no_name(name)]
     return names + (_PROPER_NOUN.findall(text) if every_proper_noun else [])
 
 
@@ -179,7 +179,7 @@ def _is_no_name(word: str) -> bool:
 
 def scrubbed(query: str, *, names: Sequence[str], private: Iterable[str], subject: str) -> str:
     """Without names, contact details, or words that only `private` could have supplied. Empty if nothing is left."""
-    query = without_addresses(_DETAILS.sub(" ", unicodedata.normalize("NFKC", one_line(query))))
+    query = without_addresses(re.sub(_DETAILS, " ", unicodedata.normalize("NFKC", one_line(query))))
     parts = {part for name in names for part in (name, *unicodedata.normalize("NFKC", name).split()) if part}
     # A Japanese name is written with no space, and either half may be used alone.
     parts |= {half for name in names if re.fullmatch("[一-龥々]{3,5}", name) for half in (name[:2], name[2:])}
