@@ -1,15 +1,12 @@
 # Needs only Python 3.11 or later. Everything else is installed into .venv and .tools when it is first used.
 
 PYTHON ?= python3
-SAM_VERSION := 1.170.0
+SAM_VERSION = $(shell sed -n 's/^SAM_VERSION = "\(.*\)"/\1/p' cli/kodama_cli/deploying/tools.py)
 OWN_SAM := .tools/sam/bin/sam
 SAM ?= $(or $(shell command -v sam),$(OWN_SAM))
 # The checks of the artifacts also borrow the translator from this one's environment.
 CHECKED_SAM ?= $(OWN_SAM)
 BIN := $(CURDIR)/.venv/bin
-
-# `make deploy` remembers the stack's name and region in samconfig.toml.
-saved = sed -n 's/^$(1) *= *"\(.*\)"/\1/p' samconfig.toml | head -n 1
 
 export SAM_CLI_TELEMETRY := 0
 
@@ -45,13 +42,8 @@ lint: .venv/.dev ## Check style, types, imports and the template
 build: .venv/.dev $(filter $(OWN_SAM),$(SAM)) ## Build the functions and the layer, without Docker
 	PATH="$(BIN):$$PATH" "$(SAM)" build
 
-deploy: build ## Build, deploy (with questions the first time), and connect the model and the channels
-	@test -f samconfig.toml || echo 'Answer y when SAM says that Webhook or Web has no authentication: they check signatures and sign-ins themselves.'
-	"$(SAM)" deploy $(if $(wildcard samconfig.toml),--no-fail-on-empty-changeset,--guided --stack-name kodama) $(ARGS)
-	@test -f samconfig.toml || { echo "Deployed. Now run: .venv/bin/kodama --stack NAME setup"; exit 0; }; \
-	region=$$($(call saved,region)); test -z "$$region" || export AWS_REGION="$$region"; \
-	profile=$$($(call saved,profile)); test -z "$$profile" || export AWS_PROFILE="$$profile"; \
-	.venv/bin/kodama --stack "$$($(call saved,stack_name))" setup
+deploy: ## Put Kodama on AWS or upgrade it, and connect the model and the channels
+	@scripts/kodama deploy $(ARGS)
 
 bench: .venv/.dev ## Run every benchmark that needs no outside data; about an hour
 	@failed=; for script in $$(grep -l '^if __name__' benchmarks/*.py benchmarks/*/*.py); do \

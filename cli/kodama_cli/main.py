@@ -29,6 +29,7 @@ COMMANDS = {
     "vault": "Carry a companion's notes to and from a folder.",
     "wishes": "List the features that characters have asked for.",
     "run": "Run a background job once.",
+    "deploy": "Put Kodama on AWS, or upgrade it.",
     "setup": "Connect a stack to a model, LINE and Discord.",
     "doctor": "Check every link, and say how to fix what is wrong.",
     "invite": "Make a one-time pairing code.",
@@ -64,6 +65,7 @@ class Kodama(click.Group):
             case "vault": from kodama_cli.commands.vault import command
             case "wishes": from kodama_cli.commands.life import wishes as command
             case "run": from kodama_cli.commands.run import command
+            case "deploy": from kodama_cli.commands.deploy import command
             case "setup": from kodama_cli.commands.setup import command
             case "doctor": from kodama_cli.commands.doctor import command
             case "invite": from kodama_cli.commands.people import invite_person as command

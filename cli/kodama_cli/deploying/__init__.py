@@ -1,0 +1,1 @@
+"""`kodama deploy`: from a clone and an AWS sign-in to a running stack."""
