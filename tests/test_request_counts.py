@@ -18,7 +18,7 @@ from tests.rig import prices
 from tests.rig.caching import shares
 from tests.rig.chains import Chains
 from tests.rig.counting import Tally
-from tests.rig.growing import requests_of
+from tests.rig.growing import TURNS, requests_of
 from tests.rig.lasting import largest_sizes, over_budget
 from tests.rig.world import World
 
@@ -94,6 +94,11 @@ def test_a_companions_prompt_mostly_repeats_the_last_one_up_to_a_cache_mark(repl
     marked = [marked for _, marked in map(shares, prompts, prompts[1:])]
     assert statistics.mean(marked) >= 0.7
     assert min(marked) > 0.3, "a new summary must leave the persona cached"
+
+
+def test_a_plain_reply_makes_at_most_22_requests():
+    replies, _ = requests_of(memories=30, people=1)
+    assert replies.total() <= 22 * TURNS
 
 
 def test_more_memories_and_people_add_no_request_and_nothing_scans():

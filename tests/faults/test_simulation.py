@@ -42,12 +42,12 @@ GUARDS = {
             "kodama.conversation.receipts.get_receipt": lambda *_: None,
             "kodama.conversation.receipts.create_receipt": lambda *a: a[2],
         },
-        (REPLY, OneFault, "TransactWriteItems turn", Fault.DEATH),
+        (REPLY, OneFault, "TransactWriteItems handled", Fault.DEATH),
         "answered once",
     ),
     "waiting in S3": (
         {"kodama.conversation.receipts.put_waiting": lambda *_: None},
-        (REPLY, OneFault, "PutItem memory", Fault.THROTTLE),
+        (REPLY, OneFault, "TransactWriteItems handled", Fault.THROTTLE),
         "stored once",
     ),
     "the count of a part that is stored again": (
@@ -101,6 +101,7 @@ def test_the_simulation_notices_when_a_guard_is_removed(guard, monkeypatch):
         assert not broken(run_scene(scene, weather(position, fault)))
         for name, replacement in replacements.items():
             monkeypatch.setattr(name, replacement)
+        position = [it.name for it in run_scene(scene, Weather()).calls].index(call)  # The guard's own calls are gone.
         assert promise in broken(run_scene(scene, weather(position, fault)))
 
 

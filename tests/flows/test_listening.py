@@ -219,7 +219,7 @@ def test_a_quiet_poll_costs_what_the_manual_says_and_sends_nothing_to_the_queue(
     stack.watchers.append(lambda call: nullcontext(calls.append(call)))
     stack.advance(MINUTE)
     counted = Counter(call.operation for call in calls if call.service != "ssm")
-    assert counted == {"GetItem": 5, "BatchGetItem": 1, "Query": 1, "PutItem": 1, "CreateSchedule": 1}
+    assert counted == {"GetItem": 2, "BatchGetItem": 1, "Query": 1, "PutItem": 1, "CreateSchedule": 1}
     assert len(discord.calls) - already == 2
 
 

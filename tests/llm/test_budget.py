@@ -9,6 +9,7 @@ import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
 
 from kodama.aws.keys import STACK, Shelf
+from kodama.aws.table import Hold, counts_of
 from kodama.llm import usage
 from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget
@@ -107,6 +108,44 @@ def test_a_write_whose_answer_is_lost_counts_once(stack, app, model, write):
         ask(warm)
     ask(warm)
     assert used(app) == (70, 70)
+
+
+def embed_and_ask(app):
+    with Meter(app, "alice", "recall", settles_late=True) as recalling:
+        recalling.embed(["green tea"], timeout=20)
+        ask(app)
+
+
+def counted(app):
+    """Each counter's counts, among which a hold would show."""
+    return [counts_of(item) for item in app.table.items(Shelf.LIMIT.of(STACK))]
+
+
+@pytest.mark.parametrize("write", range(1, 9))
+def test_calls_that_are_settled_together_count_once_whichever_answer_is_lost(stack, app, model, embeddings, write):
+    def lose(call):
+        raise ReadTimeoutError(endpoint_url="table")
+
+    model.respond, warm = lambda _: costing(50), container(app)
+    embed_and_ask(warm)
+    [once, _] = counted(app)
+    with after_write(stack, write, lose):
+        embed_and_ask(warm)
+    embed_and_ask(warm)
+    assert once.keys() == {usage.TOKENS, usage.EMBEDDING_TOKENS}
+    assert counted(app) == [{name: 3 * count for name, count in once.items()}] * 2
+
+
+def test_a_hold_that_is_gone_does_not_keep_another_from_being_settled(app):
+    key, (gone, held) = Shelf.LIMIT.key(STACK, "test"), (Hold(name, "tokens", 100) for name in ("gone", "held"))
+    app.table.hold(key, held, expires=app.now() + timedelta(days=1))
+    assert app.table.settle(key, {gone: 7, held: 30}) == {"tokens": 30}
+
+
+def test_a_late_settlement_is_made_even_if_no_call_follows(app, model, embeddings):
+    with Meter(app, "alice", "recall", settles_late=True) as meter:
+        meter.embed(["green tea"], timeout=20)
+    assert counted(app) == [{usage.EMBEDDING_TOKENS: spent(app).embedding_tokens}] * 2
 
 
 @pytest.mark.parametrize("text", ["a" * 400, "鬱" * 130, "🐈" * 100], ids=["ascii", "kanji", "emoji"])

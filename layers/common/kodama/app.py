@@ -1,15 +1,17 @@
 """What every use case is given: the stack's resources, the clock, and the container's caches."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import ParamSpec, TypeVar
 
 from kodama.aws.bucket import Bucket
+from kodama.aws.keys import Key
 from kodama.aws.queue import Queue
 from kodama.aws.scheduler import Scheduler
 from kodama.aws.secrets import Secrets
+from kodama.aws.snapshot import Snapshot
 from kodama.aws.table import Table
 from kodama.host import Host
 from kodama.messages.channel import Channel
@@ -29,6 +31,8 @@ class App:
     queue: Queue
     secrets: Secrets
     open_channel: Callable[["App", str], Channel]
+    lasting: "App | None" = None
+    """Set if this one's table is only for the moment. Whatever the container keeps is made from that one."""
 
     @property
     def settings(self) -> Settings:
@@ -43,11 +47,21 @@ class App:
         return self.host.clock.now()
 
     def channel(self, place: Place) -> Channel:
-        return self.host.keep(("channel", place.channel), lambda: self.open_channel(self, place.channel))
+        return self.host.keep(
+            ("channel", place.channel), lambda: self.open_channel(self.lasting or self, place.channel)
+        )
 
     def shared(self, make: Callable[["App"], T]) -> T:
         """The container's one instance of something that caches: `app.shared(PersonaLibrary)`."""
-        return self.host.keep(make, lambda: make(self))
+        return self.host.keep(make, lambda: make(self.lasting or self))
+
+    def through(self, table: Table) -> "App":
+        return replace(self, table=table, lasting=self.lasting or self)
+
+    def read_ahead(self, snapshot: Snapshot, keys: Sequence[Key]) -> "App":
+        """Begin to read these in one request. The app that is returned waits for that, in place of reading them."""
+        snapshot.expect(keys, self.start(self.table.get_items, keys))
+        return self.through(self.table.seeing(snapshot))
 
     def start(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         """Begin a round trip beside others. Wait for it before returning: Lambda freezes idle containers."""

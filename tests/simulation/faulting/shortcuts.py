@@ -17,6 +17,9 @@ _CLAUSES = {
     "v <= :v": lambda item, values: int(item["v"]["N"]) <= int(values[":v"]["N"]),
     "rev = :rev": lambda item, values: item.get("rev") == values[":rev"],
     "rev = :own": lambda item, values: item.get("rev") == values[":own"],
+    "contains(#data, :text)": lambda item, values: values[":text"]["S"] in item.get("data", {}).get("S", ""),
+    "#count = :count": lambda item, values: item.get("count") == values[":count"],
+    "attribute_not_exists(#count)": lambda item, values: "count" not in item,
 }
 
 
@@ -26,12 +29,14 @@ def shortcuts() -> Iterator[None]:
 
     def write(table: DynamoDb, operation: str, request: Mapping[str, Any], items: Iterable[Item]) -> Any:
         if operation == "transact_write_items":
-            return {}, _guarded_put(request, {(item["pk"]["S"], item["sk"]["S"]): item for item in items})
+            return {}, _transaction(request, {(item["pk"]["S"], item["sk"]["S"]): item for item in items})
         before = next(iter(items), {})
         if operation == "put_item":
             after = _put(request, before)
+        elif operation == "update_item" and request["UpdateExpression"].startswith("REMOVE"):
+            after = _settled(request, before)
         elif operation == "update_item" and "ConditionExpression" in request:
-            after = _with_hold_changed(request, before)
+            after = _with_hold(request, before)
         elif operation == "update_item":
             after = _added(request, before)
         else:
@@ -46,42 +51,59 @@ def shortcuts() -> Iterator[None]:
 
 
 def _put(request: Mapping[str, Any], before: Item) -> Item:
-    if not _may_put(request, before):
+    if not _holds(request, before):
         raise ServiceError("ConditionalCheckFailedException")
     return dict(request["Item"])
 
 
-def _may_put(request: Mapping[str, Any], before: Item) -> bool:
+def _holds(request: Mapping[str, Any], before: Item) -> bool:
+    if "ConditionExpression" not in request:
+        return True
+    assert request.get("ExpressionAttributeNames", {}).get("#count", "count") == "count"
     clauses = request["ConditionExpression"].split(" OR ")
-    return any(_CLAUSES[clause](before, request["ExpressionAttributeValues"]) for clause in clauses)
+    return any(_CLAUSES[clause](before, request.get("ExpressionAttributeValues")) for clause in clauses)
 
 
-def _guarded_put(request: Mapping[str, Any], items: dict[tuple[str, str], Item]) -> dict[tuple[str, str], Item]:
-    check, put = (step for entry in request["TransactItems"] for step in entry.values())
-    counter, address = ((key["pk"]["S"], key["sk"]["S"]) for key in (check["Key"], put["Item"]))
-    count = items.get(counter, {}).get(check["ExpressionAttributeNames"]["#count"], {"N": "0"})
-    holds = (count == check["ExpressionAttributeValues"][":count"], _may_put(put, items.get(address, {})))
+def _transaction(request: Mapping[str, Any], items: dict[tuple[str, str], Item]) -> dict[tuple[str, str], Item]:
+    after, holds = dict(items), []
+    for kind, step in (pair for entry in request["TransactItems"] for pair in entry.items()):
+        key = step.get("Item") or step["Key"]
+        address = key["pk"]["S"], key["sk"]["S"]
+        holds.append(_holds(step, items.get(address, {})))
+        if kind == "Put":
+            after[address] = dict(step["Item"])
+        elif kind == "Delete":
+            after.pop(address, None)
     if not all(holds):
         reasons = [{"Code": "None" if it else "ConditionalCheckFailed"} for it in holds]
         raise ServiceError("TransactionCanceledException", CancellationReasons=reasons)
-    return items | {address: dict(put["Item"])}
+    return after
 
 
-def _with_hold_changed(request: Mapping[str, Any], before: Item) -> Item:
+def _with_hold(request: Mapping[str, Any], before: Item) -> Item:
     values, condition = request["ExpressionAttributeValues"], request["ConditionExpression"]
     hold, name = (request["ExpressionAttributeNames"][alias] for alias in ("#hold", "#count"))
-    count, settling = int(before.get(name, {"N": 0})["N"]), condition == "attribute_exists(#hold)"
+    count = int(before.get(name, {"N": 0})["N"])
     if ":room" not in values:
         fits = True
     else:
         fits = count <= int(values[":room"]["N"]) if name in before else "attribute_not_exists(#count)" in condition
-    if (hold in before) != settling or not fits:
+    if hold in before or not fits:
         raise ServiceError("ConditionalCheckFailedException", Item=before)
     after = {**before, name: {"N": str(count + int(values[":amount"]["N"]))}}
-    if settling:
-        del after[hold]
-        return after
     return {**request["Key"], "v": values[":v"], **after, "expires": values[":expires"], hold: values[":amount"]}
+
+
+def _settled(request: Mapping[str, Any], before: Item) -> Item:
+    names, values = request["ExpressionAttributeNames"], request["ExpressionAttributeValues"]
+    holds = {name for alias, name in names.items() if alias.startswith("#hold")}
+    if not holds <= before.keys():
+        raise ServiceError("ConditionalCheckFailedException", Item=before)
+    after = {name: value for name, value in before.items() if name not in holds}
+    for alias, amount in values.items():
+        name = names[alias.replace(":", "#")]
+        after[name] = {"N": str(int(before[name]["N"]) + int(amount["N"]))}
+    return after
 
 
 def _added(request: Mapping[str, Any], before: Item) -> Item:

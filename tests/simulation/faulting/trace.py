@@ -137,7 +137,7 @@ class Trace:
             incoming = Incoming.from_json(params["MessageBody"])
             event = self.event(incoming.id)
             event.incoming, event.queued = incoming, event.queued or self._running.tick()
-        elif call.name in ("PutItem receipt", "TransactWriteItems receipt"):
+        elif call.name in ("PutItem receipt", "TransactWriteItems receipt", "TransactWriteItems handled"):
             self.copies.receipt_stored()
         elif call.name == "PutObject waiting":
             self.copies.receipt_stored()

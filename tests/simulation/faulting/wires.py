@@ -127,8 +127,8 @@ class Wires:
 
 
 def _subject(params: Mapping[str, Any]) -> str:
-    """The shelf or folder that a call is about."""
-    params = next((step["Put"] for step in params.get("TransactItems", ()) if "Put" in step), params)
+    """The shelf or folder that a call is about. For a transaction, that of its last put."""
+    params = next((step["Put"] for step in params.get("TransactItems", ())[::-1] if "Put" in step), params)
     key = params.get("Item") or params.get("Key") or params.get("Prefix") or {}
     if isinstance(key, str):
         return key.partition("/")[0]

@@ -7,6 +7,7 @@ An item of a newer format is left out of listings. Reading or writing it by its 
 """
 
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
@@ -17,6 +18,7 @@ from botocore.exceptions import ClientError
 
 from kodama.aws.errors import Overtaken, TableDown, error_code, outages_as
 from kodama.aws.keys import Key, Shelf
+from kodama.aws.snapshot import Snapshot
 from kodama.clock import Clock
 from kodama.log import logger
 from kodama.records import FORMAT, Record, check_format, upgrade
@@ -32,7 +34,6 @@ _WRITTEN_TOGETHER = 500
 _IS_FREE = "attribute_not_exists(pk) OR expires <= :now"
 _IS_UNCHANGED = "rev = :rev"
 _IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
-_IS_HELD = "attribute_exists(#hold)"
 _IS_NOT_HELD = "attribute_not_exists(#hold)"
 _HAS_ROOM = "#count <= :room"
 _HAS_ROOM_OR_IS_NEW = f"({_HAS_ROOM} OR attribute_not_exists(#count))"
@@ -56,12 +57,23 @@ class Hold(NamedTuple):
 
 class Table:
     def __init__(
-        self, client: Any, name: str, clock: Clock, together: Callable[[], AbstractContextManager[object]] = nullcontext
+        self,
+        client: Any,
+        name: str,
+        clock: Clock,
+        together: Callable[[], AbstractContextManager[object]] = nullcontext,
+        *,
+        snapshot: Snapshot | None = None,
     ) -> None:
         self._client = client
         self._name = name
         self._clock = clock
         self._together = together
+        self._snapshot = snapshot or Snapshot()
+
+    def seeing(self, snapshot: Snapshot) -> "Table":
+        """The same table, but `get`, `get_many` and `counts` ask only for what the snapshot lacks."""
+        return Table(self._client, self._name, self._clock, self._together, snapshot=snapshot)
 
     def get(self, key: Key, kind: type[R]) -> R | None:
         item = self._item(key)
@@ -73,14 +85,15 @@ class Table:
         With `strict`, one of a newer format raises NewerFormat.
         """
         found: dict[Key, R] = {}
-        for batch in batches(dict.fromkeys(keys), 100):
-            request = {self._name: {"Keys": [_address(key) for key in batch], "ConsistentRead": True}}
-            for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
-                items = list(filter(self._is_live, answer["Responses"].get(self._name, ())))
-                if strict:
-                    check_format(max(map(format_of, items), default=FORMAT))
-                found.update(((key_of(item), kind()) for item in items) if kind is Record else readable(items, kind))
+        for items in batches(self._live_items(keys), 100):
+            if strict:
+                check_format(max(map(format_of, items)))
+            found.update(((key_of(item), kind()) for item in items) if kind is Record else readable(items, kind))
         return found
+
+    def get_items(self, keys: Iterable[Key]) -> dict[Key, Item]:
+        """Those that exist, as DynamoDB holds them, whatever their kind."""
+        return {key_of(item): item for item in self._live_items(keys)}
 
     def query(
         self,
@@ -124,7 +137,7 @@ class Table:
         `change` returns None to leave the item alone.
         """
         for _ in range(_ATTEMPTS):
-            item = self._item(key)
+            item = self._item_to_change(key)
             before = _record(item, kind) if item else None
             after = change(before)
             if after is None or (after == before and expires is None):
@@ -141,24 +154,24 @@ class Table:
         self.put_items(_to_item(key, record, None) for key, record in records)
 
     def delete(self, key: Key) -> None:
-        self._call("delete_item", TableName=self._name, Key=_address(key))
+        self._call("delete_item", TableName=self._name, Key=address_of(key))
 
     def delete_unchanged(self, key: Key, record: Record) -> bool:
         """Delete only while this is what is stored, and say whether the item is gone."""
-        item = self._item(key)
+        item = self._stored_item(key)
         if item is None or _record(item, type(record)) != record:
             return item is None
         condition = {"ConditionExpression": _IS_UNCHANGED, "ExpressionAttributeValues": {":rev": item["rev"]}}
         try:
-            self._call("delete_item", TableName=self._name, Key=_address(key), **condition)
+            self._call("delete_item", TableName=self._name, Key=address_of(key), **condition)
         except ClientError as error:
             if error_code(error) != "ConditionalCheckFailedException":
                 raise
-            return self._item(key) is None
+            return self._stored_item(key) is None
         return True
 
     def delete_many(self, keys: Iterable[Key]) -> None:
-        self._write({"DeleteRequest": {"Key": _address(key)}} for key in dict.fromkeys(keys))
+        self._write({"DeleteRequest": {"Key": address_of(key)}} for key in dict.fromkeys(keys))
 
     def add(self, key: Key, amounts: Mapping[str, int], *, expires: datetime | None = None) -> dict[str, int]:
         """Add to a counter item, and return all its counts."""
@@ -169,7 +182,7 @@ class Table:
         answer = self._call(
             "update_item",
             TableName=self._name,
-            Key=_address(key),
+            Key=address_of(key),
             UpdateExpression=f"SET v = if_not_exists(v, :v){', expires = :expires' * bool(expires)} ADD {additions}",
             ExpressionAttributeNames=names,
             ExpressionAttributeValues=values,
@@ -190,12 +203,22 @@ class Table:
             condition += f" AND {_HAS_ROOM_OR_IS_NEW if hold.amount <= limit else _HAS_ROOM}"
             values[":room"] = limit - hold.amount
         change = "SET v = if_not_exists(v, :v), expires = :expires, #hold = :amount ADD #count :amount"
-        return self._change_hold(key, hold, change, condition, values)
+        return self._change_holds(key, {"#hold": hold.name, "#count": hold.counted_in}, change, condition, values)
 
-    def settle(self, key: Key, hold: Hold, amount: int) -> dict[str, int]:
-        """Count `amount` in place of a hold, if that is there. Returns all counts."""
-        change = "REMOVE #hold ADD #count :amount"
-        return self._change_hold(key, hold, change, _IS_HELD, {":amount": amount - hold.amount})
+    def settle(self, key: Key, spent: Mapping[Hold, int]) -> dict[str, int]:
+        """Count each amount in place of its hold, if that is there. Returns all counts."""
+        differences: Counter[str] = Counter()
+        for hold, amount in spent.items():
+            differences[hold.counted_in] += amount - hold.amount
+        holds = {f"#hold{i}": hold.name for i, hold in enumerate(spent)}
+        names = holds | {f"#n{i}": name for i, name in enumerate(differences)}
+        values = {f":n{i}": amount for i, amount in enumerate(differences.values())}
+        change = f"REMOVE {', '.join(holds)} ADD {', '.join(f'#n{i} :n{i}' for i in range(len(values)))}"
+        all_are_held = " AND ".join(f"attribute_exists({hold})" for hold in holds)
+        counts = self._change_holds(key, names, change, all_are_held, values)
+        # If one had gone already, nothing was changed.
+        left = {hold: amount for hold, amount in spent.items() if hold.name in counts}
+        return self.settle(key, left) if left else counts
 
     def counts(self, key: Key) -> dict[str, int]:
         return counts_of(self._item(key) or {})
@@ -233,8 +256,22 @@ class Table:
                 return
             request = {**request, "ExclusiveStartKey": page["LastEvaluatedKey"]}
 
+    def _live_items(self, keys: Iterable[Key]) -> Iterator[Item]:
+        wanted = dict.fromkeys(keys)
+        for batch in batches((key for key in wanted if key not in self._snapshot), 100):
+            request = {self._name: {"Keys": [address_of(key) for key in batch], "ConsistentRead": True}}
+            for answer in self._until_done("batch_get_item", request, "UnprocessedKeys"):
+                yield from filter(self._is_live, answer["Responses"].get(self._name, ()))
+        yield from self._snapshot.items(key for key in wanted if key in self._snapshot).values()
+
     def _item(self, key: Key) -> Item | None:
-        item = self._call("get_item", TableName=self._name, Key=_address(key), ConsistentRead=True).get("Item")
+        return self._snapshot.items([key]).get(key) if key in self._snapshot else self._stored_item(key)
+
+    def _item_to_change(self, key: Key) -> Item | None:
+        return self._stored_item(key)
+
+    def _stored_item(self, key: Key) -> Item | None:
+        item = self._call("get_item", TableName=self._name, Key=address_of(key), ConsistentRead=True).get("Item")
         return item if item and self._is_live(item) else None
 
     def _is_live(self, item: Item) -> bool:
@@ -244,14 +281,17 @@ class Table:
     def _now(self) -> Item:
         return {":now": _number(self._clock.now().timestamp())}
 
-    def _put_if(self, item: Item, condition: str, values: Item, guard: Guard | None = None) -> bool:
+    def _put_request(self, item: Item, condition: str, values: Item) -> Item:
         # `rev = :own` lets botocore's retry after a timeout succeed if its first attempt was written.
-        put = {
+        return {
             "TableName": self._name,
             "Item": item,
             "ConditionExpression": f"{condition} OR rev = :own",
             "ExpressionAttributeValues": {**values, ":own": item["rev"]},
         }
+
+    def _put_if(self, item: Item, condition: str, values: Item, guard: Guard | None = None) -> bool:
+        put = self._put_request(item, condition, values)
         for attempt in range(_ATTEMPTS):
             try:
                 if guard:
@@ -271,17 +311,17 @@ class Table:
                 return True
         raise TableDown("too much contention")
 
-    def _change_hold(
-        self, key: Key, hold: Hold, change: str, condition: str, values: Mapping[str, int]
+    def _change_holds(
+        self, key: Key, names: Mapping[str, str], change: str, condition: str, values: Mapping[str, int]
     ) -> dict[str, int]:
         try:
             answer = self._call(
                 "update_item",
                 TableName=self._name,
-                Key=_address(key),
+                Key=address_of(key),
                 UpdateExpression=change,
                 ConditionExpression=condition,
-                ExpressionAttributeNames={"#hold": hold.name, "#count": hold.counted_in},
+                ExpressionAttributeNames=names,
                 ExpressionAttributeValues={name: _number(value) for name, value in values.items()},
                 ReturnValues="ALL_NEW",
                 ReturnValuesOnConditionCheckFailure="ALL_OLD",
@@ -296,7 +336,7 @@ class Table:
         return {
             "ConditionCheck": {
                 "TableName": self._name,
-                "Key": _address(key),
+                "Key": address_of(key),
                 "ConditionExpression": "#count = :count" + " OR attribute_not_exists(#count)" * (value == 0),
                 "ExpressionAttributeNames": {"#count": name},
                 "ExpressionAttributeValues": {":count": _number(value)},
@@ -367,7 +407,7 @@ def _shelf_of(item: Item) -> str:
 
 def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:
     return {
-        **_address(key),
+        **address_of(key),
         "v": _number(FORMAT),
         "rev": {"S": secrets.token_hex(6)},
         "data": {"S": record.model_dump_json()},
@@ -375,7 +415,7 @@ def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:
     }
 
 
-def _address(key: Key) -> Item:
+def address_of(key: Key) -> Item:
     return {"pk": {"S": key.partition}, "sk": {"S": key.name}}
 
 

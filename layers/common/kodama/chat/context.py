@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from kodama.actions import Action, Context, Response
+from kodama.aws.snapshot import Snapshot
 from kodama.conversation.talk import Talk
 from kodama.conversation.turns import Turn
 from kodama.memory.index import Index
@@ -44,6 +45,8 @@ class ChatContext(Context):
     """The scope's search index, if this container holds it. It is being brought up to date in the background."""
     downloads: dict[Attachment, tuple[bytes, str]] = field(default_factory=dict, compare=False, repr=False)
     """Shared by every copy of this context."""
+    snapshot: Snapshot = field(default_factory=Snapshot, compare=False, repr=False)
+    """The items that were read ahead for this event. Shared too."""
 
     def download(self, attachment: Attachment, *, max_bytes: int) -> tuple[bytes, str]:
         """As the channel's, but each attachment is fetched once, however many look at it."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 from kodama.actions import Context
 from kodama.actions.memories import query_of
 from kodama.aws.errors import BucketDown
+from kodama.aws.keys import Key, Shelf
 from kodama.chat import screening
 from kodama.chat.channel_history import read_history, sources_of
 from kodama.chat.context import ChatContext
@@ -20,7 +22,7 @@ from kodama.chat.scene import Inner, Scene, Sight, as_seen_by, sees_journal, vis
 from kodama.chat.thread import in_thread, quoted_turn
 from kodama.conversation import friend_book
 from kodama.conversation.friend_book import Page
-from kodama.conversation.summaries import read_summaries
+from kodama.conversation.summaries import read_summaries, summary_key
 from kodama.conversation.talk import HISTORY_READ, PAST_SELF
 from kodama.conversation.turns import Turn
 from kodama.life.words import bears_on
@@ -88,7 +90,8 @@ def query_for(ctx: ChatContext, text: str) -> Query:
     return replace(query_of(ctx, text, HITS_FOR_TALK), exclude={own_memory_id(ctx)}, silent=ctx.opted_out)
 
 
-def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
+def gather(ctx: ChatContext, message: str, wanted: str, meter: Meter | None = None) -> Stage:
+    """`meter` pays for the query's embedding, if the caller wants to say when that is settled."""
     if ctx.offline:
         channel = _channel_messages(ctx)
         return Stage([_with_channel(ctx, bare_scene(ctx, persona, message), channel) for persona in cast_of(ctx)])
@@ -99,23 +102,25 @@ def gather(ctx: ChatContext, message: str, wanted: str) -> Stage:
         return started[-1]
 
     try:
-        return _gather(ctx, message, wanted, start)
+        with nullcontext(meter) if meter else Meter(ctx.app, ctx.payer, "recall") as paying:
+            return _gather(ctx, message, wanted, paying, start)
     finally:
         wait(started)
 
 
-def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Future[Any]]) -> Stage:
+def _gather(ctx: ChatContext, message: str, wanted: str, meter: Meter, start: Callable[..., Future[Any]]) -> Stage:
     app, person, ids = ctx.app, ctx.person, ctx.talk.cast
+    ahead = replace(ctx, app=app.read_ahead(ctx.snapshot, _state_keys(ctx)))
     cast, allowance = start(cast_of, ctx), start(Allowance.load, app, ctx.payer)
-    indexes, summaries = start(_indexes, ctx), start(read_summaries, app, ctx.place, ids)
-    facts = start(read_facts, app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
-    book, channel = start(_friend_book, ctx), start(_channel_messages, ctx)
+    indexes, summaries = start(_indexes, ctx), start(read_summaries, ahead.app, ctx.place, ids)
+    facts = start(read_facts, ahead.app, ctx.scopes, person.scopes if ctx.place.private else [person.id])
+    book, channel = start(_friend_book, ahead), start(_channel_messages, ctx)
     friends = start(load_friends, ctx, message)
     quote, reminders = start(quoted_turn, ctx), start(_reminders, ctx)
-    follow_ups = start(read_open, ctx)
+    follow_ups = start(read_open, ahead)
     mission = start(_mission, ctx) if PAST_SELF in ids and ctx.place.private else None
     inner = {
-        who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ctx, who, wanted) for who in ids
+        who: start(latest_thoughts, ctx) if who == PAST_SELF else start(load_inner, ahead, who, wanted) for who in ids
     }
 
     heard = [turn for turn in ctx.turns if turn.person not in ctx.opted_out]
@@ -126,20 +131,19 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
         turns, quoted = visible_turns(heard, ids, journal=journal), _as_quoted(ctx, quote.result(), journal=journal)
         return turns, quoted, in_thread(replace(query_for(ctx, wanted), journal=journal), turns, quoted, ctx=ctx)
 
-    with Meter(app, ctx.payer, "recall", allowance=allowance.result()) as meter:
-        vector = recall.embed_query(meter, thread(all(sees_journal(who, person) for who in ids))[2].with_earlier)
-        readers = {(sees_journal(it.id, person), it.id == PAST_SELF) for it in cast.result()}
-        queries = {journal: replace(thread(journal)[2], vector=vector) for journal, _ in readers}
-        # A companion is asked many things that have nothing to do with the record, and three may answer at once.
-        found = {
-            (journal, own): start(
-                partial(find, room=FOR_A_QUESTION // (1 if own else 2), eager=own),
-                app,
-                indexes.result(),
-                queries[journal],
-            )
-            for journal, own in readers
-        }
+    vector = recall.embed_query(meter, thread(all(sees_journal(who, person) for who in ids))[2].with_earlier)
+    readers = {(sees_journal(it.id, person), it.id == PAST_SELF) for it in cast.result()}
+    queries = {journal: replace(thread(journal)[2], vector=vector) for journal, _ in readers}
+    # A companion is asked many things that have nothing to do with the record, and three may answer at once.
+    found = {
+        (journal, own): start(
+            partial(find, room=FOR_A_QUESTION // (1 if own else 2), eager=own),
+            app,
+            indexes.result(),
+            queries[journal],
+        )
+        for journal, own in readers
+    }
 
     realm, pages = book.result()
     scenes = []
@@ -168,6 +172,19 @@ def _gather(ctx: ChatContext, message: str, wanted: str, start: Callable[..., Fu
             scene = with_mission(replace(scene, categories=person.categories), mission.result())
         scenes.append(scene)
     return Stage(scenes, allowance.result(), realm, indexes.result())
+
+
+def _state_keys(ctx: ChatContext) -> list[Key]:
+    """What `_gather` reads by key. Anything that is missing here only costs a request of its own."""
+    cast, private = ctx.talk.cast, ctx.place.private
+    keys = [summary_key(ctx.place, who) for who in cast]
+    for scope in ctx.scopes:
+        keys += [Shelf.FACTS.key(scope, who) for who in (ctx.person.scopes if private else [ctx.person.id])]
+        if not ctx.place.server:  # There, only the platform knows whose book it is.
+            keys += [Shelf.PAGE.key(scope, who) for who in (*cast, ctx.person.id)]
+        if private:
+            keys += [Shelf.FOLLOW_UPS.key(scope), *(Shelf.LIFE.key(scope, who) for who in cast if who != PAST_SELF)]
+    return keys
 
 
 def _as_quoted(ctx: ChatContext, turn: Turn | None, *, journal: bool) -> Turn | None:

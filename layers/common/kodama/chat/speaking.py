@@ -66,7 +66,14 @@ class Spoken:
 
 def speak(ctx: ChatContext, heard: Heard, wanted: str, *, redo: Redo | None = None, is_new: bool = False) -> Spoken:
     """Answer a message with the cast. `wanted` is the text to recall by; `is_new` says that it has just come."""
-    stage = earlier_stage(ctx, ctx.as_of, heard.text, wanted) if ctx.as_of else gather(ctx, heard.text, wanted)
+    if ctx.as_of:
+        return _speak(ctx, earlier_stage(ctx, ctx.as_of, heard.text, wanted), heard, redo, is_new=is_new)
+    # The query's embedding is settled in the same writes as the first answer.
+    with Meter(ctx.app, ctx.payer, "recall", writes=ctx.attempt.background, settles_late=True) as recalling:
+        return _speak(ctx, gather(ctx, heard.text, wanted, recalling), heard, redo, is_new=is_new)
+
+
+def _speak(ctx: ChatContext, stage: Stage, heard: Heard, redo: Redo | None, *, is_new: bool) -> Spoken:
     links = open_links(ctx, heard, stage.scenes[0].quoted, redoing=redo is not None)
     if redo:
         stage = replace(stage, scenes=[_redoing(scene, redo, ctx) for scene in stage.scenes])

@@ -133,8 +133,13 @@ def furthest(*receipts: Receipt | None) -> Receipt | None:
     return max(filter(None, receipts), key=lambda receipt: stages.index(receipt.stage), default=None)
 
 
+def receipt_keys(incoming: Incoming) -> tuple[Key, Key]:
+    """Where it is kept while it is unfinished, and afterwards."""
+    return _key(incoming), _done_key(incoming)
+
+
 def get_receipt(app: App, incoming: Incoming) -> Receipt | None:
-    unfinished, done = _key(incoming), _done_key(incoming)
+    unfinished, done = receipt_keys(incoming)
     found = app.table.get_many((unfinished, done), Receipt, strict=True)
     return DONE if done in found else found.get(unfinished)
 

@@ -19,6 +19,8 @@ from kodama.ids import digest
 from kodama.llm.usage import EMBEDDING_TOKENS, KEPT_FOR, TOKENS, usage_key
 
 _COUNTER_KEPT_FOR = timedelta(days=2)
+# An outage can leave many, and an expression may be only 4 KB long.
+_SETTLED_TOGETHER = 25
 
 
 def counter_key(owner: str, day: date) -> Key:
@@ -98,20 +100,23 @@ class DayCounter:
             return bool(self._history) or any(call.due for call in self._calls.values())
 
     def write_calls(self) -> None:
-        """Settle each call that has ended. Those that meet an outage wait for the next time."""
-        while call := self._next_due():
+        """Settle the calls that have ended, in one write. Those that meet an outage wait for the next time."""
+        while calls := self._take_due():
             try:
-                if call.tokens and not call.stored:
-                    self._open()
-                    self.app.table.hold(self._key, call.hold, expires=self._expires)
-                    call.stored = True
-                counts = self.app.table.settle(self._key, call.hold, call.tokens)
+                for call in calls:
+                    if call.tokens and not call.stored:
+                        self._open()
+                        self.app.table.hold(self._key, call.hold, expires=self._expires)
+                        call.stored = True
+                counts = self.app.table.settle(self._key, {call.hold: call.tokens for call in calls})
             except TableDown:
-                call.due = True
+                for call in calls:
+                    call.due = True
                 raise
             with self._lock:
                 self._last_seen = counts or self._last_seen
-                del self._calls[call.hold]
+                for call in calls:
+                    del self._calls[call.hold]
 
     def write_history(self) -> None:
         self._open()  # First, or it would take this history for earlier spending and count it twice.
@@ -154,11 +159,12 @@ class DayCounter:
     def _calls_on(self, budget: str) -> list[_Call]:
         return [call for call in self._calls.values() if call.hold.counted_in == budget]
 
-    def _next_due(self) -> _Call | None:
+    def _take_due(self) -> list[_Call]:
         with self._lock:
-            if call := next((call for call in self._calls.values() if call.due), None):
+            calls = [call for call in self._calls.values() if call.due][:_SETTLED_TOGETHER]
+            for call in calls:
                 call.due = False
-            return call
+            return calls
 
     @property
     def _key(self) -> Key:

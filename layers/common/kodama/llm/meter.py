@@ -51,6 +51,7 @@ class Meter:
     """Safe to use from several threads.
 
     Leaving the `with` block waits for usage writes, unless the caller passes `writes` and waits for those.
+    With `settles_late`, they wait for the block's end, so that another meter's call within it can take them along.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class Meter:
         allowance: Allowance | None = None,
         background: bool = False,
         writes: list[Future[None]] | None = None,
+        settles_late: bool = False,
     ) -> None:
         self.config = ModelConfig.of(app.settings)
         self._app = app
@@ -73,11 +75,15 @@ class Meter:
         self._settling: list[Future[None]] = []
         self._own_writes: list[Future[None]] = []
         self._writes = self._own_writes if writes is None else writes
+        self._settles_late = settles_late
+        self._has_put_off = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._has_put_off:
+            self._store()
         wait(self._own_writes)
 
     def ask(
@@ -190,7 +196,10 @@ class Meter:
             reservation.settle(amounts.get(budget, 0), amounts)
             self._in_background(health.note_success, self._app, model)
         finally:
-            self._store()
+            if self._settles_late:
+                self._has_put_off = True
+            else:
+                self._store()
 
     def _reserve(self, budget: str, tokens: int) -> Reservation:
         settling, self._settling = self._settling, []

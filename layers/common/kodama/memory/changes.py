@@ -6,6 +6,7 @@ from kodama.app import App
 from kodama.aws.errors import TableDown
 from kodama.aws.keys import Shelf
 from kodama.aws.table import readable
+from kodama.aws.transaction import Transaction
 from kodama.ids import digest
 from kodama.records import Record
 
@@ -62,12 +63,20 @@ def since(app: App, scope: str, position: int, token: str, *, most: int | None =
 def append(app: App, scope: str, entry: Entry, *, after: Entry) -> Entry:
     """Take the position that follows `after`, or the next free one if another writer got there first."""
     for _ in range(_ATTEMPTS):
-        token = digest(after.token, entry.ids, app.now(), app.host.random.random(), length=10)
-        placed = entry.but(position=after.position + 1, token=token)
+        placed = _following(app, after, entry)
         if app.table.create(Shelf.LOG.key(scope, _name(placed.position)), placed):
             return placed
         after = head(app, scope)
     raise TableDown("too much contention")
+
+
+def append_within(app: App, transaction: Transaction, scope: str, entry: Entry, *, after: Entry) -> Entry:
+    """The transaction is refused unless `after` is still the head of this very log."""
+    if after.position:
+        transaction.require_text(Shelf.LOG.key(scope, _name(after.position)), after.token)
+    placed = _following(app, after, entry)
+    transaction.create(Shelf.LOG.key(scope, _name(placed.position)), placed)
+    return placed
 
 
 def ids_in(entries: Sequence[Entry]) -> list[str]:
@@ -76,6 +85,11 @@ def ids_in(entries: Sequence[Entry]) -> list[str]:
 
 def withdrawn_in(entries: Sequence[Entry]) -> list[str]:
     return ids_in([entry for entry in entries if entry.withdraws])
+
+
+def _following(app: App, previous: Entry, entry: Entry) -> Entry:
+    token = digest(previous.token, entry.ids, app.now(), app.host.random.random(), length=10)
+    return entry.but(position=previous.position + 1, token=token)
 
 
 def _name(position: int) -> str:

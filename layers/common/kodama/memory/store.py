@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from kodama.app import App
 from kodama.aws.keys import Shelf
 from kodama.aws.table import Guard, batches
+from kodama.aws.transaction import Transaction
 from kodama.memory import changes, index_publisher, indexes_due
 from kodama.memory.cache import IndexCache
 from kodama.memory.changes import IDS_PER_ENTRY, Entry
@@ -13,7 +14,7 @@ from kodama.memory.model import Memory
 from kodama.memory.shelf import everything, get, get_many
 from kodama.records import Record
 
-__all__ = ["add", "change", "everything", "get", "get_many", "reindex", "remove"]
+__all__ = ["add", "add_within", "change", "everything", "get", "get_many", "reindex", "remove"]
 
 # For more than this many, conditional writes are too slow, so we check which exist and write the rest in batches.
 _MOST_SINGLE_WRITES = 10
@@ -27,6 +28,22 @@ def add(app: App, memories: Iterable[Memory]) -> list[Memory]:
     if len({memory.scope for memory in unique.values()}) > 1:
         raise ValueError("one call adds to one scope")
     return [new for batch in batches(unique.values(), IDS_PER_ENTRY) for new in _add_batch(app, batch[0].scope, batch)]
+
+
+def add_within(app: App, transaction: Transaction, memories: Sequence[Memory]) -> None:
+    """For a few memories of one scope. The transaction is refused if one is stored already, or has been forgotten.
+
+    So it is if the log has moved on since this container last read it.
+    """
+    scope, cache = memories[0].scope, app.shared(IndexCache)
+    held = cache.get(scope)
+    head = Entry(position=held.index.position, token=held.index.token) if held else changes.head(app, scope)
+    for memory in memories:
+        transaction.require_absent(Shelf.FORGOTTEN.key(scope, memory.id))
+        transaction.create(Shelf.MEMORY.key(scope, memory.id), memory, expires=memory.expires)
+    entry = changes.append_within(app, transaction, scope, Entry(ids=tuple(it.id for it in memories)), after=head)
+    indexes_due.mark_within(app, transaction, scope)
+    transaction.when_written(lambda: cache.take_own_write(scope, head, entry, memories))
 
 
 def change(app: App, scope: str, memory_id: str, change: Callable[[Memory], Memory]) -> Memory | None:

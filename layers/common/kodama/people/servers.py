@@ -10,8 +10,12 @@ from kodama.people.directory import keep_copy, read_copy
 from kodama.people.model import Room, Server
 
 
+def server_key(place: Place) -> Key:
+    return _key(_id_of(place))
+
+
 def get_server(app: App, place: Place) -> Server | None:
-    return app.table.get(_key(_id_of(place)), Server) if place.server else None
+    return app.table.get(server_key(place), Server) if place.server else None
 
 
 def copied_server(app: App, place: Place) -> Server | None:

@@ -6,12 +6,14 @@ from typing import Any
 
 from kodama.actions import Attempt, Caller
 from kodama.app import App
+from kodama.aws.keys import Key, Shelf
+from kodama.aws.snapshot import Snapshot
 from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
 from kodama.chat.recording import memory_id
 from kodama.chat.room_setup import under_its_server
 from kodama.commands import Audience, find_command, split_command
-from kodama.conversation.talk import Talk, copied_talk, get_talk
+from kodama.conversation.talk import Talk, copied_talk, get_talk, talk_key
 from kodama.conversation.turns import recent_turns
 from kodama.ids import person_id
 from kodama.memory import index_loader
@@ -20,22 +22,35 @@ from kodama.messages.incoming import Incoming, Kind, Place
 from kodama.people.directory import get_person, get_room, newcomer, read_copy
 from kodama.people.language import language_of
 from kodama.people.model import Person, Room
-from kodama.people.servers import copied_server, get_server
+from kodama.people.servers import copied_server, get_server, server_key
 from kodama.personas.library import PersonaLibrary
 from kodama.requests.phrases import is_a_request
 
 
-def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guard | None = None) -> ChatContext:
-    """`unchanged` is the count of forgettings, if the caller has it already."""
+def context_keys(incoming: Incoming) -> list[Key]:
+    """What `load_context` reads by key. Anything that is missing here only costs a request of its own."""
+    place, who = acting_place(incoming), _person_of(incoming)
+    keys = [talk_key(place), *(Shelf.FORGOTTEN.key(place.scope, it) for it in _own_memories(incoming))]
+    keys += [Shelf.PERSON.key(who)] if who else []
+    keys += [] if place.private else [Shelf.ROOM.key(place.scope)]
+    return keys + ([server_key(place)] if place.server and not incoming.lane else [])
+
+
+def load_context(
+    app: App, incoming: Incoming, attempt: Attempt, unchanged: Guard | None = None, snapshot: Snapshot | None = None
+) -> ChatContext:
+    """`unchanged` is the count of forgettings, if the caller has it already. `snapshot` must not be older than that."""
     place, who = acting_place(incoming), _person_of(incoming)
     unchanged = unchanged or guard(app, place.scope)
-    person = app.start(get_person, app, who) if who else None
-    room = None if place.private else app.start(get_room, app, place.scope)
-    server = app.start(get_server, app, place) if place.server and not incoming.lane else None
-    talk = app.start(get_talk, app, place)
+    if snapshot is None:
+        app.read_ahead(snapshot := Snapshot(), context_keys(incoming))
+    ahead = app.through(app.table.seeing(snapshot))
+    person = app.start(get_person, ahead, who) if who else None
+    room = None if place.private else app.start(get_room, ahead, place.scope)
+    server = app.start(get_server, ahead, place) if place.server and not incoming.lane else None
+    talk = app.start(get_talk, ahead, place)
     turns = app.start(recent_turns, app, place.scope, place.conversation)
-    own = [memory_id(incoming.place, incoming.message_id)] if incoming.kind is Kind.MESSAGE else []
-    forgotten = app.start(forgotten_among, app, place.scope, own)
+    forgotten = app.start(forgotten_among, ahead, place.scope, _own_memories(incoming))
     talking = is_talk(incoming)
     personas = app.start(app.shared(PersonaLibrary).warm) if talking else None
     index = app.start(index_loader.if_held, app, place.scope) if talking and is_spoken_to(incoming) else None
@@ -49,12 +64,16 @@ def load_context(app: App, incoming: Incoming, attempt: Attempt, unchanged: Guar
     if forgotten.result():
         ctx = replace(ctx, forgotten=True, incoming=replace(incoming, text="", attachments=()))
     state = replace(ctx, room=room.result() if room else None, talk=_guarded(ctx, talk.result()), turns=turns.result())
-    state = replace(state, index=index, unchanged=unchanged, offline=False)
+    state = replace(state, index=index, unchanged=unchanged, offline=False, snapshot=snapshot)
     app.shared(PersonaLibrary).notice(state.talk.cast, state.talk.cast_at)
     if incoming.lane and state.room and "access" in state.room.inherits:
         # A poll runs every minute and nobody waits for it, so it reads the server only if its access depends on that.
         return under_its_server(state, get_server(app, place))
     return under_its_server(state, server.result() if server else None)
+
+
+def _own_memories(incoming: Incoming) -> list[str]:
+    return [memory_id(incoming.place, incoming.message_id)] if incoming.kind is Kind.MESSAGE else []
 
 
 def load_offline(app: App, incoming: Incoming, attempt: Attempt) -> ChatContext:

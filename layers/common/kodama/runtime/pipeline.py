@@ -13,6 +13,7 @@ from kodama.actions import Attempt, Response
 from kodama.app import App
 from kodama.aws.errors import BucketDown, NeedsTheTable, Overtaken, ServiceDown, TableDown
 from kodama.aws.queue import DROPS_REPEATS_FOR
+from kodama.aws.snapshot import Snapshot
 from kodama.aws.table import Guard
 from kodama.chat.context import ChatContext
 from kodama.commands import OpenTo, find_command
@@ -26,10 +27,10 @@ from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
 from kodama.messages.outgoing import Outgoing, Speech
 from kodama.runtime import afresh, routes, sending, transcript
-from kodama.runtime.commit import commit
-from kodama.runtime.loading import acting_place, is_spoken_to, is_talk, load_context, load_offline
+from kodama.runtime.commit import commit, commit_at_once
+from kodama.runtime.loading import acting_place, context_keys, is_spoken_to, is_talk, load_context, load_offline
 from kodama.runtime.pairing import pairing_command
-from kodama.runtime.visibility import Visibility
+from kodama.runtime.visibility import Haste, Visibility
 
 _TICKET_FOR_A_RETRY = timedelta(seconds=35)
 # A sweep raises the count once for each of its passes.
@@ -51,6 +52,8 @@ class _Work:
     """An earlier delivery may have left a receipt in the table, and we haven't been able to look."""
     bucket_unread: bool = False
     """The same, for one waiting in S3."""
+    is_the_whole_batch: bool = False
+    """Once it is done, this run of the function has nothing else to do."""
     spoke: bool = False
     is_request: bool = False
     """It has turned out to be one, though it looked like talk."""
@@ -67,6 +70,7 @@ def handle(app: App, incoming: Incoming, attempt: Attempt, visibility: Visibilit
     work = _Work(
         incoming, again if repeated or seen_before else attempt, visibility=visibility, table_unread=seen_before
     )
+    work.is_the_whole_batch = attempt.alone and len(visibility.handles) == 1
     listed = app.start(_waiting, app, incoming)
     try:
         ctx, waiting = _open(app, work), listed.result()
@@ -95,10 +99,11 @@ def _waiting(app: App, incoming: Incoming) -> list[Waiting] | None:
 
 def _open(app: App, work: _Work) -> ChatContext:
     scope = acting_place(work.incoming).scope
-    assumed, counted = last_guard(app, scope), app.start(guard, app, scope)
-    stored = app.start(receipts.get_receipt, app, work.incoming)
+    assumed, snapshot = last_guard(app, scope), Snapshot()
+    ahead = app.read_ahead(snapshot, [assumed[0], *receipts.receipt_keys(work.incoming), *context_keys(work.incoming)])
+    counted, stored = app.start(guard, ahead, scope), app.start(receipts.get_receipt, ahead, work.incoming)
     try:
-        work.ctx = load_context(app, work.incoming, work.attempt, assumed)
+        work.ctx = load_context(app, work.incoming, work.attempt, assumed, snapshot)
         if counted.result() != assumed:
             return _open(app, work)
         work.receipt = afresh.standing(work.ctx, stored.result(), work.receipt)
@@ -140,7 +145,8 @@ def _carry_on(work: _Work, ctx: ChatContext) -> bool:
     else:
         ctx.channel.dismiss(incoming)
         return True
-    with _retried_in_time(work, ctx, work.receipt):
+    is_new = work.receipt is work.written and not earlier
+    with _retried_in_time(work, ctx, work.receipt) as haste:
         if work.receipt is work.written and earlier:
             receipts.put_receipt(app, incoming, work.receipt, _guard(ctx, work.receipt))
             work.written = None
@@ -151,6 +157,8 @@ def _carry_on(work: _Work, ctx: ChatContext) -> bool:
         if work.receipt.stage == "answered":
             receipts.put_waiting(app, incoming, work.receipt)
             return False
+        if work.receipt.stage == "sent" and is_new and commit_at_once(ctx, work.receipt):
+            work.receipt, haste.may_stand = DONE, work.is_the_whole_batch
         if work.receipt.stage == "sent":
             receipts.put_receipt(app, incoming, work.receipt, _guard(ctx, work.receipt))
     if work.receipt.stage == "sent":
@@ -206,11 +214,11 @@ def _send(work: _Work, ctx: ChatContext, receipt: Receipt) -> Receipt:
     return sent
 
 
-def _retried_in_time(work: _Work, ctx: ChatContext, receipt: Receipt) -> AbstractContextManager[None]:
+def _retried_in_time(work: _Work, ctx: ChatContext, receipt: Receipt) -> AbstractContextManager[Haste]:
     """Should we die between a send and its record, the next delivery must come while the platform can tell it so."""
     if work.visibility and work.attempt.tries_left and receipt.outgoing.bubbles:
         return work.visibility.back_before(ctx.channel.proof_expires(work.incoming))
-    return nullcontext()
+    return nullcontext(Haste())
 
 
 def _replay(app: App, work: _Work, *, is_last_chance: bool = False) -> None:

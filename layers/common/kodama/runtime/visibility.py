@@ -15,6 +15,14 @@ _AFTER_THE_DEADLINE = timedelta(seconds=30)
 _LONGEST = timedelta(hours=11)
 
 
+@dataclass
+class Haste:
+    """An early return of the messages, which is called off when its block ends."""
+
+    may_stand: bool = False
+    """Set it if they are all done: a delivery that came early would then find nothing to do."""
+
+
 @dataclass(frozen=True)
 class Visibility:
     app: App
@@ -24,20 +32,23 @@ class Visibility:
     """When the function will be stopped."""
 
     @contextmanager
-    def back_before(self, moment: datetime | None) -> Iterator[None]:
+    def back_before(self, moment: datetime | None) -> Iterator[Haste]:
         """If the function dies inside this block, the next delivery comes before `moment`, not minutes later."""
         hidden_for = moment - self.app.now() - _TO_START_AGAIN if moment else timedelta()
         if hidden_for < _TO_SEND:
-            yield
+            yield Haste()
             return
         # Not waited for, so that it goes out beside the block's first request and delays no answer.
-        shortening = self._start_hiding(hidden_for)
+        shortening, haste = self._start_hiding(hidden_for), Haste()
         try:
-            yield
+            yield haste
         except Exception:
             self._hide_until_stopped(after=shortening)
             raise
-        self._hide_until_stopped(after=shortening)
+        if haste.may_stand:
+            wait(shortening)
+        else:
+            self._hide_until_stopped(after=shortening)
 
     def hide_for(self, time: timedelta) -> None:
         wait(self._start_hiding(time))
