@@ -5,14 +5,11 @@ from pathlib import Path
 
 import click
 
-from kodama.aws.keys import Shelf
-from kodama.features.archive import plan
-from kodama.features.archive.export import Export, Progress
-from kodama.features.archive.time_order import InMemory
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.texts import Problem, say
-from kodama_cli.archive.disk import check_destination, read_export, write_export
+from kodama_cli.archive.disk import check_destination, read_export
+from kodama_cli.archive.exporting import export_to
 from kodama_cli.archive.restore import restore
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
 
@@ -32,29 +29,16 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
       kodama export mine --as me
     """
     check_destination(folder, replace=replace)
-    app, language = invocation.app, invocation.language
-    if who is None:
-        planned = plan.of_stack(app, language)
-    elif person := get_person(app, person_id(account_of(who))):
-        planned = plan.of_person(app, person, language)
-    else:
+    person = None if who is None else get_person(invocation.app, person_id(account_of(who)))
+    if who is not None and not person:
         raise Problem("owner.no_person", who=who)
-    progress = Progress()
-    write_export(folder, filter(None, Export(app, planned, progress, InMemory()).texts()))
-    report = {
-        "path": str(folder),
-        "people": progress.items.get(Shelf.PERSON, 0),
-        "memories": progress.items.get(Shelf.MEMORY, 0),
-        "items": sum(progress.items.values()),
-        "files": progress.files,
-        "unreadable": sorted(progress.unreadable),
-    }
+    report = export_to(folder, invocation.app, invocation.language, person)
     if as_json:
         emit(report)
     else:
         click.echo(say(invocation.language, "archive.written", **report))
-    if progress.unreadable:
-        invocation.echo("archive.unreadable", count=len(progress.unreadable), err=True)
+    if report["unreadable"]:
+        invocation.echo("archive.unreadable", count=len(report["unreadable"]), err=True)
 
 
 @click.command("restore")
