@@ -38,6 +38,7 @@ COMMANDS = {
     "dlq": "List or retry messages that failed.",
     "export": "Write everything to a folder.",
     "restore": "Read an export back.",
+    "remove": "Take a deployed stack away.",
 }
 
 
@@ -74,6 +75,7 @@ class Kodama(click.Group):
             case "dlq": from kodama_cli.commands.dlq import command
             case "export": from kodama_cli.commands.export import command
             case "restore": from kodama_cli.commands.export import restore_export as command
+            case "remove": from kodama_cli.commands.remove import command
         # fmt: on
         return command
 
