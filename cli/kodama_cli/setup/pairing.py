@@ -29,10 +29,11 @@ def pair_owner(guide: Guide, channels: Sequence[str]) -> bool:
     invitation = invite_first_owner(guide.app)
     guide.tell("first_code", line=invitation.command)
     for channel in channels:
+        click.echo()
         for finding in findings_of(partial(_link, guide, channel, invitation)):
             guide.show(finding)
             # Two codes don't fit on a screen, and a camera might pick the wrong one.
-            if guide.interactive and finding.status == "ok" and channel == channels[0]:
+            if guide.interactive and "url" in finding.values and channel == channels[0]:
                 click.echo(qr_code(str(finding.values["url"])), color=True)
     reachable = [channel for channel in channels if webhook_url(guide.target, channel, guide.public_url)]
     if not (guide.interactive and reachable):
@@ -47,7 +48,7 @@ def pair_owner(guide: Guide, channels: Sequence[str]) -> bool:
 def _link(guide: Guide, channel: str, invitation: Invitation) -> Iterator[Finding]:
     with talking_to(_PLATFORMS[channel]):
         if url := guide.app.channel(Place(channel, "", private=True)).link_to_us(invitation.command):
-            yield done(f"pair_on_{channel}", url=url, code=invitation.code)
+            yield Finding("note", f"setup.pair_on_{channel}", {"url": url, "code": invitation.code})
 
 
 def _wait(guide: Guide, channels: Sequence[str]) -> bool:
