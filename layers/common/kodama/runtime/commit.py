@@ -8,7 +8,6 @@ from functools import partial
 from kodama.aws.keys import Shelf
 from kodama.aws.transaction import Transaction
 from kodama.chat.context import ChatContext
-from kodama.chat.page_writing import catch_facts
 from kodama.conversation import friend_book
 from kodama.conversation.receipts import DONE, Receipt, Step, put_receipt
 from kodama.conversation.summaries import SummaryDue, make_due, start_summaries
@@ -122,6 +121,8 @@ def _record(ctx: ChatContext, receipt: Receipt, name: str, remember: Callable[[l
     for repeated in receipt.repeated:
         weights.note_repeat(app, ctx.scopes, repeated, ctx.request)
     friend_book.record(app, ctx.place, receipt.meetings, ctx.unchanged)
+    from kodama.chat.page_writing import catch_facts  # Imported late: no answer should wait for it.
+
     catch_facts(ctx, memories)
     _note_what_was_sent(ctx, receipt.sent_ids, turn if turn and (turn.replies or turn.about) else None)
 

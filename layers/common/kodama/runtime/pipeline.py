@@ -21,7 +21,6 @@ from kodama.conversation import receipts
 from kodama.conversation.receipts import DONE, PendingStep, Receipt, Waiting, furthest
 from kodama.conversation.talk import cut_history, get_talk
 from kodama.log import log_failure
-from kodama.manners.gate import quiet_now
 from kodama.memory.forgettings import guard, last_guard
 from kodama.messages.channel import ChannelDown
 from kodama.messages.incoming import Incoming, Kind
@@ -135,6 +134,8 @@ def _carry_on(work: _Work, ctx: ChatContext) -> bool:
         cut_history(app, ctx.scope)
         ctx = replace(ctx, talk=get_talk(app, ctx.place))
     if earlier and not (earlier.owed and earlier.stage == "answered"):
+        from kodama.manners.gate import quiet_now  # Imported late: a first delivery has no receipt.
+
         is_late = earlier.stage == "answered" and earlier.unasked and quiet_now(app, ctx.person)
         work.receipt = earlier.but(may_push=False) if is_late else earlier
     elif (answer := _answer(work, ctx)) or earlier:
