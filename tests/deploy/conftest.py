@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from kodama_cli.local.template import ROOT
+from layers.common.build_layer import PYTHON
 from tests.deploy.moto_server import moto_server
 
 # Runs beside SAM, whose translator needs another pydantic than ours.
@@ -59,6 +60,16 @@ def native_build(build):
     if sys.platform != "linux":
         pytest.skip("the layer's wheels run only on Linux")
     return build("arm64" if platform.machine() == "aarch64" else "x86_64")
+
+
+@pytest.fixture(scope="session")
+def runtime_client(tmp_path_factory):
+    """The folder of AWS's own runtime client, for Lambda's Python."""
+    client = tmp_path_factory.mktemp("runtime-client")
+    install = [sys.executable, "-m", "pip", "install", "-q", "--target", client, "--only-binary", ":all:"]
+    subprocess.run([*install, "--python-version", PYTHON, "awslambdaric==4.2.3"], check=True)
+    yield client
+    shutil.rmtree(client)
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,9 @@ def deploy(template):
     keys = {name: layout[name] for name in ("BillingMode", "AttributeDefinitions", "KeySchema")}
     boto3.client("dynamodb").create_table(TableName=table, **keys)
     s3, sqs, functions = (boto3.client(service) for service in ("s3", "sqs", "lambda"))
-    s3.create_bucket(Bucket="bucket")
+    region = s3.meta.region_name
+    where = {} if region == "us-east-1" else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+    s3.create_bucket(Bucket="bucket", **where)
     s3.put_bucket_versioning(Bucket="bucket", VersioningConfiguration={"Status": "Enabled"})
     boto3.client("scheduler").create_schedule_group(Name="schedules")
     queues = {

@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import shutil
 import subprocess
-import sys
 from urllib.parse import quote
 
 import boto3
@@ -23,7 +21,7 @@ from kodama_cli.local.template import Template
 from kodama_cli.standins.discord import DiscordStandIn
 from kodama_cli.standins.line import LineStandIn
 from kodama_cli.standins.model import ModelStandIn
-from layers.common.build_layer import PYTHON, find_python
+from layers.common.build_layer import find_python
 from tests.deploy import runtime
 from tests.deploy.moto_server import moto_server
 from tests.fixtures.console import Seeds
@@ -87,13 +85,9 @@ class Account:
 
 
 @pytest.fixture(scope="module")
-def account(native_build, tmp_path_factory):
-    client = tmp_path_factory.mktemp("runtime-client")
-    install = [sys.executable, "-m", "pip", "install", "-q", "--target", client, "--only-binary", ":all:"]
-    subprocess.run([*install, "--python-version", PYTHON, "awslambdaric==4.2.3"], check=True)
+def account(native_build, runtime_client):
     with moto_server() as url:
-        yield Account(url, native_build, client)
-    shutil.rmtree(client)
+        yield Account(url, native_build, runtime_client)
 
 
 @pytest.mark.parametrize("kind", [LineStandIn, DiscordStandIn])
