@@ -284,6 +284,14 @@ def test_in_cloudshell_or_a_small_home_everything_large_goes_elsewhere(tmp_path,
     assert workspace.environ().get("PIP_CACHE_DIR", "").startswith(str(tmp_path / "kodama-")) == outside
 
 
+def test_a_failed_install_shows_the_installers_reason(tmp_path, capsys):
+    (python := tmp_path / "python").write_text("#!/bin/sh\necho No space left on device >&2\nexit 1\n")
+    python.chmod(0o700)
+    with pytest.raises(Problem, match="Installing failed"):
+        Workspace(tmp_path, tmp_path).pip_install(python, "uv")
+    assert "No space left on device" in capsys.readouterr().err
+
+
 def test_a_temporary_folder_that_is_not_the_owners_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setenv("AWS_EXECUTION_ENV", "CloudShell")

@@ -54,7 +54,10 @@ class Workspace:
         self._install(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-compile", *arguments)
 
     def _install(self, *command: str | Path) -> None:
-        if subprocess.run(command, cwd=self.clone, env=self.environ(), stdout=sys.stderr).returncode:
+        # Shown only on failure: an installer that is interrupted prints a traceback.
+        done = subprocess.run(command, cwd=self.clone, env=self.environ(), capture_output=True)
+        if done.returncode:
+            print((done.stdout + done.stderr).decode(errors="replace"), file=sys.stderr)
             raise Problem("deploy.install_failed", folder=self.folder)
 
 
