@@ -24,6 +24,7 @@ import pytest
 import yaml
 
 from kodama.clock import SystemClock
+from kodama.llm.config import CHAT_MODEL
 from kodama.texts import say
 from kodama_cli.deploying.account import SAMS_STACK
 from kodama_cli.local import gateway
@@ -184,6 +185,7 @@ def deploy_and_talk(shell, cloud, model, answers, language):
             terminal.wait_for(r"\[3/3\]")
             while not (code := terminal.wait_for(rf"(/pair [\w-]+)\s|{PROMPT}")[1]):
                 assert "✗" not in terminal.screen
+                assert terminal.screen.count(terminal.screen.splitlines()[-1]) == 1, "Enter did not answer it"
                 terminal.type("")
             send(code)
             assert terminal.status() == 0
@@ -222,7 +224,8 @@ def test_with_the_systems_sam_and_the_tests_own_python_it_reaches_a_reply_from_o
     shell.install("sam", sam)
     shell.environ["PYTHON"] = str(Path(sys.executable).resolve())
     with FullModel() as openai:
-        shell.environ |= openai.environ(embeddings=True, openai=True)
+        # At any address but OpenAI's own, setup has no model to suggest.
+        shell.environ |= openai.environ(embeddings=True, openai=True) | {"KODAMA_CHAT_MODEL": CHAT_MODEL}
         deploy_and_talk(shell, cloud, openai, ["2", REGION, "2"], "en")
     assert shell.installed(".tools") == []
     assert cloud.cloudformation.stacks["kodama"].parameters["Bedrock"] == "off"
