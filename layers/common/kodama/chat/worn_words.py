@@ -58,6 +58,11 @@ def has_just_quoted_them(scene: Scene) -> bool:
     return any(quote.strip(" .,。") in theirs for quote in quotes)
 
 
+def is_a_plain_turn(scene: Scene) -> bool:
+    """Asked only to be witty less often, a model judges each reply alone and is witty in all. So code takes turns."""
+    return len(_own(scene)) % 2 == 1
+
+
 def _replies(scene: Scene) -> list[Reply]:
     return [*(reply for turn in scene.turns for reply in turn.replies), *scene.said]
 
