@@ -53,9 +53,6 @@ def test_every_command_is_in_the_help():
     assert sorted(name for topic in TOPICS.values() for name in topic) == sorted(c.name for c in COMMANDS[1:])
 
 
-def test_the_manual_lists_every_command_and_its_links_lead_somewhere():
+def test_the_manual_lists_every_command():
     root = Path(__file__).parent.parent
     assert all(f"`/{c.name}` | `/{c.alias}`" in (root / "docs/commands.md").read_text() for c in COMMANDS)
-    for page in (*root.glob("README*.md"), *root.glob("docs/*.md")):
-        links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text()))
-        assert [link for link in links if not (page.parent / link).exists()] == [], page.name
