@@ -6,7 +6,7 @@ from importlib import import_module
 
 import pytest
 
-from kodama.lazy_packages import import_on_demand, import_without_index
+from kodama.lazy_packages import import_on_demand, put_off_index
 
 INDEX = '"""An index."""\nfrom __future__ import annotations\nfrom .cat import Cat as Pet\nfrom .dog import Dog\n'
 EVERY_NAME = """
@@ -31,7 +31,8 @@ def package(tmp_path, monkeypatch):
             (tmp_path / name / f"{module}.py").write_text(source)
         monkeypatch.syspath_prepend(tmp_path)
         if only:
-            import_without_index(f"{name}.{only}")
+            put_off_index(name)
+            import_module(f"{name}.{only}")
         else:
             import_on_demand(name)
         return sys.modules[name] if only else import_module(name)

@@ -1,13 +1,12 @@
 """Imports from a generated SDK only the classes that are used.
 
 Such an SDK's `__init__.py` files are indexes, which import every one of its hundreds of models. Here an index is read
-instead of run, and each of its names is imported when it is first asked for. The SDK's files are not changed.
+instead of run, and its own import of each name runs when that name is first asked for. The SDK's files are not changed.
 """
 
 import ast
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, resolve_name
 from types import ModuleType
@@ -19,9 +18,8 @@ def import_on_demand(*packages: str) -> None:
     _FINDER.prefixes |= {f"{package}." for package in packages}
 
 
-def import_without_index(module: str) -> ModuleType:
-    """One module of a package whose `__init__.py` has code. That still runs, once anything is asked of the package."""
-    name = module.partition(".")[0]
+def put_off_index(name: str) -> None:
+    """Lets one module be imported from a package whose `__init__.py` has code. That runs when a name is wanted."""
     if name not in sys.modules and (spec := find_spec(name)) and (loader := spec.loader):
         package = module_from_spec(spec)
 
@@ -32,7 +30,6 @@ def import_without_index(module: str) -> ModuleType:
 
         vars(package)["__getattr__"] = find
         sys.modules[name] = package
-    return import_module(module)
 
 
 class _Finder:
@@ -57,26 +54,28 @@ class _IndexLoader(SourceFileLoader):
         def find(name: str) -> Any:
             if name not in index:
                 raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
-            source, original = index[name]
-            value = vars(module)[name] = getattr(import_module(source), original)
-            return value
+            exec(compile(ast.Module([index[name]], []), self.path, "exec"), vars(module))
+            return vars(module)[name]
 
         public = [name for name in index if not name.startswith("_")]
         vars(module).update(__getattr__=find, __all__=public, __dir__=lambda: sorted({*vars(module), *index}))
 
 
-def _read_index(package: str, source: bytes) -> dict[str, tuple[str, str]] | None:
-    """The module that each name comes from, and its name there. None if the file is more than an index."""
+def _read_index(package: str, source: bytes) -> dict[str, ast.ImportFrom] | None:
+    """For each name, the statement that imports it alone. None if the file is more than an index."""
     tree = ast.parse(source)
-    index: dict[str, tuple[str, str]] = {}
-    for statement in tree.body[1:] if ast.get_docstring(tree, clean=False) else tree.body:
-        if not isinstance(statement, ast.ImportFrom) or not statement.module:
+    index: dict[str, ast.ImportFrom] = {}
+    origins = set()
+    for line in tree.body[1:] if ast.get_docstring(tree, clean=False) else tree.body:
+        if not isinstance(line, ast.ImportFrom) or not line.module:
             return None
-        origin = resolve_name("." * statement.level + statement.module, package)
-        if origin != "__future__":
-            index |= {alias.asname or alias.name: (origin, alias.name) for alias in statement.names}
+        origin = resolve_name("." * line.level + line.module, package)
+        for alias in line.names if origin != "__future__" else ():
+            name = alias.asname or alias.name
+            index[name] = ast.copy_location(ast.ImportFrom(line.module, [alias], line.level), line)
+            origins.add((name, origin))
     # Importing a submodule sets the attribute of its name, which would then hide a class or function of that name.
-    hidden = any(origin == f"{package}.{name}" for name, (origin, _) in index.items())
+    hidden = any(origin == f"{package}.{name}" for name, origin in origins)
     return None if hidden or "*" in index else index
 
 

@@ -3,10 +3,11 @@
 import unicodedata
 from functools import lru_cache
 
-from kodama.lazy_packages import import_without_index
+from kodama.lazy_packages import put_off_index
 
 # The package itself would load the stemmers of over thirty languages.
-_Stemmer = import_without_index("snowballstemmer.english_stemmer").EnglishStemmer
+put_off_index("snowballstemmer")
+from snowballstemmer.english_stemmer import EnglishStemmer  # noqa: E402
 
 _STOP_WORDS = """
 a about above after again against all almost also am among an and another any anybody anyone anything are aren't
@@ -61,7 +62,7 @@ def stem(word: str) -> str:
     if bare < "\u0250":  # Only Latin letters lose their accents; in other scripts a mark can make another word.
         bare = "".join(c for c in unicodedata.normalize("NFD", bare) if not unicodedata.combining(c))
     # A stemmer keeps the word that it is working on, so threads cannot share one.
-    return str(_Stemmer().stemWord(_BASE.get(bare, bare)))
+    return str(EnglishStemmer().stemWord(_BASE.get(bare, bare)))
 
 
 LIGHT = frozenset(map(stem, _LIGHT_WORDS.split()))
