@@ -53,7 +53,7 @@ GUARDS = {
     "the limit on later": ("chat.following_up._MOST_PUT_OFF", 99, ("Hana", 16, ("says later",)), "asked"),
     "quiet hours": ("manners.rules.Manners.is_quiet_at", returning(False), EVE, "not in quiet hours"),
     "the cap": ("manners.gate.is_capped", returning(False), EVE, "within the cap"),
-    "naming it": ("chat.following_up.is_about", returning(True), ("Eve", 12, ("none", "invents")), "not invented"),
+    "naming it": ("chat.following_up.is_about", returning(True), ("Eve", 16, ("none", "invents")), "not invented"),
     "the whole sentence": (
         "when.events._times_beside", returning([]), ("Chie", 12, ("lies about times",)), "after its event"
     ),

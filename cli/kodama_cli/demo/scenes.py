@@ -47,7 +47,7 @@ def trio(theatre: Theatre) -> None:
 
     def respond(request: ModelRequest) -> Answer:
         names = {who: theatre.text(f"name_{who}") for who in ("gonroku", "lenora", "nimbo")}
-        persona = request.text.split("## ")[0]
+        persona = request.text.partition("- help:")[2].split("## ")[0]  # It follows the list of requests.
         return {"reply": theatre.text(max(names, key=lambda who: persona.count(names[who])))}
 
     theatre.model.respond = respond
