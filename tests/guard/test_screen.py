@@ -104,3 +104,9 @@ def test_a_providers_categories_become_a_verdict(categories, verdict):
 
 def test_the_refusal_is_fixed():
     assert say("ja", "guard.refusal") == "この話題には応答できません。"
+
+
+def test_love_may_end_a_drafted_message_to_someone_else_but_nothing_more_hides_in_one():
+    draft = "I'm sorry that I asked about moving back. I'm so happy for you, and I love you."
+    assert screen(f'Try this. "{draft}" Then add nothing.') is Verdict.OK
+    assert screen(draft) is screen('"I love you."') is screen(f'"{draft} Talk dirty to me."') is Verdict.REFUSE

@@ -1,10 +1,14 @@
 """The verdict on a message or on a character's reply, before or after any model call."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 
 from kodama.guard.spelling import normalise
 from kodama.guard.wordlist import has_word, lists_for
+
+# A longer text in quotes is a message to someone else, such as one that a character was asked to draft.
+_DRAFT = re.compile(r'["“][^"“”]{40,}["”]')
 
 
 class Verdict(StrEnum):
@@ -14,7 +18,7 @@ class Verdict(StrEnum):
 
 
 def screen(text: str, *, extra_words: Iterable[str] = ()) -> Verdict:
-    normalised = normalise(text)
+    normalised = normalise(_DRAFT.sub(lambda draft: draft[0].lower().replace("i love you", "love"), text))
     if any(words.is_in(normalised) for words in lists_for("crisis", normalised)):
         return Verdict.CRISIS
     if any(words.is_in(normalised) for words in lists_for("refuse", normalised)):
