@@ -1,5 +1,6 @@
 """Gemini, Claude, OpenAI's restricted keys and Ollama, each against a stand-in with its ways."""
 
+import logging
 from dataclasses import replace
 from datetime import timedelta
 from typing import get_args
@@ -10,11 +11,12 @@ from kodama.features.health.ailments import EXAMINATIONS
 from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL
 from kodama.llm.errors import Reason
 from kodama.llm.prices import PRICES
+from kodama.log import logger
 from kodama.texts import LANGUAGES, catalogue
 from kodama_cli.setup.model import PRESETS
 from kodama_cli.standins.model import SCRIPTED_REPLY, error
 from tests.flows.test_health import next_morning
-from tests.standins.model import FullModel
+from tests.standins.model import FullModel, rate_limited
 from tests.standins.providers import Claude, Gemini, Ollama, RestrictedOpenAi
 
 pytestmark = pytest.mark.usefixtures("english")
@@ -68,7 +70,7 @@ def test_the_owner_hears_of_a_daily_limit_that_has_lifted_by_the_time_of_the_che
 def test_geminis_limit_for_a_minute_still_counts_as_passing(using, doctor_finds):
     gemini = using(Gemini())
     gemini.limit = "minute"
-    assert (doctor_finds(), len(gemini.calls_to("/chat/completions"))) == ({"model_busy"}, 2)
+    assert (doctor_finds(), len(gemini.calls_to("/chat/completions"))) == ({"model_limited"}, 2)
 
 
 def test_turns_that_geminis_filter_stops_are_not_sent_to_be_summarised_every_hour(using, stack, owner):
@@ -142,6 +144,21 @@ def test_a_context_that_is_too_small_is_named(using, doctor_finds):
     too_long = error(400, "exceed_context_size_error", "The request exceeds the available context size.")
     ollama.script({}, too_long)
     assert doctor_finds() == {"model_context"}
+
+
+def test_doctor_logs_no_json_and_leaves_logging_on(using, doctor_finds, monkeypatch):
+    logged, handler = [], logging.Handler()
+    handler.emit = logged.append
+    monkeypatch.setattr(logging.getLogger(logger.name), "handlers", [handler])
+    using(Ollama(), KODAMA_CHAT_MODEL="qwen3")
+    assert "model_context" in doctor_finds()
+    logger.warning("afterwards")
+    assert [record.msg for record in logged] == ["afterwards"]
+
+
+def test_a_rate_limit_is_not_blamed_on_the_address(using, doctor_finds):
+    using(FullModel()).respond = lambda _request: rate_limited()
+    assert doctor_finds() == {"model_limited"}
 
 
 def test_doctor_sends_what_a_real_message_does_and_nobodys_words(using, owner, doctor_finds):

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from pydantic import BaseModel
 
+from kodama.features.health.ailments import EXAMINATIONS
 from kodama.llm import attempts
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelBusy, ModelRejected, Refused
@@ -117,6 +118,27 @@ def test_doctor_tries_each_by_itself(first, second, doctor_finds):
     assert doctor_finds() == {"model_credit"}
     second.script(error(401))
     assert doctor_finds() == {"model_key"}
+
+
+@pytest.mark.parametrize("failure", [error(401), error(404, "model_not_found"), error(400)])
+def test_doctors_advice_about_it_never_leads_to_the_first_models_step(first, second, owner_runs, failure):
+    second.respond = lambda _request: failure
+    [row] = [row for row in owner_runs("doctor", "--json").rows if row["link"] == "model" and row["status"] == "fail"]
+    assert ("the second model" in row["message"], "setup --only second" in row["fix"]) == (True, True)
+
+
+def test_the_daily_check_tells_its_key_from_the_firsts(first, second, app):
+    first.script(error(401))
+    second.script(error(401))
+    with pytest.raises(ModelRejected):
+        ask(app)
+    found = {ailment.id: ailment.say("en") for ailment in EXAMINATIONS["model"](app)}
+    assert {name: "--only second" in text for name, text in found.items()} == {"key": False, "second key": True}
+
+
+def test_enter_keeps_it_and_its_key(first, app, owner_runs):
+    before = app.secrets.read()
+    assert (owner_runs("setup", "--only", "second", typing=[""] * 4).status, app.secrets.read()) == (0, before)
 
 
 def test_setup_offers_adds_moves_and_removes_it_and_lends_it_no_key(started, second, app, owner_runs):

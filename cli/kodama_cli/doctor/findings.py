@@ -24,18 +24,26 @@ class Finding:
     values: dict[str, object] = field(default_factory=dict)
 
     def message(self, language: Language) -> str:
-        values = {name: one.say(language) if isinstance(one, Problem) else one for name, one in self.values.items()}
-        return plain(say(language, self.key, **values))
+        return self._say(language, self.key)
 
     def fix(self, language: Language) -> str:
         subject, name = self.key.split(".")
         known = f"{name}_fix" in catalogue(language, subject)
-        return plain(say(language, f"{self.key}_fix", **self.values)) if known else ""
+        return self._say(language, f"{self.key}_fix") if known else ""
 
     def show(self, language: Language, stack: str | None) -> None:
         fix = self.fix(language)
         text = f"  {_MARKS[self.status]} {self.message(language)}" + (f"\n    → {fix}" if fix else "")
         click.secho(for_stack(text, stack), fg={"fail": "red", "warn": "yellow"}.get(self.status))
+
+    def _say(self, language: Language, key: str) -> str:
+        return plain(say(language, key, **{name: _in_words(one, language) for name, one in self.values.items()}))
+
+
+def _in_words(value: object, language: Language) -> object:
+    if isinstance(value, Finding):
+        return value.message(language)
+    return value.say(language) if isinstance(value, Problem) else value
 
 
 def for_stack(text: str, stack: str | None) -> str:

@@ -1,7 +1,9 @@
 """The checks of the model and of web search. Setup runs them too, before it stores anything."""
 
 import ipaddress
+import logging
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -12,11 +14,13 @@ from kodama.aws.keys import STACK
 from kodama.features.health.ailments import models_in_use, retires_soon
 from kodama.llm import client, health
 from kodama.llm.config import BEDROCK_MODELS, TITAN_MODEL, Endpoint, ModelConfig
-from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, OverBudget
+from kodama.llm.errors import THROTTLED, ModelBusy, ModelError, ModelRejected, OverBudget
 from kodama.llm.meter import Meter
 from kodama.llm.prices import price_of
+from kodama.log import logger
+from kodama.texts import Problem
 from kodama_cli.doctor import probes
-from kodama_cli.doctor.findings import Finding, check_key, found
+from kodama_cli.doctor.findings import Finding, Status, check_key, found
 
 Probe = Callable[[App, Meter, float], None]
 
@@ -48,8 +52,10 @@ def check_first_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
         yield obstacle
         return
     for model in models:
-        probe = calls[model][1]
-        findings = list(_check_replies(app, config)) if probe is probes.reply else [_try(app, config, model, probe)]
+        endpoint, probe = calls[model]
+        findings = (
+            list(_check_replies(app, config)) if probe is probes.reply else [_try(app, config, endpoint, model, probe)]
+        )
         if findings[0].status != "fail":
             yield from findings
             yield from _price_and_retirement(app, model)
@@ -61,18 +67,24 @@ def check_first_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
                 return  # The others would fail in the same way.
 
 
+def check_embeddings(app: App, *, on_aws: bool) -> Finding:
+    config = ModelConfig.of(app.settings)
+    endpoint, model = config.embedding_endpoint, config.embedding_model
+    return _obstacle(app, endpoint, model, on_aws=on_aws) or _try(app, config, endpoint, model, probes.embedding)
+
+
 def check_second_model(app: App, *, on_aws: bool) -> Iterator[Finding]:
     config = ModelConfig.of(app.settings)
     endpoint, model = config.second_endpoint, config.second_model
     if not model:
         return
     if obstacle := _obstacle(app, endpoint, model, on_aws=on_aws):
-        yield obstacle
+        yield _as_second(obstacle, model)
         return
     for finding in _check_replies(app, replace(config, endpoint=endpoint, chat_model=model, second_model="")):
-        yield found("ok", "second_model", model=model) if finding.status == "ok" else finding
+        yield found("ok", "second_model", model=model) if finding.status == "ok" else _as_second(finding, model)
     if price_of(model, app.settings) is None:
-        yield found("note", "model_unpriced", model=model)
+        yield _about(model, "note", "model_unpriced")
 
 
 def check_search(app: App) -> Iterator[Finding]:
@@ -94,61 +106,85 @@ def check_search(app: App) -> Iterator[Finding]:
     yield outcomes.get(status, found("fail", "platform_down", platform="Tavily", cause=status))
 
 
+def _about(model: str, status: Status, name: str, **values: object) -> Finding:
+    """Its advice names the step of setup that changes this model."""
+    return found(status, name, model=model, step="model", **values)
+
+
+def _as_second(finding: Finding, model: str) -> Finding:
+    return replace(
+        finding, values=finding.values | {"model": Problem("doctor.the_second", model=model), "step": "second"}
+    )
+
+
 def _obstacle(app: App, endpoint: Endpoint, model: str, *, on_aws: bool) -> Finding | None:
     """What would stop the functions, though a probe from this computer, signed as the owner, would pass."""
     if endpoint.aws_region and app.settings.get("KODAMA_BEDROCK") != "on":
         return found("fail", "bedrock_off")
     if endpoint.aws_region and model not in (*BEDROCK_MODELS, TITAN_MODEL):
-        return found("fail", "bedrock_unlisted", model=model, models=", ".join(BEDROCK_MODELS))
+        return _about(model, "fail", "bedrock_unlisted", models=", ".join(BEDROCK_MODELS))
     if on_aws and _is_private(endpoint.url):
-        return found("fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
+        return _about(model, "fail", "model_out_of_reach", host=urlsplit(endpoint.url).hostname)
     return None
 
 
 def _check_replies(app: App, config: ModelConfig) -> Iterator[Finding]:
     endpoint, model, started = config.endpoint, config.chat_model, app.now()
-    yield (outcome := _try(app, config, model, probes.reply))
+    yield (outcome := _try(app, config, endpoint, model, probes.reply))
     if outcome.status != "ok":
         return
     if (seconds := (app.now() - started).total_seconds()) > config.timeout:
-        yield found("warn", "model_slow", model=model, seconds=round(seconds), limit=config.timeout)
+        yield _about(model, "warn", "model_slow", seconds=round(seconds), limit=config.timeout)
     elif not (endpoint.is_openai or endpoint.aws_region or urlsplit(endpoint.url).hostname in _KNOWN_TO_HAVE_ROOM):
         quirks = client.known_quirks(app, endpoint, model)
         quirks.discard(client.CUTS_PROMPTS)
-        long = _try(app, config, model, probes.long_reply)
+        long = _try(app, config, endpoint, model, probes.long_reply)
         if client.CUTS_PROMPTS in quirks or long.key == "doctor.model_request":
-            yield found("warn", "model_context", model=model)
+            yield _about(model, "warn", "model_context")
         elif long.status != "ok":
-            yield found("note", "model_context_untried", model=model)
+            yield _about(model, "note", "model_context_untried")
 
 
-def _try(app: App, config: ModelConfig, model: str, probe: Probe) -> Finding:
+def _try(app: App, config: ModelConfig, endpoint: Endpoint, model: str, probe: Probe) -> Finding:
     try:
-        with Meter(app, STACK, "check") as meter:
+        with _without_logs(), Meter(app, STACK, "check") as meter:
             meter.config = config
             probe(app, meter, max(_SECONDS, config.timeout))
     except ModelRejected as rejected:
         # The owner is told here and now. The daily check shouldn't bring up a model that was only being tried.
         health.forget_troubles(app, model)
-        return found("fail", f"model_{rejected.reason}", model=model)
+        return _about(model, "fail", f"model_{rejected.reason}")
     except OverBudget:
-        return found("warn", "model_untried", model=model)
+        return _about(model, "warn", "model_untried")
     except ModelBusy as busy:
-        return found("fail", "model_busy", model=model, cause=busy)
+        if busy.args == (THROTTLED,):
+            return _about(model, "fail", "bedrock_limited" if endpoint.aws_region else "model_limited")
+        return _about(model, "fail", "model_busy", cause=busy)
     except ModelError:
-        return found("fail", "model_unusable", model=model)
-    return found("ok", "model", model=model)
+        return _about(model, "fail", "model_unusable")
+    return _about(model, "ok", "model")
+
+
+@contextmanager
+def _without_logs() -> Iterator[None]:
+    """A model call logs JSON for CloudWatch. Here the finding says the same in words."""
+    log = logging.getLogger(logger.name)
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _price_and_retirement(app: App, model: str) -> Iterator[Finding]:
     if price_of(model, app.settings) is None:
-        yield found("note", "model_unpriced", model=model)
+        yield _about(model, "note", "model_unpriced")
     try:
         shutdown = client.model_info(app, model).shutdown_date
     except ModelError:
         return  # Many providers don't describe their models.
     if shutdown:
-        yield found("warn" if retires_soon(app, shutdown) else "note", "model_retires", model=model, date=shutdown)
+        yield _about(model, "warn" if retires_soon(app, shutdown) else "note", "model_retires", date=shutdown)
 
 
 def _is_private(url: str) -> bool:

@@ -28,6 +28,8 @@ from kodama.texts import say
 # About 10,000 tokens, which an ordinary question about a journal reaches.
 _LONG_HISTORY = "the cat sat " * 3300
 _SAMPLES_A_SECOND = 16_000
+# A throttle is waited out for as long as a call is given, and a new account's never ends.
+_TITAN_SECONDS = 8
 
 
 def reply(app: App, meter: Meter, timeout: float, *, history: str = "") -> None:
@@ -37,7 +39,8 @@ def reply(app: App, meter: Meter, timeout: float, *, history: str = "") -> None:
     incoming = Incoming("check", Kind.MESSAGE, person.home, app.now(), account=person.account, text=text)
     ctx = load_context(app, incoming, Attempt(app.now() + timedelta(minutes=1)))
     ctx = replace(ctx, talk=ctx.talk.but(cast=(FIRST_COMPANION,)))
-    [scene] = gather(ctx, text, text).scenes
+    meter.config = replace(meter.config, embedding_model="")  # Embeddings have a probe of their own.
+    [scene] = gather(ctx, text, text, meter).scenes
     *earlier, last = messages_of(parts_of(scene, app.shared(PersonaLibrary).template))
     messages = [*earlier, replace(last, text=history + last.text)]
     meter.ask(messages, answer_type(ctx, scene), Provenance(STACK), timeout=timeout, max_tokens=most_written(scene))
@@ -54,7 +57,7 @@ def summary(app: App, meter: Meter, timeout: float) -> None:
 
 
 def embedding(_app: App, meter: Meter, timeout: float) -> None:
-    meter.embed(["hello"], timeout=timeout)
+    meter.embed(["hello"], timeout=_TITAN_SECONDS if meter.config.embedding_endpoint.aws_region else timeout)
 
 
 def transcript(_app: App, meter: Meter, timeout: float) -> None:

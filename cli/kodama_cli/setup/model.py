@@ -44,7 +44,9 @@ PRESETS = {
 PROVIDERS = ("bedrock", *PRESETS, "other")
 
 
-def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
+def connect_model(guide: Guide, provider: str = "", *, again: bool = False) -> Iterator[Finding]:
+    if guide.interactive and (again or not provider):
+        provider = guide.choose("which_provider", PROVIDERS, provider or _usual_provider(guide))
     yield from _connect(guide, provider)
     stored = guide.stored()
     if stored.keys() & {KEY, URL} and "KODAMA_SECOND_MODEL" not in stored:
@@ -52,8 +54,6 @@ def connect_model(guide: Guide, provider: str = "") -> Iterator[Finding]:
 
 
 def _connect(guide: Guide, provider: str) -> Iterator[Finding]:
-    if guide.interactive:
-        provider = provider or guide.choose("which_provider", PROVIDERS, _usual_provider(guide))
     stays = not provider and URL not in guide.offered([URL]) and _usual_provider(guide) == "bedrock"
     if provider == "bedrock" or stays:
         yield from bedrock.connect_bedrock(guide, MODEL_SETTINGS)

@@ -24,20 +24,17 @@ class Step:
     usual: bool = True
     on_request: bool = False
     """It is never a question: it is taken when named, or when its settings are given and nothing is asked."""
+    retry: Callable[[], Iterable[Finding]] | None = None
+    """What runs after a failure, if that differs. A provider that was named is then only the suggested answer."""
 
 
 def set_up(guide: Guide, only: Collection[str] = (), provider: str = "") -> bool:
     """Whether every step that was wanted went through."""
+    first = partial(model.connect_model, guide, provider)
+    second = partial(second_model.connect_second_model, guide, provider if only and "model" not in only else "")
     steps = (
-        Step(
-            "model", (model.KEY, model.URL, "KODAMA_EMBEDDING_BASE_URL"), partial(model.connect_model, guide, provider)
-        ),
-        Step(
-            "second",
-            (second_model.MODEL,),
-            partial(second_model.connect_second_model, guide, provider if only and "model" not in only else ""),
-            on_request=True,
-        ),
+        Step("model", (model.KEY, model.URL, "KODAMA_EMBEDDING_BASE_URL"), first, retry=partial(first, again=True)),
+        Step("second", (second_model.MODEL,), second, on_request=True, retry=partial(second, again=True)),
         Step("line", line.KEYS, partial(line.connect_line, guide)),
         Step("discord", discord.KEYS, partial(discord.connect_discord, guide)),
         Step("search", ("TAVILY_API_KEY",), partial(model.connect_search, guide), usual=False),
@@ -62,13 +59,15 @@ def _run_step(guide: Guide, step: Step, *, named: bool) -> bool:
     if not wanted:
         guide.tell("skipped")
         return True
+    run = step.run
     while True:
         failed = False
-        for finding in findings_of(step.run):
+        for finding in findings_of(run):
             guide.show(finding)
             failed |= finding.status == "fail"
         if not (failed and guide.interactive and guide.agrees("try_again", default=True)):
             return not failed
+        run = step.retry or step.run
 
 
 def _has_channel(guide: Guide) -> bool:

@@ -30,6 +30,10 @@ class BedrockStandIn(ModelStandIn):
         """Models that this account may not use, whatever its permissions."""
         self.unsubscribed: set[str] = set()
         """Models whose Marketplace subscription has failed."""
+        self.out_of_quota: set[str] = set()
+        """Models whose quota for a day is used up, or is zero, as a new account's can be."""
+        self.limited: set[str] = set()
+        """Models whose quota for a minute is zero."""
         self.throttled = 0
         """How many of the coming requests for embeddings to turn away."""
         self.embedded: list[str] = []
@@ -66,6 +70,10 @@ class BedrockStandIn(ModelStandIn):
         if model in self.unsubscribed:
             reason = "INVALID_PAYMENT_INSTRUMENT. Your AWS Marketplace subscription for this model cannot be completed."
             return _error(403, "AccessDenied", f"Model access is denied due to {reason}")
+        if model in self.out_of_quota:
+            return _error(429, "Throttling", "Too many tokens per day, please wait before trying again.")
+        if model in self.limited:
+            return _error(429, "Throttling", "Too many requests, please wait before trying again.")
         return None
 
     def _converse(self) -> Response:

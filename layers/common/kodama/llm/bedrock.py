@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kodama.app import App
 from kodama.llm.config import BEDROCK_PATH, Endpoint
-from kodama.llm.errors import ModelBusy, ModelError, ModelRejected, failure_of
+from kodama.llm.errors import THROTTLED, ModelBusy, ModelError, ModelRejected, failure_of
 
 if TYPE_CHECKING:
     from openai._provider import _Provider
@@ -66,7 +66,7 @@ def _invoke_patiently(app: App, client: Any, model: str, body: dict[str, Any], d
         try:
             return _invoke(client, model, body)
         except ModelBusy as busy:
-            if busy.args != ("HTTP 429",) or (deadline - app.now()).total_seconds() < 2 * _PAUSE_WHEN_THROTTLED:
+            if busy.args != (THROTTLED,) or (deadline - app.now()).total_seconds() < 2 * _PAUSE_WHEN_THROTTLED:
                 raise
         app.host.clock.sleep(_PAUSE_WHEN_THROTTLED)
 

@@ -57,7 +57,7 @@ class ModelConfig:
         provider = settings.get("KODAMA_MODEL_PROVIDER").lower()
         url = settings.get("OPENAI_BASE_URL", OPENAI_URL)
         # Once Bedrock is chosen, a shell's own OPENAI_API_KEY must not be sent there.
-        key = "" if provider == "bedrock" and _AT_BEDROCK.fullmatch(url) else settings.get("OPENAI_API_KEY")
+        key = "" if provider == "bedrock" and is_bedrocks(url) else settings.get("OPENAI_API_KEY")
         endpoint = _endpoint(settings, url, key, gateway=provider == "openai")
         usable = bool(endpoint.key) or endpoint.url != OPENAI_URL
         chat = next(iter(BEDROCK_MODELS)) if endpoint.aws_region else CHAT_MODEL
@@ -98,6 +98,10 @@ class ModelConfig:
 
 def bedrock_url(region: str) -> str:
     return f"https://bedrock-runtime.{region}.amazonaws.com{BEDROCK_PATH}"
+
+
+def is_bedrocks(url: str) -> bool:
+    return bool(_AT_BEDROCK.fullmatch(url))
 
 
 def _endpoint(settings: Settings, url: str, key: str, *, gateway: bool = False) -> Endpoint:

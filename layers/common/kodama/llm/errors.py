@@ -4,12 +4,17 @@ import re
 from typing import Literal
 
 Reason = Literal[
-    "credit", "daily", "key", "scope", "workspace", "permission", "account", "subscription", "model", "request"
+    "credit", "daily", "quota", "key", "scope", "workspace", "permission", "account", "subscription", "model", "request"
 ]
+DAILY_LIMITS: tuple[Reason, ...] = ("daily", "quota")
+"""These lift when the provider's day ends. The second is Bedrock's."""
+THROTTLED = "HTTP 429"
+"""The cause of a ModelBusy that is a rate limit."""
 _NO_CREDIT = re.compile(
     r"insufficient_quota|credit.balance|spend_limit_exceeded|usage_limit_exceeded"
     r"|credits are depleted|specified (workspace )?api usage limit"
 )
+_BEDROCKS_DAILY_LIMIT = re.compile(r"too many \w+ per day, please wait")
 # Gemini's free requests have one name for both of their limits, and only the one for a minute passes.
 _DAILY_LIMIT = re.compile(r"per.?day|\A(?!.*per.?minute).*free_tier_requests", re.DOTALL)
 # Refusals that a new key wouldn't cure. The first is OpenAI's, the second Claude's, and the rest are Bedrock's.
@@ -70,8 +75,10 @@ def failure_of(status: int, complaint: str) -> ModelError:
         return ModelBusy(f"HTTP {status}", billed=status in _GATEWAY_TIMEOUTS)
     if status == 402 or _NO_CREDIT.search(complaint):
         return ModelRejected("credit")
+    if status == 429 and _BEDROCKS_DAILY_LIMIT.search(complaint):
+        return ModelRejected("quota")
     if status == 429:
-        return ModelRejected("daily") if _DAILY_LIMIT.search(complaint) else ModelBusy("HTTP 429")
+        return ModelRejected("daily") if _DAILY_LIMIT.search(complaint) else ModelBusy(THROTTLED)
     for reason, pattern in _NO_ACCESS.items():
         if pattern.search(complaint):
             return ModelRejected(reason)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from kodama.app import App
 from kodama.aws.keys import STACK, Shelf
-from kodama.llm.errors import Reason
+from kodama.llm.errors import DAILY_LIMITS, Reason
 from kodama.records import Record
 from kodama.texts import Language, say
 
@@ -26,7 +26,7 @@ class Trouble(Record):
 def note_trouble(app: App, model: str, reason: Reason) -> None:
     _cleared(app).pop(model, None)
     trouble = Trouble(model=model, reason=reason, time=app.now())
-    if reason == "daily":
+    if reason in DAILY_LIMITS:
         # The model answers again when the provider's day ends, which may be before the check. So this one stays.
         app.table.put(Shelf.HEALTH.key(STACK, "model", model, reason), trouble, expires=app.now() + _A_DAY_AND_MORE)
     else:
@@ -34,7 +34,8 @@ def note_trouble(app: App, model: str, reason: Reason) -> None:
 
 
 def forget_troubles(app: App, model: str) -> None:
-    app.table.delete_many(Shelf.HEALTH.key(STACK, "model", model, *rest) for rest in ((), ("daily",)))
+    limits = [Shelf.HEALTH.key(STACK, "model", model, reason) for reason in DAILY_LIMITS]
+    app.table.delete_many([Shelf.HEALTH.key(STACK, "model", model), *limits])
 
 
 def note_success(app: App, model: str) -> None:

@@ -40,9 +40,11 @@ def retires_soon(app: App, shutdown: date) -> bool:
 def _of_models(app: App) -> list[Ailment]:
     models = models_in_use(app)
     troubles = (trouble for trouble in health.troubles(app) if trouble.reason != "request")
-    found = [_rejection(trouble.model, trouble.reason) for trouble in troubles]
+    config = ModelConfig.of(app.settings)
+    second = "" if config.second_model in models else config.second_model
+    found = [(_seconds_rejection if it.model == second else _rejection)(it.model, it.reason) for it in troubles]
     # Other providers' lists of models can be partial, or want another kind of key.
-    trusted = ModelConfig.of(app.settings).endpoint.is_openai
+    trusted = config.endpoint.is_openai
     for model in models:
         try:
             info = client.model_info(app, model)
@@ -61,6 +63,11 @@ def _rejection(model: str, reason: str) -> Ailment:
     # Credit and keys belong to the account, so all of its models share one problem.
     name = f"missing {model}" if reason == "model" else reason
     return Ailment(id=name, key=f"llm.rejected_{reason}", values={"model": model})
+
+
+def _seconds_rejection(model: str, reason: str) -> Ailment:
+    """The usual advice would have the owner replace the first model's key."""
+    return Ailment(id=f"second {reason}", key="llm.second_rejected", values={"model": model})
 
 
 def _of_dead_letters(app: App) -> list[Ailment]:
