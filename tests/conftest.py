@@ -43,10 +43,12 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def _away_from_the_developers_files(tmp_path_factory, monkeypatch):
-    """Commands read `.env` in the current folder, and keep their data in the user's."""
+    """Commands read `.env` in the current folder and the clone's samconfig.toml, and keep their data in the user's."""
     folder = tmp_path_factory.mktemp("cwd")
     monkeypatch.chdir(folder)
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    monkeypatch.setattr("kodama_cli.deploying.samconfig.USUAL_PATH", folder / "samconfig.toml")
+    monkeypatch.delenv("AWS_EXECUTION_ENV", raising=False)
 
 
 @pytest.fixture

@@ -102,16 +102,26 @@ class Kodama(click.Group):
     help="The local stack's folder (by default, your data folder).",
 )
 @click.option("--stack", metavar="NAME", help="Work on this deployed stack instead.")
+@click.option("--region", default="", metavar="REGION", help="That stack's region, if not the one that deploy saved.")
 @click.version_option(package_name="kodama")
 @click.pass_context
-def cli(ctx: click.Context, data: Path | None, stack: str | None) -> None:
+def cli(ctx: click.Context, data: Path | None, stack: str | None, region: str) -> None:
     """Characters that remember you, on LINE, Discord and the terminal.
 
     Start with `kodama chat`. It needs no key and no AWS account.
     """
     if data and stack:
         raise click.UsageError("Give --data or --stack, not both.")
-    ctx.obj = Invocation(data, stack)
+    deploys = ctx.invoked_subcommand == "deploy"
+    if region and not (stack or deploys):
+        raise click.UsageError("--region goes with --stack.")
+    ctx.obj = Invocation(data, stack, region)
+    if stack and not deploys:
+        from kodama_cli.deploying.samconfig import USUAL_PATH, SamConfig
+
+        ctx.obj.environ |= SamConfig(USUAL_PATH).settings_for(stack, ctx.obj.environ)
+        if region:
+            ctx.obj.environ["AWS_REGION"] = region
     ctx.call_on_close(ctx.obj.close)
 
 

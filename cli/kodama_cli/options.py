@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 
 
 class Invocation:
-    def __init__(self, data: Path | None, stack: str | None) -> None:
+    def __init__(self, data: Path | None, stack: str | None, region: str = "") -> None:
         self.data = data
         self.stack = stack
+        self.region = region
 
     @cached_property
     def environ(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from PIL import Image
 
 from kodama.commands import find_command
 from kodama.people.directory import get_person
+from kodama.texts import say
 from kodama_cli.setup import model as model_step
 from kodama_cli.setup import rich_menu
 from kodama_cli.standins.model import error
@@ -144,6 +145,21 @@ def test_an_older_menu_of_ours_is_replaced_and_the_owners_own_is_not(services, o
     menu["name"] = "my own"
     assert "left in place" in owner_runs("setup", "--only", "line").out
     assert list(account.rich_menus.values()) == [menu]
+
+
+@pytest.mark.parametrize(
+    ("environ", "chosen", "language"),
+    [
+        ({"KODAMA_TIMEZONE": "Asia/Tokyo"}, "en", "en"),
+        ({"KODAMA_TIMEZONE": "Europe/London"}, "ja", "ja"),
+        ({"KODAMA_TIMEZONE": "Asia/Tokyo"}, "", "ja"),
+        ({"KODAMA_LANGUAGE": "ja"}, "en", "ja"),
+    ],
+)
+def test_the_menu_is_in_the_stacks_language_or_else_the_owners(services, owner_runs, chosen, language):
+    owner_runs("setup", "--only", "line", env=services.keys() | {"KODAMA_LANGUAGE": chosen})
+    [menu] = services.line.account.rich_menus.values()
+    assert menu["chatBarText"] == say(language, "setup.menu_bar")
 
 
 def test_a_menu_made_in_the_official_account_manager_stays_and_fails_nothing(services, owner_runs):

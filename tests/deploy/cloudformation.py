@@ -24,6 +24,8 @@ class Stack:
     then: list = field(default_factory=list)
     """The statuses that it goes through, one for each look at it."""
     events: list = field(default_factory=list)
+    change_sets: list = field(default_factory=list)
+    """The execution status of each, oldest first."""
 
 
 class Refused(Exception):
@@ -88,14 +90,20 @@ class CloudFormation(StandIn):
         if "CAPABILITY_IAM" not in request.form.values():
             raise Refused("InsufficientCapabilitiesException", "Requires capabilities : [CAPABILITY_IAM]")
         self._change_sets[name] = request.form.to_dict()
+        stack.change_sets.append("AVAILABLE")
         self._record(name)
         return {"Id": request.form["ChangeSetName"], "StackId": name}
 
     def _describe_change_set(self, _):
         return {"Status": "CREATE_COMPLETE", "Changes": []}
 
+    def _list_change_sets(self, name):
+        made = enumerate(self._stack(name).change_sets)
+        return {"Summaries": [{"CreationTime": f"2026-06-10T03:00:{at:02}Z", "ExecutionStatus": it} for at, it in made]}
+
     def _execute_change_set(self, name):
         stack, change_set = self._stack(name), self._change_sets.pop(name)
+        stack.change_sets.clear()
         stack.tags = listed(change_set, "Tags", "")
         stack.parameters |= listed(change_set, "Parameters", "Parameter")
         self._execute(name, stack, change_set)

@@ -2,21 +2,26 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
+from kodama.llm.config import bedrock_url
 from kodama.texts import Problem, say
 from kodama_cli.deploying import tools
 from kodama_cli.deploying.account import SAMS_STACK
 from kodama_cli.deploying.questions import likely_zone
+from kodama_cli.deploying.samconfig import SamConfig
 from kodama_cli.deploying.workspace import Workspace, workspace_for
 from kodama_cli.local.template import ROOT
 from kodama_cli.main import cli
@@ -37,6 +42,9 @@ profile = "home"
 capabilities = "CAPABILITY_IAM"
 parameter_overrides = "TimeZone=\\"Europe/London\\" Architecture=\\"x86_64\\""
 """
+CLOUDSHELL = {"AWS_EXECUTION_ENV": "CloudShell", "AWS_REGION": "us-east-1", "AWS_DEFAULT_REGION": "us-east-1"}
+BEDROCK = bedrock_url("us-east-1")
+AT_BEDROCK, ELSEWHERE = {"OPENAI_BASE_URL": BEDROCK}, {"OPENAI_API_KEY": "key"}
 
 
 @dataclass
@@ -45,6 +53,9 @@ class Owner:
     aws: CloudFormation
     set_ups: list = field(default_factory=list)
     keys: dict = field(default_factory=dict)
+    new_keys: dict | None = None
+    """What setup stores in their place."""
+    menu_language: str | None = None
 
     def deploy(self, *arguments, typing=""):
         (self.clone / "sam.log").write_text("")
@@ -84,8 +95,15 @@ def owner(tmp_path, monkeypatch):
 
         def set_up(guide, provider):
             owner.set_ups.append((*guide.target.at, guide.language, provider))
+            owner.keys, owner.menu_language = owner.new_keys or owner.keys, guide.environ.get("KODAMA_LANGUAGE")
             return True
 
+        def run(workspace, failure, *command, run=tools.run):
+            run(workspace, failure, *command)
+            if command[1] == "deploy":
+                aws.stacks.setdefault(command[command.index("--stack-name") + 1], Stack())
+
+        monkeypatch.setattr(tools, "run", run)
         monkeypatch.setattr("kodama_cli.target.open_target", open_target)
         monkeypatch.setattr("kodama_cli.setup.guide.Guide.stored", lambda _guide: owner.keys)
         monkeypatch.setattr("kodama_cli.deploying.steps.set_up", set_up)
@@ -244,6 +262,133 @@ def test_what_a_stopped_run_left_is_waited_for_and_deleted_only_if_it_is_empty(o
     owner.aws.stacks[name] = stack = Stack(statuses[0], then=statuses[1:])
     assert owner.deploy("--no-input").exit_code == 0
     assert (stack.then, owner.aws.deleted, "deploy" in owner.sam()) == ([], [name] * is_deleted, True)
+
+
+def test_sam_asks_about_its_changes_only_if_the_command_line_says_so(owner):
+    owner.config.write_text("[default.deploy.parameters]\nconfirm_changeset = true")
+    owner.deploy()
+    assert re.findall(r"\S+confirm\S+", owner.sam()["deploy"]) == ["--no-confirm-changeset"]
+    owner.deploy("--confirm-changeset")
+    assert re.findall(r"\S+confirm\S+", owner.sam()["deploy"])[-1] == "--confirm-changeset"
+
+
+@pytest.mark.parametrize(
+    ("option", "change_sets", "status", "applied"),
+    [
+        ("--confirm-changeset", ["UNAVAILABLE", "AVAILABLE"], 1, False),
+        ("--guided", ["AVAILABLE"], 1, False),
+        ("--no-execute-changeset", ["AVAILABLE"], 0, False),
+        ("--confirm-changeset", ["AVAILABLE", "UNAVAILABLE"], 0, True),
+    ],
+)
+def test_an_upgrade_that_was_not_applied_is_not_called_done(owner, option, change_sets, status, applied):
+    owner.aws.stacks["kodama"] = Stack(change_sets=change_sets)
+    result = owner.deploy("--no-input", option)
+    assert (result.exit_code, "is on AWS" in result.output, bool(owner.set_ups)) == (status, applied, applied)
+    assert ("did not apply" in result.output) != applied
+
+
+def test_keys_pressed_while_installing_answer_no_question(owner, monkeypatch):
+    monkeypatch.setattr("kodama_cli.deploying.steps._drop_keys_pressed_meanwhile", partial(next, _flushes()))
+    result = owner.deploy(typing="\n\n\n1\neu-west-2\n2\n")
+    assert (owner.saved()["region"], "Bedrock" in owner.config.read_text()) == ("eu-west-2", False)
+    assert say("ja", "deploy.answers_saved", path=owner.config) in result.output
+
+
+def _flushes():
+    """The first takes the three Enters that were waiting."""
+    yield [input() for _ in range(3)]
+    yield from repeat(None)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [FROM_SAM.replace('profile = "home"', "# mine"), "# mine\n[default.global.parameters]\nregion = 'eu-west-2'"],
+)
+def test_a_later_destination_is_saved_and_the_rest_of_the_config_stays(owner, monkeypatch, tmp_path, config):
+    (tmp_path / "keys").write_text("[work]\naws_access_key_id = a\naws_secret_access_key = b\n")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "keys"))
+    owner.config.write_text(config)
+    moved = owner.deploy("--stack-name", "second", "--region", "us-west-2", "--profile", "work")
+    assert "--region eu-west-2 remove" in moved.output
+    assert "remove" not in owner.deploy().output
+    assert [it[:3] for it in owner.set_ups] == [("second", "us-west-2", "work")] * 2
+    assert {line for line in config.splitlines() if not re.match("region|stack_name", line)} <= {
+        *owner.config.read_text().splitlines()
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "environ", "used"),
+    [
+        ([], {}, ("eu-west-2", "home", "ja")),
+        ([], {"AWS_DEFAULT_REGION": "a", "AWS_PROFILE": "b", "KODAMA_LANGUAGE": "en"}, (None, "b", "en")),
+        ([], {"AWS_REGION": "a", "AWS_ACCESS_KEY_ID": "b"}, ("a", None, "ja")),
+        ([], CLOUDSHELL, ("eu-west-2", "home", "ja")),
+        ([], CLOUDSHELL | {"AWS_REGION": "a"}, ("a", "home", "ja")),
+        (["--region", "us-east-1"], CLOUDSHELL, ("us-east-1", "home", "ja")),
+        (["--stack", "other"], {}, (None, None, "en")),
+    ],
+)
+def test_other_commands_use_what_deploying_saved_for_their_stack(monkeypatch, options, environ, used):
+    def open_target(_data, _stack, environ):
+        raise Problem("deploy.bad_region", region=(environ.get("AWS_REGION"), environ.get("AWS_PROFILE")))
+
+    Path("samconfig.toml").write_text(f'{FROM_SAM}[kodama]\nlanguage = "ja"')
+    monkeypatch.setattr("kodama_cli.target.open_target", open_target)
+    environ = {"AWS_DEFAULT_REGION": None, "AWS_ACCESS_KEY_ID": None} | environ
+    result = CliRunner().invoke(cli, ["--stack", "family", *options, "people", "list"], env=environ)
+    assert say(used[2], "deploy.bad_region", region=used[:2]) in result.output
+
+
+def test_setup_is_told_the_language_only_if_the_owner_chose_it(owner):
+    owner.deploy("--no-input")
+    owner.deploy()
+    assert owner.menu_language is None
+    owner.config.unlink()
+    for typing in ("2\nap-northeast-1\n", ""):
+        owner.deploy(typing=typing)
+        assert owner.menu_language == "en"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "after_setup", "stays"),
+    [
+        (["--provider", "other"], ELSEWHERE, False),
+        ([], ELSEWHERE, False),
+        (["--provider", "other"], AT_BEDROCK, True),
+        (["--provider", "other"], ELSEWHERE | {"KODAMA_SECOND_BASE_URL": BEDROCK}, True),
+        (["--provider", "other"], ELSEWHERE | {"KODAMA_EMBEDDING_BASE_URL": BEDROCK}, True),
+        (["--parameter-overrides", "Bedrock=on"], ELSEWHERE, True),
+    ],
+)
+def test_bedrocks_permission_goes_once_nothing_stored_uses_it(owner, arguments, after_setup, stays):
+    owner.aws.stacks["kodama"] = Stack(parameters={"Bedrock": "on", "TimeZone": "Asia/Seoul"})
+    owner.keys, owner.new_keys = AT_BEDROCK, after_setup
+    assert owner.deploy("--no-input", *arguments).exit_code == 0
+    first = (owner.clone / "sam.log").read_text().splitlines()[1]
+    assert ("off" in first, 'Bedrock="off"' in owner.sam()["deploy"]) == (False, not stays)
+    assert owner.saved()["parameter_overrides"] == 'Bedrock="on" ' * stays + 'TimeZone="Asia/Seoul"'
+
+
+def test_bedrock_is_not_turned_off_under_a_model_that_uses_it(owner):
+    owner.aws.stacks["kodama"], owner.keys = Stack(parameters={"Bedrock": "on"}), AT_BEDROCK
+    result = owner.deploy("--no-input", "--parameter-overrides", "Bedrock=off")
+    assert (result.exit_code, "still uses Bedrock" in result.output, owner.sam()) == (1, True, {})
+
+
+@pytest.mark.parametrize(
+    ("saved", "left"),
+    [
+        ('"Pages=off ParameterKey=Bedrock,ParameterValue=on"', "Pages=off"),
+        ('["Bedrock=on", "Pages=off"]', ["Pages=off"]),
+        ('{Bedrock = "on", Pages = "off"}', {"Pages": "off"}),
+    ],
+)
+def test_bedrock_is_taken_out_of_each_form_of_saved_overrides(owner, saved, left):
+    owner.config.write_text(f"[default.deploy.parameters]\nparameter_overrides = {saved}")
+    SamConfig(owner.config).forget_bedrock()
+    assert owner.saved() == {"parameter_overrides": left}
 
 
 def test_without_lambdas_python_it_tries_uv_and_stops_before_the_questions(owner, monkeypatch):

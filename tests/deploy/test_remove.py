@@ -75,6 +75,27 @@ def test_with_the_name_typed_everything_goes_after_an_export_that_restores(
     assert "Nothing of a stack named home" in remove().output
 
 
+def test_in_cloudshell_no_data_goes_until_its_one_file_is_downloaded(home, remove, owner_runs):
+    before, cloudshell = held(), {"AWS_EXECUTION_ENV": "CloudShell"}
+    for arguments, typing in [((*EVERYTHING, "--export", "a"), None), ((), ["y", "b", "y", "home", ""])]:
+        ran = remove(*arguments, typing=typing, env=cloudshell)
+        assert (ran.exit_code, "Download the file" in ran.output, held()) == (1, True, before)
+    ran = remove(typing=["y", "c", "y", "home", "y"], env=cloudshell)
+    bundle = Path("c/kodama-export.zip").resolve()
+    assert (ran.exit_code, held(), "this computer" in ran.output) == (0, set(), False)
+    assert ran.output.index(f"Download file, and paste:\n  {bundle}\n") < ran.output.index("on your own computer now")
+    assert owner_runs("restore", bundle).status == 0
+    assert "line:U1" in owner_runs("people", "list").out
+
+
+def test_an_export_in_cloudshell_comes_with_a_zip_file_that_never_outlives_it(owner_runs):
+    bundle, cloudshell = Path("backup/kodama-export.zip").resolve(), {"AWS_EXECUTION_ENV": "CloudShell"}
+    assert str(bundle) in owner_runs("export", "backup", env=cloudshell).out
+    assert json.loads(owner_runs("export", "backup", "--replace", "--json", env=cloudshell).out)["path"] == "backup"
+    assert (owner_runs("restore", bundle).status, bundle.stat().st_mode & 0o077) == (0, 0)
+    assert (owner_runs("export", "backup", "--replace").status, bundle.exists()) == (0, False)
+
+
 def test_enter_keeps_the_data_which_can_be_exported_and_deleted_long_after(cloudformation, home, remove):
     ran = remove(typing=["n", "y", ""])
     assert (ran.exit_code, held()) == (0, {*DATA, NOTE})

@@ -21,7 +21,9 @@ from kodama.texts import Language, Problem
 from kodama_cli.archive.checks import check_file, check_owners, check_row
 
 Entry = TypeVar("Entry", Row, File)
-_OURS = {MANIFEST, ITEMS, FILES, README, "readable"}
+_PARTS = (MANIFEST, ITEMS, FILES, README, "readable")
+_ZIP = "kodama-export.zip"
+_OURS = {*_PARTS, _ZIP}
 # A small zip file can unpack to more than memory holds.
 _ZIPPED_MEGABYTES = 256
 
@@ -47,10 +49,25 @@ def write_export(folder: Path, texts: Iterable[tuple[str, str | bytes]]) -> None
             with path.open("wb") as file:
                 file.writelines(as_bytes(text) for _, text in parts)
         shutil.rmtree(folder / "readable", ignore_errors=True)
+        (folder / _ZIP).unlink(missing_ok=True)
         for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
             path.replace(folder / path.name)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def zip_export(folder: Path) -> Path:
+    """The export as one file, inside its folder, for CloudShell, which can't download a folder."""
+    draft = folder / f".{_ZIP}"
+    draft.touch(mode=0o600)
+    try:
+        with ZipFile(draft, "w", ZIP_DEFLATED) as bundle:
+            for path in [*(folder / name for name in _PARTS), *sorted(folder.glob("readable/**/*"))]:
+                if path.is_file():
+                    bundle.write(path, path.relative_to(folder))
+        return draft.replace(folder / _ZIP).resolve()
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_export(path: Path, language: Language) -> Archive:

@@ -39,6 +39,7 @@ def command(
     """Put this clone on AWS, or upgrade what is there, and then run setup. It can be stopped and run again.
 
     The first time, it asks for a language, a region and a model, and saves the answers in samconfig.toml.
+    Delete that file to be asked again. --stack-name, --region and --profile are saved there too.
     Other options go to `sam deploy`.
 
     \b
@@ -55,7 +56,7 @@ def command(
         invocation,
         workspace_for(ROOT),
         SamConfig(ROOT / Path(config_file), config_env),
-        Destination(stack_name or invocation.stack or "", region, profile),
+        Destination(stack_name or invocation.stack or "", region or invocation.region, profile),
         for_sam,
         provider=provider or "",
         interactive=not no_input and dialogs.someone_is_there(),

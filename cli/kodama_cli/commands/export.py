@@ -8,9 +8,10 @@ import click
 from kodama.ids import person_id
 from kodama.people.directory import get_person
 from kodama.texts import Problem, say
-from kodama_cli.archive.disk import check_destination, read_export
+from kodama_cli.archive.disk import check_destination, read_export, zip_export
 from kodama_cli.archive.exporting import export_to
 from kodama_cli.archive.restore import restore
+from kodama_cli.deploying.workspace import in_cloudshell
 from kodama_cli.options import Invocation, account_of, emit, json_option, pass_invocation, plain
 
 
@@ -37,6 +38,8 @@ def command(invocation: Invocation, folder: Path, who: str | None, replace: bool
         emit(report)
     else:
         click.echo(say(invocation.language, "archive.written", **report))
+    if in_cloudshell(invocation.environ):
+        invocation.echo("archive.download", path=zip_export(folder), err=as_json)
     if report["unreadable"]:
         invocation.echo("archive.unreadable", count=len(report["unreadable"]), err=True)
 

@@ -9,7 +9,9 @@ import click
 
 from kodama.texts import Problem, say
 from kodama_cli import dialogs
+from kodama_cli.archive.disk import zip_export
 from kodama_cli.aws_account import AwsAccount
+from kodama_cli.deploying.workspace import in_cloudshell
 from kodama_cli.options import Invocation, pass_invocation
 from kodama_cli.removal.deleting import delete_data, delete_stack
 from kodama_cli.removal.last_export import export_data
@@ -59,6 +61,8 @@ def command(invocation: Invocation, folder: Path | None, typed: str | None, yes:
         choices = _ask(invocation, remains, choices)
     if choices.export_to:
         _export(invocation, account, name, remains.data, choices.export_to)
+        if choices.deletes_data and remains.data and in_cloudshell(invocation.environ):
+            _wait_for_download(invocation, asks=not yes)
     _delete(invocation, account, name, remains, with_data=choices.deletes_data)
     _say_what_is_left(invocation, account, remains.data, kept=not choices.deletes_data)
 
@@ -80,7 +84,8 @@ def _ask(invocation: Invocation, remains: Remains, given: _Choices) -> _Choices:
     language, name = invocation.language, invocation.stack
     folder, deletes_data = given.export_to, given.deletes_data
     can_export = any(data.is_whole for data in remains.data)
-    if can_export and not folder and dialogs.agrees(language, say(language, "removal.want_export"), default=True):
+    offer = "removal.want_download" if in_cloudshell(invocation.environ) else "removal.want_export"
+    if can_export and not folder and dialogs.agrees(language, say(language, offer), default=True):
         folder = _ask_folder(invocation)
     if remains.stack_id or remains.keys or deletes_data:
         question = "removal.sure_with_data" if deletes_data else "removal.sure"
@@ -117,8 +122,17 @@ def _export(invocation: Invocation, account: AwsAccount, name: str, found: list[
             into = folder / data.table if len(found) > 1 else folder
             report = export_data(account, name, data, into, invocation.language)
             click.echo(say(invocation.language, "archive.written", **report))
+            if in_cloudshell(invocation.environ):
+                invocation.echo("archive.download", path=zip_export(into))
     if halves := [_names(data) for data in found if not data.is_whole]:
         raise Problem("removal.not_exported", names=", ".join(halves))
+
+
+def _wait_for_download(invocation: Invocation, *, asks: bool) -> None:
+    """Until then the only other copy is in a home folder that AWS will delete."""
+    language = invocation.language
+    if not (asks and dialogs.agrees(language, say(language, "removal.downloaded"), default=False)):
+        raise Problem("removal.download_first")
 
 
 def _delete(invocation: Invocation, account: AwsAccount, name: str, remains: Remains, *, with_data: bool) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import boto3
@@ -71,6 +72,12 @@ class Account:
             raise
         parameters = {it["ParameterKey"]: it.get("ParameterValue", "") for it in found.get("Parameters", ())}
         return Stack(found["StackStatus"], found.get("Description", ""), parameters)
+
+    def has_unapplied_changes(self, name: str) -> bool:
+        """SAM exits with 0 when its change set is declined. One that is executed takes the earlier ones with it."""
+        pages = self._cloudformation().get_paginator("list_change_sets").paginate(StackName=name)
+        change_sets = sorted((it for page in pages for it in page["Summaries"]), key=itemgetter("CreationTime"))
+        return bool(change_sets) and change_sets[-1]["ExecutionStatus"] == "AVAILABLE"
 
     def clear_the_way(self, name: str, on_wait: Callable[[str, str], None]) -> Stack | None:
         """The stack, once SAM can deploy to it. AWS goes on working after a run is stopped, and SAM won't wait."""

@@ -15,6 +15,14 @@ def named_in(overrides: object) -> dict[str, str]:
     return dict(re.findall(pattern, str(overrides)))
 
 
+def without_bedrock(overrides: str | list[str] | dict[str, object]) -> str | list[str] | dict[str, object]:
+    if isinstance(overrides, dict):
+        return {name: value for name, value in overrides.items() if name != "Bedrock"}
+    if isinstance(overrides, list):
+        return [rest for it in overrides if (rest := str(without_bedrock(it)))]
+    return re.sub(r"(^|\s+)(Bedrock=|ParameterKey=Bedrock,)\S+", "", overrides).strip()
+
+
 def unusual(parameters: Mapping[str, str]) -> dict[str, str]:
     """A saved value is set again by every deploy, so defaults are not saved."""
     known = read_template()["Parameters"]

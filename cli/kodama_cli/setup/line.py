@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from kodama.channels.line.api import LineApi
 from kodama.people.directory import newcomer
+from kodama.texts import LANGUAGES, Language
 from kodama_cli.doctor.findings import Finding, talking_to
 from kodama_cli.doctor.line import webhook_outcome
 from kodama_cli.setup import rich_menu
@@ -38,12 +39,18 @@ def connect_line(guide: Guide) -> Iterator[Finding]:
         if url:
             api.set_webhook_endpoint(url)
             yield done("webhook_set", url=url)
-        installed = rich_menu.install(api, newcomer(guide.app, "").language)
+        installed = rich_menu.install(api, _menu_language(guide))
         yield done("menu_installed" if installed else "menu_is_yours")
         if url and not api.webhook_endpoint().raw("active"):
             yield left_to_do("line_use_webhook")
     yield left_to_do("line_switches")
     yield done("line_friend", url=f"https://line.me/R/ti/p/{quote(bot.text('basicId'))}")
+
+
+def _menu_language(guide: Guide) -> Language:
+    """The stack's own, or else the owner's choice. Only with neither does the time zone decide."""
+    chosen = guide.environ.get("KODAMA_LANGUAGE", "").lower()
+    return newcomer(guide.app, "", chosen if chosen in LANGUAGES else "").language
 
 
 def _tested(guide: Guide, api: LineApi, url: str) -> Finding:
