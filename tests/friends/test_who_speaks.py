@@ -275,3 +275,26 @@ def test_a_character_is_told_when_it_keeps_beginning_alike(on_line, model):
         aki.say(text)
     told = say("en", "prompt.worn_opening", word="Oh")
     assert [told in asked.text for asked in model.requests] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("language", "replies", "last", "advice", "told"),
+    [
+        ("en", ("Who?", "And why?"), "Because.", "no_more_asking", [False, False, True]),
+        ("en", ("Who?", "I see."), "Because.", "no_more_asking", [False, False, False]),
+        ("en", ("Hm.", "So."), "Because.", "plain_turn", [False, True, False]),
+        ("en", ("Hm.", "So."), "haha!", "a_nod", [False, False, True]),
+        ("ja", ("雨だったのかい。難儀だ。", "また残業かい！"), "そうなの", "worn_ending", [False, False, True]),
+        ("ja", ("雨です。", "また残業です。"), "そうなの", "worn_ending", [False, False, False]),
+    ],
+)
+def test_a_character_is_told_of_the_shape_that_its_replies_keep_taking(
+    on_line, model, language, replies, last, advice, told
+):
+    aki = on_line.person()
+    aki.say(f"/language {language}")
+    aki.say("/cast nimbo")
+    model.script(*({"reply": reply} for reply in replies))
+    for text in ("Hello", "Well?", last):
+        aki.say(text)
+    assert [say(language, f"prompt.{advice}", word="かい") in asked.text for asked in model.requests] == told

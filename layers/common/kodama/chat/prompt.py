@@ -10,7 +10,7 @@ from kodama.chat.friends import friend_lines
 from kodama.chat.links import link_lines
 from kodama.chat.noticing import numbered
 from kodama.chat.scene import Scene
-from kodama.chat.worn_words import has_just_quoted_them, is_a_plain_turn, worn_opening, worn_words
+from kodama.chat.worn_words import advice_against_habits
 from kodama.clipping import clipped, quoted
 from kodama.conversation.friend_book import Page
 from kodama.conversation.summaries import MOST_WITH_ADDITIONS
@@ -266,18 +266,7 @@ def _now(scene: Scene) -> Iterator[str]:
     if scene.turns and scene.turns[-1].burst:
         yield say(scene.language, "prompt.burst")
     if scene.persona.id != PAST_SELF:
-        yield from _against_habits(scene)
+        yield from advice_against_habits(scene)
     if scene.may_pass:
         why = "answered" if scene.may_pass == "company" and scene.said else scene.may_pass
         yield say(scene.language, f"prompt.may_pass_{why}")
-
-
-def _against_habits(scene: Scene) -> Iterator[str]:
-    if worn := worn_words(scene):
-        yield say(scene.language, "prompt.worn_words", words=", ".join(worn))
-    if opening := worn_opening(scene):
-        yield say(scene.language, "prompt.worn_opening", word=opening)
-    if has_just_quoted_them(scene):
-        yield say(scene.language, "prompt.no_more_quoting")
-    if is_a_plain_turn(scene):
-        yield say(scene.language, "prompt.plain_turn")

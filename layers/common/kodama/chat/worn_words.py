@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 
 from kodama.chat.scene import Scene
 from kodama.conversation.turns import Reply
 from kodama.life.words import content_words
+from kodama.texts import say
 
 _OWN_REPLIES, _ANYONES_REPLIES, _JUST_NOW = 14, 4, 5
 _STILL_THE_SUBJECT = 2
@@ -15,7 +18,30 @@ _MOST = 12
 _A_WORD = 5
 _WORD = re.compile(r"[a-z]{4,}|%|[一-龥々]{2,}|[ァ-ヶー]{2,}|\d+[ァ-ヶー]+")
 _OPENING = re.compile(r"\w{1,6}(?=[,、!！])")
+# The last two kana of a first sentence, unless they are only the polite form.
+_FIRST_ENDING = re.compile(r"[^。！？!?]*([ぁ-ん]{2})(?<!です|ます|した|せん)[。！？!?]")
+_A_NOD = re.compile(
+    r"(?i:ok(ay)?|k|ha(ha)*|lol|ye(ah|p|s)|sure|right|うん|はい|へ[えー]|ふーん|りょ(うかい)?|了解|草|笑|w+)[.。!！]*"
+)
 _IN_QUOTES = re.compile(r'["“「]([^"”」\n]{2,40})["”」]')
+
+
+def advice_against_habits(scene: Scene) -> Iterator[str]:
+    tell = partial(say, scene.language)
+    if worn := worn_words(scene):
+        yield tell("prompt.worn_words", words=", ".join(worn))
+    if opening := worn_opening(scene):
+        yield tell("prompt.worn_opening", word=opening)
+    if ending := worn_ending(scene):
+        yield tell("prompt.worn_ending", word=ending)
+    if has_just_quoted_them(scene):
+        yield tell("prompt.no_more_quoting")
+    if keeps_asking(scene):
+        yield tell("prompt.no_more_asking")
+    if is_a_nod(scene):
+        yield tell("prompt.a_nod")
+    elif is_a_plain_turn(scene):
+        yield tell("prompt.plain_turn")
 
 
 def worn_words(scene: Scene) -> list[str]:
@@ -49,6 +75,21 @@ def worn_opening(scene: Scene) -> str:
     """The word with which two of its last few replies began, if there is one."""
     openings = Counter(it[0] for reply in _own(scene)[-_LAST_FEW:] if (it := _OPENING.match(reply.text)))
     return next((word for word, count in openings.most_common(1) if count > 1), "")
+
+
+def worn_ending(scene: Scene) -> str:
+    """In Japanese, a reply's shape shows in how its first sentence ends."""
+    endings = Counter(it[1] for reply in _own(scene)[-_JUST_NOW:] if (it := _FIRST_ENDING.match(reply.text)))
+    return next((ending for ending, count in endings.most_common(1) if count > 1), "")
+
+
+def keeps_asking(scene: Scene) -> bool:
+    return [reply.text.endswith(("?", "？")) for reply in _own(scene)[-2:]] == [True, True]
+
+
+def is_a_nod(scene: Scene) -> bool:
+    """With nothing to answer, a model falls back on an assistant's pleasantries."""
+    return bool(_A_NOD.fullmatch(scene.message.strip()))
 
 
 def has_just_quoted_them(scene: Scene) -> bool:
