@@ -70,9 +70,7 @@ SCENARIOS = {
     "idle": (World, idle, 0, MONTH),
     "person-ja": (World, one_person, 0, MONTH),
     "person-en": (partial(World, "discord", "en"), one_person, 1, 7),
-    "trio-ja": (partial(World, **UNCAPPED), partial(one_person, cast="gonroku nimbo lenora"), 1, 5),
-    # On the default budget. It fits if all 2,700 chat calls are made.
-    "trio-ja-budget": (World, partial(one_person, cast="gonroku nimbo lenora"), 1, 5),
+    "trio-ja": (World, partial(one_person, cast="gonroku nimbo lenora"), 1, 5),
     "server-ja": (partial(World, "discord", **UNCAPPED), server, 1, 1),
     "listen-quiet": (partial(World, "discord"), partial(listening, lively=False), 0, 1),
     "listen-lively": (partial(World, "discord"), partial(listening, lively=True), 0, 1),

@@ -48,7 +48,10 @@ def test_no_resource_depends_on_itself(transformed):
 
 def deployed_with(transformed, pages):
     """The resources that CloudFormation would make, once it has settled the conditions."""
-    holds, nothing = {"HasPages": pages, "HasAlarmEmail": False, None: True}, {"Ref": "AWS::NoValue"}
+    holds, nothing = (
+        {"HasPages": pages, "HasAlarmEmail": False, "HasBedrock": False, None: True},
+        {"Ref": "AWS::NoValue"},
+    )
 
     def settled(value):
         match value:

@@ -15,7 +15,8 @@ from kodama.llm.errors import OverBudget
 from kodama.llm.usage import EMBEDDING_TOKENS, SPOKEN_CHARACTERS, TOKENS, today
 from kodama.settings import Settings
 
-PERSON_DAILY_TOKENS = 600_000
+# A busy day with three characters takes 600,000, which must fit within the background's share.
+PERSON_DAILY_TOKENS = 1_000_000
 STACK_DAILY_TOKENS = 2_000_000
 PERSON_DAILY_SPEECH = 10_000
 STACK_DAILY_SPEECH = 30_000
