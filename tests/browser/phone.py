@@ -1,7 +1,9 @@
 """What a page must do to be usable on a small phone."""
 
 PHONE = {"width": 360, "height": 740}
-_TOO_SMALL = """() => {
+_TOO_SMALL = """async () => {
+  // A page's scripts hear of a new screen size only at the next frame.
+  await new Promise(requestAnimationFrame);
   const shown = [...document.querySelectorAll("body *:not(.skip, .unseen)")].filter((it) => it.checkVisibility());
   const hasText = (it) => [...it.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
   const isTarget = (it) => it.matches("a[href]:not(.prose a, .bubble a), button, summary, select, input, textarea");
