@@ -45,7 +45,7 @@ build: .venv/.dev $(filter $(OWN_SAM),$(SAM)) ## Build the functions and the lay
 deploy: ## Put Kodama on AWS or upgrade it, and connect the model and the channels
 	@scripts/kodama deploy $(ARGS)
 
-bench: .venv/.dev ## Run every benchmark that needs no outside data; about an hour
+bench: .venv/.dev ## Run every benchmark that needs no outside data; about an hour and a half
 	@failed=; for script in $$(grep -l '^if __name__' benchmarks/*.py benchmarks/*/*.py); do \
 		echo "== $$script"; PATH="$(BIN):$$PATH" python $$script || failed="$$failed $$script"; \
 	done; \
