@@ -101,7 +101,7 @@ def test_json_output_keeps_its_fields_and_their_types(released, owner_runs, line
     run("recall", "zebra", "--as", aki)
     run("mission", "--as", aki)
     run("prompt", "Hello", "--as", aki)
-    run("when", "tomorrow 7am")
+    run("when", "tomorrow 7am", "--now", "2026-06-10T12:00", "--tz", "UTC")  # In the small hours, it would ask.
     run("when", "call the dentist")
     run("import", "diary.jsonl")
     run("import --undo", run("import --list")[0]["id"])
