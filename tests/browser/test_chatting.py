@@ -39,7 +39,13 @@ def bring_the_reminder(app, scope):
 def test_a_mixed_conversation_is_the_same_live_in_a_second_tab_and_after_a_reload(page, app, seeds):
     other = page.context.new_page()
     other.goto("/")
-    for text in ("hello", "My salary is 80000*12, or 2*3*4.", "What is my salary?", "/help", "remind me at 9 to run"):
+    for text in (
+        "hello",
+        "My salary is 80000*12, or 2*3*4.",
+        "What is my salary?",
+        "/help",
+        "remind me in 3 hours to run",
+    ):
         say(page, text)
     bring_the_reminder(app, seeds.person.id)
     page.get_by_role("button", name="10 min").click()
@@ -76,7 +82,7 @@ def test_what_is_not_kept_stays_on_the_page_until_it_is_left(page):
 
 
 def test_a_reminder_comes_to_an_open_page_and_is_snoozed_there(page, app, seeds):
-    say(page, "remind me at 9 to run")
+    say(page, "remind me in 3 hours to run")
     page.clock.install()
     page.goto("/usage")
     bring_the_reminder(app, seeds.person.id)
