@@ -19,7 +19,7 @@ Parameters:
   PersonDailyTokens:
     Description: Model tokens that one person may use in a day
     Type: Number
-    Default: 1000000
+    Default: 600000
     MinValue: 0
   StackDailyTokens:
     Description: Model tokens that everyone together may use in a day

@@ -97,7 +97,7 @@ def test_a_call_is_recorded_for_its_payer_and_the_stack(stack, model):
     )
     allowance = Allowance.load(stack.app, "alice")
     # The cached thousand cost a tenth of the price, and count for as much.
-    assert (allowance.used, allowance.limit, allowance.left) == (1200, 1_000_000, 998_800)
+    assert (allowance.used, allowance.limit, allowance.left) == (1200, 600_000, 598_800)
     assert (allowance.stack_used, allowance.stack_limit) == (1200, 2_000_000)
 
 

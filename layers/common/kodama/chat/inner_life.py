@@ -20,7 +20,7 @@ from kodama.memory.reviews import latest_reviews
 from kodama.schedules.ritual import REVIEWS
 from kodama.sources import joined
 
-# In characters. With their headings, they fit the prompt's budgets for `standing` and `current`.
+# In characters. With their headings, they fit the prompt's budgets for `standing`, `doing` and `current`.
 _MEMORY_BUDGET = 2400
 _TITLES_BUDGET = 700
 _LOG_BUDGET = 750
@@ -89,11 +89,11 @@ def _mind(ctx: Context, message: str, cards: Sequence[Card], log: Sequence[Thoug
             section(language, "titles", map(title_line, titled)),
             section(language, "interests", (quoted(interest.word) for interest in interests)),
         ),
-        current=sections(
+        doing=sections(
             section(language, "log", [*map(log_line, lately)] or [ctx.say("life.nothing_yet")]),
-            section(language, "recalled", map(note_line, recalled)),
             section(language, "goal", life_lines.want_lines(want, language) if want else ()),
         ),
+        current=section(language, "recalled", map(note_line, recalled)),
         sources=origin.sources,
         journal=origin.journal,
         cards=tuple(cards),

@@ -31,6 +31,7 @@ BUDGETS = {
     "task": 12_000,
     "mission": 4_000,
     "notes": 4_000,
+    "doing": 1_700,
     "portrait": 2_000,
     "summary": MOST_WITH_ADDITIONS + 300,
     "turns": 9_000,
@@ -38,7 +39,7 @@ BUDGETS = {
     "channel": 4_000,
     "friend book": 2_000,
     "friends": 4_000,
-    "inner life": 2_000,
+    "inner life": 900,
     "facts": 3_000,
     "chronicle": 10_000,
     "survey": 10_000,
@@ -54,9 +55,9 @@ BUDGETS = {
     "redo": 2_500,
 }
 # Each of these two groups is a message of its own. So characters who answer together share the first in a provider's
-# cache, and a change to the second, every few turns, leaves the persona cached.
+# cache, and a change to the second, every few turns, leaves the persona and its notes cached.
 SHARED = ("rules", "requests")
-RENEWED = ("notes", "portrait", "summary")
+RENEWED = ("portrait", "summary")
 
 Role = Literal["system", "user", "assistant"]
 Templates = Callable[[str, Language], str]
@@ -77,10 +78,11 @@ def parts_of(scene: Scene, template: Templates, *, takes_requests: bool = True) 
         "task": _task(scene, template),
         "mission": _section(scene, "mission", mission_lines(scene.mission, scene.language)),
         "notes": scene.inner.standing,
+        "doing": scene.inner.doing,
         "portrait": _section(scene, "portrait", memory_lines.portrait_lines(scene)),
         "summary": _section(scene, "summary", [scene.summary.text] if scene.summary else []),
     }
-    talk = [*(turn.text for turn in scene.turns[-2:]), f"{scene.message}\n{scene.inner.current}"]
+    talk = [*(turn.text for turn in scene.turns[-2:]), f"{scene.message}\n{scene.inner.doing}\n{scene.inner.current}"]
     facets = scene.persona.facets_for(talk)
     changing = {
         "facets": _section(scene, "facets", (f"{facet.title}: {facet.text}" for facet in facets)),

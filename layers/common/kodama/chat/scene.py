@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import accumulate
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -38,7 +39,10 @@ class Inner(Derived):
 
     standing: str = ""
     """Changes seldom, so it goes in the part of the prompt that providers cache."""
+    doing: str = ""
+    """What it did lately and wants to know now. That changes by the hour, so it is cached too."""
     current: str = ""
+    """What the message brings to mind."""
 
 
 @dataclass(frozen=True)
@@ -193,13 +197,14 @@ def visible_turns(turns: Iterable[Turn], cast: Sequence[str], *, journal: bool) 
 
 
 def window(turns: Sequence[Turn], summary: Summary | None) -> tuple[Turn, ...]:
-    """The last ten that the summary covers, and all since.
+    """The last ten that the summary covers, and all since. A turn that three answer is as long as two, and counts so.
 
     So no turn leaves before it is summarised, and the start moves only when the summary does, which keeps the
     prompt's prefix the same from one turn to the next.
     """
     covered = sum(turn.stamp <= summary.covers for turn in turns) if summary else 0
-    return tuple(turns[max(0, covered - RECENT) :])
+    lines = accumulate(1 + max(1, len(turn.replies)) for turn in reversed(turns[:covered]))
+    return tuple(turns[covered - sum(so_far <= 2 * RECENT for so_far in lines) :])
 
 
 def as_seen_by(page: Page, character: str, *, journal: bool) -> Page:

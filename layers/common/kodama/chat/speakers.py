@@ -9,6 +9,7 @@ from random import Random
 from kodama.chat.context import ChatContext
 from kodama.chat.names import named_in
 from kodama.chat.scene import Scene
+from kodama.memory.intents import Intent, intent_of
 from kodama.memory.terms import normalise
 from kodama.personas.library import PersonaLibrary
 
@@ -19,6 +20,7 @@ _EVERYONE = re.compile(
 )
 _ALL_BUT = re.compile(r"\b(?:(?:any|every)(?:one|body) (?:but|except)|not you,?) \w+|[^ぁ-ん\W]+(?:さん)?(?:以外|抜き)")
 _STILL_TALKING = timedelta(minutes=5)
+_HITS_FOR_AN_ASIDE = 2
 
 
 def in_order(ctx: ChatContext, scenes: Sequence[Scene]) -> list[Scene]:
@@ -38,6 +40,15 @@ def in_order(ctx: ChatContext, scenes: Sequence[Scene]) -> list[Scene]:
         return alone
     rest = (scene for scene in _shuffled(ctx, scenes) if not any(scene is it for it in named))
     return [*named, *(replace(scene, may_pass="company") for scene in rest)]
+
+
+def for_an_aside(scene: Scene) -> Scene:
+    """Once small talk has been answered, the others add one sentence at most, and need little to go on."""
+    message = normalise(scene.message)
+    if intent_of(message) is not Intent.TALK or _EVERYONE.search(message):
+        return scene
+    found = replace(scene.found, hits=scene.found.hits[:_HITS_FOR_AN_ASIDE])
+    return replace(scene, found=found, inner=scene.inner.but(current=""))
 
 
 def _quoted(scenes: Sequence[Scene]) -> list[Scene]:

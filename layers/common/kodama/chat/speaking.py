@@ -21,7 +21,7 @@ from kodama.chat.proposals import Claim, claim_in, requests_in, without_claims
 from kodama.chat.recording import is_journal
 from kodama.chat.scene import Redo, Scene, sees_journal
 from kodama.chat.scene_loader import Stage, gather
-from kodama.chat.speakers import in_order
+from kodama.chat.speakers import for_an_aside, in_order
 from kodama.chat.without_a_model import quote
 from kodama.clipping import clipped
 from kodama.conversation.friend_book import IMPRESSION_CHARS, Impression, Meeting, Page
@@ -158,12 +158,13 @@ def _in_turn(ctx: ChatContext, meter: Meter, stage: Stage, own: Sequence[Memory]
 def _after_the_others(ctx: ChatContext, scene: Scene, spoken: Spoken, own: Sequence[Memory], *, is_last: bool) -> Scene:
     allowed = sees_journal(scene.persona.id, ctx.person)
     must_answer = is_last and not spoken.replies and scene.may_pass == "company"
-    return replace(
+    scene = replace(
         scene,
         said=tuple(reply for reply in spoken.replies if allowed or not reply.journal),
         heard=joined((scene.heard, *(memory.cited for memory in own))),
         may_pass="" if must_answer or scene.redo else scene.may_pass,
     )
+    return for_an_aside(scene) if scene.may_pass == "company" and scene.said else scene
 
 
 def _with_answer(ctx: ChatContext, spoken: Spoken, stage: Stage, scene: Scene, said: Said) -> Spoken:

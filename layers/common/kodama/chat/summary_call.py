@@ -60,19 +60,22 @@ class Summarising:
         return self.meter.ask(messages, result, provenance, strong=strong, timeout=timeout, max_tokens=max_tokens)
 
     def notes(self, task: str, lines: Sequence[str], provenance: Provenance, *, max_chars: int) -> str:
-        """Empty if the model refuses: asking again would be refused again, and no later turn would ever be covered."""
-        try:
-            text = self.ask(task, lines, Notes, provenance, max_tokens=max_chars + 300).summary.strip()
-        except Refused:
-            return ""
-        if not text:
+        """Empty if the model refuses."""
+        text = self._written(task, lines, provenance, max_chars, strong=True)
+        if text == "":
             raise Unusable("an empty summary")
-        return shortened(text, max_chars)
+        return shortened(text or "", max_chars)
 
     def addition(self, task: str, lines: Sequence[str], provenance: Provenance, *, max_chars: int) -> str:
         """By the chat model. Empty if there is nothing to add, or if the model refuses."""
+        text = self._written(task, lines, provenance, max_chars, strong=False) or ""
+        return shortened(" ".join(text.split()), max_chars - 1)  # Its line break counts too.
+
+    def _written(
+        self, task: str, lines: Sequence[str], provenance: Provenance, max_chars: int, *, strong: bool
+    ) -> str | None:
+        """None if the model refuses: asking again would be refused again, and no later turn would ever be covered."""
         try:
-            answer = self.ask(task, lines, Notes, provenance, max_tokens=max_chars + 300, strong=False)
+            return self.ask(task, lines, Notes, provenance, max_tokens=max_chars + 300, strong=strong).summary.strip()
         except Refused:
-            return ""
-        return shortened(" ".join(answer.summary.split()), max_chars - 1)  # Its line break counts too.
+            return None

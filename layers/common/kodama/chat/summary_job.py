@@ -22,6 +22,7 @@ from kodama.conversation.summaries import (
 )
 from kodama.conversation.talk import get_talk
 from kodama.conversation.turns import PROGRESS_A_SUMMARY, Turn, progress_of, recent_turns, turns_after
+from kodama.llm.budget import UPKEEP_SHARE
 from kodama.llm.meter import Meter
 from kodama.memory.forgettings import guard
 from kodama.people.directory import get_person, newcomer
@@ -42,7 +43,7 @@ def summarise(app: App, due: SummaryDue) -> bool:
         return True
     library, cast = app.shared(PersonaLibrary), get_talk(app, place).cast
     # In a room the room pays, so that whoever happened to speak fifth doesn't.
-    with Meter(app, place.scope, "summary", background=True) as meter:
+    with Meter(app, place.scope, "summary", share=UPKEEP_SHARE) as meter:
         job = Summarising(app, meter, place, person or newcomer(app, ""), unchanged)
         personas = filter(None, (library.get(character, job.person.language) for character in cast))
         covered = [_renew(job, persona, cast) for persona in personas]

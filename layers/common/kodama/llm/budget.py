@@ -15,12 +15,13 @@ from kodama.llm.errors import OverBudget
 from kodama.llm.usage import EMBEDDING_TOKENS, SPOKEN_CHARACTERS, TOKENS, today
 from kodama.settings import Settings
 
-# A busy day with three characters takes 600,000, which must fit within the background's share.
-PERSON_DAILY_TOKENS = 1_000_000
+PERSON_DAILY_TOKENS = 600_000
 STACK_DAILY_TOKENS = 2_000_000
 PERSON_DAILY_SPEECH = 10_000
 STACK_DAILY_SPEECH = 30_000
 BACKGROUND_SHARE = 0.7
+# For summaries and rituals. They would be missed, and unlike research they can't spend a day's budget by themselves.
+UPKEEP_SHARE = 0.9
 # Embeddings have a budget of their own, so that an import cannot use up chat's. They cost a fifth as much.
 _EMBEDDING_MULTIPLE = 5
 

@@ -50,6 +50,7 @@ class _Bill:
 class Meter:
     """Safe to use from several threads.
 
+    Calls stop at `share` of a budget, or at the usual share for work in the `background`.
     Leaving the `with` block waits for usage writes, unless the caller passes `writes` and waits for those.
     With `settles_late`, they wait for the block's end, so that another meter's call within it can take them along.
     """
@@ -62,6 +63,7 @@ class Meter:
         *,
         allowance: Allowance | None = None,
         background: bool = False,
+        share: float = 1,
         writes: list[Future[None]] | None = None,
         settles_late: bool = False,
     ) -> None:
@@ -69,7 +71,7 @@ class Meter:
         self._app = app
         self._payer = payer
         self._purpose = purpose
-        self._share = BACKGROUND_SHARE if background else 1
+        self._share = BACKGROUND_SHARE if background else share
         self._ledger = app.shared(Ledger)
         self._offline = allowance is not None and allowance.offline
         self._settling: list[Future[None]] = []

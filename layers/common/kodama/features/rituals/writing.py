@@ -19,6 +19,7 @@ from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.guard.screen import Verdict
 from kodama.life.outside import is_outside_text
+from kodama.llm.budget import UPKEEP_SHARE
 from kodama.llm.errors import ModelError, NoModel
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -54,7 +55,7 @@ def ask(
         Message("user", f"{material}\n\n{ctx.say('rituals.prompt_now', time=now)}"),
     ]
     try:
-        with Meter(ctx.app, ctx.payer, "ritual", background=True) as meter:
+        with Meter(ctx.app, ctx.payer, "ritual", share=UPKEEP_SHARE) as meter:
             patience = max(meter.config.timeout, _REVIEW_SECONDS) if strong else meter.config.timeout
             timeout = max(1, min(patience, ctx.seconds_left()))
             return meter.ask(messages, result, provenance, strong=strong, timeout=timeout, max_tokens=tokens)
