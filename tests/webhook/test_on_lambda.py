@@ -62,6 +62,7 @@ def test_a_cold_start_loads_only_the_standard_library_and_pynacl(request, aws, c
     assert status == 200
     assert [call.headers["x-amz-target"] for call in aws.calls] == ["AmazonSSM.GetParameters", "AmazonSQS.SendMessage"]
     assert set(loaded) - sys.stdlib_module_names - {"kodama", "webhook"} <= allowed
+    assert not {"concurrent", "logging"} & set(loaded)
 
 
 def test_requests_are_signed_as_botocore_signs_them(aws, sqs):

@@ -6,63 +6,40 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
-from kodama.clock import Clock, SystemClock
 from kodama.collector import loading_for_good
+from kodama.container import Container, supplied
 
-T = TypeVar("T")
 _CREATING_A_CLIENT = threading.Lock()
 
 
 @dataclass(eq=False)
-class Host:
-    """One warm container: its variables, its AWS clients and whatever it has cached."""
+class Host(Container):
+    """A container that can also do work side by side."""
 
-    environ: Mapping[str, str]
-    client: Callable[[str], Any]
-    clock: Clock = field(default_factory=SystemClock)
     random: Random = field(default_factory=Random)
     executor: Executor = field(default_factory=lambda: ThreadPoolExecutor(max_workers=64))
     together: Callable[[], AbstractContextManager[object]] = nullcontext
     """Entered around a run of batch writes, so that the local stack can wait for its disk once for them all."""
     allows: Callable[[str, str, Mapping[str, Any]], bool] = lambda _service, _operation, _request: True
     """Asked before a call that doesn't go through `client`, so that the local stack can check it against the role."""
-    _kept: dict[object, Any] = field(default_factory=dict, init=False)
-    _keeping: threading.RLock = field(default_factory=threading.RLock, init=False)
-
-    def keep(self, name: object, make: Callable[[], T]) -> T:
-        """Make something once and keep it for as long as this container is warm."""
-        with self._keeping:
-            if name not in self._kept:
-                self._kept[name] = make()
-            kept: T = self._kept[name]
-            return kept
-
-
-_current: ContextVar[Host | None] = ContextVar("host", default=None)
 
 
 def current_host() -> Host:
-    return supplied_host() or _lambda_host()
-
-
-def supplied_host() -> Host | None:
-    """The local stack's host, or None on Lambda."""
-    return _current.get()
+    return host if isinstance(host := supplied.get(), Host) else _lambda_host()
 
 
 @contextmanager
 def running_on(host: Host) -> Iterator[None]:
-    token = _current.set(host)
+    token = supplied.set(host)
     try:
         yield
     finally:
-        _current.reset(token)
+        supplied.reset(token)
 
 
 @cache

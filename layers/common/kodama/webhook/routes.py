@@ -1,20 +1,19 @@
 """The HTTP API's routes."""
 
-import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from http import HTTPStatus
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from kodama.aws.light import AwsFailure, LightClient
 from kodama.aws.queue import Queue
 from kodama.aws.secrets import Secrets
 from kodama.channels.fields import Fields
 from kodama.clock import SystemClock
-from kodama.host import Host, current_host, supplied_host
+from kodama.container import Container, supplied
 from kodama.messages.incoming import Incoming
 from kodama.webhook import discord, line
 from kodama.webhook.http import (
@@ -31,6 +30,9 @@ from kodama.webhook.http import (
     png_response,
 )
 
+if TYPE_CHECKING:
+    from kodama.aws.bucket import Bucket
+
 
 class Platform(Protocol):
     SECRET: str
@@ -46,8 +48,6 @@ _MAX_QUEUED_BYTES = 256 * 1024
 # A rotated key must work at once, yet a flood of forgeries must not become a flood of calls to SSM.
 _REREAD_AFTER = timedelta(seconds=10)
 
-_logger = logging.getLogger("kodama.webhook")
-
 
 def serve(event: Mapping[str, Any]) -> Response:
     try:
@@ -61,7 +61,7 @@ def serve(event: Mapping[str, Any]) -> Response:
 
 def _route(request: Request) -> Response:
     if request.method == "POST" and (platform := _PLATFORMS.get(request.path)):
-        return _receive(supplied_host() or _light_host(), platform, request)
+        return _receive(supplied.get() or _light_container(), platform, request)
     if request.method == "GET" and (avatar := _AVATAR.fullmatch(request.path)) and (image := _avatar(avatar[1])):
         return png_response(image)
     if request.method == "GET" and request.path.startswith("audio/") and (audio := _audio(request.path)):
@@ -71,31 +71,33 @@ def _route(request: Request) -> Response:
     raise Refusal(HTTPStatus.NOT_FOUND, "nothing is here")
 
 
-def _receive(host: Host, platform: Platform, request: Request) -> Response:
-    _verify(host, platform, request)
-    parsed = platform.read(parse_body(request.body), host.clock.now())
+def _receive(container: Container, platform: Platform, request: Request) -> Response:
+    _verify(container, platform, request)
+    parsed = platform.read(parse_body(request.body), container.clock.now())
     if any(len(incoming.to_json()) > _MAX_QUEUED_BYTES for incoming in parsed.incoming):
         raise TooLarge
-    _enqueue(host, parsed.incoming)
+    _enqueue(container, parsed.incoming)
     return json_response(parsed.acknowledgement)
 
 
-def _verify(host: Host, platform: Platform, request: Request) -> None:
-    secrets = host.keep(Secrets, lambda: Secrets(host.client("ssm"), host.environ["KODAMA_SECRETS"], host.clock))
+def _verify(container: Container, platform: Platform, request: Request) -> None:
+    secrets = container.keep(
+        Secrets, lambda: Secrets(container.client("ssm"), container.environ["KODAMA_SECRETS"], container.clock)
+    )
 
     def is_signed(stored: Mapping[str, str]) -> bool:
-        secret = (host.environ.get(platform.SECRET) or stored.get(platform.SECRET, "")).strip()
+        secret = (container.environ.get(platform.SECRET) or stored.get(platform.SECRET, "")).strip()
         return bool(secret) and platform.is_signed(request, secret)
 
     if not (is_signed(secrets.values()) or is_signed(secrets.values(max_age=_REREAD_AFTER))):
         raise Unsigned
 
 
-def _enqueue(host: Host, batch: Sequence[Incoming]) -> None:
+def _enqueue(container: Container, batch: Sequence[Incoming]) -> None:
     failures = []
     for incoming in batch:
         try:
-            Queue(host.client("sqs"), host.environ["KODAMA_QUEUE_URL"]).send(incoming)
+            Queue(container.client("sqs"), container.environ["KODAMA_QUEUE_URL"]).send(incoming)
         except Exception as error:
             # LINE redelivers only if the owner has switched that on, so still try the remaining events.
             failures.append(error)
@@ -104,37 +106,43 @@ def _enqueue(host: Host, batch: Sequence[Incoming]) -> None:
 
 
 def _avatar(persona_id: str) -> bytes | None:
-    # No platform's deadline applies here, so this route may load boto3.
-    from kodama.aws.bucket import Bucket
     from kodama.personas.avatars import read_avatar
 
-    host = current_host()
-    return read_avatar(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), persona_id)
+    bucket, _ = _bucket_and_time()
+    return read_avatar(bucket, persona_id)
 
 
 def _audio(path: str) -> bytes | None:
-    # As for avatars, boto3 is loaded only here.
     from kodama.aws import audio_files
-    from kodama.aws.bucket import Bucket
 
-    host = current_host()
-    return audio_files.read(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), path, host.clock.now())
+    bucket, now = _bucket_and_time()
+    return audio_files.read(bucket, path, now)
 
 
 def _photo(path: str) -> bytes | None:
     from kodama.aws import photo_files
+
+    bucket, now = _bucket_and_time()
+    return photo_files.follow_link(bucket, path, now)
+
+
+def _bucket_and_time() -> tuple["Bucket", datetime]:
+    # No platform's deadline applies to the routes that serve a file, so they alone load boto3.
     from kodama.aws.bucket import Bucket
+    from kodama.host import current_host
 
     host = current_host()
-    return photo_files.follow_link(Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), path, host.clock.now())
+    return Bucket(host.client("s3"), host.environ["KODAMA_BUCKET"]), host.clock.now()
 
 
 @cache
-def _light_host() -> Host:
-    return Host(os.environ, cache(lambda service: LightClient(service, os.environ, SystemClock())))
+def _light_container() -> Container:
+    return Container(os.environ, cache(lambda service: LightClient(service, os.environ, SystemClock())))
 
 
 def _log_failure(error: Exception) -> None:
+    import logging
+
     # Any other error's message could quote what a person wrote.
     cause = str(error) if isinstance(error, AwsFailure) else type(error).__name__
-    _logger.error("The request was not acknowledged: %s", cause)
+    logging.getLogger("kodama.webhook").error("The request was not acknowledged: %s", cause)
