@@ -21,7 +21,7 @@ def broken(run):
     return {promise for promise, _ in run.verdict.broken}
 
 
-@pytest.mark.parametrize("seed", [*range(6), 388, 1160])
+@pytest.mark.parametrize("seed", [*range(6), 388, 479, 1160, 1490])
 def test_a_story_in_a_storm_breaks_no_promise(seed):
     with shortcuts():
         run = run_seed(seed)

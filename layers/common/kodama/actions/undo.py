@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic_core import to_json
@@ -21,6 +21,8 @@ from kodama.texts import Problem
 UNDO_ID = re.compile("u[a-z2-7]{10}")
 PART = "+"
 """Joins an event's id to the position of a request in its message, for each request after the first."""
+_KEPT_FOR = timedelta(hours=1)
+"""Longer than the button works, since the queue's last delivery of a request can come half an hour after its first."""
 Reversal = tuple[Action[Any, ..., Any], Mapping[str, object]]
 
 
@@ -34,6 +36,11 @@ class Undo(Derived):
     steps: tuple[UndoStep, ...]
     used_in: str = ""
     """The event that used it, so that handling that event again still succeeds."""
+    until: datetime | None = None
+    """When its button stops working. Without it, that is when it expires."""
+
+    def is_open_to(self, ctx: Context) -> bool:
+        return self.used_in == ctx.request or not (self.used_in or (self.until and self.until <= ctx.app.now()))
 
 
 def keep_undo(ctx: Context, *reversals: Reversal, holding: tuple[Derived, ...] = ()) -> Effects:
@@ -44,15 +51,23 @@ def keep_undo(ctx: Context, *reversals: Reversal, holding: tuple[Derived, ...] =
     if ctx.outside_text:
         raise NeedsAButton
     steps = tuple(UndoStep(action=it.name, arguments=to_json(arguments).decode()) for it, arguments in reversals)
-    undo = Undo(steps=steps, sources=joined(holding).sources)
-    expires = ctx.app.now() + timedelta(minutes=MINUTES)
-    ctx.app.table.create(_own_key(ctx), undo, expires=expires, guard=ctx.unchanged if undo.sources else None)
+    table, key, now = ctx.app.table, _own_key(ctx), ctx.app.now()
+    undo = Undo(steps=steps, sources=joined(holding).sources, until=now + timedelta(minutes=MINUTES))
+    if not table.create(key, undo, expires=now + _KEPT_FOR, guard=ctx.unchanged if undo.sources else None):
+        table.update(key, Undo, lambda first: first and first.but(until=undo.until))
     return Effects(undo=undo_id_of(ctx.request))
 
 
 def kept_arguments(ctx: Context, action: Action[Any, ..., Any]) -> list[dict[str, Any]]:
-    """What an earlier delivery of this request kept for `action`, which tells how things stood before it."""
-    undo = ctx.app.table.get(_own_key(ctx), Undo) if ctx.attempt.repeated else None
+    """What an earlier delivery of this request kept for `action`, which tells how things stood before it.
+
+    Raises Problem if that would have expired. "An hour later" or "remove the second" must not be done twice.
+    """
+    if not ctx.attempt.repeated:
+        return []
+    undo = ctx.app.table.get(_own_key(ctx), Undo)
+    if undo is None and ctx.app.now() - ctx.time >= _KEPT_FOR:
+        raise Problem("requests.maybe_done")
     return [json.loads(step.arguments) for step in undo.steps if step.action == action.name] if undo else []
 
 
@@ -60,7 +75,11 @@ def take_undo(ctx: Context, undo_id: str) -> list[UndoStep]:
     """The steps for all of one message's requests, the last first. They are given out once."""
     table, prefix = ctx.app.table, _key(ctx, undo_id, "").name
     keys = [key for key, _ in table.entries(Shelf.UNDO.of(ctx.scope), Undo, prefix=prefix)]
-    taken = [table.update(key, Undo, lambda it: it and it.but(used_in=it.used_in or ctx.request)) for key in keys]
+
+    def take(undo: Undo | None) -> Undo | None:
+        return undo.but(used_in=ctx.request) if undo and undo.is_open_to(ctx) else None
+
+    taken = [table.update(key, Undo, take) for key in keys]
     if not (ours := [undo for undo in taken if undo and undo.used_in == ctx.request]):
         raise Problem("memories.undo_too_late", minutes=MINUTES)
     return [step for undo in reversed(ours) for step in undo.steps]
@@ -68,7 +87,7 @@ def take_undo(ctx: Context, undo_id: str) -> list[UndoStep]:
 
 def has_undo(ctx: Context, undo_id: str) -> bool:
     kept = ctx.app.table.query(Shelf.UNDO.of(ctx.scope), Undo, prefix=_key(ctx, undo_id, "").name)
-    return any(undo.used_in in ("", ctx.request) for undo in kept)
+    return any(undo.is_open_to(ctx) for undo in kept)
 
 
 def undo_id_of(event: str) -> str:
