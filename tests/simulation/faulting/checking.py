@@ -253,7 +253,8 @@ class Check:
     def _in_order(self) -> None:
         for chat in self._world.chats:
             events = [sent.event for sent in self._world.sent if sent.chat is chat and sent.event.taken]
-            events.sort(key=lambda event: event.queued)
+            # If the first copy became a dead letter, it was a later one that was answered, in that copy's place.
+            events.sort(key=lambda event: event.last_queued if event.given_up else event.queued)
             for at, event in enumerate(events):
                 # One that was written first and reached the queue late, by a redelivery, may still go first.
                 ahead = [it for it in events[at + 1 :] if it.taken < event.taken and it.number > event.number]

@@ -11,6 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 from kodama.actions import Response
+from kodama.app import App
 from kodama.channels.discord.channel import DiscordChannel
 from kodama.channels.line.channel import LineChannel
 from kodama.chat.context import ChatContext
@@ -20,7 +21,7 @@ from kodama.conversation.receipts import Receipt
 from kodama.llm.meter import Meter
 from kodama.messages.incoming import Incoming
 from kodama.messages.outgoing import Outgoing
-from kodama.runtime import afresh, pipeline, routes, sending
+from kodama.runtime import afresh, apology, pipeline, routes, sending
 
 from .copies import Copies
 from .running import Invocation, Running, current
@@ -55,11 +56,15 @@ class Event:
     number: int
     incoming: Incoming | None = None
     queued: int = 0
+    last_queued: int = 0
+    """Later than `queued` if the platform sent it again."""
     taken: int = 0
     """When a platform first took its answer."""
     answers: list[tuple[int, str]] = field(default_factory=list)
     """When each was written, and its text."""
     joined: bool = False
+    given_up: bool = False
+    """A copy of it became a dead letter."""
     apologised: bool = False
     delayed: bool = False
     """Its answer was held, or it was put off."""
@@ -124,6 +129,7 @@ class Trace:
                 patch.object(afresh, "answer_again", partial(self._answer_again, afresh.answer_again))
             )
             patches.enter_context(patch.object(pipeline, "handle", lambda *a, **k: self._handle(handle, *a, **k)))
+            patches.enter_context(patch.object(apology, "give_up", partial(self._give_up, apology.give_up)))
             patches.enter_context(patch.object(sending, "send", partial(self._send_answer, sending.send)))
             patches.enter_context(patch.object(ChatContext, "tell", _around(self._tell, ChatContext.tell)))
             patches.enter_context(patch.object(Meter, "ask", _around(self._ask, Meter.ask)))
@@ -136,7 +142,8 @@ class Trace:
         if call.name == "SendMessage":
             incoming = Incoming.from_json(params["MessageBody"])
             event = self.event(incoming.id)
-            event.incoming, event.queued = incoming, event.queued or self._running.tick()
+            event.incoming, event.last_queued = incoming, self._running.tick()
+            event.queued = event.queued or event.last_queued
         elif call.name in ("PutItem receipt", "TransactWriteItems receipt", "TransactWriteItems handled"):
             self.copies.receipt_stored()
         elif call.name == "PutObject waiting":
@@ -169,6 +176,12 @@ class Trace:
                     self._take_its_place(event)
             if parts := [(number, part) for number, part in marks if part[0].isdigit()]:
                 self._taken(call, parts)
+
+    def _give_up(self, give_up: Callable[..., bool], app: App, incoming: Incoming, *rest: object) -> bool:
+        event = self.event(incoming.id)
+        event.given_up = True  # It also is if the apology fails.
+        event.given_up = give_up(app, incoming, *rest)
+        return event.given_up
 
     def token_refused(self) -> None:
         self.copies.token_refused(self._sending[current.get()])
