@@ -14,7 +14,7 @@ MAYBE_DONE = say("en", "requests.maybe_done")
 def ask_twice(stack, model, monkeypatch):
     create = receipts.create_receipt
 
-    def ask(user, minutes, text, do, **arguments):
+    def ask(user, minutes, text, do, /, **arguments):
         def lose(*_):
             monkeypatch.setattr(receipts, "create_receipt", create)
             stack.clock.advance(timedelta(minutes=minutes))
