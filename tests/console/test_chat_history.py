@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
+from kodama.aws.items import key_of
 from kodama.aws.keys import Shelf
-from kodama.aws.table import key_of
 from kodama.commands import COMMANDS
 from kodama.memory import store
 from kodama.pages import history

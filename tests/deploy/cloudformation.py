@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from uuid import uuid4
-from xml.sax.saxutils import escape
 
 from botocore import xform_name
 from flask import request
 
 from kodama_cli.standins.server import StandIn
+from tests.standins.aws_xml import xml
 
 ACCOUNT = "123456789012"
 STACK_TYPE = "AWS::CloudFormation::Stack"
@@ -129,11 +129,3 @@ def listed(form, name, prefix):
     """A list of keys and values in a request. An entry that keeps its previous value has none."""
     given = [field for field in form if field.startswith(f"{name}.member.") and field.endswith(f".{prefix}Value")]
     return {form[field.removesuffix("Value") + "Key"]: form[field] for field in given}
-
-
-def xml(value):
-    if isinstance(value, dict):
-        return "".join(f"<{name}>{xml(part)}</{name}>" for name, part in value.items())
-    if isinstance(value, list):
-        return "".join(xml({"member": part}) for part in value)
-    return escape(str(value))

@@ -8,8 +8,9 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
 
+from kodama.aws.items import counts_of
 from kodama.aws.keys import STACK, Shelf
-from kodama.aws.table import Hold, counts_of
+from kodama.aws.table import Hold
 from kodama.llm import usage
 from kodama.llm.budget import Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, OverBudget

@@ -5,7 +5,6 @@ moto's own knows neither schedule groups nor RetainExceptOnCreate, and would del
 
 from dataclasses import dataclass, field
 from itertools import count
-from xml.sax.saxutils import escape
 
 import boto3
 from flask import request
@@ -14,6 +13,7 @@ from kodama.host import Host
 from kodama.runtime.wiring import app_on
 from kodama_cli.local.template import read_template
 from kodama_cli.standins.server import StandIn
+from tests.standins.aws_xml import xml
 
 TEMPLATE = read_template()
 
@@ -109,16 +109,9 @@ class CloudFormation(StandIn):
             case "DeleteStack":
                 self.delete(found[0])
                 result = {}
-        return _xml({"Response": {f"{action}Result": result}})
+        return xml({"Response": {f"{action}Result": result}})
 
 
 def _described(stack):
     outputs = [{"OutputKey": key, "OutputValue": value} for key, value in stack.outputs.items()]
     return stack.summary() | {"Description": stack.description, "Outputs": outputs}
-
-
-def _xml(value):
-    if isinstance(value, str):
-        return escape(value)
-    parts = value.items() if isinstance(value, dict) else (("member", member) for member in value)
-    return "".join(f"<{name}>{_xml(part)}</{name}>" for name, part in parts)

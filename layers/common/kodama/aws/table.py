@@ -1,12 +1,8 @@
 """The DynamoDB table. Every read is consistent.
 
-An item is `{pk, sk, v, rev, data, expires?}`: its format version, a token that changes at each write, and a
-record as JSON. A counter item has number attributes instead of `data`, so that it can be added to atomically.
-
 An item of a newer format is left out of listings. Reading or writing it by its key raises NewerFormat.
 """
 
-import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -17,15 +13,14 @@ from typing import Any, NamedTuple, TypeVar
 from botocore.exceptions import ClientError
 
 from kodama.aws.errors import Overtaken, TableDown, error_code, outages_as
-from kodama.aws.keys import Key, Shelf
+from kodama.aws.items import Item, address_of, counts_of, format_of, item_of, key_of, number, readable, record_of
+from kodama.aws.keys import Key
 from kodama.aws.snapshot import Snapshot
 from kodama.clock import Clock
-from kodama.log import logger
-from kodama.records import FORMAT, Record, check_format, upgrade
+from kodama.records import FORMAT, Record, check_format
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
-Item = dict[str, Any]
 Guard = tuple[Key, str, int]
 """A counter's key, its name and a value. A guarded write raises Overtaken unless the counter still has that value."""
 
@@ -37,11 +32,6 @@ _IS_NOT_NEWER = "attribute_not_exists(v) OR v <= :v"
 _IS_NOT_HELD = "attribute_not_exists(#hold)"
 _HAS_ROOM = "#count <= :room"
 _HAS_ROOM_OR_IS_NEW = f"({_HAS_ROOM} OR attribute_not_exists(#count))"
-# Counters and bookkeeping may gain fields but never change them, so every release can read every other's.
-_SAME_IN_EVERY_FORMAT = {
-    *("roster", Shelf.LOG, Shelf.LIMIT, Shelf.USAGE, Shelf.SENT, Shelf.HANDLED),
-    *(Shelf.FORGETTINGS, Shelf.FORGOTTEN, Shelf.ORIGIN),
-}
 
 
 class Hold(NamedTuple):
@@ -77,7 +67,7 @@ class Table:
 
     def get(self, key: Key, kind: type[R]) -> R | None:
         item = self._item(key)
-        return _record(item, kind) if item else None
+        return record_of(item, kind) if item else None
 
     def get_many(self, keys: Iterable[Key], kind: type[R], *, strict: bool = False) -> dict[Key, R]:
         """With `Record` as the kind, it only says which exist, and so includes those of a newer format.
@@ -115,13 +105,13 @@ class Table:
         return readable(self.items(partition, prefix=prefix, after=after, limit=limit), kind)
 
     def put(self, key: Key, record: Record, *, expires: datetime | None = None, guard: Guard | None = None) -> None:
-        if not self._put_if(_to_item(key, record, expires), _IS_NOT_NEWER, {":v": _number(FORMAT)}, guard):
+        if not self._put_if(item_of(key, record, expires), _IS_NOT_NEWER, {":v": number(FORMAT)}, guard):
             # Raises NewerFormat, unless that has expired.
             self.update(key, Record, lambda _: record, expires=expires, guard=guard)
 
     def create(self, key: Key, record: Record, *, expires: datetime | None = None, guard: Guard | None = None) -> bool:
         """Write only if nothing is there, and say whether it was written."""
-        return self._put_if(_to_item(key, record, expires), _IS_FREE, self._now(), guard)
+        return self._put_if(item_of(key, record, expires), _IS_FREE, self._now(), guard)
 
     def update(
         self,
@@ -138,12 +128,12 @@ class Table:
         """
         for _ in range(_ATTEMPTS):
             item = self._item_to_change(key)
-            before = _record(item, kind) if item else None
+            before = record_of(item, kind) if item else None
             after = change(before)
             if after is None or (after == before and expires is None):
                 return before
             condition, values = (_IS_UNCHANGED, {":rev": item["rev"]}) if item else (_IS_FREE, self._now())
-            written = _to_item(key, after, expires)
+            written = item_of(key, after, expires)
             if item and "expires" in item:
                 written.setdefault("expires", item["expires"])
             if self._put_if(written, condition, values, guard):
@@ -151,7 +141,7 @@ class Table:
         raise TableDown("too much contention")
 
     def put_many(self, records: Iterable[tuple[Key, Record]]) -> None:
-        self.put_items(_to_item(key, record, None) for key, record in records)
+        self.put_items(item_of(key, record, None) for key, record in records)
 
     def delete(self, key: Key) -> None:
         self._call("delete_item", TableName=self._name, Key=address_of(key))
@@ -159,7 +149,7 @@ class Table:
     def delete_unchanged(self, key: Key, record: Record) -> bool:
         """Delete only while this is what is stored, and say whether the item is gone."""
         item = self._stored_item(key)
-        if item is None or _record(item, type(record)) != record:
+        if item is None or record_of(item, type(record)) != record:
             return item is None
         condition = {"ConditionExpression": _IS_UNCHANGED, "ExpressionAttributeValues": {":rev": item["rev"]}}
         try:
@@ -176,8 +166,8 @@ class Table:
     def add(self, key: Key, amounts: Mapping[str, int], *, expires: datetime | None = None) -> dict[str, int]:
         """Add to a counter item, and return all its counts."""
         names = {f"#n{i}": name for i, name in enumerate(amounts)}
-        values = {f":n{i}": _number(amount) for i, amount in enumerate(amounts.values())}
-        values |= {":v": _number(FORMAT)} | ({":expires": _number(expires.timestamp())} if expires else {})
+        values = {f":n{i}": number(amount) for i, amount in enumerate(amounts.values())}
+        values |= {":v": number(FORMAT)} | ({":expires": number(expires.timestamp())} if expires else {})
         additions = ", ".join(f"#n{i} :n{i}" for i in range(len(amounts)))
         answer = self._call(
             "update_item",
@@ -192,7 +182,7 @@ class Table:
 
     def create_counter(self, key: Key, counts: Mapping[str, int], *, expires: datetime) -> None:
         """Start a counter item at these counts, unless it has been started."""
-        item = _to_item(key, Record(), expires) | {name: _number(count) for name, count in counts.items()}
+        item = item_of(key, Record(), expires) | {name: number(count) for name, count in counts.items()}
         del item["data"]
         self._put_if(item, _IS_FREE, self._now())
 
@@ -279,7 +269,7 @@ class Table:
         return "expires" not in item or int(item["expires"]["N"]) > self._clock.now().timestamp()
 
     def _now(self) -> Item:
-        return {":now": _number(self._clock.now().timestamp())}
+        return {":now": number(self._clock.now().timestamp())}
 
     def _put_request(self, item: Item, condition: str, values: Item) -> Item:
         # `rev = :own` lets botocore's retry after a timeout succeed if its first attempt was written.
@@ -322,7 +312,7 @@ class Table:
                 UpdateExpression=change,
                 ConditionExpression=condition,
                 ExpressionAttributeNames=names,
-                ExpressionAttributeValues={name: _number(value) for name, value in values.items()},
+                ExpressionAttributeValues={name: number(value) for name, value in values.items()},
                 ReturnValues="ALL_NEW",
                 ReturnValuesOnConditionCheckFailure="ALL_OLD",
             )
@@ -339,7 +329,7 @@ class Table:
                 "Key": address_of(key),
                 "ConditionExpression": "#count = :count" + " OR attribute_not_exists(#count)" * (value == 0),
                 "ExpressionAttributeNames": {"#count": name},
-                "ExpressionAttributeValues": {":count": _number(value)},
+                "ExpressionAttributeValues": {":count": number(value)},
             }
         }
 
@@ -365,59 +355,7 @@ class Table:
             return answer
 
 
-def key_of(item: Item) -> Key:
-    return Key(item["pk"]["S"], item["sk"]["S"])
-
-
-def counts_of(item: Item) -> dict[str, int]:
-    return {name: int(value["N"]) for name, value in item.items() if "N" in value and name not in ("v", "expires")}
-
-
-def is_newer(item: Item) -> bool:
-    return format_of(item) > FORMAT
-
-
-def format_of(item: Item) -> int:
-    return FORMAT if _shelf_of(item) in _SAME_IN_EVERY_FORMAT else int(item["v"]["N"])
-
-
-def readable(items: Iterable[Item], kind: type[R]) -> Iterator[tuple[Key, R]]:
-    for item in items:
-        if is_newer(item):
-            logger.warning("newer format skipped", extra={"partition": item["pk"]["S"], "format": format_of(item)})
-        else:
-            yield key_of(item), _record(item, kind)
-
-
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
-
-
-def _record(item: Item, kind: type[R]) -> R:
-    check_format(found := format_of(item))  # First, since a newer item may have other attributes.
-    return kind.model_validate_json(upgrade(_shelf_of(item), item["data"]["S"], found))
-
-
-def _shelf_of(item: Item) -> str:
-    partition: str = item["pk"]["S"]
-    return partition.partition("#")[0]
-
-
-def _to_item(key: Key, record: Record, expires: datetime | None) -> Item:
-    return {
-        **address_of(key),
-        "v": _number(FORMAT),
-        "rev": {"S": secrets.token_hex(6)},
-        "data": {"S": record.model_dump_json()},
-        **({"expires": _number(expires.timestamp())} if expires else {}),
-    }
-
-
-def address_of(key: Key) -> Item:
-    return {"pk": {"S": key.partition}, "sk": {"S": key.name}}
-
-
-def _number(value: float) -> Item:
-    return {"N": str(int(value))}

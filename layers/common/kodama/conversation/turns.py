@@ -5,8 +5,8 @@ from datetime import date, datetime
 from typing import Literal
 
 from kodama.app import App
+from kodama.aws.items import Item, key_of
 from kodama.aws.keys import Key, Shelf
-from kodama.aws.table import Item, key_of
 from kodama.records import Derived, Record
 from kodama.sources import joined, quoting, voice
 

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from kodama.aws.items import key_of
 from kodama.aws.keys import Shelf
-from kodama.aws.table import key_of
 from kodama.forgetting.pruning import Pruning
 from kodama.forgetting.sweep import CLOCKS_DIFFER, HandedOn, Sweep, first_heard
 from kodama.forgetting.unwanted import Unwanted

@@ -1,8 +1,8 @@
 """What forgetting removes from a companion's vault. Interests follow their notes."""
 
 from kodama.app import App
+from kodama.aws.items import Item, is_newer, key_of, readable
 from kodama.aws.keys import Roster
-from kodama.aws.table import Item, is_newer, key_of, readable
 from kodama.forgetting.reach import reach_of
 from kodama.forgetting.unwanted import Unwanted
 from kodama.life.model import Life

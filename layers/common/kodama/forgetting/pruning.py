@@ -10,8 +10,8 @@ from datetime import datetime
 from typing import Any
 
 from kodama.app import App
+from kodama.aws.items import Item, is_newer, key_of, readable
 from kodama.aws.keys import Key, Shelf
-from kodama.aws.table import Item, is_newer, key_of, readable
 from kodama.channels.terminal import Letter
 from kodama.conversation.page_facts import PageFact
 from kodama.conversation.receipts import Receipt

@@ -12,8 +12,8 @@ from functools import partial
 
 from kodama.app import App
 from kodama.aws.errors import Overtaken
+from kodama.aws.items import Item, readable
 from kodama.aws.keys import Key, Shelf
-from kodama.aws.table import Item, readable
 from kodama.conversation.summaries import start_summaries
 from kodama.conversation.talk import cut_history
 from kodama.conversation.turns import Removal, Turn, turn_items_since

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from kodama.app import App
+from kodama.aws.items import key_of
 from kodama.aws.keys import Shelf
-from kodama.aws.table import key_of
 from kodama.forgetting.sweep import Sweep
 from kodama.forgetting.unwanted import Unwanted, stored_since
 from kodama.memory.model import Memory

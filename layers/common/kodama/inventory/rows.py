@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kodama.aws.items import Item, counts_of, format_of, is_newer, key_of
 from kodama.aws.keys import Folder, Key, Roster, Shelf
-from kodama.aws.table import Item, counts_of, format_of, is_newer, key_of
 from kodama.records import FORMAT, upgrade
 
 

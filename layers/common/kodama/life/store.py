@@ -4,8 +4,9 @@ from collections.abc import Callable
 from datetime import UTC, timedelta
 
 from kodama.app import App
+from kodama.aws.items import key_of
 from kodama.aws.keys import Roster, Shelf
-from kodama.aws.table import Guard, key_of
+from kodama.aws.table import Guard
 from kodama.life.model import Life, Thought, Wish
 from kodama.records import Record
 

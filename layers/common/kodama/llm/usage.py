@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from kodama.app import App
+from kodama.aws.items import counts_of, key_of
 from kodama.aws.keys import Key, Shelf
-from kodama.aws.table import counts_of, key_of
 from kodama.llm.prices import Price, Tokens, against_the_budget, dollars
 from kodama.texts import Language, say
 

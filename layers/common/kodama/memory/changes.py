@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from kodama.app import App
 from kodama.aws.errors import TableDown
+from kodama.aws.items import readable
 from kodama.aws.keys import Shelf
-from kodama.aws.table import readable
 from kodama.aws.transaction import Transaction
 from kodama.ids import digest
 from kodama.records import Record

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from kodama.app import App
+from kodama.aws.items import key_of
 from kodama.aws.keys import Shelf
-from kodama.aws.table import Guard, key_of
+from kodama.aws.table import Guard
 from kodama.records import Record
 
 _KEYS_A_REQUEST = 100

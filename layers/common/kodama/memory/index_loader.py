@@ -11,8 +11,8 @@ from itertools import accumulate
 
 from kodama.app import App
 from kodama.aws.errors import BucketDown, TableDown
+from kodama.aws.items import key_of, readable
 from kodama.aws.keys import Folder, Shelf
-from kodama.aws.table import key_of, readable
 from kodama.log import log_failure, logger
 from kodama.memory import changes, index_file, shelf
 from kodama.memory.cache import Held, IndexCache

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 
 from kodama.app import App
 from kodama.aws import photo_files
+from kodama.aws.items import key_of
 from kodama.aws.keys import Folder, Roster, Shelf
-from kodama.aws.table import batches, key_of
+from kodama.aws.table import batches
 from kodama.features.archive import contents, readable
 from kodama.features.archive.plan import Owner, Plan
 from kodama.features.archive.time_order import Scratch, TimeOrder
