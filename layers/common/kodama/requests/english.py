@@ -68,6 +68,12 @@ PHRASES = [
         rf"(?: (?:of|from|with|at|i took|i sent)(?: {_WORDS})?)?|{_PHOTO} from {_WORDS})",
     ),
     phrase("mode", r"(?:stop|end|leave|exit|turn off) journal mode", text="reply"),
+    maybe(
+        "mode",
+        r"(?:you can )?(?:start (?:answering|replying|responding|talking)|answer|reply|respond|talk)(?: to)?(?: me)?"
+        r" again(?: now)?",
+        text="reply",
+    ),
     phrase("mode", r"(?:(?:switch|go back|back) to )?(?P<text>journal|reply) mode"),
     phrase(
         "cast", r"(?:(?:i want to|i'd like to|can i|let me) )?(?:talk|speak|chat) (?:to|with) (?:someone|somebody) else"

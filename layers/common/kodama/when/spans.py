@@ -17,7 +17,10 @@ _LATER = (
 )
 _EARLIER = r"(?:forward|earlier|sooner|before|up)\b|早[めく]\w*|前倒し\w*|繰り?上げ\w*|前\w*$|^-"
 _UNTIL = re.compile(r"(?:until|till) (.+)|(?:through|thru) (.+)|(.+?)(?:まで|いっぱい)")
-_FROM_TO = re.compile(r"(?:from )?(.+?) ?(?: to | through |から|~) ?(.+?)(?:まで)?")
+_ISO_DAY = re.compile(r"[\d-]+")
+_FROM_TO = re.compile(
+    r"(?:from )?(.+?) ?(?: to | through | thru |から|~|(?<=\d)[-–](?=\d\d?(?:st|nd|rd|th|日)?$)) ?(.+?)(?:まで)?"
+)
 
 
 def read_wait(text: str) -> Fields:
@@ -56,9 +59,10 @@ def read_days(text: str, now: datetime, zone: ZoneInfo) -> tuple[date, date] | N
     if not text:
         return None
     with suppress(Unclear, OverflowError, ValueError):
-        if both := _FROM_TO.fullmatch(text):
+        if both := not _ISO_DAY.fullmatch(text) and _FROM_TO.fullmatch(text):
             first = _span(both[1], now, zone)[0]
-            return first, _span(both[2], datetime.combine(first, now.time(), zone), zone)[1]
+            until_day = f"{both[2]}日" if both[2].isdecimal() else both[2]  # "March 6 to 9"
+            return first, _span(until_day, datetime.combine(first, now.time(), zone), zone)[1]
         if until := _UNTIL.fullmatch(text):
             first, last = _span(until[1] or until[2] or until[3], now, zone)
             return today, first - timedelta(1) if until[1] else last

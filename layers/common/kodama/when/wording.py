@@ -39,7 +39,8 @@ def rule_text(rule: Rule, language: Language) -> str:
 
 def _days(rule: Rule, language: Language) -> str:
     pace = "" if rule.interval == 1 else "other_" if rule.interval == 2 else "n_"
-    period = say(language, f"when.every_{pace}{rule.every}", n=rule.interval)
+    is_weekly = rule.every == "day" and not pace and rule.weekdays not in ((), WORKWEEK)
+    period = say(language, f"when.every_{pace}{'week' if is_weekly else rule.every}", n=rule.interval)
     which = _list(language, (_nth_word(language, "weekday_names", weekday) for weekday in rule.weekdays))
     if rule.nths:
         nths = (

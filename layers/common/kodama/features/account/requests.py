@@ -12,6 +12,8 @@ from kodama.texts import LANGUAGES
 
 
 def help_(ctx: ChatContext, asked: Asked) -> Response:
+    if asked.which == "group":
+        return ctx.tell("help.groups", admit=ctx.say("pairing.admit_button"))
     return how_to(ctx, asked.which) if asked.which in NAMES and asked.which != "help" else show_help(ctx, "")
 
 

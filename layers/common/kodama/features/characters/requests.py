@@ -9,11 +9,13 @@ from kodama.chat.focus import last_turn
 from kodama.chat.keywords import keyword
 from kodama.chat.names import name_of
 from kodama.chat.offers import offer
+from kodama.clipping import clipped
 from kodama.conversation.talk import PAST_SELF
 from kodama.features.characters import actions, commands, retry
 from kodama.features.characters.making.actions import take_back
 from kodama.features.characters.making.requests import character, character_remove
 from kodama.features.characters.profile import profile as profile_command
+from kodama.life.words import content_words
 from kodama.personas.library import PersonaLibrary
 from kodama.requests.table import Asked, NotARequest
 from kodama.texts import Problem
@@ -30,7 +32,10 @@ def cast(ctx: ChatContext, asked: Asked) -> Response:
     if keyword(asked.which) == "all":
         companions = [it.id for it in ctx.app.shared(PersonaLibrary).all(ctx.language) if it.id != PAST_SELF]
         asked = asked.but(which=",".join(companions), text="remove" if keyword(asked.text) == "remove" else "")
-    named, present = _named(ctx, asked), ctx.talk.cast
+    try:
+        named, present = _named(ctx, asked), ctx.talk.cast
+    except Problem:
+        return ctx.tell("cast.which_is_that", name=clipped(asked.which, 40)) + commands.cast(ctx, "")
     match keyword(asked.text):
         case "add":
             named = (*present, *named)
@@ -51,7 +56,14 @@ def _named(ctx: ChatContext, asked: Asked) -> tuple[str, ...]:
     except Problem:
         if asked.tentative:
             raise NotARequest from None
-        return actions.ids_of(ctx, asked.which.split())
+        return _described(ctx, asked.which) or actions.ids_of(ctx, asked.which.split())
+
+
+def _described(ctx: ChatContext, words: str) -> tuple[str, ...]:
+    """“The crow” is whoever alone has that in their tagline."""
+    wanted, personas = content_words(words), ctx.app.shared(PersonaLibrary).all(ctx.language)
+    fitting = tuple(it.id for it in personas if wanted and wanted <= content_words(it.tagline))
+    return fitting if len(fitting) == 1 else ()
 
 
 def profile(ctx: ChatContext, asked: Asked) -> Response:

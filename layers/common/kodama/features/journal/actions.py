@@ -146,10 +146,20 @@ def set_strength(ctx: Context, name: str, strength: float) -> Person:
 @action("journal.file", WRITES, private=True)
 def file(ctx: Context, memory_id: str, name: str) -> str:
     memory, category = own_memory(ctx, memory_id), category_of(ctx.person, name)
-    store.change(ctx.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=True))
-    if category != memory.category:
-        withhold_memory(ctx.app, memory, from_=guests_of(ctx.app, ctx.scopes))
+    _refile(ctx, memory, category, confirmed=True)
     return category
+
+
+@action("journal.restore_filing", WRITES, Caller.COMMAND, private=True)
+def restore_filing(ctx: Context, memory_id: str, category: str, *, confirmed: bool) -> None:
+    """For an undo. A model's guess must not come back as confirmed, since guests may hear of what is confirmed."""
+    _refile(ctx, own_memory(ctx, memory_id), category, confirmed=confirmed)
+
+
+def _refile(ctx: Context, memory: Memory, category: str, *, confirmed: bool) -> None:
+    store.change(ctx.app, memory.scope, memory.id, lambda old: old.but(category=category, category_confirmed=confirmed))
+    if category != memory.category or (memory.category_confirmed and not confirmed):
+        withhold_memory(ctx.app, memory, from_=guests_of(ctx.app, ctx.scopes))
 
 
 def filing_of(ctx: ChatContext, text: str) -> Filing:

@@ -11,8 +11,7 @@ from kodama.chat.recording import memory_of
 from kodama.chat.which_memory import memories_meant
 from kodama.features.journal import actions, commands
 from kodama.memory.categories import category_of, find_category
-from kodama.messages.outgoing import Button
-from kodama.requests.table import Asked
+from kodama.requests.table import Asked, NotARequest
 from kodama.texts import Problem
 
 
@@ -29,6 +28,8 @@ def note(ctx: ChatContext, asked: Asked) -> Response:
 def mode(ctx: ChatContext, asked: Asked) -> Response:
     if (chosen := keyword(asked.text)) not in ("journal", "reply"):
         return commands.mode(ctx, "")
+    if asked.tentative and (chosen == ctx.talk.mode or not ctx.place.private):
+        raise NotARequest
     undo = keep_undo(ctx, (actions.set_mode, {"mode": ctx.talk.mode}))
     return commands.mode(ctx, chosen) + undo
 
@@ -50,11 +51,10 @@ def file(ctx: ChatContext, asked: Asked) -> Response:
     if not found.is_sure or any(category in shared for shared in ctx.person.guests.values()):
         return found.choices(ctx, "requests.which_to_file", lambda it: f"/categories file {it.id} {category}".strip())
     memory = found.hits[0].memory
-    before = [
-        Button(label=ctx.say("memories.undo_button"), command=f"/categories file {memory.id} {memory.category}".strip())
-    ]
-    return Response(buttons=tuple(before)) + commands.categories(ctx, f"file {memory.id} {category}")
+    before = {"memory_id": memory.id, "category": memory.category, "confirmed": memory.category_confirmed}
+    undo = keep_undo(ctx, (actions.restore_filing, before))
+    return commands.categories(ctx, f"file {memory.id} {category}") + undo
 
 
 REQUESTS: Requests = {"note": note, "mode": mode, "categories": categories, "file": file}
-UNDOES: Undoes = (actions.set_mode, actions.remove_category)
+UNDOES: Undoes = (actions.set_mode, actions.remove_category, actions.restore_filing)

@@ -81,7 +81,8 @@ def _overview(ctx: Context) -> Response:
     guests = invoke(actions.guests, ctx)
     lines = (f"{guest.shown_name}: {labels(ctx, ctx.person.guests[guest.id])}" for guest in guests)
     buttons = [Button(label=guest.shown_name, command=f"/share {guest.id}") for guest in guests]
-    text = "\n".join((ctx.say("guests.how", id=ctx.person.id), *lines))
+    now = "\n".join((ctx.say("guests.with_these"), *lines)) if guests else ctx.say("guests.with_nobody")
+    text = f"{now}\n\n{ctx.say('guests.how', id=ctx.person.id)}"
     return respond(text, *buttons, ctx.button("guests.add_button", "/share +"))
 
 

@@ -74,7 +74,9 @@ def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
     words = re.sub("^between (.+) and ", r"\1 to ", words, flags=re.IGNORECASE)
     # Only one end may have been named: "until 9", 23時から.
     if one_end := not read_hours(words) and re.fullmatch(
-        r"(?:from|after) (\S+)|([^から]+)(?:から|以降)|(?:until|till|before) (.+)|([^から]+)まで", plain(words)
+        r"(?:(?:start|begin)\w* (?:at|from)|from|after) (.+)|([^から]+?)(?:から|以降|に?(?:開始|スタート))"
+        r"|(?:(?:end|finish|stop)\w* at|until|till|before) (.+)|([^から]+?)(?:まで|に?(?:終了|終わり))",
+        plain(words),
     ):
         start, end = one_end[1] or one_end[2], one_end[3] or one_end[4]
         words = f"{start or clock_text(now.quiet_from)}-{end or clock_text(now.quiet_until)}"

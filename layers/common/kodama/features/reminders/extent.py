@@ -19,13 +19,25 @@ _DAY = re.compile(
 )
 _THIS_ONCE = re.compile(r"\b(?:this (?:time|once)|the next one)\b|今回|次だけ")
 _ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|(?<!いた)だけ(?!ど)")
-_FOR_GOOD = re.compile(r"\b(?:for good|from now on|any ?more|altogether|permanently|always)\b|これから|今後|ずっと")
+_FOR_GOOD = re.compile(
+    r"\b(?:for good|from (?:now|here) on(?: out)?|going forward|in (?:the )?future|any ?more|altogether|permanently"
+    r"|always)\b|(?:これから|今後|ずっと)[はも]?"
+)
+_SAME_DAY = re.compile(
+    r"\b(?:on )?(?:that(?: same)?|the same|same) (?:day|(morning|afternoon|evening))\b|(?:その|同じ)日[のに]?"
+)
 _OF_A_SERIES = {"week": {"weekdays"}, "month": {"days", "nths", "weekdays", "workday"}, "year": {"days", "months"}}
 
 
 def day_in(text: str) -> str:
     """The first words that name a day or a week, but not as the start of something."""
     return found[1] if (found := _DAY.search(normalise(text))) else ""
+
+
+def new_time_in(words: str) -> str:
+    """Without "from now on" or "that day". A move keeps the series and the day anyway, unless it is told otherwise."""
+    rest = _SAME_DAY.sub(lambda day: f"in the {day[1]}" if day[1] else "", _FOR_GOOD.sub("", normalise(words)))
+    return rest.strip(" ,、") if rest != normalise(words) else words
 
 
 def day_meant(asked: Asked, reminder: Reminder) -> str:

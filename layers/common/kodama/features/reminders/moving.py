@@ -10,7 +10,7 @@ from kodama.chat.context import ChatContext
 from kodama.chat.offers import offer
 from kodama.features.reminders import actions, questions, wording
 from kodama.features.reminders.commands import on_one, on_several
-from kodama.features.reminders.extent import day_meant, extent_of, one_days_fields
+from kodama.features.reminders.extent import day_meant, extent_of, new_time_in, one_days_fields
 from kodama.features.reminders.questions import fields_at
 from kodama.memory.terms import normalise
 from kodama.requests.table import Asked
@@ -38,13 +38,14 @@ def is_a_time(text: str) -> bool:
 def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     if reminder.due is None:
         return snooze(ctx, reminder, asked)
-    shift = read_shift(asked.when)
+    new_time = new_time_in(asked.when)
+    shift = read_shift(new_time)
     try:
-        given = None if shift else _given(as_in_the_sentence(asked))
+        given = None if shift else _given(as_in_the_sentence(asked.but(when=new_time)))
     except Unclear:
         given = None
     if not (shift or given):
-        return questions.begin_change(ctx, reminder, asked.when)
+        return questions.begin_change(ctx, reminder, new_time)
     if given and (length := length_of(given)) and not _counts_from_now(ctx, reminder, asked):
         return _from_when(ctx, reminder, asked, length)
     if given:

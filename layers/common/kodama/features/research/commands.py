@@ -116,7 +116,8 @@ def notes(ctx: Context, text: str) -> Response:
     if card := next((card for card in cards if card.handle == pressed[1]), None) if pressed else named(cards, wanted):
         return _delete(ctx, card, confirmed=bool(pressed and pressed[2])) if deleting else _show(ctx, card, cards)
     if pressed or not cards:
-        return ctx.tell("vault.gone" if pressed else "vault.empty")
+        research = ctx.button("settings.research_button", "/research")
+        return ctx.tell("vault.gone") if pressed else ctx.tell("vault.empty", research)
     page = _PAGE.fullmatch(text)
     if page or not text:
         return _list(ctx, cards, min(int(page[1]) if page else 0, (len(cards) - 1) // _A_PAGE))
