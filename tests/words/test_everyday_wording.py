@@ -88,3 +88,45 @@ def test_one_undo_takes_back_a_filing_and_a_pin_and_confirms_no_guess(aki, model
     aki.press("Undo")
     [after] = inside.memories(aki.scope)
     assert (after.category, after.category_confirmed, after.pinned) == (before.category, False, False)
+
+
+@pytest.mark.parametrize(
+    ("said", "do", "which", "when"),
+    [
+        ("I'm off on Monday, so move the dentist to 5pm that day", "move", "dentist", "5pm that day"),
+        ("月曜が休みだから、dentistはその日の17時にして", "move", "dentist", "その日の17時"),
+        ("move the pills to 9 that evening", "move", "pills", "9 that evening"),
+        ("skip the pills June 11-10", "skip", "pills", "June 11-10"),
+        ("skip the pills Friday to 5", "skip", "pills", "Friday to 5"),
+    ],
+)
+def test_a_day_that_is_in_doubt_changes_nothing(aki, ask, coming, said, do, which, when):
+    aki.say("/remind daily at 8:00 pills")
+    aki.say("/remind fri at 15:00 dentist")
+    assert "Undo" not in ask(aki, said, do, which=which, when=when).buttons
+    assert coming(aki) == {"pills": "Thu 08:00", "dentist": "Fri 15:00"}
+
+
+@pytest.mark.parametrize(
+    ("said", "do", "when", "then"),
+    [
+        ("cancel tomorrow's pills, the surgery is going forward", "cancel", "tomorrow", "Fri 08:00"),
+        ("skip the pills until 2026-06-13", "skip", "until 2026-06-13", "Sat 08:00"),
+        ("skip the pills 2026-06-11 to 2026-06-13", "skip", "2026-06-11 to 2026-06-13", "Sun 08:00"),
+    ],
+)
+def test_a_named_day_leaves_the_rest_of_the_series(aki, ask, coming, said, do, when, then):
+    aki.say("/remind daily at 8:00 pills")
+    ask(aki, said, do, which="pills", when=when)
+    assert coming(aki) == {"pills": then}
+
+
+@pytest.mark.parametrize("when", ["stop at 10pm", "22時に終了", "start at 8am", "until 10pm"])
+def test_one_end_that_would_silence_most_of_the_day_is_asked_about(aki, ask, when):
+    assert ask(aki, f"messages: {when}", "quiet_hours", when=when).text == say("en", "manners.ask_hours")
+
+
+@pytest.mark.parametrize("which", ["anyone but the crow", "not the crow"])
+def test_a_character_who_is_ruled_out_is_not_chosen(aki, ask, inside, which):
+    ask(aki, f"I want {which}", "cast", which=which)
+    assert inside.talk(aki.place).cast == ("echo",)

@@ -56,3 +56,8 @@ def test_the_undo_button_works_for_ten_minutes_though_its_record_lasts_longer(ak
     stack.advance(timedelta(minutes=11))
     assert aki.press("Undo").text == say("en", "memories.undo_too_late", minutes=10)
     assert coming(aki) == {"dentist": "Fri 16:00"}
+
+
+def test_late_talk_that_only_looks_like_a_request_is_still_kept(aki, ask_twice, inside):
+    ask_twice(aki, 70, "done", "none")
+    assert [memory.text for memory in inside.memories(aki.scope)] == ["done"]

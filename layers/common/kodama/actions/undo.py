@@ -59,16 +59,15 @@ def keep_undo(ctx: Context, *reversals: Reversal, holding: tuple[Derived, ...] =
 
 
 def kept_arguments(ctx: Context, action: Action[Any, ..., Any]) -> list[dict[str, Any]]:
-    """What an earlier delivery of this request kept for `action`, which tells how things stood before it.
-
-    Raises Problem if that would have expired. "An hour later" or "remove the second" must not be done twice.
-    """
-    if not ctx.attempt.repeated:
-        return []
-    undo = ctx.app.table.get(_own_key(ctx), Undo)
-    if undo is None and ctx.app.now() - ctx.time >= _KEPT_FOR:
-        raise Problem("requests.maybe_done")
+    """What an earlier delivery of this request kept for `action`, which tells how things stood before it."""
+    undo = ctx.app.table.get(_own_key(ctx), Undo) if ctx.attempt.repeated else None
     return [json.loads(step.arguments) for step in undo.steps if step.action == action.name] if undo else []
+
+
+def check_not_too_late(ctx: Context) -> None:
+    """For a request that must not be done twice, such as "an hour later", once what tells of that has expired."""
+    if ctx.attempt.repeated and ctx.app.now() - ctx.time >= _KEPT_FOR and not ctx.app.table.get(_own_key(ctx), Undo):
+        raise Problem("requests.maybe_done")
 
 
 def take_undo(ctx: Context, undo_id: str) -> list[UndoStep]:

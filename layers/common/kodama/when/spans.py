@@ -17,10 +17,8 @@ _LATER = (
 )
 _EARLIER = r"(?:forward|earlier|sooner|before|up)\b|早[めく]\w*|前倒し\w*|繰り?上げ\w*|前\w*$|^-"
 _UNTIL = re.compile(r"(?:until|till) (.+)|(?:through|thru) (.+)|(.+?)(?:まで|いっぱい)")
-_ISO_DAY = re.compile(r"[\d-]+")
-_FROM_TO = re.compile(
-    r"(?:from )?(.+?) ?(?: to | through | thru |から|~|(?<=\d)[-–](?=\d\d?(?:st|nd|rd|th|日)?$)) ?(.+?)(?:まで)?"
-)
+_FROM_TO = re.compile(r"(?:from )?(.+?) ?(?: to | through |から|~) ?(.+?)(?:まで)?")
+_IN_ONE_MONTH = re.compile(r"(?:from )?(.*[^\d-]\d\d?)(?:st|nd|rd|th|日)? ?(?:to|through|thru|[-–~]) ?(\d\d?)日?")
 
 
 def read_wait(text: str) -> Fields:
@@ -59,10 +57,13 @@ def read_days(text: str, now: datetime, zone: ZoneInfo) -> tuple[date, date] | N
     if not text:
         return None
     with suppress(Unclear, OverflowError, ValueError):
-        if both := not _ISO_DAY.fullmatch(text) and _FROM_TO.fullmatch(text):
+        if (days := _IN_ONE_MONTH.fullmatch(text)) and not re.search(r"\d{4}-", text):  # "March 6 to 9"
+            first = _span(days[1] + "日" * ("月" in days[1]), now, zone)[0]
+            return (first, first.replace(day=int(days[2]))) if int(days[2]) >= first.day else None
+    with suppress(Unclear, OverflowError, ValueError):
+        if both := _FROM_TO.fullmatch(text):
             first = _span(both[1], now, zone)[0]
-            until_day = f"{both[2]}日" if both[2].isdecimal() else both[2]  # "March 6 to 9"
-            return first, _span(until_day, datetime.combine(first, now.time(), zone), zone)[1]
+            return first, _span(both[2], datetime.combine(first, now.time(), zone), zone)[1]
         if until := _UNTIL.fullmatch(text):
             first, last = _span(until[1] or until[2] or until[3], now, zone)
             return today, first - timedelta(1) if until[1] else last

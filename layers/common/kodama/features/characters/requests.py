@@ -15,7 +15,6 @@ from kodama.features.characters import actions, commands, retry
 from kodama.features.characters.making.actions import take_back
 from kodama.features.characters.making.requests import character, character_remove
 from kodama.features.characters.profile import profile as profile_command
-from kodama.life.words import content_words
 from kodama.personas.library import PersonaLibrary
 from kodama.requests.table import Asked, NotARequest
 from kodama.texts import Problem
@@ -60,9 +59,9 @@ def _named(ctx: ChatContext, asked: Asked) -> tuple[str, ...]:
 
 
 def _described(ctx: ChatContext, words: str) -> tuple[str, ...]:
-    """“The crow” is whoever alone has that in their tagline."""
-    wanted, personas = content_words(words), ctx.app.shared(PersonaLibrary).all(ctx.language)
-    fitting = tuple(it.id for it in personas if wanted and wanted <= content_words(it.tagline))
+    """“The crow” is whoever alone has those very words in their tagline."""
+    described = re.compile(rf"(?<![a-z]){re.escape(_AROUND_A_NAME.sub('', words))}(?![a-z])", re.IGNORECASE)
+    fitting = tuple(it.id for it in ctx.app.shared(PersonaLibrary).all(ctx.language) if described.search(it.tagline))
     return fitting if len(fitting) == 1 else ()
 
 

@@ -1,7 +1,7 @@
 """The mission, asked for in words."""
 
 from kodama.actions import Response, invoke, respond
-from kodama.actions.undo import Reversal, keep_undo, kept_arguments
+from kodama.actions.undo import Reversal, check_not_too_late, keep_undo, kept_arguments
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.chat.focus import number_in, position_in
 from kodama.chat.keywords import keyword
@@ -48,6 +48,7 @@ def remove(ctx: ChatContext, asked: Asked) -> Response:
         shown = (found or lines)[:_CHOICES]
         buttons = (offer(ctx, clipped(text, 20), asked.but(which=name, text=text)) for name, _, text in shown)
         return respond(ctx.say("requests.which_line"), *buttons)
+    check_not_too_late(ctx)
     part, number, text = found[0]
     undo = keep_undo(ctx, _reversal(current, part, added=[], removed={number: text}))
     return commands.mission(ctx, f"remove {part} {number}") + undo

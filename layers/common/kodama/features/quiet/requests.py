@@ -11,6 +11,7 @@ from kodama.chat.offers import offer
 from kodama.features.quiet import actions, commands
 from kodama.manners.wording import FOR_GOOD, clock_text
 from kodama.requests.table import Asked, NotARequest
+from kodama.when.recurrence import DAY_MINUTES
 from kodama.when.silences import plain, read_end, read_hours
 from kodama.when.spans import read_days
 from kodama.when.wording import moment_text
@@ -24,6 +25,7 @@ _PARTS = {
     **dict.fromkeys(("this morning", "until lunch", "until lunchtime", "午前中", "昼まで", "お昼まで"), "until noon"),
     **dict.fromkeys(("this afternoon", "until this evening", "until the evening", "午後", "夕方まで"), "until 6pm"),
 }
+_LONGEST_NIGHT = 16 * 60
 _FOR_A_WHILE = re.compile(r"for (?:a (?:while|bit)|now)|しばらく|ちょっと|少し")
 
 
@@ -80,6 +82,8 @@ def quiet_hours(ctx: ChatContext, asked: Asked) -> Response:
     ):
         start, end = one_end[1] or one_end[2], one_end[3] or one_end[4]
         words = f"{start or clock_text(now.quiet_from)}-{end or clock_text(now.quiet_until)}"
+        if (new := read_hours(words)) and (new[1] - new[0]) % DAY_MINUTES > _LONGEST_NIGHT:
+            return commands.quiet(ctx, "hours")  # In "stop at 10pm", it is the messages that stop.
     hours = (now.quiet_from, now.quiet_until) if now.has_quiet_hours else None
     undo = keep_undo(ctx, (actions.set_hours, {"hours": hours}))
     return commands.quiet(ctx, "off" if keyword(asked.text) == "off" else words) + undo

@@ -20,9 +20,9 @@ _DAY = re.compile(
 _THIS_ONCE = re.compile(r"\b(?:this (?:time|once)|the next one)\b|今回|次だけ")
 _ONLY = re.compile(r"\b(?:just|only) (?:on|for|this)\b|\bonly\W*$|(?<!いた)だけ(?!ど)")
 _FOR_GOOD = re.compile(
-    r"\b(?:for good|from (?:now|here) on(?: out)?|going forward|in (?:the )?future|any ?more|altogether|permanently"
-    r"|always)\b|(?:これから|今後|ずっと)[はも]?"
+    r"\b(?:for good|from (?:now|here) on|any ?more|altogether|permanently|always)\b|これから|今後|ずっと"
 )
+_FROM_NOW_ON = re.compile(r"\b(?:from (?:now|here) on(?: out)?|going forward)\b|(?:これから|今後|ずっと)[はも]?")
 _SAME_DAY = re.compile(
     r"\b(?:on )?(?:that(?: same)?|the same|same) (?:day|(morning|afternoon|evening))\b|(?:その|同じ)日[のに]?"
 )
@@ -34,10 +34,19 @@ def day_in(text: str) -> str:
     return found[1] if (found := _DAY.search(normalise(text))) else ""
 
 
-def new_time_in(words: str) -> str:
-    """Without "from now on" or "that day". A move keeps the series and the day anyway, unless it is told otherwise."""
-    rest = _SAME_DAY.sub(lambda day: f"in the {day[1]}" if day[1] else "", _FOR_GOOD.sub("", normalise(words)))
-    return rest.strip(" ,、") if rest != normalise(words) else words
+def new_time_in(asked: Asked, reminder: Reminder) -> str:
+    """A move's new time without the words for what stays the same, which it does anyway: the series, or the day.
+
+    "That day" is left in, and so asked about, if it could be any but the reminder's only one.
+    """
+    words = normalise(asked.when)
+    if reminder.rule:
+        rest = _FROM_NOW_ON.sub("", words)
+    elif day_meant(asked, reminder):
+        rest = words
+    else:
+        rest = _SAME_DAY.sub(lambda day: f"in the {day[1]}" if day[1] else "", words)
+    return asked.when if rest == words else rest.strip(" ,、")
 
 
 def day_meant(asked: Asked, reminder: Reminder) -> str:

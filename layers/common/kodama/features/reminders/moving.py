@@ -38,7 +38,7 @@ def is_a_time(text: str) -> bool:
 def move(ctx: ChatContext, reminder: Reminder, asked: Asked) -> Response:
     if reminder.due is None:
         return snooze(ctx, reminder, asked)
-    new_time = new_time_in(asked.when)
+    new_time = new_time_in(asked, reminder)
     shift = read_shift(new_time)
     try:
         given = None if shift else _given(as_in_the_sentence(asked.but(when=new_time)))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kodama.actions import Response, invoke
-from kodama.actions.undo import Reversal, keep_undo
+from kodama.actions.undo import Reversal, check_not_too_late, keep_undo
 from kodama.chat.context import ChatContext, Requests, Undoes
 from kodama.features.reminders import actions, choosing, moving, questions, wording
 from kodama.features.reminders.commands import on_one, on_several
@@ -127,6 +127,7 @@ def _changing(change: Change, *, takes_all: bool = False) -> Callable[[ChatConte
             raise NotARequest
         for reminder in reminders:
             actions.check_may_change(ctx, reminder, cancelling=asked.do == "cancel")
+        check_not_too_late(ctx)
         restoring: list[Reversal] = [(actions.restore, {"reminder": it}) for it in reminders]
         undo = keep_undo(ctx, *restoring, _cancelling_the_new_one(ctx), holding=tuple(it.cited for it in reminders))
         answer = sum((change(ctx, reminder, asked) for reminder in reminders), Response())
