@@ -21,6 +21,7 @@ from tests.rig.world import MIDNIGHT_IN_TOKYO, World
 MONTH = 30
 DAY, HOUR, MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
 SITTINGS = (7.2, 9.7, 12.2, 15.2, 18.7, 21.7)
+TRIO = "gonroku nimbo lenora"
 REMINDERS = {
     "ja": ("毎日8時に薬を飲む", "毎日20時にストレッチ"),
     "en": ("every day at 8am to take my pills", "every day at 8pm to stretch"),
@@ -70,7 +71,7 @@ SCENARIOS = {
     "idle": (World, idle, 0, MONTH),
     "person-ja": (World, one_person, 0, MONTH),
     "person-en": (partial(World, "discord", "en"), one_person, 1, 7),
-    "trio-ja": (World, partial(one_person, cast="gonroku nimbo lenora"), 1, 5),
+    "trio-ja": (partial(World, **UNCAPPED), partial(one_person, cast=TRIO), 1, 5),
     "server-ja": (partial(World, "discord", **UNCAPPED), server, 1, 1),
     "listen-quiet": (partial(World, "discord"), partial(listening, lively=False), 0, 1),
     "listen-lively": (partial(World, "discord"), partial(listening, lively=True), 0, 1),
@@ -90,6 +91,17 @@ def month_of(name, most_days, count):
         counted = tally.used + (tally.stored() - stored) + spent(world, days)
         scaled = Counter({unit: amount * MONTH / days for unit, amount in counted.items()})
         return scaled + stored + prices.standing(world.stack.template)
+
+
+def trio_on_the_default_budget(days):
+    """Each day's tokens, and what the budget refused. On the first day the 1,000 memories are read too."""
+    with World(may_run_out=True) as world:
+        plan = one_person(world, TRIO)
+        for day in range(days):
+            live(world, MIDNIGHT_IN_TOKYO + day * DAY, plan(), warm=False)
+        history = usage.history(world.stack.app, STACK, days)
+        refused = days * len(plan()) * len(TRIO.split()) - sum(day.purposes["chat"].calls for day in history)
+        return {"tokens a day": [day.tokens for day in history], "answers refused": refused, "jobs": world.put_off}
 
 
 def live(world, midnight, plan, *, warm):
@@ -149,6 +161,11 @@ def main():
         dollars = {item: round(amount, 3) for item, amount in bill_of(used).items()}
         units = {unit: float(f"{amount:.4g}") for unit, amount in sorted(used.items()) if not unit.endswith(" $")}
         print(json.dumps({"scenario": name, "dollars": dollars, "used": units}), flush=True)
+    if "trio-ja" in arguments.scenarios:
+        fit = trio_on_the_default_budget(min(arguments.days, 14))
+        print(json.dumps({"scenario": "trio-ja on the default budget", **fit}))
+        if fit["answers refused"]:
+            sys.exit("The trio doesn't fit the default budget.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A local stack with the default models, a platform and search, all of them stand-ins, on a fake clock."""
 
+import json
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -50,9 +51,19 @@ class World(ExitStack):
     """A reply's moments are lengths of chain. Given a `stopwatch`, work runs on real threads and they are times."""
 
     def __init__(
-        self, channel="line", language="ja", *, greedy=False, stopwatch=None, count=estimate_tokens, **settings
+        self,
+        channel="line",
+        language="ja",
+        *,
+        greedy=False,
+        stopwatch=None,
+        count=estimate_tokens,
+        may_run_out=False,
+        **settings,
     ):
         super().__init__()
+        self.put_off = Counter() if may_run_out else None
+        """For a run that measures a budget and no cost: each try of a job that the budget stopped."""
         self.language, self.writer = language, Writer(language, greedy=greedy)
         self.clock = FakeClock(MIDNIGHT_IN_TOKYO)
         self.model, self.search = self.enter_context(FullModel()), self.enter_context(SearchAndFeed())
@@ -100,6 +111,9 @@ class World(ExitStack):
     def check(self):
         """A run in which something failed would count too little."""
         errors = [line for line in self.stack.log if '"level":"ERROR"' in line]
+        if self.put_off is not None:
+            self.put_off.update(json.loads(line)["message"] for line in errors if '"error":"OverBudget"' in line)
+            errors = [line for line in errors if '"error":"OverBudget"' not in line]
         if trouble := [*self.stack.crashes, *self.stack.denials, *self.model.violations, *errors]:
             raise RuntimeError(trouble[0])
         for record in (self.stack.log, self.model.requests, self.model.embedded, self.model.calls, self.standin.calls):
