@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from kodama.aws.errors import Overtaken
 from kodama.aws.keys import STACK
 from kodama.llm import client, health, transport, usage
-from kodama.llm.budget import Allowance
+from kodama.llm.budget import BACKGROUND_SHARE, Allowance
 from kodama.llm.errors import ModelBusy, ModelRejected, NoModel, OverBudget, Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.llm.prompt import Message
@@ -230,7 +230,7 @@ def test_jobs_stop_before_chat_does(small_budgets, app, model):
     model.script(costing(650))
     ask(app)
     with pytest.raises(OverBudget):
-        ask(app, background=True)
+        ask(app, share=BACKGROUND_SHARE)
     assert ask(app)
 
 

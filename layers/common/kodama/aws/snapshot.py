@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
-from typing import Any
 
+from kodama.aws.items import Item
 from kodama.aws.keys import Key
-
-Item = dict[str, Any]
 
 
 class Snapshot:

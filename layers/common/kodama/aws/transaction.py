@@ -5,9 +5,9 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from kodama.aws.items import address_of
+from kodama.aws.items import Item, address_of
 from kodama.aws.keys import Key
-from kodama.aws.snapshot import Item, Snapshot
+from kodama.aws.snapshot import Snapshot
 from kodama.aws.table import Guard, Table
 
 _READS = ("get_item", "batch_get_item", "query")

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from kodama.chat.fact_finding import READ_OF_AN_ENTRY, learn_from
 from kodama.chat.summary_call import Summarising
 from kodama.clipping import quoted
-from kodama.llm.budget import Allowance
+from kodama.llm.budget import BACKGROUND_SHARE, Allowance
 from kodama.llm.errors import ModelError, NoModel, Refused, Unusable
 from kodama.llm.meter import Meter
 from kodama.log import log_failure
@@ -76,7 +76,7 @@ def _read_some(run: Run, person: Person) -> bool:
     ):
         indexes_due.mark(app, scope, not_before=app.now() + _AFTER_THE_BUDGET)
         return False
-    with Meter(app, scope, "reading", allowance=allowance, background=True) as meter:
+    with Meter(app, scope, "reading", allowance=allowance, share=BACKGROUND_SHARE) as meter:
         job = Summarising(app, meter, person.home, person, unchanged)
         provenance = Provenance(scope, joined(memory.cited for memory in batch), unchanged, leaves_readings=True)
         entries = _ask(job, batch, provenance)

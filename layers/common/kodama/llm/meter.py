@@ -14,7 +14,7 @@ from kodama.app import App
 from kodama.aws.errors import Overtaken, ServiceDown
 from kodama.llm import attempts, client, health
 from kodama.llm.answers import read_answer
-from kodama.llm.budget import BACKGROUND_SHARE, Allowance, Ledger, Reservation
+from kodama.llm.budget import Allowance, Ledger, Reservation
 from kodama.llm.client import dig
 from kodama.llm.config import Endpoint, ModelConfig
 from kodama.llm.dialect import ChatRequest
@@ -50,7 +50,7 @@ class _Bill:
 class Meter:
     """Safe to use from several threads.
 
-    Calls stop at `share` of a budget, or at the usual share for work in the `background`.
+    Calls stop at `share` of a budget, so that chat outlives work in the background.
     Leaving the `with` block waits for usage writes, unless the caller passes `writes` and waits for those.
     With `settles_late`, they wait for the block's end, so that another meter's call within it can take them along.
     """
@@ -62,7 +62,6 @@ class Meter:
         purpose: str,
         *,
         allowance: Allowance | None = None,
-        background: bool = False,
         share: float = 1,
         writes: list[Future[None]] | None = None,
         settles_late: bool = False,
@@ -71,7 +70,7 @@ class Meter:
         self._app = app
         self._payer = payer
         self._purpose = purpose
-        self._share = BACKGROUND_SHARE if background else share
+        self._share = share
         self._ledger = app.shared(Ledger)
         self._offline = allowance is not None and allowance.offline
         self._settling: list[Future[None]] = []

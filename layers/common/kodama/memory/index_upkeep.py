@@ -9,6 +9,7 @@ import numpy as np
 
 from kodama.app import App
 from kodama.aws.keys import Roster
+from kodama.llm.budget import BACKGROUND_SHARE
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError, ModelRejected
 from kodama.llm.meter import Meter
@@ -82,7 +83,7 @@ def _advance(app: App, scope: str, deadline: datetime | None) -> bool:
         return True
     model = ModelConfig.of(app.settings).embedding_model
     if model and (lacking := index.lacking_vectors(model)):
-        with Meter(app, scope, "embedding", background=True) as meter:
+        with Meter(app, scope, "embedding", share=BACKGROUND_SHARE) as meter:
             batches = list(_embedded(app, meter, scope, lacking[:_ROUND], deadline))
         if count := len({memory.id for memories, _ in batches for memory in memories}):
             index = index_publisher.publish(app, scope, partial(_add_vectors, model, batches))

@@ -19,6 +19,7 @@ from kodama.guard.screen import Verdict
 from kodama.ids import digest
 from kodama.life.outside import without_addresses
 from kodama.life.words import content_words, echoes
+from kodama.llm.budget import BACKGROUND_SHARE
 from kodama.llm.config import ModelConfig
 from kodama.llm.errors import ModelError
 from kodama.llm.meter import Meter
@@ -118,7 +119,7 @@ def _line(ctx: ChatContext, persona: Persona, turn: Turn, cue: str) -> Reply | N
     [scene] = (it for it in stage.scenes if it.persona.id == persona.id)
     scene = replace(scene, heard=joined((scene.heard, turn.said)))
     try:
-        with Meter(ctx.app, ctx.payer, "joining", allowance=stage.allowance, background=True) as meter:
+        with Meter(ctx.app, ctx.payer, "joining", allowance=stage.allowance, share=BACKGROUND_SHARE) as meter:
             reply = say_a_line(ctx, meter, scene, "joining", ctx.app.shared(PersonaLibrary).template(cue, ctx.language))
     except (Alarming, ModelError):
         return None

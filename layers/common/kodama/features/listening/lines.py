@@ -10,6 +10,7 @@ from kodama.chat.scene_loader import Stage, cast_of, gather
 from kodama.conversation.talk import PAST_SELF
 from kodama.conversation.turns import Reply
 from kodama.features.listening.beats import Beat
+from kodama.llm.budget import BACKGROUND_SHARE
 from kodama.llm.errors import Unusable
 from kodama.llm.meter import Meter
 from kodama.personas.library import PersonaLibrary
@@ -34,7 +35,7 @@ def set_the_stage(ctx: ChatContext, topic: str, players: Sequence[str]) -> Stage
 def write_line(ctx: ChatContext, stage: Stage, beat: Beat, said: Sequence[Reply], *, lines_left: int = 1) -> Reply:
     """Raises Alarming or ModelError, which is Refused for what the guard stops."""
     scene = _scene_for(ctx, stage, beat.speaker, said)
-    with Meter(ctx.app, ctx.payer, "banter", allowance=stage.allowance, background=True) as meter:
+    with Meter(ctx.app, ctx.payer, "banter", allowance=stage.allowance, share=BACKGROUND_SHARE) as meter:
         cue = ctx.app.shared(PersonaLibrary).template(f"banter_{beat.cue}", scene.language)
         return say_a_line(ctx, meter, scene, "banter", cue, lines_left=lines_left)
 

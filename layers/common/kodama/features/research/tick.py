@@ -64,7 +64,7 @@ def tick(app: App, person: Person, persona: Persona, *, daily_tokens: int, deadl
     if not (life := _claim(app, person, persona.id, now, deadline)):
         return False
     try:
-        with Meter(app, person.id, PURPOSE, allowance=allowance, background=True) as meter:
+        with Meter(app, person.id, PURPOSE, allowance=allowance, share=BACKGROUND_SHARE) as meter:
             hour = _wake(app, person, persona, life, meter, tokens, deadline, unchanged)
             _work(hour)
         _store(hour, life)

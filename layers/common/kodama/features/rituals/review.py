@@ -9,7 +9,6 @@ from kodama.features.rituals.entries import Journal, most_important
 from kodama.features.rituals.review_sections import Page, write_month, write_week
 from kodama.features.rituals.writing import Draft, draft_of
 from kodama.guard.screen import Verdict, from_moderation
-from kodama.llm.budget import UPKEEP_SHARE
 from kodama.llm.meter import Meter
 from kodama.memory.missions import read_mission
 from kodama.memory.model import Memory
@@ -58,7 +57,7 @@ def _start(ctx: ChatContext, kind: Kind, end: datetime) -> datetime:
 
 
 def _is_flagged(ctx: Context, entries: Sequence[Memory]) -> bool:
-    with Meter(ctx.app, ctx.payer, "ritual", share=UPKEEP_SHARE) as meter:
+    with Meter(ctx.app, ctx.payer, "ritual") as meter:
         flagged = meter.moderate("\n".join(entry.text[:400] for entry in entries), timeout=_MODERATION_SECONDS)
     return from_moderation(flagged) is Verdict.CRISIS
 
